@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, Self
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
+from cbm.production.step import Step
+
 TARGETS = ("gas", "water")
-DAYS_A_MONTH = 365.25 / 12
 _DESCRIPTION = ("channels", "step", "calendar", "name", "simulated", "notes")
 
 
@@ -31,15 +32,23 @@ class Field:
     times: pd.Index
     """Every step with none left out: dates (a month's first day) or step numbers."""
     wells: pd.DataFrame
-    """Indexed by name, in sorted order. `zone` is text; other columns are numbers, and may hold NaN."""
-    step: Literal["day", "month"] = "day"
+    """Indexed by name, in sorted order. `zone` and `label` are text; other columns are numbers, and may hold NaN."""
+    step: Step = Step.DAY
     calendar: bool = True
     """False where a step is each well's own age, so that wells say nothing about each other on the same step."""
     name: str = "field"
     simulated: bool = False
     notes: tuple[str, ...] = ()
 
+    task: ClassVar[str] = "production"
+
     def __post_init__(self) -> None:
+        shape = (len(self.times), len(self.wells), len(self.channels))
+        if self.values.shape != shape:
+            raise ValueError(f"A field's values are [time, well, channel], here {shape}, and not {self.values.shape}.")
+        if self.channels[0] != "gas" or not self.wells.index.is_unique:
+            raise ValueError("A field's first channel is gas, and each of its wells has a name of its own.")
+        object.__setattr__(self, "step", Step(self.step))
         self.values.flags.writeable = False
 
     def __len__(self) -> int:
@@ -54,8 +63,8 @@ class Field:
         return tuple(name for name in TARGETS if name in self.channels)
 
     @property
-    def step_days(self) -> float:
-        return 1.0 if self.step == "day" else DAYS_A_MONTH
+    def dated(self) -> bool:
+        return isinstance(self.times, pd.DatetimeIndex)
 
     @cached_property
     def start(self) -> np.ndarray:
@@ -87,21 +96,28 @@ class Field:
         """The field as it was known at step `origin`, counted from 0 and included."""
         return replace(self, values=self.values[: origin + 1], times=self.times[: origin + 1])
 
+    def ended(self, ends: np.ndarray) -> Self:
+        """With no record of a well after its step in `ends`, which is [well]."""
+        later = np.arange(len(self))[:, None] > ends
+        if not later.any():
+            return self
+        return replace(self, values=np.where(later[..., None], np.float32("nan"), self.values))
+
     def select(self, wells: Sequence[str]) -> Self:
         positions = np.sort(self.positions(wells))
         return replace(self, values=self.values[:, positions], wells=self.wells.iloc[positions])
 
     def future_times(self, horizon: int) -> pd.Index:
         last = self.times[-1]
-        if isinstance(self.times, pd.DatetimeIndex):
-            return pd.date_range(last, periods=horizon + 1, freq="D" if self.step == "day" else "MS")[1:]
+        if self.dated:
+            return pd.date_range(last, periods=horizon + 1, freq=self.step.frequency)[1:]
         return pd.RangeIndex(last + 1, last + 1 + horizon)
 
     def label(self, step: int) -> str:
         """A step's time as a person would write it."""
         time = self.times[step]
         if isinstance(time, pd.Timestamp):
-            return time.strftime("%Y-%m-%d" if self.step == "day" else "%Y-%m")
+            return time.strftime(self.step.date_format)
         return f"{self.step} {time}"
 
     def to_frame(self) -> pd.DataFrame:
@@ -111,7 +127,7 @@ class Field:
         return pd.DataFrame({"well": self.wells.index[well], "time": self.times[time], **columns})
 
     def digest(self) -> str:
-        described = (self.channels, self.step, self.calendar, self.label(0), self.wells.to_csv())
+        described = (self.channels, str(self.step), self.calendar, self.label(0), self.wells.to_csv())
         content = hashlib.sha256(repr(described).encode())
         content.update(np.nan_to_num(self.values, nan=-np.inf).tobytes())
         return content.hexdigest()[:16]

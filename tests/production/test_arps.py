@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cbm.production.field import DAYS_A_MONTH, Field
+from cbm.production.field import Field
 from cbm.production.models.arps import DeclineCurve
+from cbm.production.step import DAYS_A_MONTH
 from cbm.reservoir.decline import Arps
 
 GAS, WATER = Arps(3000, 0.6, 0.7), Arps(20, 1.5, 0.3)

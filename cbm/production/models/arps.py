@@ -39,9 +39,9 @@ class Record:
         made = np.flatnonzero((gas > 0) | (water > 0))
         idle = shut[made[-1] + 1 :].sum() if len(made) else np.inf
         share = np.where(uptime > 0, uptime, 1.0).astype(float)
-        usual = np.median(share[made][-round(YEAR / history.step_days) :]) if len(made) else 1.0
+        usual = np.median(share[made][-round(YEAR / history.step.days) :]) if len(made) else 1.0
         rates = np.column_stack([gas, water]) / share[:, None]
-        return cls(rates, ~shut, float(usual), bool(idle * history.step_days >= CLOSED_AFTER))
+        return cls(rates, ~shut, float(usual), bool(idle * history.step.days >= CLOSED_AFTER))
 
 
 class PerWell(Forecaster):
@@ -68,7 +68,7 @@ class DeclineCurve(PerWell):
         forecast = np.zeros((len(wells), horizon, len(self.targets)))
         for row, well in enumerate(history.positions(wells)):
             if not (record := Record.of(history, well)).closed:
-                forecast[row] = self.project(record, history.step_days, horizon)[:, : len(self.targets)]
+                forecast[row] = self.project(record, history.step.days, horizon)[:, : len(self.targets)]
         return forecast
 
     def project(self, record: Record, step: float, horizon: int) -> np.ndarray:
@@ -80,7 +80,7 @@ class DeclineCurve(PerWell):
     def describe(self, history: Field, wells: Sequence[str]) -> dict[str, pd.DataFrame]:
         rows = []
         for name, well in zip(wells, history.positions(wells), strict=True):
-            record, step = Record.of(history, well), history.step_days
+            record, step = Record.of(history, well), history.step.days
             for column, target in enumerate(self.targets):
                 fit = self._fit(record, column, step)
                 now = fit.curve.after(max((len(record.rates) - 1) * step - fit.start, 0))
@@ -93,7 +93,7 @@ class DeclineCurve(PerWell):
 
     def remarks(self, field: Field) -> list[str]:
         records = {name: Record.of(field, well) for well, name in enumerate(field.names)}
-        states = {name: status(record, self._fit(record, 0, field.step_days)) for name, record in records.items()}
+        states = {name: status(record, self._fit(record, 0, field.step.days)) for name, record in records.items()}
         return not_yet_declining([name for name, state in states.items() if state == NOT_YET])
 
     def _fit(self, record: Record, column: int, step: float) -> DeclineFit:

@@ -70,7 +70,7 @@ class GcnBiGru(GraphForecaster):
             with torch.no_grad():
                 temporal, spatial = body.branches(self.read(history, wells)[0])
                 gates = {"temporal": body.fusion.temporal(temporal), "spatial": body.fusion.spatial(spatial)}
-            age = (len(history) - history.start[history.positions(wells)]) * history.step_days
+            age = (len(history) - history.start[history.positions(wells)]) * history.step.days
             openings = {name: gate.mean(dim=-1).numpy() for name, gate in gates.items()}
             tables["gates.csv"] = pd.DataFrame({"well": wells, "age_days": age, **openings})
         return tables

@@ -52,21 +52,21 @@ class Simulation(PerWell):
                 # The history ends on the last flowing step, and the seam builds up from there to the origin.
                 idle = np.full(record.flowing[::-1].argmax(), np.nan)
                 schedule = np.r_[idle, np.where(shut, np.nan, bhp.clip(0.02, HIGHEST_PRESSURE))]
-                forecast[row] = record.usual_uptime * project(model, past, schedule, history.step_days)[len(idle) :]
+                forecast[row] = record.usual_uptime * project(model, past, schedule, history.step.days)[len(idle) :]
             elif (last_set >= 0).any():
                 raise UserError(
                     f"Well {wells[row]} has no flowing pressures that could be matched, so it cannot follow a planned "
                     "pressure. Add its bhp to the production table, or plan the other wells by name."
                 )
             else:
-                forecast[row] = DeclineCurve().project(record, history.step_days, horizon) * ~shut[:, None]
+                forecast[row] = DeclineCurve().project(record, history.step.days, horizon) * ~shut[:, None]
         return forecast[:, :, : len(self.targets)]
 
     def describe(self, history: Field, wells: Sequence[str]) -> dict[str, pd.DataFrame]:
         rows = []
         for name, well in zip(wells, history.positions(wells), strict=True):
             record = Record.of(history, well)
-            trend = fit_decline(np.arange(len(record.rates)) * history.step_days, record.rates[:, 0])
+            trend = fit_decline(np.arange(len(record.rates)) * history.step.days, record.rates[:, 0])
             row: dict[str, str | float] = {"well": name, "status": status(record, trend)}
             row["method"] = "decline curve: no flowing pressures that could be matched"
             if matched := self._match(history, well, record):
@@ -101,7 +101,7 @@ class Simulation(PerWell):
     def _match(self, history: Field, well: int, record: Record) -> tuple[RadialWell, History] | None:
         bhp = history.channel("bhp")[history.start[well] :, well].astype(float) + self._offset(history, well)
         if (record.flowing & np.isfinite(bhp)).any() and (record.rates > 0).any():
-            past = condense(record.rates, bhp, record.flowing, history.step_days)
+            past = condense(record.rates, bhp, record.flowing, history.step.days)
             with suppress(NotConverged):
                 return match(past, self.template), past
         return None

@@ -20,7 +20,7 @@ def extension(history: Field, well: int, target: str, modelled: np.ndarray) -> E
     """The shape is fitted to the well's measured rates alone, and the level is the last of `modelled` [lead]."""
     if not modelled[-1]:
         return Extension(Arps(0.0, 0.0), False)
-    days = np.arange(len(history)) * history.step_days
+    days = np.arange(len(history)) * history.step.days
     fit = fit_decline(days, history.channel(target)[:, well])
-    joint = fit.curve.after(days[-1] + len(modelled) * history.step_days - fit.start)
+    joint = fit.curve.after(days[-1] + len(modelled) * history.step.days - fit.start)
     return Extension(replace(joint, initial=float(modelled[-1])), fit.declining)

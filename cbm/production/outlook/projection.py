@@ -48,7 +48,7 @@ class Projection:
     @cached_property
     def rates(self) -> np.ndarray:
         """[well, lead, target]."""
-        days = np.arange(1, self._beyond + 1) * self.field.step_days
+        days = np.arange(1, self._beyond + 1) * self.field.step.days
         if not len(days):
             return self.modelled[:, : self.horizon]
         curves = [[each.curve.rate(days) for each in well] for well in self.extensions]

@@ -53,7 +53,7 @@ def spacing_area(wells: pd.DataFrame) -> float:
 
 
 def _future(projection: Projection, well: int, abandonment: float) -> dict[str, float | str]:
-    step, gas = projection.field.step_days, projection.modelled[well, :, 0]
+    step, gas = projection.field.step.days, projection.modelled[well, :, 0]
     extension, closed = projection.extensions[well][0], projection.model_methods[well, -1] >= CLOSED
     row: dict[str, float | str] = dict.fromkeys(("remaining", "years_left", "decline", "b"), np.nan)
     # A well that has yet to reach the abandonment rate, or to decline, may have all its gas ahead of it.

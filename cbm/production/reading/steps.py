@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.production.field import DAYS_A_MONTH
 from cbm.production.reading.headers import SAYS_AGE, SAYS_MONTH
+from cbm.production.step import DAYS_A_MONTH
 from cbm.tables import Table, find_unit
 
 MAX_YEARS = 150

@@ -26,7 +26,7 @@ def inputs_of(
     inputs = dict(zip(channels, np.moveaxis(rolling.carry(imputer.fill(values)), -1, 0), strict=True))
     if "water" in channels:
         water = np.nan_to_num(rolling.carry(field.channel("water")))
-        inputs.setdefault("cumulative_water", np.cumsum(water, axis=0, dtype=float)[-kept:] * field.step_days)
+        inputs.setdefault("cumulative_water", np.cumsum(water, axis=0, dtype=float)[-kept:] * field.step.days)
     if {"bhp", "casing_pressure"} <= set(channels):
         # The pressure of the column in the annulus, which stands for the paper's liquid level.
         inputs.setdefault("liquid_head", inputs["bhp"] - inputs["casing_pressure"])
