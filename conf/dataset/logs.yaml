@@ -36,6 +36,9 @@ units:  # such as ft, us/ft, km/s, kg/m3, % or scf/ton
   vs: null
   density: null
   neutron: null
+  gr: null
+  resistivity: null
+  pef: null
   gas_content: null
 encoding: null  # such as gbk or cp1251
 decimal: null  # point or comma

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -11,30 +11,32 @@ import pandas as pd
 from cbm.errors import UserError
 from cbm.gas_content.logs import CURVE_UNITS, GAS_CONTENT, REACH, Logs, gap_to, some
 from cbm.gas_content.reading.curves import loose, with_velocities
-from cbm.gas_content.reading.las import read_las
-from cbm.gas_content.reading.tables import read_places, read_samples, target_column
+from cbm.gas_content.reading.las import LasLogs, open_las
+from cbm.gas_content.reading.tables import read_places, read_samples, states_depth_unit, target_column
+from cbm.tables import find_unit
 from cbm.task import Result
+from cbm.words import counted
 
 _KEY = ["well", "depth"]
 
 
 def read_logs(
-    samples: str | pd.DataFrame | None = None,
-    las: str | None = None,
-    cores: str | None = None,
-    wells: str | None = None,
+    samples: str | Path | pd.DataFrame | None = None,
+    las: str | Path | None = None,
+    cores: str | Path | pd.DataFrame | None = None,
+    wells: str | Path | pd.DataFrame | None = None,
     target: str = GAS_CONTENT,
-    name: str | None = None,
-    columns: Mapping[str, Any] | None = None,
-    units: Mapping[str, Any] | None = None,
+    name: str | int | None = None,
+    columns: Mapping[str, str | int | None] | None = None,
+    units: Mapping[str, str | None] | None = None,
     encoding: str | None = None,
-    decimal: str | None = None,
+    decimal: Literal["point", "comma"] | None = None,
 ) -> Logs:
     if (samples is None) == (las is None):
         raise UserError("Give either dataset.samples=FILE, or dataset.las=FOLDER with dataset.cores=FILE.")
     notes: list[str] = []
-    wanted, columns, units = target_column(str(target)), columns or {}, units or {}
-    options = {"headers": columns, "units": units, "encoding": encoding, "decimal": decimal}
+    wanted, chosen, given_units = target_column(str(target)), _given(columns), _given(units)
+    options: dict[str, Any] = {"headers": chosen, "units": given_units, "encoding": encoding, "decimal": decimal}
     measured = pd.DataFrame({"well": pd.Series(dtype="str"), "depth": np.empty(0), "actual": np.empty(0)})
     target, unit = wanted.name, "m3/t" if wanted.quantity else ""
     if samples is not None:
@@ -42,10 +44,14 @@ def read_logs(
         curves = measured.drop(columns="actual")
         if len(curves.columns) == 2:
             raise UserError(f"{samples} has no log. Add a column such as 'density (g/cm3)', 'dt (us/ft)' or 'gr'.")
-    if cores is not None:
-        measured, target, unit = read_samples(cores, wanted, options, notes, logs=False)
+    core_options = options
     if las is not None:
-        curves = read_las(Path(str(las)).expanduser(), set(measured["well"]), columns, units, encoding, notes)
+        files = LasLogs(open_las(Path(str(las)).expanduser(), encoding, notes), chosen, given_units, notes)
+        depth_units, core_options = _depth_units(files, cores, options, notes)
+    if cores is not None:
+        measured, target, unit = read_samples(cores, wanted, core_options, notes, logs=False)
+    if las is not None:
+        curves = files.read(set(measured["well"]), depth_units)
     spelling = _one_spelling(pd.concat([measured["well"], curves["well"]]), notes)
     curves = _merged(curves.assign(well=curves["well"].map(spelling).astype("str")), notes)
     measured = measured.assign(well=measured["well"].map(spelling).astype("str"))[[*_KEY, "actual"]].dropna()
@@ -62,6 +68,38 @@ def read_logs(
     if name is None:
         name = "table" if isinstance(samples, pd.DataFrame) else Path(str(las or samples)).resolve().stem
     return Logs(curves, _matched(measured, curves, notes), places, str(name), target, unit, tuple(dict.fromkeys(notes)))
+
+
+def _given(settings: Mapping[str, Any] | None) -> dict[str, str]:
+    return {name: str(value) for name, value in (settings or {}).items() if value is not None}
+
+
+def _depth_units(
+    files: LasLogs, cores: Any, options: dict[str, Any], notes: list[str]
+) -> tuple[list[str | None], dict[str, Any]]:
+    """Each run's unit of depth, and the options to read the cores with.
+
+    One setting serves all the files, so it is for those that state no unit. Only if none lacks one is it for all.
+    """
+    stated, setting = files.depth_units(), options["units"].get("depth")
+    cores_lack_unit = cores is not None and not states_depth_unit(cores, options)
+    if setting is None:
+        if cores_lack_unit and set(stated) - {"m", None}:
+            raise UserError(
+                "The cores' depths have no unit, and the LAS files' are not all in metres. Put the cores' unit in "
+                "their header, as in 'depth (ft)', or set dataset.units.depth=ft or m."
+            )
+        return stated, options
+    if (given := find_unit(setting, "length")) is None:
+        raise UserError(f"dataset.units.depth={setting} is unknown. Use m or ft.")
+    if None not in stated and not cores_lack_unit:
+        if set(stated) != {given.name}:
+            notes.append(f"dataset.units.depth={setting} overrules the unit that the LAS files state.")
+        return [given.name for _ in stated], options
+    notes.append(f"dataset.units.depth={setting} was applied only to files that state no clear unit of depth.")
+    if not cores_lack_unit:
+        options = options | {"units": options["units"] | {"depth": None}}
+    return [unit or given.name for unit in stated], options
 
 
 def _one_spelling(names: pd.Series, notes: list[str]) -> dict[str, str]:
@@ -136,11 +174,12 @@ def check(logs: Logs) -> Result:
             f"No {logs.target} is measured: a saved run can predict on these logs, but none can train on them."
         )
     wells = len(logs.wells)
+    name = f"{logs.name} (simulated)" if logs.simulated else logs.name
     return Result(
         metrics={"wells": wells, "readings": len(logs.curves), "samples": len(logs.cores)},
         tables=tables,
         summary=summary,
-        verdict=f"{logs.name}{' (simulated)' * logs.simulated}: {wells:,} well{'s' * (wells > 1)}, "
+        verdict=f"{name}: {counted(wells, 'well')}, "
         f"{len(logs.curves):,} depths logged, {len(logs.cores):,} samples of {logs.target}.",
         notes=notes,
     )

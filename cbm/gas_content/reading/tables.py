@@ -8,8 +8,8 @@ import pandas as pd
 
 from cbm.errors import UserError
 from cbm.gas_content.logs import GAS_CONTENT
-from cbm.gas_content.reading.curves import CURVES, Settler, column, with_velocities
-from cbm.tables import Column, Table, find_unit, read_table
+from cbm.gas_content.reading.curves import CURVES, Settler, column, states_unit, unit_of, with_velocities
+from cbm.tables import Column, Table, convert, find_unit, read_table
 from cbm.tables.columns import match, snake_case, split_header
 
 _NAMES = "well name, 井号, 井名, well id, well no, wellbore, borehole, hole, hole id, 钻孔, 孔号, uwi, name"
@@ -40,6 +40,20 @@ def target_column(target: str) -> Column:
     return Column(snake_case(split_header(target)[0]) or "target", aliases=(target,))
 
 
+def states_depth_unit(path: Any, options: dict[str, Any]) -> bool:
+    """Whether a table's depths have a known unit without dataset.units.depth."""
+    units = {name: unit for name, unit in options["units"].items() if name != "depth"}
+    try:
+        table = read_table(path, [WELL, *_DEPTHS], **options | {"units": units})
+    except UserError:
+        if "depth" in options["units"]:  # it may stand for a unit that is not known
+            return False
+        raise
+    if not {"top", "bottom"} <= set(table.frame):
+        table.require("depth")
+    return _depth_unit(table) is not None
+
+
 def read_samples(
     path: Any, target: Column, options: dict[str, Any], notes: list[str], *, logs: bool
 ) -> tuple[pd.DataFrame, str, str]:
@@ -48,6 +62,7 @@ def read_samples(
     wanted = [WELL, *_DEPTHS, *(curve.column for curve in curves), replace(target, required=not logs)]
     table = read_table(path, wanted, **options)
     frame = table.frame
+    _share_depth_unit(table, options["units"].get("depth"))
     if "depth" not in frame and {"top", "bottom"} <= set(frame):
         frame["depth"] = (frame["top"] + frame["bottom"]) / 2
     table.require("depth")
@@ -63,13 +78,19 @@ def read_samples(
         if name in {each.name for each in wanted}
     ]
     table.notes.insert(0, f"Read from {table.labels[0]}: {'; '.join(read)}.")
-    if any(table.sources[name].unit is None for name in ("depth", "top") if name in table.sources):
-        table.notes.append("Depth has no unit, so metres were assumed. If that is wrong, set dataset.units.depth=ft.")
     settle = Settler(table.notes)
     for curve in curves:
-        if (name := curve.column.name) in frame:
-            remedy = table.request.remedy(f"units.{name}=UNIT")
-            frame[name] = settle(curve, frame[name], table.sources[name].unit, table.where, remedy)
+        if (name := curve.column.name) not in frame:
+            continue
+        source, remedy = table.sources[name], table.request.remedy(f"units.{name}=UNIT")
+        if states_unit(source.unit) and unit_of(source.unit or "", curve) is None:
+            table.notes.append(
+                f"Left out: {table.labels[0]}, '{source.header}' is in {source.unit}, which is no unit of {name}. If "
+                f"it does hold {name} in {' or '.join(curve.spellings)}, correct the header{remedy}."
+            )
+            del frame[name]
+        else:
+            frame[name] = settle(curve, frame[name], source.unit, table.where, remedy)
     actual, name, unit = _target(table, target)
     frame = frame.drop(columns=["top", "bottom", target.name], errors="ignore")
     if (repeated := frame.assign(actual=actual).duplicated()).any():
@@ -77,6 +98,25 @@ def read_samples(
     notes += table.notes
     frame = with_velocities(frame) if logs else frame[["well", "depth"]]
     return frame.assign(actual=actual)[~repeated], name, unit
+
+
+def _depth_unit(table: Table) -> str | None:
+    """That of the depth or, for intervals, of either end."""
+    names = ["depth"] if "depth" in table.sources else ["top", "bottom"]
+    stated = [table.sources[name].unit for name in names if name in table.sources]
+    return next(filter(None, stated), None)
+
+
+def _share_depth_unit(table: Table, given: str | None) -> None:
+    """An end of an interval with no unit has the other end's, or else the one given for depth."""
+    unit = _depth_unit(table) or given
+    if unit is None:
+        table.notes.append("Depth has no unit, so metres were assumed. If that is wrong, set dataset.units.depth=ft.")
+        return
+    for name in ("top", "bottom"):
+        if name in table.sources and table.sources[name].unit is None:
+            table.frame[name] = convert(table.frame[name], unit)
+            table.sources[name] = replace(table.sources[name], unit=unit)
 
 
 def _target(table: Table, target: Column) -> tuple[pd.Series, str, str]:
@@ -105,6 +145,9 @@ def read_places(path: Any, notes: list[str], **options: Any) -> pd.DataFrame:
     first = ~places.duplicated()
     if (twice := first & places["well"].isin(places["well"][first & places["well"].duplicated()])).any():
         raise UserError(f"{table.where(twice)}: one well has two places or tops. Keep one row a well.")
+    if "top" in table.sources and table.sources["top"].unit is None:
+        remedy = table.request.remedy("units.top=ft")
+        table.notes.append(f"{table.labels[0]}: top has no unit, so metres were assumed. If wrong, state it{remedy}.")
     notes += table.notes
     return places[first].reset_index(drop=True)
 

@@ -17,3 +17,8 @@ def spacing(points: KDTree) -> float:
     """The median distance from a point to its nearest neighbour."""
     sample = points.data[:: max(1, points.n // 10_000)]
     return float(np.median(points.query(sample, [2])[0])) if points.n > 1 else 0.0
+
+
+def extent(places: np.ndarray) -> str:
+    (left, bottom), (right, top) = np.nanmin(places, axis=0), np.nanmax(places, axis=0)
+    return f"{left:,.0f} to {right:,.0f} by {bottom:,.0f} to {top:,.0f}"

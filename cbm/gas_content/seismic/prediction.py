@@ -12,9 +12,10 @@ from cbm.gas_content.reading.tables import read_places
 from cbm.gas_content.request import Request
 from cbm.gas_content.seismic.control import Control
 from cbm.gas_content.seismic.mapping import Calibration, Mapper
+from cbm.gas_content.seismic.nearby import extent
 from cbm.gas_content.seismic.rock import Inverted, Stacks
 from cbm.gas_content.seismic.seam import Seam
-from cbm.gas_content.seismic.survey import Survey, extent, open_survey
+from cbm.gas_content.seismic.survey import Survey, open_survey
 from cbm.learning.metrics import prefixed, scores
 from cbm.task import Result
 

@@ -12,8 +12,8 @@ from cbm.gas_content.logs import ELASTIC
 from cbm.gas_content.reading.curves import CURVES
 from cbm.gas_content.seismic.control import AROUND, Control
 from cbm.gas_content.seismic.inversion import Inversion
-from cbm.gas_content.seismic.nearby import interpolate
-from cbm.gas_content.seismic.survey import INTERVAL, LAGS, Survey, extent
+from cbm.gas_content.seismic.nearby import extent, interpolate
+from cbm.gas_content.seismic.survey import INTERVAL, LAGS, Survey
 from cbm.tables import convert
 
 _KNOWN = [next(curve for curve in CURVES if curve.column.name == name) for name in ELASTIC]

@@ -11,22 +11,12 @@ from scipy.ndimage import map_coordinates
 from scipy.spatial import KDTree
 
 from cbm.errors import UserError
-from cbm.gas_content.reading.curves import column
-from cbm.gas_content.reading.tables import X, Y
-from cbm.gas_content.seismic.nearby import interpolate, spacing
+from cbm.gas_content.seismic.horizon import read_picks
+from cbm.gas_content.seismic.nearby import spacing
 from cbm.gas_content.seismic.volumes import Volume, open_volume
-from cbm.tables import read_table
 
 INTERVAL = 1.0  # ms
 LAGS = np.arange(-60, 60 + INTERVAL, INTERVAL)  # ms after the pick
-_PICKS = (
-    column("x", ", ".join(X.aliases), "length"),
-    column("y", ", ".join(Y.aliases), "length"),
-    column("inline", "il, iline, line, 线号"),
-    column("crossline", "xl, xline, trace, cdp, 道号"),
-    column("time", "twt, two way time, t, z, pick, 时间, 双程时间", required=True),
-)
-_MILLISECONDS = {"ms": 1, "msec": 1, "s": 1000, "sec": 1000}
 
 
 @dataclass(frozen=True)
@@ -81,38 +71,4 @@ def open_survey(paths: Sequence[Any], seam_top: Any, options: dict[str, Any], no
                     raise UserError(f"{other.path} lacks {first.path}'s {words}. Export them on one geometry.")
         if seam_top is None:
             raise UserError("Add seam_top=FILE: a table of x, y (or inline, crossline) and the seam's two-way time.")
-        yield Survey([first, *others], _picks(first, seam_top, options, notes))
-
-
-def extent(places: np.ndarray) -> str:
-    (left, bottom), (right, top) = np.nanmin(places, axis=0), np.nanmax(places, axis=0)
-    return f"{left:,.0f} to {right:,.0f} by {bottom:,.0f} to {top:,.0f}"
-
-
-def _picks(volume: Volume, path: Any, options: dict[str, Any], notes: list[str]) -> np.ndarray:
-    table = read_table(path, _PICKS, **options)
-    by_line = {"inline", "crossline"} <= set(table.frame) and not {"x", "y"} <= set(table.frame)
-    keys, traces = (["inline", "crossline"], volume.lines) if by_line else (["x", "y"], volume.places)
-    for key in keys:
-        table.require(key)
-    if (factor := _MILLISECONDS.get((table.sources["time"].unit or "ms").lower())) is None:
-        raise UserError(f"{table.labels[0]}: the picks are in {table.sources['time'].unit}. Give two-way time in ms.")
-    notes += table.notes
-    # Some interpretation packages count time upwards.
-    picks = table.frame["time"].abs().groupby([table.frame[key] for key in keys]).mean().dropna() * factor
-    (start, end), label = volume.times[[0, -1]], table.labels[0]
-    if not (inside := picks.between(start, end)).any():
-        raise UserError(
-            f"{label} has no pick within {volume.path.name}'s {start:g} to {end:g} ms. Give two-way times in ms, or "
-            "head the column 'time (s)'."
-        )
-    if not inside.all():
-        notes.append(f"{label}: {(~inside).sum():,} picks lie outside the traces' times, and were left out.")
-    points = KDTree(picks[inside].index.to_frame().to_numpy())
-    near = points.query(traces)[0] <= 0.75 * spacing(points) + 1e-3  # a grid's farthest place is 0.71 steps away
-    if not near.any():
-        raise UserError(
-            f"{label} covers {' and '.join(keys)} {extent(points.data)}, but {volume.path.name} covers "
-            f"{extent(traces)}. Give both in one coordinate system."
-        )
-    return np.where(near, interpolate(points, picks[inside].to_numpy(), traces, 6), np.nan)
+        yield Survey([first, *others], read_picks(first, seam_top, options, notes))

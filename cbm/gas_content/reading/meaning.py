@@ -1,0 +1,99 @@
+"""Which log a LAS curve holds, by its mnemonic, its unit and its description."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from cbm.gas_content.reading.curves import CURVES, Curve, is_foreign, states_unit, unit_of
+from cbm.gas_content.reading.las_text import Entry
+from cbm.tables.columns import match
+
+_CHOSEN, _NUMBERED, _DESCRIBED = -1, 50, 100  # ranks; those of aliases lie from 0 up
+_RUN_NUMBER = re.compile(r"(.+?)(?:[_:\[ -](?:R|RUN)?\d\]?|(?<!DT)(?<!\d)\d)")  # DT1 to DT4 are modes of a sonic
+_NO_MEANING = re.compile(r"(?i)\{.*|\b(run|pass|main|repeat|curve|log|raw|edited|spliced|merged|final|data)s?\d*\b")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    position: int
+    label: str
+    """The mnemonic, as in RHOB:2 where the file repeats it."""
+    entry: Entry
+    rank: int
+    """Lower is surer."""
+    objection: str | None
+    """Why it is not read, and what settles that."""
+
+    @property
+    def stem(self) -> str:
+        """The mnemonic less a run's number."""
+        numbered = _RUN_NUMBER.fullmatch(self.entry.mnemonic)
+        return numbered[1] if numbered else self.entry.mnemonic
+
+    @property
+    def chosen(self) -> bool:
+        return self.rank == _CHOSEN
+
+
+def candidates(
+    entries: list[Entry], curve: Curve, chosen: Mapping[str, str], units: Mapping[str, str]
+) -> list[Candidate]:
+    """The curves that may hold a log, surest first. A curve that the user chose serves that log, and alone."""
+    name, found = curve.column.name, []
+    for position, label in enumerate(_labels(entries)):
+        entry = entries[position]
+        chosen_for = [log for log, mnemonic in chosen.items() if mnemonic.upper() in (label, entry.mnemonic)]
+        rank = _CHOSEN if name in chosen_for else _rank(entry, curve)
+        if rank is None or (chosen_for and name not in chosen_for):
+            continue
+        objection = _objection(entry, label, curve, rank == _CHOSEN, name in units)
+        found.append(Candidate(position, label, entry, rank, objection))
+    return [each for each in found if each.chosen] or sorted(found, key=lambda each: each.rank)
+
+
+def _labels(entries: list[Entry]) -> list[str]:
+    mnemonics = [entry.mnemonic for entry in entries]
+    return [
+        f"{mnemonic}:{mnemonics[: position + 1].count(mnemonic)}" if mnemonics.count(mnemonic) > 1 else mnemonic
+        for position, mnemonic in enumerate(mnemonics)
+    ]
+
+
+def _rank(entry: Entry, curve: Curve) -> int | None:
+    numbered = _RUN_NUMBER.fullmatch(entry.mnemonic)
+    if numbered and any(match(numbered[1], other.column) for other in CURVES):
+        if found := match(numbered[1], curve.column):
+            return _NUMBERED + found[0]
+    elif found := match(entry.mnemonic, curve.column):
+        return found[0]
+    if not curve.described or not re.search(curve.described, entry.description, re.IGNORECASE):
+        return None
+    if any(match(entry.mnemonic, other.column) and not _denies(entry, other) for other in CURVES):
+        return None
+    needs_unit = curve.column.quantity not in (None, "share")
+    return None if needs_unit and not unit_of(entry.unit, curve) else _DESCRIBED
+
+
+def _objection(entry: Entry, label: str, curve: Curve, chosen: bool, unit_given: bool) -> str | None:
+    name = curve.column.name
+    choice = f"dataset.columns.{name}={label}"
+    if states_unit(entry.unit) and unit_of(entry.unit, curve) is None:
+        if unit_given and (chosen or not is_foreign(entry.unit)):
+            return None
+        return (
+            f"{label} is in {entry.unit}, which is no unit of {name}. If it does hold {name} in "
+            f"{' or '.join(curve.spellings)}, set {choice} and dataset.units.{name}=UNIT."
+        )
+    if not chosen and _denies(entry, curve):
+        return f"{label} is described as '{entry.description[:60]}'. If it does hold {name}, set {choice}."
+    return None
+
+
+def _denies(entry: Entry, curve: Curve) -> bool:
+    """Whether the description says that the curve is something else. With no unit, it is all that the file states."""
+    if curve.unlike and re.search(curve.unlike, f"{entry.mnemonic} {entry.description}", re.IGNORECASE):
+        return True
+    if states_unit(entry.unit) or re.search(curve.words, entry.description, re.IGNORECASE):
+        return False
+    words = re.findall(r"[A-Za-z]{3,}", _NO_MEANING.sub("", entry.description))
+    return bool(words) and not any(word.upper() in entry.mnemonic or match(word, curve.column) for word in words)

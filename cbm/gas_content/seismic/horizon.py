@@ -1,0 +1,173 @@
+"""The seam's picked top, from its file to a time at each trace."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.spatial import KDTree
+
+from cbm.errors import UserError
+from cbm.gas_content.logs import some
+from cbm.gas_content.reading.curves import column
+from cbm.gas_content.reading.tables import X, Y
+from cbm.gas_content.seismic.exports import read_export
+from cbm.gas_content.seismic.nearby import extent, interpolate, spacing
+from cbm.gas_content.seismic.volumes import Volume
+from cbm.tables import Table, read_table
+from cbm.words import counted
+
+_COLUMNS = (
+    column("x", ", ".join(X.aliases), "length"),
+    column("y", ", ".join(Y.aliases), "length"),
+    column("inline", "il, iline, line, 线号"),
+    column("crossline", "xl, xline, trace, cdp, 道号"),
+    column("time", "twt, two way time, t, twt auto, z, pick, 时间, 双程时间", required=True),
+)
+_PLACE, _BIN = ("x", "y"), ("inline", "crossline")
+_MILLISECONDS = {"ms": 1, "msec": 1, "millisecond": 1, "milliseconds": 1, "s": 1000, "sec": 1000, "seconds": 1000}
+_USUAL_NULLS = (0, 1, 99, 99.99, 999, 999.25, 999.9, 999.99, 999.999, 9999, 9999.25, 9999.99)  # of either sign
+_EARLIEST = 10  # ms: no seam is imaged earlier, and none lies as many seconds down
+_RELIEF = 20  # ms beyond the other picks, within which a usual null value may be a real time
+_MISTIE = 5  # ms between two picks of one horizon at one place
+
+
+def read_picks(volume: Volume, path: Any, options: dict[str, Any], notes: list[str]) -> np.ndarray:
+    """[trace]: two-way time in ms, or NaN."""
+    table, label = _table(volume, path, options, notes)
+    by_line = set(_BIN) <= set(table.frame) and not set(_PLACE) <= set(table.frame)
+    keys, traces = (_BIN, volume.lines) if by_line else (_PLACE, volume.places)
+    for key in keys:
+        table.require(key)
+    times = _times(table, label, volume, notes)
+    by_place = times.groupby([table.frame[key] for key in keys])
+    picks, spread = by_place.mean(), by_place.max() - by_place.min()
+    if picks.isna().all():
+        raise UserError(f"{label} has no pick with both {' and '.join(keys)}. Fill those columns.")
+    if (spread > _MISTIE).sum() > 0.1 * picks.count():
+        raise UserError(
+            f"{label} has picks up to {spread.max():g} ms apart at one place, as several horizons would. "
+            "Export the seam's top alone."
+        )
+    if repeated := int((spread > 0).sum()):
+        notes.append(f"{label}: picks that differ were averaged at {counted(repeated, 'place')}.")
+    # Null picks stay in the grid, so that the traces nearest to them get no time.
+    grid = KDTree(picks.index.to_frame().to_numpy())
+    picked = KDTree(grid.data[picks.notna()])
+    reach = np.minimum(grid.query(traces)[0], 0.75 * spacing(grid))  # a grid's farthest place is 0.71 steps away
+    near = picked.query(traces)[0] <= reach + 1e-3
+    if not near.any():
+        raise UserError(
+            f"{label} covers {' and '.join(keys)} {extent(picked.data)}, but {volume.path.name} covers "
+            f"{extent(traces)}. Give both in one coordinate system; for feet, set tables.units.x=ft tables.units.y=ft."
+        )
+    return np.where(near, interpolate(picked, picks.dropna().to_numpy(), traces, 6), np.nan)
+
+
+def _table(volume: Volume, path: Any, options: dict[str, Any], notes: list[str]) -> tuple[Table, str]:
+    """Also its name in messages."""
+    file = None if isinstance(path, pd.DataFrame) else Path(str(path)).expanduser()
+    export = read_export(file, options.get("encoding")) if file else None
+    if file is None or export is None:
+        table = read_table(path, _COLUMNS, **options)
+        notes += table.notes
+        return table, table.labels[0]
+    chosen, units = _given(options.get("headers")), export.units | _given(options.get("units"))
+    cells = export.cells
+    if not export.named:
+        chosen = _unnamed_columns(cells, volume, chosen, file.name)
+        cells = cells[list(chosen.values())].set_axis(list(chosen), axis=1)
+        read = ", ".join(f"{name} from column {number}" for name, number in chosen.items())
+        notes.append(f"{file.name} has no header. Read: {read}.")
+        chosen = {}
+    try:
+        table = read_table(cells, _COLUMNS, **options | {"headers": chosen, "units": units})
+    except UserError as error:
+        raise UserError(f"{file.name}: {error}") from None
+    notes += [f"{file.name}: {note}" for note in table.notes]
+    return table, file.name
+
+
+def _given(settings: dict[str, Any] | None) -> dict[str, Any]:
+    names = [each.name for each in _COLUMNS]
+    return {name: str(value) for name, value in (settings or {}).items() if value is not None and name in names}
+
+
+def _unnamed_columns(cells: pd.DataFrame, volume: Volume, chosen: dict[str, str], label: str) -> dict[str, str]:
+    """The user's numbers for the columns or, where the survey leaves one reading, one or two pairs and then time."""
+    if set(chosen.values()) <= set(cells) and any({*pair, "time"} <= set(chosen) for pair in (_PLACE, _BIN)):
+        return chosen
+    values = cells.apply(lambda text: pd.to_numeric(text.str.replace(",", "."), errors="coerce"))
+    values = values.dropna(axis=1, how="all")
+    numeric = list(values)
+    if not chosen and len(numeric) in (3, 5):
+        pairs = list(zip(numeric[:-1:2], numeric[1::2], strict=True))
+        places, bins = _pairs_within(values, pairs, volume.places), _pairs_within(values, pairs, volume.lines)
+        each_pair_fits = {frozenset(pair) for pair in places + bins} == set(map(frozenset, pairs))
+        keys, fitting = (_PLACE, places) if places else (_BIN, bins)
+        if each_pair_fits and len(fitting) == 1 and fitting != (bins if places else []):
+            return dict(zip((*keys, "time"), (*fitting[0], numeric[-1]), strict=True))
+    raise UserError(
+        f"{label} has no header, and the survey does not show which column is which in '{' '.join(cells.iloc[0])}'. "
+        "Add a first line that names them, such as 'x y time', or give their numbers, as in tables.columns.x=1 "
+        "tables.columns.y=2 tables.columns.time=3 (or inline and crossline in place of x and y)."
+    )
+
+
+def _pairs_within(values: pd.DataFrame, pairs: list[tuple[str, str]], traces: np.ndarray) -> list[tuple[str, str]]:
+    """The pairs of columns, in either order, that put every pick in the survey, or else about the most."""
+    low, high = traces.min(axis=0), traces.max(axis=0)
+    counts = {}
+    for pair in (*pairs, *((second, first) for first, second in pairs)):
+        points = values[list(pair)].to_numpy()
+        counts[pair] = ((points >= low) & (points <= high)).all(axis=1).sum()
+    wholly_within = [pair for pair, count in counts.items() if count == len(values)]
+    return wholly_within or [pair for pair, count in counts.items() if count > max(counts.values()) / 2]
+
+
+def _times(table: Table, label: str, volume: Volume, notes: list[str]) -> pd.Series:
+    """[row]: ms down from the datum, or NaN for a null pick."""
+    written, source = table.frame["time"], table.sources["time"]
+    if (factor := _MILLISECONDS.get((source.unit or "ms").lower())) is None:
+        raise UserError(
+            f"{label}: the picks are in {source.unit}. Export the horizon in two-way time or, if it is, set "
+            "tables.units.time=ms or s."
+        )
+    start, end = volume.times[[0, -1]]
+    times = written * factor
+    inside = times.abs().between(max(start, _EARLIEST), end)
+    null = written.isna() | (written == 0) | _usual_nulls(written, times, inside)
+    if not (inside & ~null).any():
+        raise UserError(
+            f"{label} has no pick within {volume.path.name}'s {start:g} to {end:g} ms. Give two-way times in ms or, "
+            "if they are in seconds, set tables.units.time=s."
+        )
+    null |= _other_sign(times.where(inside & ~null), label)
+    if null.any():
+        shown = some([f"{value:g}" for value in written[null].dropna().unique()]) or "empty, or a null value"
+        notes.append(f"{label}: no pick in {counted(int(null.sum()), 'row')} ({shown}).")
+    if outside := int((~inside & ~null).sum()):
+        notes.append(f"{label}: left out {counted(outside, 'pick')} outside the traces' times.")
+    if source.unit is None:
+        notes.append(f"{label} states no unit for its picks, so they are taken as two-way time in ms.")
+    return times.abs().where(inside & ~null)
+
+
+def _usual_nulls(written: pd.Series, times: pd.Series, inside: pd.Series) -> pd.Series:
+    """A value such as -1 or 999.25 is a time only among others like it."""
+    usual = written.abs().isin(_USUAL_NULLS) | (written.abs() >= 99_999)
+    others = times[inside & ~usual]
+    if others.empty:
+        return usual & (written != 1)  # a flat horizon at one second
+    return usual & ~times.between(others.min() - _RELIEF, others.max() + _RELIEF)
+
+
+def _other_sign(times: pd.Series, label: str) -> pd.Series:
+    """Some packages count time upwards, but none both ways: one value of the other sign is the file's null."""
+    negative, positive = times < 0, times > 0
+    if not (negative.any() and positive.any()):
+        return pd.Series(False, times.index)
+    for side in (negative, positive):
+        if times[side].nunique() == 1:
+            return side
+    raise UserError(f"{label} has both positive and negative times. Give them one sign, and leave null picks empty.")
