@@ -205,3 +205,19 @@ def test_a_tables_log_in_a_unit_that_does_not_fit_is_left_out(samples):
     logs = read_logs(samples.assign(**{"ILD (mmho/m)": 2.0, "GR (gAPI)": 40.0}))
     assert list(logs.curves) == ["well", "depth", "vp", "density", "gr"]
     assert "no unit of resistivity" in said(logs)
+
+
+def test_tops_with_no_unit_beside_logs_in_feet_need_one(read):
+    text = single("RHOB.G/C3 :", depth="DEPT.F :", start=1000)
+    wells = pd.DataFrame({"well": ["W-1"], "x": 1, "y": 1, "top": 1000})
+    with pytest.raises(UserError, match=r"dataset.units.top"):
+        read(text, wells=wells)
+    assert read(text, wells=wells, units={"top": "ft"}).wells.top.tolist() == approx([304.8])
+
+
+def test_runs_take_the_cores_spelling_and_a_core_with_no_value_is_named(read):
+    cores = pd.DataFrame({"well": "W-1", "depth": [500, 600, 601], "gas content": [10, 11, None]})
+    runs = single("RHOB.G/C3 :", well="WELL. w 01 :"), single("RHOB.G/C3 :", start=600)
+    logs = read(*runs, cores=cores)
+    assert logs.cores.to_numpy().tolist() == [["W-1", 500, 10], ["W-1", 600, 11]]
+    assert "row 3: left out, with no gas_content" in said(logs)

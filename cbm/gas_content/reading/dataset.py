@@ -44,7 +44,7 @@ def read_logs(
         curves = measured.drop(columns="actual")
         if len(curves.columns) == 2:
             raise UserError(f"{samples} has no log. Add a column such as 'density (g/cm3)', 'dt (us/ft)' or 'gr'.")
-    core_options = options
+    core_options, depth_units = options, list[str | None]()
     if las is not None:
         files = LasLogs(open_las(Path(str(las)).expanduser(), encoding, notes), chosen, given_units, notes)
         depth_units, core_options = _depth_units(files, cores, options, notes)
@@ -58,7 +58,7 @@ def read_logs(
 
     places = pd.DataFrame({"well": curves["well"].unique()}).reindex(columns=["well", "x", "y", "top"])
     if wells is not None:
-        listed = read_places(wells, notes, **options)
+        listed = read_places(wells, notes, logs_in_metres=set(depth_units) <= {"m"}, **options)
         listed["well"] = _respelt(listed["well"], set(places["well"]))
         places = places[["well"]].merge(listed.drop_duplicates("well"), how="left")
         if (unplaced := places["x"].isna() | places["y"].isna()).any():

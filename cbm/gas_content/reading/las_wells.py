@@ -12,14 +12,15 @@ from cbm.gas_content.reading.las_text import Run
 def wells_of(runs: list[Run], cored: set[str], notes: list[str]) -> list[str]:
     """By run. A UWI or API number outranks a name: it joins two names of one well, and parts two wells of one name."""
     wanted = set(map(loose, cored))
-    spelling: dict[str, str] = {}
     names = []
     for run in runs:
         known_as = [name for name in (run.fact("WELL"), run.file.stem, _identifier(run)) if name]
         name = next((name for name in known_as if loose(name) in wanted), known_as[0])
         if not run.fact("WELL") and name == run.file.stem:
             notes.append(f"{run.file.name} has no WELL entry, so its well is called {name}.")
-        names.append(name if name in cored else spelling.setdefault(loose(name), name))
+        names.append(name)
+    spelling = {loose(name): name for name in names if name in cored}
+    names = [name if name in cored else spelling.setdefault(loose(name), name) for name in names]
     table = pd.DataFrame({"name": names, "identifier": [_identifier(run) for run in runs]})
     table["key"] = table["identifier"].map(_identity)
     identified = table[table["key"] != ""]

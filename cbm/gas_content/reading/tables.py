@@ -92,6 +92,8 @@ def read_samples(
         else:
             frame[name] = settle(curve, frame[name], source.unit, table.where, remedy)
     actual, name, unit = _target(table, target)
+    if not logs and (unmeasured := frame[target.name].isna()).any():
+        table.notes.append(f"{table.where(unmeasured)}: left out, with no {name}.")
     frame = frame.drop(columns=["top", "bottom", target.name], errors="ignore")
     if (repeated := frame.assign(actual=actual).duplicated()).any():
         table.notes.append(f"{table.where(repeated)}: rows that repeat another count once.")
@@ -137,7 +139,7 @@ def _target(table: Table, target: Column) -> tuple[pd.Series, str, str]:
     return values.mask(impossible), GAS_CONTENT, "m3/t"
 
 
-def read_places(path: Any, notes: list[str], **options: Any) -> pd.DataFrame:
+def read_places(path: Any, notes: list[str], logs_in_metres: bool = True, **options: Any) -> pd.DataFrame:
     """`well, x, y, top`, a row a well."""
     table = read_table(path, [WELL, X, Y, _TOP], **options)
     table = _complete(table, ["well", "x", "y"])
@@ -147,6 +149,11 @@ def read_places(path: Any, notes: list[str], **options: Any) -> pd.DataFrame:
         raise UserError(f"{table.where(twice)}: one well has two places or tops. Keep one row a well.")
     if "top" in table.sources and table.sources["top"].unit is None:
         remedy = table.request.remedy("units.top=ft")
+        if not logs_in_metres:
+            raise UserError(
+                f"{table.labels[0]}: top has no unit, and the LAS files are not all in metres. Head the column "
+                f"'top (ft)' or 'top (m)'{table.request.remedy('units.top=UNIT')}."
+            )
         table.notes.append(f"{table.labels[0]}: top has no unit, so metres were assumed. If wrong, state it{remedy}.")
     notes += table.notes
     return places[first].reset_index(drop=True)

@@ -39,6 +39,8 @@ def read_picks(volume: Volume, path: Any, options: dict[str, Any], notes: list[s
     keys, traces = (_BIN, volume.lines) if by_line else (_PLACE, volume.places)
     for key in keys:
         table.require(key)
+    if unplaced := int(table.frame[list(keys)].isna().any(axis=1).sum()):
+        notes.append(f"{label}: left out {counted(unplaced, 'row')} with no {' or '.join(keys)}.")
     times = _times(table, label, volume, notes)
     by_place = times.groupby([table.frame[key] for key in keys])
     picks, spread = by_place.mean(), by_place.max() - by_place.min()
