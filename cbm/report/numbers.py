@@ -17,7 +17,9 @@ def number(value: Any) -> str:
     if not value:
         return "0"
     whole = math.floor(math.log10(abs(value))) + 1
-    return f"{value:,.{min(max(4 - whole, 0), 3 if abs(value) >= 0.01 else 6)}f}"
+    most_decimals = 3 if abs(value) >= 0.01 else 6
+    decimals = min(max(4 - whole, 0), most_decimals)
+    return f"{value:,.{decimals}f}"
 
 
 def formatted(table: pd.DataFrame) -> pd.DataFrame:
@@ -26,7 +28,10 @@ def formatted(table: pd.DataFrame) -> pd.DataFrame:
 
 def text_columns(table: pd.DataFrame) -> list[bool]:
     """Which columns read as words, and so line up on the left. The first names the row, whatever it looks like."""
-    return [
-        cells.dtype.kind not in "fiu" and not (position and cells.astype("str").str.fullmatch(r"[-+–\d.,% ]*").all())
-        for position, (_, cells) in enumerate(table.items())
-    ]
+    return [_is_text(cells, first=position == 0) for position, (_, cells) in enumerate(table.items())]
+
+
+def _is_text(cells: pd.Series, first: bool) -> bool:
+    if cells.dtype.kind in "fiu":
+        return False
+    return first or not cells.astype("str").str.fullmatch(r"[-+–\d.,% ]*").all()

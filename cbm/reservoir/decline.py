@@ -4,6 +4,7 @@ Time is in days and rates are per day. A decline is nominal (the instantaneous -
 loses 1 - exp(-D) of the rate in a year of exponential decline.
 """
 
+import math
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -130,9 +131,11 @@ def fit_decline(days: ArrayLike, rates: ArrayLike, terminal: float = TERMINAL) -
 def _medians(time: np.ndarray, rate: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Over equal counts of records, ending on the last one. Daily records go at least a week to a median."""
     week = 7 if len(time) >= 7 and np.median(np.diff(time)) < 2 else 1
-    size = max(-(-len(time) // BINS), week)
+    size = max(math.ceil(len(time) / BINS), week)
     spare = len(time) % size
-    return np.median(time[spare:].reshape(-1, size), axis=1), np.median(rate[spare:].reshape(-1, size), axis=1)
+    binned_time = time[spare:].reshape(-1, size)
+    binned_rate = rate[spare:].reshape(-1, size)
+    return np.median(binned_time, axis=1), np.median(binned_rate, axis=1)
 
 
 def _last_peak(rate: np.ndarray) -> int:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from cbm.errors import UserError
 from cbm.task import Result
+from cbm.words import counted
 
 PHASES = ("gas", "water")
 PARTS = ("train", "validation", "test")
@@ -126,13 +127,16 @@ def describe(cases: Cases) -> Result:
     outline = by_case.agg(
         days=("time", "last"), lowest_bhp=("bhp", "min"), highest_bhp=("bhp", "max"), **totals, **part
     )
+    notes = list(cases.notes)
+    if len(outline) > MOST_SHOWN:
+        notes.append("outline.csv lists all the cases.")
     return Result(
         metrics={"cases": len(outline)},
         tables={"cases.csv": cases.frame, "outline.csv": outline.reset_index()},
         summary=outline.reset_index().head(MOST_SHOWN),
         verdict=(
-            f"{len(outline):,} simulated case{'s' * (len(outline) > 1)} of up to {outline['days'].max():g} days, at "
+            f"{counted(len(outline), 'simulated case')} of up to {outline['days'].max():g} days, at "
             f"{outline['lowest_bhp'].min():g} to {outline['highest_bhp'].max():g} MPa."
         ),
-        notes=[*cases.notes, *["outline.csv lists all the cases."] * (len(outline) > MOST_SHOWN)],
+        notes=notes,
     )

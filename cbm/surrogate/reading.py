@@ -64,7 +64,8 @@ def read_cases(
     flows = [next((c for c in (f"cumulative_{phase}", phase) if c in table.frame), None) for phase in PHASES]
     if not any(flows):
         table.require("gas")
-    rows = _rows(table, ["bhp", *filter(None, flows)], ["part"] * ("part" in table.frame))
+    labels = ["part"] if "part" in table.frame else []
+    rows = _rows(table, ["bhp", *filter(None, flows)], labels)
     by_case = rows.groupby("case", sort=False)["time"]
     start, longest = by_case.first(), by_case.diff().groupby(rows["case"], sort=False).max().fillna(0)
     if len(late := start[~(start < 2 * longest)]):
@@ -102,9 +103,10 @@ def from_zero(rows: pd.DataFrame) -> pd.DataFrame:
     """Where a case's first row is later, its pressure and rates hold back to time zero."""
     first = ~rows["case"].duplicated().to_numpy()
     late = first & (rows["time"] > 0).to_numpy()
-    copies = np.repeat(np.arange(len(rows)), 1 + late)
+    copies = np.repeat(np.arange(len(rows)), np.where(late, 2, 1))
     rows = rows.iloc[copies].copy()
-    rows.loc[np.append(np.diff(copies) == 0, False), list(rows.filter(regex="^time|^cumulative"))] = 0.0
+    added = np.append(np.diff(copies) == 0, False)
+    rows.loc[added, list(rows.filter(regex="^time|^cumulative"))] = 0.0
     return rows
 
 

@@ -49,8 +49,10 @@ class HydrateRuns:
 
     def _own(self) -> pd.DataFrame:
         knots = [numbers(steps, (-1, 2), "scenario: a schedule", "[[day, MPa], ...]") for steps in self.schedules]
-        if any(not len(steps) or steps[0, 0] != 0 or (np.diff(steps[:, 0]) <= 0).any() for steps in knots):
-            raise UserError("scenario: the days of each schedule must start at 0, and rise.")
+        for steps in knots:
+            days = steps[:, 0]
+            if not len(days) or days[0] != 0 or (np.diff(days) <= 0).any():
+                raise UserError("scenario: the days of each schedule must start at 0, and rise.")
         rng = np.random.default_rng(self.seed)
         for _ in range(int(self.random)):
             most = int(self.days / self.hold[0]) + 1

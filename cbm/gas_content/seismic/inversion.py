@@ -60,8 +60,10 @@ class Inversion:
 def _wavelet(reflectivity: np.ndarray, traces: np.ndarray, half: int) -> np.ndarray:
     """By damped least squares, so it holds the stack's gain, polarity and phase, and any constant shift of the pick."""
     taper, known, scale = np.hanning(2 * half + 1), np.isfinite(traces), np.nanstd(traces)
-    delayed = sliding_window_view(np.pad(reflectivity, ((0, 0), (half, half))), 2 * half + 1, axis=1)[..., ::-1]
-    return scale * taper * BayesianRidge(fit_intercept=False).fit(delayed[known] * taper, traces[known] / scale).coef_
+    padded = np.pad(reflectivity, ((0, 0), (half, half)))
+    delayed = sliding_window_view(padded, 2 * half + 1, axis=1)[..., ::-1]
+    regression = BayesianRidge(fit_intercept=False).fit(delayed[known] * taper, traces[known] / scale)
+    return scale * taper * regression.coef_
 
 
 def _covariance(departures: np.ndarray, interval: float) -> np.ndarray:

@@ -95,7 +95,9 @@ class Mapper:
         with ExitStack() as stack:
             files = []
             for stem, (name, unit) in zip([volume_name(self.fitted), *ELASTIC], units.items(), strict=False):
-                text = [f"{name} {unit}", "0: NO VALUE", *["FROM SIMULATED DATA"] * self.data.simulated]
+                text = [f"{name} {unit}", "0: NO VALUE"]
+                if self.data.simulated:
+                    text.append("FROM SIMULATED DATA")
                 files.append(stack.enter_context(create_like(first, folder / f"{stem}.sgy", text)))
             for start in tqdm(range(0, count, CHUNK), "traces", leave=False, disable=None, delay=1, unit_scale=CHUNK):
                 picked = np.isfinite(self.survey.picks[start : start + CHUNK])

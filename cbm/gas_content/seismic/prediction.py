@@ -18,6 +18,7 @@ from cbm.gas_content.seismic.seam import Seam
 from cbm.gas_content.seismic.survey import Survey, open_survey
 from cbm.learning.metrics import prefixed, scores
 from cbm.task import Result
+from cbm.words import counted
 
 POOR_TIE = 0.6
 _RIVALS = {
@@ -59,8 +60,10 @@ def over_survey(data: Logs, fitted: Fitted, folder: Path, request: Request, cuto
     result.tables = {"seam_map.csv": geometry.join(seam), "wells.csv": wells, "map_check.csv": checked}
     if isinstance(rock, Stacks):
         result.metrics["tie"] = tie = rock.inversion.tie
-        poor = " That is poor: check the tops and picks. The map is then little more than the wells interpolated."
-        notes.append(f"{rock.wells.n} wells tie the stacks, with a correlation of {tie:.2f}.{poor * (tie < POOR_TIE)}")
+        note = f"{rock.wells.n} wells tie the stacks, with a correlation of {tie:.2f}."
+        if tie < POOR_TIE:
+            note += " That is poor: check the tops and picks. The map is then little more than the wells interpolated."
+        notes.append(note)
     elif len(checked):
         notes.append("If these wells' logs went into the volumes' inversion, the map's score flatters it.")
     if len(checked):
@@ -95,17 +98,20 @@ def _scored(checked: pd.DataFrame, fitted: Fitted, without: str) -> Result:
     blind = checked["blind"].any()
     rows = checked[checked["blind"]] if blind else checked
     found = {column: scores(rows["measured"], rows[column]) for column in _RIVALS}
-    ours, rival = found["predicted"]["mae"], min(("interpolated", "baseline"), key=lambda name: found[name]["mae"])
+    ours = found["predicted"]["mae"]
+    wells = counted(len(rows), "blind well" if blind else "training well")
+    error = f"{ours:.3g} {fitted.unit}".rstrip()
     verdict = (
-        f"At {len(rows)} {'blind' if blind else 'training'} well{'s' * (len(rows) > 1)}, left out of the "
-        f"{without}, its MAE is {ours:.3g}{f' {fitted.unit}'.rstrip()}, against "
+        f"At {wells}, left out of the {without}, its MAE is {error}, against "
         f"{found['interpolated']['mae']:.3g} for interpolating the other wells and {found['baseline']['mae']:.3g} "
         "for their mean."
     )
+    if ours >= min(found["interpolated"]["mae"], found["baseline"]["mae"]):
+        verdict += " The map does no better than the wells alone."
     summary = pd.DataFrame(found.values())
     summary.insert(0, "", [label for _, label in _RIVALS.values()])
     return Result(
         metrics={k: v for name, (prefix, _) in _RIVALS.items() for k, v in prefixed(prefix, found[name]).items()},
         summary=summary,
-        verdict=verdict + " The map does no better than the wells alone." * (ours >= found[rival]["mae"]),
+        verdict=verdict,
     )

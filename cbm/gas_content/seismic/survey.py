@@ -50,7 +50,7 @@ class Survey:
             read = map_coordinates(values, where, order=3 if amplitudes else 1, mode="nearest")
             known = values.any(axis=1, keepdims=True) & (at >= 0) & (at <= len(times) - 1)
             if not amplitudes:
-                known &= map_coordinates((values > 0) * 1.0, where, order=1, mode="nearest") > 0.999
+                known &= map_coordinates((values > 0).astype(float), where, order=1, mode="nearest") > 0.999
             found.append(np.where(known, read, np.nan))
         return np.stack(found, axis=1)
 

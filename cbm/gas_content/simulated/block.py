@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.ndimage import gaussian_filter1d
 from scipy.special import expit
 
-from cbm.gas_content.logs import ELASTIC, Logs
+from cbm.gas_content.logs import Logs
 from cbm.gas_content.simulated import rock_physics
 
 WELLS = 124
@@ -84,8 +84,11 @@ def read_block(seed: int = 0) -> Logs:
     # Sonic tools average slowness. Each has noise, and a calibration error in each well.
     power = np.array([-1, -1, 1])
     read = gaussian_filter1d(truth.elastic**power, 0.15 / STEP, axis=1) ** power
-    read *= 1 + rng.normal(0, [0.02, 0.03, 0.015], read.shape) + rng.normal(0, [0.01, 0.015, 0.01], (WELLS, 1, 3))
-    curves = frame.assign(**{name: read[..., i].ravel().round(3 * (i == 2)) for i, name in enumerate(ELASTIC)})
+    noise = rng.normal(0, [0.02, 0.03, 0.015], read.shape)
+    miscalibration = rng.normal(0, [0.01, 0.015, 0.01], (WELLS, 1, 3))
+    read *= 1 + noise + miscalibration
+    vp, vs, density = read.reshape(-1, 3).T
+    curves = frame.assign(vp=vp.round(), vs=vs.round(), density=density.round(3))
 
     # Canisters every half metre, with an error of their own and one in the well's estimate of lost gas.
     measured = truth.gas * (1 + rng.normal(0, 0.06, truth.gas.shape) + rng.normal(0, 0.04, (WELLS, 1)))

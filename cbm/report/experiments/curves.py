@@ -20,7 +20,8 @@ def test_wells(fits: list[Fit]) -> Figure:
 
 def zone_wells(fits: list[Fit]) -> Figure:
     """Two wells of the first arm's test zone, with the arms that were tested on them."""
-    return _wells(_backtests([fit for fit in fits if not fit.arm.startswith(("persistence", "linear"))] or fits), 2)
+    learned = [fit for fit in fits if not fit.arm.startswith(("persistence", "linear"))]
+    return _wells(_backtests(learned or fits), 2)
 
 
 def cross_plot(fits: list[Fit]) -> Figure:
@@ -49,8 +50,10 @@ def _backtests(fits: list[Fit]) -> dict[str, pd.DataFrame]:
 def _wells(backtests: dict[str, pd.DataFrame], count: int) -> Figure:
     measured = next(iter(backtests.values()))
     by_size = measured.groupby("well").actual.mean().sort_values().index
-    wells = by_size[np.unique(((np.arange(count) + 0.5) * len(by_size) / count).astype(int))]
-    figure, axes = panels(math.ceil(count / 2), 2, width=10, height=0.6 + 2.6 * math.ceil(count / 2), squeeze=False)
+    evenly_spread = (np.arange(count) + 0.5) * len(by_size) / count
+    wells = by_size[np.unique(evenly_spread.astype(int))]
+    rows = math.ceil(count / 2)
+    figure, axes = panels(rows, 2, width=10, height=0.6 + 2.6 * rows, squeeze=False)
     for axis, well in zip(axes.flat, wells, strict=False):
         actual = measured[measured.well == well].drop_duplicates("time").sort_values("time")
         axis.plot(actual.time, actual.actual, ".", color=MEASURED, markersize=3, label="measured", zorder=3)

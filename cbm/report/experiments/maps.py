@@ -45,9 +45,9 @@ def _map(axis: Any, fit: Fit, values: pd.Series, label: str) -> bool:
     if wells is None or not {"x", "y", "zone"} <= set(wells):
         axis.set_visible(False)
         return False
-    wells = wells.assign(
-        value=wells.well.map(values), x=(wells.x - wells.x.min()) / 1e3, y=(wells.y - wells.y.min()) / 1e3
-    )
+    km_east = (wells.x - wells.x.min()) / 1e3
+    km_north = (wells.y - wells.y.min()) / 1e3
+    wells = wells.assign(value=wells.well.map(values), x=km_east, y=km_north)
     limits = {"vmin": values.min(), "vmax": values.max()}
     for number, (zone, rows) in enumerate(wells.groupby("zone", dropna=False)):
         marker, shown = "os^Dv"[number % 5], rows.dropna(subset="value")

@@ -1,5 +1,7 @@
 """How the attributes bear on the target."""
 
+import math
+
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -10,7 +12,9 @@ MOST_POINTS = 2000
 
 def against_target(values: pd.DataFrame, correlations: pd.DataFrame, label: str) -> Figure:
     """The best correlated."""
-    best, shown = correlations.head(5), values.iloc[:: -(-len(values) // MOST_POINTS)]
+    best = correlations.head(5)
+    stride = math.ceil(len(values) / MOST_POINTS)
+    shown = values.iloc[::stride]
     figure, axes = panels(1, len(best), min(WIDTH, 2 + 2 * len(best)), 2.6, sharey=True, squeeze=False)
     for axis, name, pearson in zip(axes.flat, best["attribute"], best["pearson"], strict=True):
         axis.plot(shown[name], shown["actual"], ".", color=MEASURED, markersize=3, alpha=0.4, markeredgewidth=0)

@@ -1,5 +1,7 @@
 """Predictions at wells."""
 
+import math
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -16,7 +18,7 @@ def logs(rows: pd.DataFrame, label: str) -> Figure:
     """The wells with most samples."""
     names = sorted(rows["well"].value_counts().index[:MOST_WELLS])
     across = min(len(names), _ACROSS)
-    down = -(-len(names) // across)
+    down = math.ceil(len(names) / across)
     figure, axes = panels(down, across, min(WIDTH, 2 + 2 * across), 0.5 + 3 * down, sharex=True, squeeze=False)
     for axis, name in zip(axes.flat, names, strict=False):
         well = rows[rows["well"] == name]

@@ -52,7 +52,10 @@ def pooled(fits: list[Fit]) -> Section:
 def contrasts(fits: list[Fit]) -> Section:
     errors, rows = _errors(fits).clip(lower=LEAST_ERROR), []
     for arm, other in CONTRASTS:
-        if arm in errors and other in errors and len(logs := np.log(errors[arm] / errors[other]).dropna()):
+        if arm not in errors or other not in errors:
+            continue
+        logs = np.log(errors[arm] / errors[other]).dropna()
+        if len(logs):
             middle, low, high = np.exp(median_interval(logs))
             rows.append(
                 {
@@ -99,7 +102,10 @@ def ratios(fits: list[Fit]) -> Figure | None:
 
 
 def _forecasts(fits: list[Fit]) -> pd.DataFrame:
-    tables = [t.assign(arm=fit.arm, seed=fit.seed) for fit in fits if (t := fit.table("backtest.parquet")) is not None]
+    tables = []
+    for fit in fits:
+        if (backtest := fit.table("backtest.parquet")) is not None:
+            tables.append(backtest.assign(arm=fit.arm, seed=fit.seed))
     return pd.concat(tables).query("target == 'gas'")
 
 

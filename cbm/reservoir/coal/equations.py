@@ -152,7 +152,8 @@ def produce(
         elif index * phases[i, 0, 0] * drawdown > controls[well, PUMP_LIMIT]:
             # The water level rises until the inflow is what the pump can lift.
             drawdown = controls[well, PUMP_LIMIT] / (index * phases[i, 0, 0])
-            by_p, by_s = -drawdown * phases[i, 0, 1] / phases[i, 0, 0], -drawdown * phases[i, 0, 2] / phases[i, 0, 0]
+            by_p = -drawdown * phases[i, 0, 1] / phases[i, 0, 0]
+            by_s = -drawdown * phases[i, 0, 2] / phases[i, 0, 0]
         rates[well, 2] = guess[i, PRESSURE] - drawdown
         for k in range(2):
             rates[well, k] = index * phases[i, k, 0] * drawdown

@@ -73,7 +73,8 @@ def match(history: History, template: RadialWell) -> RadialWell:
         """[point, record], and each point's best thickness."""
         bhp = np.repeat(history.bhp[:, None], len(points), axis=1)
         run = simulator([well(x) for x in points], RINGS, TOLERANCE).run(history.days, bhp)
-        shapes = (weights * np.sqrt(np.stack([run.gas.T, run.water.T], axis=-1))).reshape(len(points), -1)
+        rates = np.stack([run.gas.T, run.water.T], axis=-1)
+        shapes = (weights * np.sqrt(rates)).reshape(len(points), -1)
         scale = (shapes @ target + 1e-12) / ((shapes**2).sum(axis=1) + 1e-12)
         apart = scale[:, None] * shapes - target
         apart /= (1 + (apart / 0.1) ** 2) ** 0.25  # large misfits count by size, not by square

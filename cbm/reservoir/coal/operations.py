@@ -146,7 +146,8 @@ class Development:
         surprises = np.r_[first - final, random.normal(0, self.change_size, changes[-1])]
         setting = final + lfilter([1], [1, -0.75], surprises)[changes]
         setting = lfilter([0.1], [1, -0.9], setting - first) + first  # a change takes some ten days
-        wander = lfilter([np.sqrt(1 - 0.95**2)], [1, -0.95], random.standard_t(4, len(age)) / np.sqrt(2))
+        shocks = random.standard_t(4, len(age)) / np.sqrt(2)  # of unit variance
+        wander = lfilter([np.sqrt(1 - 0.95**2)], [1, -0.95], shocks)
         return np.maximum(np.exp(setting + self.wander * random.lognormal(0, 0.5) * wander), ATMOSPHERE)
 
 
@@ -154,6 +155,9 @@ def _restarting(out: np.ndarray) -> np.ndarray:
     """After an outage the drawdown is built up again over about half as long as the outage lasted."""
     held = np.zeros(out.shape)
     for well in range(out.shape[1]):
-        for stop, restart in np.flatnonzero(np.diff(out[:, well], prepend=False, append=False)).reshape(-1, 2):
-            held[restart:, well] = np.exp(-np.arange(1, len(held) - restart + 1) / (1 + min(restart - stop, 60) / 2))
+        switches = np.flatnonzero(np.diff(out[:, well], prepend=False, append=False))
+        for stop, restart in switches.reshape(-1, 2):
+            days_since = np.arange(1, len(held) - restart + 1)
+            build_up_days = 1 + min(restart - stop, 60) / 2
+            held[restart:, well] = np.exp(-days_since / build_up_days)
     return held

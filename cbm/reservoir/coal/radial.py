@@ -51,7 +51,8 @@ def simulator(wells: Sequence[RadialWell], rings: int, tolerance: float = TOLERA
     of = {field.name: np.array([[getattr(well, field.name)] for well in wells]) for field in fields(RadialWell)}
     bore = WELL_RADIUS * np.exp(-of["skin"])
     # Even steps in the cube root of the radius: thin rings at the well, and no one ring with most of the coal.
-    edges = (np.cbrt(bore) + (np.cbrt(of["radius"]) - np.cbrt(bore)) * np.linspace(0, 1, rings + 1)) ** 3
+    inner, outer = np.cbrt(bore), np.cbrt(of["radius"])
+    edges = (inner + (outer - inner) * np.linspace(0, 1, rings + 1)) ** 3
     nodes = np.sqrt(edges[:, 1:] * edges[:, :-1])
     conductance = 2 * np.pi * of["permeability"] * of["thickness"] / np.diff(np.log(np.hstack([bore, nodes])))
     edges[:, 0] = 0  # a fracture does not take the place of the coal around it
@@ -61,6 +62,7 @@ def simulator(wells: Sequence[RadialWell], rings: int, tolerance: float = TOLERA
         volume=(np.pi * np.diff(edges**2) * of["thickness"]).ravel(),
         **{name: of[name].repeat(rings) for name in (*uniform, "langmuir_volume", "langmuir_pressure")},
     )
-    faces = Faces(np.column_stack([number[:, :-1].ravel(), number[:, 1:].ravel()]), conductance[:, 1:].ravel())
+    neighbours = np.column_stack([number[:, :-1].ravel(), number[:, 1:].ravel()])
+    faces = Faces(neighbours, conductance[:, 1:].ravel())
     bores = Wells(number[:, 0], conductance[:, 0], of["pump_limit"][:, 0])
     return Simulator(cells, faces, bores, methane_and_water(), tolerance)

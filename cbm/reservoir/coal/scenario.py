@@ -16,6 +16,7 @@ from cbm.reservoir.coal.seam import Seam
 from cbm.reservoir.coal.simulator import Cells, Simulator, Wells
 from cbm.reservoir.isotherm import ATMOSPHERE
 from cbm.task import Result
+from cbm.words import counted
 
 MOST_RECORDS = 10_000_000
 DECIMALS = {"gas": 1, "water": 2, "bhp": 3, "casing_pressure": 3}
@@ -62,10 +63,8 @@ class CoalField:
         made = np.array([truth["water"].sum(), truth["gas"].sum()])
         lost = np.abs(before - simulator.in_place() - made) / np.maximum(before, 1)
 
-        names, online = (
-            programme.wells.index.rename("well"),
-            np.arange(len(dates))[:, None] >= programme.wells.start.values,
-        )
+        names = programme.wells.index.rename("well")
+        online = np.arange(len(dates))[:, None] >= programme.wells.start.values
         production = _long(self.meters.read(truth, metering), names, dates, online)
         wells = cells.iloc[at].set_axis(names).round(4).round({"x": 1, "y": 1, "depth": 1}).reset_index()
         metrics = {
@@ -84,7 +83,7 @@ class CoalField:
         }
         summary = production[list(DECIMALS)].agg(["min", "mean", "max"]).T.round(2).reset_index(names="channel")
         verdict = (
-            f"{len(wells)} simulated well{'s' * (len(wells) > 1)} made {made[1] / 1e6:,.2f} million m³ of gas in "
+            f"{counted(len(wells), 'simulated well')} made {made[1] / 1e6:,.2f} million m³ of gas in "
             f"{len(dates):,} days, {metrics['recovery']:.1%} of the gas in place."
         )
         notes = [
@@ -153,10 +152,9 @@ def _operate(simulator: Simulator, programme: Programme, at: np.ndarray) -> dict
         opened_at = np.where(day < start, bhp[day], opened_at)
         built_up = np.where(uptime == 0, bhp[day], built_up)
     # The annulus holds water alone until gas comes. Gas then pushes the level down, to near the pump.
-    gassy = (
-        pd.DataFrame(np.where(programme.uptime > 0, gas, np.nan)).ewm(span=10, ignore_na=True).mean().fillna(0).values
-    )
-    casing = ATMOSPHERE + 0.9 * np.maximum(bhp - ATMOSPHERE, 0) * gassy / (gassy + 30)
+    while_on = pd.DataFrame(np.where(programme.uptime > 0, gas, np.nan))
+    recent_gas = while_on.ewm(span=10, ignore_na=True).mean().fillna(0).values
+    casing = ATMOSPHERE + 0.9 * np.maximum(bhp - ATMOSPHERE, 0) * recent_gas / (recent_gas + 30)
     return {"gas": gas, "water": water, "bhp": bhp, "casing_pressure": casing}
 
 
