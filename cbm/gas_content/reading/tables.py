@@ -43,8 +43,9 @@ def target_column(target: str) -> Column:
 def states_depth_unit(path: Any, options: dict[str, Any]) -> bool:
     """Whether a table's depths have a known unit without dataset.units.depth."""
     units = {name: unit for name, unit in options["units"].items() if name != "depth"}
+    unaided: dict[str, Any] = options | {"units": units}
     try:
-        table = read_table(path, [WELL, *_DEPTHS], **options | {"units": units})
+        table = read_table(path, [WELL, *_DEPTHS], **unaided)
     except UserError:
         if "depth" in options["units"]:  # it may stand for a unit that is not known
             return False

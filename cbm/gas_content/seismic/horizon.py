@@ -82,8 +82,9 @@ def _table(volume: Volume, path: Any, options: dict[str, Any], notes: list[str])
         read = ", ".join(f"{name} from column {number}" for name, number in chosen.items())
         notes.append(f"{file.name} has no header. Read: {read}.")
         chosen = {}
+    options = options | {"headers": chosen, "units": units}
     try:
-        table = read_table(cells, _COLUMNS, **options | {"headers": chosen, "units": units})
+        table = read_table(cells, _COLUMNS, **options)
     except UserError as error:
         raise UserError(f"{file.name}: {error}") from None
     notes += [f"{file.name}: {note}" for note in table.notes]
