@@ -1,1 +1,37 @@
-"""Coalbed-methane forecasting."""
+"""Coalbed-methane forecasting. docs/python.md describes this interface.
+
+Its names are imported on first use, so that `cbm --help` loads nothing heavy.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from cbm.api import load, train
+    from cbm.errors import UserError
+    from cbm.library.run import Output, Run
+    from cbm.production.field import Field
+    from cbm.production.reading import read_field
+
+__version__ = "0.2.0"
+__all__ = ["Field", "Output", "Run", "UserError", "__version__", "load", "read_field", "train"]
+
+_HOMES = {
+    "Field": "cbm.production.field",
+    "Output": "cbm.library.run",
+    "Run": "cbm.library.run",
+    "UserError": "cbm.errors",
+    "load": "cbm.api",
+    "read_field": "cbm.production.reading",
+    "train": "cbm.api",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'cbm' has no attribute '{name}'")
+    return getattr(importlib.import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

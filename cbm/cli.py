@@ -3,7 +3,9 @@
 import importlib
 import sys
 
+from cbm import __version__
 from cbm.errors import UserError, redact
+from cbm.threads import sleep_while_waiting
 
 VERBS = {
     "train": ("Fit a model, score it on held-out data, save a run; -m sweeps", "model=gcn_bigru horizon=90"),
@@ -31,13 +33,12 @@ def main(argv: list[str] | None = None) -> int:
         print(USAGE)
         return 0
     if verb == "--version":
-        from importlib.metadata import version
-
-        print("cbm", version("cbm"))
+        print("cbm", __version__)
         return 0
     if verb not in VERBS:
         print(f"cbm: '{verb}' is not a command. Use one of: {', '.join(VERBS)}.", file=sys.stderr)
         return 2
+    sleep_while_waiting()
     try:
         if {"-h", "--help"} & set(args):
             from cbm.commands.usage import usage

@@ -23,13 +23,13 @@ from contextlib import chdir, closing, suppress
 from pathlib import Path
 
 import pandas as pd
+from cbm.runs.saved import open_run
 
 from cbm import cli
 from cbm.errors import UserError
 from cbm.production.baiyanghe import read_baiyanghe
-from cbm.runs.folder import is_whole, read_metrics
-from cbm.runs.saved import open_run
 from cbm.runs.tracking import open_tidy_store
+from cbm.stored.folder import is_whole, read_metrics
 
 SHORT = ["trainer=quick", "impute=last", "horizon=5", "backtest.origins=2", "output_dir=result"]
 TRIALS, WORKERS = 3, 8

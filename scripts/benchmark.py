@@ -16,11 +16,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from cbm.runs.saved import load_model
 from measuring import CBM, measured
 
 from cbm.production import rolling
 from cbm.production.field import Field
-from cbm.runs.saved import load_model
 
 MODELS = ["persistence", "gcn_bigru", "xgboost", "ensemble", "chronos"]
 

@@ -12,7 +12,8 @@ from pathlib import Path
 import pandas as pd
 from measuring import CBM, measured
 
-from cbm.runs.launch import build, compose
+from cbm.runs.launch import compose
+from cbm.stored.blueprints import build
 
 
 def write_copies(copies: int, folder: Path) -> None:

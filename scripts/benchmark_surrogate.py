@@ -18,11 +18,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import torch
+from cbm.runs.saved import load_model
 from threadpoolctl import threadpool_limits
 
 from cbm.reservoir.coal.radial import produce
-from cbm.runs.launch import build, compose
-from cbm.runs.saved import load_model
+from cbm.runs.launch import compose
+from cbm.stored.blueprints import build
 from cbm.surrogate.cases import mean_pressures
 from cbm.surrogate.evaluation import NEGLIGIBLE
 from cbm.surrogate.prediction import predict, volumes

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from cbm.runs.saved import load_model
 
 from cbm.production import rolling
 from cbm.production.field import Field
 from cbm.production.fitted import Fitted
 from cbm.production.outlook.projection import project
-from cbm.runs.saved import load_model
 
 YEAR = 365
 SPANS = ((1, 90), (91, YEAR), (YEAR - 29, YEAR))

@@ -15,11 +15,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from cbm.production.outlook.status import FLOWING, statuses
+from cbm.runs.saved import load_model
 
 from cbm.production.field import Field
-from cbm.production.outlook.status import FLOWING, statuses
 from cbm.production.outlook.watch import month_in_review, watch_list
-from cbm.runs.saved import load_model
 
 MONTH = 30
 KINDS = ("stop", "drop", "slide")

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from cbm.errors import UserError
+from cbm.paths import options
 from cbm.runs.arguments import Arguments
 from cbm.runs.launch import compose
-from cbm.runs.paths import options
 
 
 def main(args: list[str]) -> None:
@@ -21,7 +21,7 @@ def main(args: list[str]) -> None:
     config = compose("ablate", own, arguments.config_dir, resolve=False)
 
     from cbm.runs.experiment import run_experiment
-    from cbm.runs.folder import new_name
+    from cbm.stored.folder import new_name
 
     folder = Path(str(config["output_dir"] or new_name(config["choices"]["experiment"]))).expanduser()
     run_experiment(config, passed_on, launcher, arguments.config_dir, folder)

@@ -1,9 +1,10 @@
 """cbm check"""
 
 from cbm.runs.arguments import Arguments
-from cbm.runs.folder import new_name, write_tables, writing
-from cbm.runs.launch import Call, build, launch
+from cbm.runs.launch import Call, launch
 from cbm.runs.terminal import show
+from cbm.stored.blueprints import build
+from cbm.stored.folder import new_name, write_tables, writing
 
 
 def main(args: list[str]) -> None:
@@ -12,7 +13,9 @@ def main(args: list[str]) -> None:
 
 def _check(call: Call) -> None:
     data = build(call.config["dataset"])
-    result = build(call.config["task"]).check(data)
+    task = build(call.config["task"])
+    task.require(data)
+    result = task.check(data)
     folder = call.output_dir or new_name("check")
     with writing(folder) as staging:
         write_tables(result, staging)

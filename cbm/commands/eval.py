@@ -1,8 +1,7 @@
 """cbm eval"""
 
-from cbm.runs.launch import build
 from cbm.runs.reuse import reuse
 
 
 def main(args: list[str]) -> None:
-    reuse("eval", args, lambda task, data, fitted, config, _: task.evaluate(data, fitted, build(config["split"])))
+    reuse("eval", args, lambda run, data, config, folder: run.evaluate(data))

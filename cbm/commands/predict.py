@@ -4,8 +4,4 @@ from cbm.runs.reuse import reuse
 
 
 def main(args: list[str]) -> None:
-    reuse(
-        "predict",
-        args,
-        lambda task, data, fitted, config, folder: task.predict(data, fitted, folder, **config["request"]),
-    )
+    reuse("predict", args, lambda run, data, config, folder: run.predict(data, workplace=folder, **config["request"]))

@@ -2,11 +2,11 @@
 
 from cbm.errors import UserError
 from cbm.report.html import write_report
-from cbm.report.simulation import sections
 from cbm.runs.arguments import Arguments
-from cbm.runs.folder import new_name, write_metrics, write_tables, write_yaml, writing
-from cbm.runs.launch import Call, build, launch
+from cbm.runs.launch import Call, launch
 from cbm.runs.terminal import show
+from cbm.stored.blueprints import build
+from cbm.stored.folder import new_name, write_metrics, write_tables, write_yaml, writing
 
 
 def main(args: list[str]) -> None:
@@ -24,5 +24,5 @@ def _simulate(call: Call) -> None:
         (staging / "SIMULATED.txt").write_text("These tables come from a simulation.\n")
         write_yaml(call.config | {"output_dir": None}, staging / "config.yaml")
         write_metrics(result.metrics, staging)
-        write_report(f"Simulation: {name}", result, sections(result), staging, simulated=True)
+        write_report(f"Simulation: {name}", result, staging, simulated=True)
     show(result, folder)

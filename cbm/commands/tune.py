@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from cbm.paths import options
 from cbm.runs.arguments import Arguments
 from cbm.runs.launch import compose
-from cbm.runs.paths import options
 
 
 def main(args: list[str]) -> None:
@@ -16,8 +16,8 @@ def main(args: list[str]) -> None:
         own.append(f"search={model if users or model in options('search') else 'network'}")
     config = compose("tune", own, arguments.config_dir)
 
-    from cbm.runs.folder import new_name
     from cbm.runs.tuning import tune
+    from cbm.stored.folder import new_name
 
     folder = Path(str(config["output_dir"] or new_name("tune", config["choices"]["search"]))).expanduser()
     tune(config, passed_on, launcher, arguments.config_dir, folder)

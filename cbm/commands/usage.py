@@ -1,6 +1,6 @@
 """A verb's help, from its config files."""
 
-from cbm.runs.paths import CONF, options
+from cbm.paths import CONF, options
 
 _TRAIN = ("task", "dataset", "model", "trainer", "split", "graph", "impute")
 GROUPS = {

@@ -5,9 +5,10 @@ import pandas as pd
 
 from cbm.gas_content.fitted import Fitted
 from cbm.gas_content.logs import GAS_CONTENT
+from cbm.gas_content.results import CoreScores
 from cbm.learning.intervals import mean_interval
 from cbm.learning.metrics import prefixed, scores
-from cbm.task import Result
+from cbm.words import counted
 
 TOLERANCE = 3.0  # m³/t
 
@@ -37,29 +38,30 @@ def metrics(rows: pd.DataFrame, target: str, column: str = "predicted") -> dict[
     return {name: float(value) for name, value in found.items()}
 
 
-def assess(rows: pd.DataFrame, fitted: Fitted, kind: str) -> Result:
+def assess(rows: pd.DataFrame, fitted: Fitted, kind: str) -> CoreScores:
     """`kind` says what the wells are: blind or validation."""
     rows = fitted.with_range(rows)
     ours, trivial = metrics(rows, fitted.target), metrics(rows, fitted.target, "baseline")
     wells = by_well(rows).assign(baseline_mae=by_well(rows, "baseline")["mae"])
     gain, low, high = mean_interval(wells["baseline_mae"] - wells["mae"], wells["n"])
+    error = f"{ours['mae']:.3g} {fitted.unit}".rstrip()
     verdict = (
-        f"MAE of {fitted.label} on {len(wells)} {kind} well{'s' * (len(wells) > 1)} "
-        f"({len(rows):,} samples): {ours['mae']:.3g}{f' {fitted.unit}'.rstrip()}, "
+        f"MAE of {fitted.label} on {counted(len(wells), f'{kind} well')} ({len(rows):,} samples): {error}, "
         f"against {trivial['mae']:.3g} for the training mean."
     )
     if gain <= 1e-9:
         verdict += " The model does no better than the training mean."
     elif np.isfinite(low):
-        verdict += (
-            f" The gain's 95% interval over wells is {low:.2g} to {high:.2g}{', which includes none' * (low <= 0)}."
-        )
+        doubt = ", which includes none" if low <= 0 else ""
+        verdict += f" The gain's 95% interval over wells is {low:.2g} to {high:.2g}{doubt}."
     summary = pd.DataFrame([ours, trivial]).drop(columns=["well_r2", "mean_well_rmse"])
     summary.insert(0, "", ["model", "training mean"])
     coverage = float(rows["actual"].between(rows["p90"], rows["p10"]).mean())
-    return Result(
+    return CoreScores(
         metrics=ours | prefixed("baseline_", trivial) | {"coverage": coverage},
-        tables={"predictions.csv": rows, "by_well.csv": wells},
+        label=fitted.axis_label,
+        rows=rows,
+        by_well=wells,
         summary=summary,
         verdict=verdict,
     )

@@ -2,7 +2,7 @@
 
 import copy
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,8 @@ from cbm.gas_content.inputs import Inputs
 from cbm.gas_content.logs import Logs, some
 from cbm.gas_content.models.regressor import Regressor, Samples
 from cbm.gas_content.splits import Fold
+from cbm.learning.fingerprints import fingerprint
+from cbm.learning.splits import others
 
 _CHUNK = 50_000  # samples whose windows are in memory at once
 
@@ -28,6 +30,11 @@ def samples(logs: Logs, fold: Fold, inputs: Inputs) -> tuple[Samples, Samples, f
         for part in parts
     )
     return train, validation, mean, scale
+
+
+def fingerprints(cores: pd.DataFrame) -> dict[str, list[str]]:
+    """Of each well's shallowest and deepest measurements, so that further cores leave one as it was."""
+    return {well: [fingerprint(rows[:4]), fingerprint(rows[-4:])] for well, rows in cores.groupby("well")["actual"]}
 
 
 @dataclass(frozen=True)
@@ -67,6 +74,18 @@ class Fitted:
     """The median of the training samples, m."""
     scattered: bool
     """Whether the training logs were read at the samples alone, so that no window held the rock between them."""
+    fingerprints: dict[str, list[str]]
+    """Of each well's measurements. A well with none here is known by its name alone."""
+
+    def on(self, data: Logs) -> "Fitted":
+        """Blind to the wells of `data` that only share a name with one that it saw."""
+        theirs = fingerprints(data.cores)
+        namesakes = [well for well, ours in self.fingerprints.items() if not {*ours} & {*theirs.get(well, ours)}]
+        members = []
+        for member in self.members:
+            train, validation = (others(wells, namesakes) for wells in (member.fold.train, member.fold.validation))
+            members.append(replace(member, fold=replace(member.fold, train=train, validation=validation)))
+        return replace(self, members=members)
 
     @property
     def logs(self) -> list[str]:
@@ -78,9 +97,9 @@ class Fitted:
     def label(self) -> str:
         return self.target.replace("_", " ")
 
-    def description(self) -> pd.DataFrame:
-        """For the report."""
-        return pd.DataFrame({"name": [self.target], "label": self.label, "unit": self.unit})
+    @property
+    def axis_label(self) -> str:
+        return f"{self.label}, {self.unit.replace('m3', 'm³')}" if self.unit else self.label
 
     def predict(self, curves: pd.DataFrame, at: pd.DataFrame) -> np.ndarray:
         """The mean of the folds' models, at the rows of `at` (`well, depth`)."""

@@ -12,7 +12,6 @@ from cbm.gas_content.logs import CURVE_UNITS, ELASTIC, REACH, gap_to
 
 PRESETS = ("all", "stepwise", "elastic", "paper")
 MIN_COVERAGE = 0.5  # of the training samples, for a log to be used without being asked for
-_CLIP = 4.0  # standard deviations: a washout or a spike is no reason to extrapolate
 _LOGARITHMIC = ("vp", "vs", "density", "resistivity")
 
 
@@ -29,6 +28,8 @@ class Inputs:
     log_covariance: list[list[float]]
     mean: list[float]
     scale: list[float]
+    clip: float = 4.0
+    """Standard deviations: a washout or a spike is no reason to extrapolate."""
 
     @classmethod
     def fit(
@@ -59,7 +60,7 @@ class Inputs:
 
     def windows(self, curves: pd.DataFrame, at: pd.DataFrame) -> np.ndarray:
         scaled = (self.values(curves, at) - np.array(self.mean)[:, None]) / np.array(self.scale)[:, None]
-        return scaled.clip(-_CLIP, _CLIP).astype(np.float32)
+        return scaled.clip(-self.clip, self.clip).astype(np.float32)
 
     def gaps(self, curves: pd.DataFrame, at: pd.DataFrame) -> dict[str, int]:
         """At how many of the samples each log has to be estimated."""
@@ -69,7 +70,7 @@ class Inputs:
     def outside(self, curves: pd.DataFrame, at: pd.DataFrame) -> dict[str, int]:
         """At how many of the samples each log is far from its training values, where that is over a twentieth."""
         distance = np.abs(_read(curves, self.logs, at, np.zeros(1))[:, 0] - self.log_mean)
-        counts = (distance > _CLIP * np.sqrt(np.diag(self.log_covariance)) + 1e-9).sum(axis=0)
+        counts = (distance > self.clip * np.sqrt(np.diag(self.log_covariance)) + 1e-9).sum(axis=0)
         return {name: int(count) for name, count in zip(self.logs, counts, strict=True) if count > len(at) / 20}
 
     def _completed(self, read: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -39,6 +40,8 @@ class Logs:
     notes: tuple[str, ...] = ()
     block_seed: int | None = None
     """Of the simulated block that the wells were drilled in, whose survey can be made again from it."""
+
+    task: ClassVar[str] = "gas_content"
 
     @property
     def simulated(self) -> bool:

@@ -7,7 +7,9 @@ from cbm.errors import Unsuitable, UserError
 from cbm.gas_content.fitted import Fitted
 from cbm.gas_content.logs import GAS_CONTENT, Logs, some
 from cbm.gas_content.request import Request
+from cbm.gas_content.results import AlongLogs
 from cbm.task import Result
+from cbm.words import counted
 
 
 def predict(data: Logs, fitted: Fitted, folder: Path, request: Request) -> Result:
@@ -20,13 +22,10 @@ def predict(data: Logs, fitted: Fitted, folder: Path, request: Request) -> Resul
     if request.volumes:
         from cbm.gas_content.seismic.prediction import over_survey
 
-        result = over_survey(data, fitted, folder, request, cutoff)
-    elif request.seam_top is not None or request.locations is not None:
+        return over_survey(data, fitted, folder, request, cutoff)
+    if request.seam_top is not None or request.locations is not None:
         raise UserError("seam_top and locations go with seismic. Add stacks and angles, or vp, vs and density.")
-    else:
-        result = _along_logs(data, fitted, cutoff)
-    result.tables["target"] = fitted.description()
-    return result
+    return _along_logs(data, fitted, cutoff)
 
 
 def _along_logs(data: Logs, fitted: Fitted, cutoff: float | None) -> Result:
@@ -46,10 +45,12 @@ def _along_logs(data: Logs, fitted: Fitted, cutoff: float | None) -> Result:
     if barren := sorted(set(data.wells["well"]) - set(wells["well"])):
         notes.append(f"No depth to predict at in {some(barren)}.")
     wells = wells.rename(columns={"predicted": fitted.target})
-    return Result(
+    return AlongLogs(
         metrics={"wells": len(wells), "depths": len(rows)},
-        tables={"predictions.csv": rows, "wells.csv": wells},
+        label=fitted.axis_label,
+        rows=rows,
+        wells=wells,
         summary=wells.head(10),
-        verdict=f"Predicted {fitted.label} at {len(rows):,} depths in {len(wells):,} well{'s' * (len(wells) > 1)}.",
+        verdict=f"Predicted {fitted.label} at {len(rows):,} depths in {counted(len(wells), 'well')}.",
         notes=notes + fitted.cautions(curves, at),
     )

@@ -1,6 +1,9 @@
 """Which wells train, which validate, and which are blind."""
 
 from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
 
 from cbm.errors import Unsuitable, UserError
 from cbm.learning.splits import Split, WellSplit, others
@@ -8,7 +11,7 @@ from cbm.learning.splits import Split, WellSplit, others
 
 @dataclass(frozen=True)
 class KFold(Split):
-    folds: int | None = 5
+    folds: Annotated[int, Field(ge=2)] | None = 5
 
 
 @dataclass(frozen=True)
@@ -22,8 +25,6 @@ def blind_wells(split: Split, wells: list[str]) -> list[list[str]]:
     """The blind wells of each fold."""
     if isinstance(split, KFold):
         count = len(wells) if split.folds is None else min(split.folds, len(wells))
-        if split.folds is not None and split.folds < 2:
-            raise UserError("split.folds must be 2 or more, or null to leave one well out at a time.")
         return [sorted(split.shuffled(wells)[number::count]) for number in range(count)]
     if isinstance(split, WellSplit) and split.cutoff is None:
         return [split.test_of(wells)]

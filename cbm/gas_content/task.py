@@ -1,7 +1,8 @@
 """The gas-content task: Logs -> folds of wells -> attributes -> fit -> one table of predictions -> metrics."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +11,17 @@ import pandas as pd
 
 from cbm.errors import Unsuitable, UserError
 from cbm.gas_content import evaluation, prediction
-from cbm.gas_content.fitted import Fitted, Member, samples
+from cbm.gas_content.fitted import Fitted, Member, fingerprints, samples
 from cbm.gas_content.inputs import Inputs
 from cbm.gas_content.logs import Logs, some
 from cbm.gas_content.models.regressor import Regressor
 from cbm.gas_content.reading.dataset import check, read_logs
 from cbm.gas_content.request import Request
+from cbm.gas_content.results import CoreScores
 from cbm.gas_content.splits import Fold, blind_wells, folds
-from cbm.learning.metrics import prefixed
 from cbm.learning.splits import Split
-from cbm.task import Result, Task
+from cbm.settings import Count, Positive, Whole
+from cbm.task import Result, Task, Training
 
 MAX_WINDOW = 101
 
@@ -28,40 +30,36 @@ MAX_WINDOW = 101
 class GasContent(Task):
     """conf/task/gas_content.yaml explains each setting."""
 
+    name = "gas_content"
+    contract = Regressor
+
     attributes: str | Sequence[str] = "all"
-    window: int = 5
-    spacing: float | None = None
-    seed: int = 0
-    max_steps: int | None = None
+    window: Count = 5
+    spacing: Positive | None = None
+    seed: Whole = 0
+    max_steps: Count | None = None
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.window not in range(1, MAX_WINDOW + 1, 2):
             raise UserError(f"window={self.window} must be an odd number of points, from 1 to {MAX_WINDOW}.")
-        if self.spacing is not None and not (isinstance(self.spacing, int | float) and self.spacing > 0):
-            raise UserError(f"spacing={self.spacing} must be a number of metres above zero.")
 
     def check(self, data: Logs) -> Result:
-        return check(_ours(data))
+        return check(data)
 
-    def train(self, data: Logs, model: Regressor, split: Split, folder: Path) -> Result:
+    def fit(self, data: Logs, model: Regressor, split: Split) -> Training:
         fitted, validated, curve = self._fit(data, model, split)
-        fitted.save(folder)
         first = fitted.members[0]
-        if first.fold.test:
-            result = self.evaluate(data, fitted, split)
-        else:
-            result = _with_context(replace(validated, metrics={}), data, fitted)
-            result.notes.append("There are no blind wells: the scores and predictions.csv are of the validation wells.")
-        result.metrics |= prefixed("val_", validated.metrics)
-        result.tables["selection.csv"] = self._selection(data, first.fold, first.inputs) if curve is None else curve
-        result.tables |= _correlations(data, first.fold, self._inputs(data, first.fold, self.attributes))
-        result.notes.append(
-            f"Inputs{' of the first fold' * (len(fitted.members) > 1)}: {', '.join(first.inputs.attributes)}."
-        )
-        return result
 
-    def validate(self, data: Logs, model: Regressor, split: Split) -> dict[str, float]:
-        return prefixed("val_", self._fit(data, model, split)[1].metrics)
+        def annotate(scores: Any) -> None:
+            scores.selection = self._selection(data, first.fold, first.inputs) if curve is None else curve
+            every = self._inputs(data, first.fold, self.attributes)
+            scores.correlations, scores.attributes = _correlations(data, first.fold, every)
+            which = "Inputs of the first fold" if len(fitted.members) > 1 else "Inputs"
+            scores.notes.append(f"{which}: {', '.join(first.inputs.attributes)}.")
+
+        test = partial(self.score, data, fitted, split) if first.fold.test else None
+        return Training(fitted, validated.metrics, partial(_with_cautions, validated, data, fitted), test, annotate)
 
     def load(self, model: Regressor, folder: Path) -> Fitted:
         return Fitted.load(model, folder)
@@ -69,29 +67,28 @@ class GasContent(Task):
     def load_data(self, folder: Path) -> Logs:
         return Logs.load(folder)
 
-    def evaluate(self, data: Logs, fitted: Fitted, split: Split) -> Result:
+    def score(self, data: Logs, fitted: Fitted, split: Split) -> CoreScores:
         if _measured(data).target != fitted.target:
             raise UserError(f"The run predicts {fitted.target}, not {data.target}. Set dataset.target={fitted.target}.")
         wells = [well for test in blind_wells(split, data.cored_wells) for well in test]
         if not wells:
             raise UserError("split=all has no blind wells to score. Add split=kfold to score every well.")
+        fitted = fitted.on(data)
         seen = [well for well in wells if not fitted.is_blind_to(well)]
-        result = evaluation.assess(fitted.blind(data.curves, data.cores_of(wells)), fitted, "test" if seen else "blind")
+        scores = evaluation.assess(fitted.blind(data.curves, data.cores_of(wells)), fitted, "test" if seen else "blind")
         if seen:
-            result.verdict += f" This is not a blind score: the model was fitted on {some(seen)}."
-        return _with_context(result, data, fitted)
+            scores.seen = f"The model was fitted on {some(seen)}."
+        return _with_cautions(scores, data, fitted)
 
     def predict(self, data: Logs, fitted: Fitted, folder: Path, **request: Any) -> Result:
-        return prediction.predict(_ours(data), fitted, folder, Request(**request))
+        return prediction.predict(data, fitted.on(data), folder, Request(**request))
 
-    def answer(self, fitted: Fitted, frame: pd.DataFrame) -> pd.DataFrame:
+    def answer(self, fitted: Fitted, frame: pd.DataFrame, kept: Logs | None) -> pd.DataFrame:
         curves = read_logs(frame, target=fitted.target).curves
         return fitted.with_range(curves[["well", "depth"]].assign(predicted=fitted.predict(curves, curves)))
 
-    def _fit(self, data: Logs, model: Regressor, split: Split) -> tuple[Fitted, Result, pd.DataFrame | None]:
+    def _fit(self, data: Logs, model: Regressor, split: Split) -> tuple[Fitted, CoreScores, pd.DataFrame | None]:
         """The models, their scores on validation wells, and the first fold's stepwise curve if one was needed."""
-        if not isinstance(model, Regressor):
-            raise UserError("That model is another task's. Use cgan, generator, log_xgboost, log_ridge or log_mean.")
         parts = folds(split, _measured(data).cored_wells)
         members, curves, rows = [], [], []
         for number, fold in enumerate(parts, 1):
@@ -101,7 +98,8 @@ class GasContent(Task):
 
                 curves.append(self._selection(data, fold, inputs))
                 inputs = self._inputs(data, fold, best_of(curves[-1]))
-            member = Member.fit(model, data, fold, inputs, "generator" + f"_{number}" * (len(parts) > 1))
+            name = f"generator_{number}" if len(parts) > 1 else "generator"
+            member = Member.fit(model, data, fold, inputs, name)
             cores = data.cores_of(fold.validation)
             rows.append(cores.assign(predicted=member.predict(data.curves, cores), baseline=member.mean))
             members.append(member)
@@ -111,7 +109,8 @@ class GasContent(Task):
         validated["predicted"] = validated["predicted"].clip(lowest)
         misses = (validated["actual"] - validated["predicted"]).quantile([0.1, 0.9]).tolist()
         scattered = bool(data.curves["well"].isin(data.cored_wells).sum() < 1.5 * len(data.cores))
-        fitted = Fitted(members, data.target, data.unit, lowest, misses, float(known["depth"].median()), scattered)
+        depth = float(known["depth"].median())
+        fitted = Fitted(members, data.target, data.unit, lowest, misses, depth, scattered, fingerprints(data.cores))
         return fitted, evaluation.assess(validated, fitted, "validation"), curves[0] if curves else None
 
     def _inputs(self, data: Logs, fold: Fold, attributes: str | Sequence[str]) -> Inputs:
@@ -126,14 +125,8 @@ class GasContent(Task):
         return curve
 
 
-def _ours(data: Any) -> Logs:
-    if not isinstance(data, Logs):
-        raise UserError("That dataset is another task's. Use dataset=logs or dataset=coal_block.")
-    return data
-
-
-def _measured(data: Any) -> Logs:
-    if _ours(data).cores.empty:
+def _measured(data: Logs) -> Logs:
+    if data.cores.empty:
         raise Unsuitable(
             f"{data.name} has no measured {data.target}; its columns are {some(list(data.curves))}. "
             "Name the measured column with dataset.target=HEADER, or add dataset.cores=FILE."
@@ -141,16 +134,16 @@ def _measured(data: Any) -> Logs:
     return data
 
 
-def _correlations(data: Logs, fold: Fold, inputs: Inputs) -> dict[str, pd.DataFrame]:
+def _correlations(data: Logs, fold: Fold, inputs: Inputs) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Of each attribute with the target, and the attributes themselves."""
     cores = data.cores_of(fold.train)
     values = pd.DataFrame(inputs.values(data.curves, cores)[:, :, len(inputs.offsets) // 2], columns=inputs.attributes)
     values["actual"] = cores["actual"]
     table = pd.DataFrame({method: values.corr(method)["actual"] for method in ("pearson", "spearman")}).drop("actual")
     table = table.sort_values("pearson", key=abs, ascending=False).rename_axis("attribute").reset_index()
-    return {"correlations.csv": table, "attributes": values}
+    return table, values
 
 
-def _with_context(result: Result, data: Logs, fitted: Fitted) -> Result:
-    result.notes += fitted.cautions(data.curves, result.tables["predictions.csv"])
-    result.tables |= {"curves": data.curves, "target": fitted.description()}
-    return result
+def _with_cautions(scores: CoreScores, data: Logs, fitted: Fitted) -> CoreScores:
+    scores.notes += fitted.cautions(data.curves, scores.rows)
+    return scores

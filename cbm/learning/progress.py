@@ -1,7 +1,7 @@
 """Lets the caller of a fit watch its epochs, to log loss curves or to prune a trial."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
@@ -15,6 +15,8 @@ class Epoch:
     val_loss: float
     out_of_budget: bool = False
     """True on the last epoch of a fit that the budget ended while its validation loss was still falling."""
+    best_epoch: int | None = None
+    """The epoch with the least validation loss so far; 0 while none has beaten the starting weights."""
 
 
 _watcher: ContextVar[Callable[[Epoch], None] | None] = ContextVar("watcher", default=None)
@@ -28,6 +30,18 @@ def watching(watcher: Callable[[Epoch], None] | None) -> Iterator[None]:
         yield
     finally:
         _watcher.reset(token)
+
+
+def listening(listener: Callable[[Epoch], None]) -> AbstractContextManager[None]:
+    """Send epochs to `listener`, as well as to whoever is watching."""
+    watcher = _watcher.get()
+
+    def both(epoch: Epoch) -> None:
+        listener(epoch)
+        if watcher:
+            watcher(epoch)
+
+    return watching(both)
 
 
 def announce(epoch: Epoch) -> None:

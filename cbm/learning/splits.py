@@ -2,24 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from cbm.errors import UserError
+from cbm.settings import ProperShare, Settings, Share, Whole
+
+Names = Sequence[str] | str | None
 
 
 @dataclass(frozen=True)
-class Split:
+class Split(Settings):
     """`split=all`: no test part. The other splits set one aside."""
 
-    validation_share: float = 0.15
-    seed: int = 0
+    config_group = "split"
 
-    def __post_init__(self) -> None:
-        if not 0 < self.validation_share < 1:
-            raise UserError("split.validation_share must lie between 0 and 1.")
-        if not 0 < getattr(self, "test_share", 1) <= 1:
-            raise UserError("split.test_share must be above 0, and at most 1. For no test part, use split=all.")
+    validation_share: ProperShare = 0.15
+    seed: Whole = 0
 
     def draw(self, wells: Sequence[str], share: float) -> list[str]:
         """At least one of the wells, at random."""
@@ -31,27 +31,27 @@ class Split:
 
 @dataclass(frozen=True)
 class TimeSplit(Split):
-    cutoff: str | int | None = None
-    test_share: float = 0.2
+    cutoff: int | float | str | None = None
+    test_share: Share = 0.2
 
 
 @dataclass(frozen=True)
 class WellSplit(Split):
-    cutoff: str | int | None = None
-    test_share: float = 0.2
-    test_wells: Sequence[str] | str | None = None
-    folds: int | None = None
-    fold: int = 0
+    validation_share: ProperShare = 0.2
+    cutoff: int | float | str | None = None
+    test_share: Share = 0.2
+    test_wells: Names = None
+    folds: Whole | None = None
+    fold: Whole = 0
 
     def test_of(self, wells: Sequence[str]) -> list[str]:
         if self.test_wells is not None:
-            named = self.test_wells if isinstance(self.test_wells, list | tuple) else [self.test_wells]
-            test = sorted({str(well) for well in named})
+            test = sorted({self.test_wells} if isinstance(self.test_wells, str) else set(self.test_wells))
             if unknown := ", ".join(others(test, wells)[:5]):
                 raise UserError(f"split.test_wells names {unknown}, which the data lack. `cbm check` lists the wells.")
             return test
         if self.folds:
-            if not 0 <= self.fold < self.folds <= len(wells):
+            if not self.fold < self.folds <= len(wells):
                 raise UserError("split.fold counts from 0 to split.folds - 1, and each fold needs a well.")
             return sorted(self.shuffled(wells)[self.fold :: self.folds])
         return self.draw(wells, self.test_share)
@@ -59,10 +59,11 @@ class WellSplit(Split):
 
 @dataclass(frozen=True)
 class ZoneSplit(Split):
-    cutoff: str | int | None = None
+    validation_share: ProperShare = 0.2
+    cutoff: int | float | str | None = None
     test_zone: str | int = 2
-    test_share: float = 1.0
-    train_on: str = "other"
+    test_share: Share = 1.0
+    train_on: Literal["other", "same", "all"] = "other"
 
 
 def others(wells: Sequence[str], taken: Sequence[str]) -> list[str]:

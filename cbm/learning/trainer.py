@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -14,17 +14,12 @@ from tqdm import tqdm
 
 from cbm.errors import Diverged, UserError
 from cbm.learning.progress import Epoch, announce
+from cbm.settings import Count, NotNegative, Positive, Settings, Whole
 
 OPTIMIZERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
     "adam": partial(torch.optim.Adam, fused=True),
     "adamw": partial(torch.optim.AdamW, fused=True),
     "rmsprop": torch.optim.RMSprop,
-}
-CHOICES = {
-    "optimizer": tuple(OPTIMIZERS),
-    "schedule": ("constant", "cosine", "exponential"),
-    "loss": ("absolute", "squared"),
-    "scaling": ("relative", "zscore"),
 }
 MAX_PASSES = 8  # over a small data set in one epoch, so that early stopping still gets its say
 WARM_UP = 0.05  # share of the steps, under the cosine schedule
@@ -43,32 +38,26 @@ class Objective:
 
 
 @dataclass(frozen=True)
-class Trainer:
+class Trainer(Settings):
     """conf/trainer/default.yaml explains each setting."""
 
-    epochs: int = 20
-    epoch_size: int | None = None
-    batch_size: int = 32
-    max_steps: int | None = None
-    patience: int | None = None
-    optimizer: str = "adam"
-    learning_rate: float = 1e-3
-    weight_decay: float = 0.0
-    schedule: str = "constant"
-    decay: float = 0.98
-    clip: float | None = None
-    loss: str = "squared"
-    scaling: str = "zscore"
-    device: str = "auto"
-    seed: int = 0
+    config_group = "trainer"
 
-    def __post_init__(self) -> None:
-        for name, choices in CHOICES.items():
-            if getattr(self, name) not in choices:
-                raise UserError(f"trainer.{name}={getattr(self, name)} is unknown. Use one of: {', '.join(choices)}.")
-        for name in ("epochs", "epoch_size", "batch_size", "max_steps", "patience", "learning_rate"):
-            if (value := getattr(self, name)) is not None and value <= 0:
-                raise UserError(f"trainer.{name} must be above zero, not {value}.")
+    epochs: Count = 8
+    epoch_size: Count | None = 5120
+    batch_size: Count = 256
+    max_steps: Count | None = None
+    patience: Count | None = None
+    optimizer: Literal["adam", "adamw", "rmsprop"] = "adamw"
+    learning_rate: Positive = 0.003
+    weight_decay: NotNegative = 3.0
+    schedule: Literal["constant", "cosine", "exponential"] = "cosine"
+    decay: Positive = 0.98
+    clip: NotNegative | None = 1.0
+    loss: Literal["absolute", "squared"] = "absolute"
+    scaling: Literal["relative", "zscore"] = "relative"
+    device: str = "auto"
+    seed: Whole = 0
 
     @property
     def torch_device(self) -> torch.device:
@@ -98,12 +87,8 @@ class Trainer:
         Seed torch before building the module.
         """
         rng = np.random.default_rng(self.seed)
-        size = samples if self.epoch_size is None else min(self.epoch_size, MAX_PASSES * samples)
-        batches = math.ceil(size / self.batch_size)
-        epochs = self.epochs
-        if self.max_steps is not None and epochs * batches > self.max_steps:
-            batches = min(batches, math.ceil(self.max_steps / 2))
-            epochs, size = self.max_steps // batches, min(size, batches * self.batch_size)
+        size, batches, steps = self._budget(samples)
+        epochs = math.ceil(steps / batches)
         optimizers = [
             OPTIMIZERS[self.optimizer](objective.parameters, lr=self.learning_rate, weight_decay=self.weight_decay)
             for objective in objectives
@@ -116,14 +101,14 @@ class Trainer:
                 return validate() if validate else math.nan
 
         best, best_epoch, best_state = score(), 0, copy.deepcopy(module.state_dict())
-        with tqdm(total=epochs * batches, desc=name, unit="step", leave=False, disable=None, delay=1) as bar:
+        with tqdm(total=steps, desc=name, unit="step", leave=False, disable=None, delay=1) as bar:
             for epoch in range(1, epochs + 1):
                 module.train()
                 losses = []
-                for number, batch in enumerate(np.array_split(_draw(rng, samples, size, weights), batches)):
-                    step = (epoch - 1) * batches + number
+                drawn = np.array_split(_draw(rng, samples, size, weights), batches)
+                for step, batch in zip(range((epoch - 1) * batches, steps), drawn, strict=False):
                     for group, rate in groups:
-                        group["lr"] = rate * self._rate_factor(step, epochs * batches, epoch)
+                        group["lr"] = rate * self._rate_factor(step, steps, epoch)
                     for objective, optimizer in zip(objectives, optimizers, strict=True):
                         if step % objective.every == 0:
                             loss = self._step(objective.loss(batch), optimizer)
@@ -133,16 +118,31 @@ class Trainer:
                 if not np.isfinite(losses).all():
                     raise Diverged(f"Training {name} diverged in epoch {epoch}. Lower trainer.learning_rate.")
                 val_loss = score()
-                if validate is None or val_loss < best:
+                if validate and not math.isfinite(val_loss):
+                    raise Diverged(
+                        f"The validation loss of {name} is {val_loss} in epoch {epoch}, so no weights can be chosen. "
+                        "Lower trainer.learning_rate, or look for impossible values in the validation data."
+                    )
+                if math.isnan(best) or val_loss < best:
                     best, best_epoch, best_state = val_loss, epoch, copy.deepcopy(module.state_dict())
                 stalled = self.patience is not None and epoch - best_epoch >= self.patience
                 # A cosine schedule is planned to end with its budget.
                 cut_short = epoch == epochs and not stalled and self.schedule != "cosine" and validate is not None
-                announce(Epoch(name, epoch, float(np.mean(losses)) if losses else math.nan, val_loss, cut_short))
+                train_loss = float(np.mean(losses)) if losses else math.nan
+                announce(Epoch(name, epoch, train_loss, val_loss, cut_short, best_epoch))
                 bar.set_postfix(val_loss=f"{val_loss:.4g}")
                 if stalled:
                     break
         module.load_state_dict(best_state)
+
+    def _budget(self, samples: int) -> tuple[int, int, int]:
+        """The samples and the batches of an epoch, and the steps in all."""
+        size = samples if self.epoch_size is None else min(self.epoch_size, MAX_PASSES * samples)
+        batches = math.ceil(size / self.batch_size)
+        if self.max_steps is None or self.epochs * batches <= self.max_steps:
+            return size, batches, self.epochs * batches
+        batches = min(batches, math.ceil(self.max_steps / 2))  # so that there are two epochs to choose between
+        return min(size, batches * self.batch_size), batches, self.max_steps
 
     def _step(self, loss: torch.Tensor, optimizer: torch.optim.Optimizer) -> float:
         optimizer.zero_grad()

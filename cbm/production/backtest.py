@@ -1,55 +1,51 @@
 """Rolling-origin forecasts. A model is handed the field cut at the origin, so it cannot see past it."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from tqdm import tqdm
 
-from cbm.errors import Diverged
-from cbm.production.forecaster import Forecaster, Holdout
-from cbm.production.steadiness import SIGNS, signs_of
+from cbm.production import rolling
+from cbm.production.field import Field
+from cbm.production.forecaster import Holdout
+
+Forecasting = Callable[[Field, list[str]], dict[str, np.ndarray]]
+"""From a history and some of its wells to arrays by name, each [well, ...]. `forecast` is [well, lead, target]."""
 
 
 @dataclass(frozen=True)
 class Backtest:
-    """`forecast` and `actual` are [origin, well, lead, target], and NaN for a well that takes no part."""
+    """Arrays are [origin, well, ...], and NaN for a well that takes no part."""
 
     holdout: Holdout
     targets: tuple[str, ...]
-    forecast: np.ndarray
     actual: np.ndarray
-    signs: np.ndarray
-    """[origin, well, target, sign]: what `steadiness.signs_of` read from the history."""
+    made: dict[str, np.ndarray]
     seconds: float
-    """Spent in the model."""
+    """Spent on forecasting."""
+
+    @property
+    def forecast(self) -> np.ndarray:
+        return self.made["forecast"]
 
     @property
     def persistence(self) -> np.ndarray:
-        return np.broadcast_to(self.signs[:, :, None, :, SIGNS.index("last")], self.forecast.shape)
+        last = np.nan_to_num(rolling.carry(self.holdout.field.stack(self.targets))[self.holdout.origins])
+        return np.broadcast_to(last[:, :, None], self.actual.shape)
 
 
-def backtest(model: Forecaster, holdout: Holdout, label: str = "backtest") -> Backtest:
-    field = holdout.field
-    targets = tuple(target for target in model.targets if target in field.channels)
-    actual = holdout.actual(targets)
-    forecast = np.full(actual.shape, np.nan, np.float32)
-    signs = np.full((*holdout.active.shape, len(targets), len(SIGNS)), np.nan, np.float32)
-    seconds = 0.0
+def backtest(forecasting: Forecasting, holdout: Holdout, targets: Sequence[str], label: str = "backtest") -> Backtest:
+    field, seconds = holdout.field, 0.0
+    made: dict[str, np.ndarray] = {}
     for i, origin in enumerate(tqdm(holdout.origins, desc=label, unit="origin", leave=False, disable=None, delay=1)):
-        history, active = field.until(origin), holdout.active[i]
-        wells = list(field.wells.index[active])
+        active = holdout.active[i]
         started = time.perf_counter()
-        values = model.forecast(history, wells, holdout.horizon)
+        arrays = forecasting(field.until(origin), list(field.wells.index[active]))
         seconds += time.perf_counter() - started
-        forecast[i, active] = checked(values, model.targets, targets)
-        signs[i, active] = signs_of(history, wells, targets)
-    return Backtest(holdout, targets, forecast, actual, signs, seconds)
-
-
-def checked(values: np.ndarray, made: Sequence[str], wanted: Sequence[str]) -> np.ndarray:
-    """The wanted targets of a model's forecast."""
-    if not np.isfinite(values).all():
-        raise Diverged("The model's forecasts are not finite. Lower trainer.learning_rate, or check the data.")
-    return values[..., [made.index(target) for target in wanted]]
+        for name, values in arrays.items():
+            if name not in made:
+                made[name] = np.full((*holdout.active.shape, *values.shape[1:]), np.nan, np.float32)
+            made[name][i, active] = values
+    return Backtest(holdout, tuple(targets), holdout.actual(targets), made, seconds)

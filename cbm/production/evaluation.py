@@ -1,72 +1,125 @@
 """Scoring a fitted model on held-out forecasts, and saying what the scores mean."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
 from cbm.learning.intervals import mean_interval
 from cbm.production import scoring
 from cbm.production.backtest import Backtest
+from cbm.production.field import Field
 from cbm.production.fitted import Fitted
-from cbm.production.splits import Partition
+from cbm.production.partition import Partition
+from cbm.production.seen import last_seen
+from cbm.production.splits import zones
+from cbm.production.step import Step
 from cbm.production.units import unit
-from cbm.task import Result
+from cbm.task import Scores, table
 
 DESCRIBED_ORIGINS = 12
 
 
-def assess(fitted: Fitted, run: Backtest, units: str, part: str) -> Result:
+@dataclass(kw_only=True)
+class Backtested(Scores):
+    """Its tables are in m³, whatever `units` they are to be shown in."""
+
+    rows: pd.DataFrame = table("backtest.parquet")
+    by_well: pd.DataFrame = table("by_well.csv")
+    by_lead: pd.DataFrame = table("by_lead.csv")
+    field_totals: pd.DataFrame = table("field_totals.csv")
+    timing: pd.DataFrame = table("timing.csv")
+    wells: pd.DataFrame = table("wells.csv")
+    edges: pd.DataFrame | None = table("edges.csv")
+    gates: pd.DataFrame | None = table("gates.csv")
+    field: Field
+    targets: tuple[str, ...]
+    units: str
+
+    @property
+    def horizon(self) -> int:
+        return int(self.by_lead.lead.max())
+
+
+def metrics_of(fitted: Fitted, run: Backtest) -> dict[str, float]:
+    return _score(fitted, run)[0]
+
+
+def assess(fitted: Fitted, run: Backtest, partition: Partition, units: str, part: str) -> Backtested:
     """`part` is "test" or "validation"."""
     field = run.holdout.field
-    table = scoring.long_table(run, fitted.ranges)
-    spans = scoring.by_span(table, field.step)
-    by_well = scoring.scores_by(table[table.target == "gas"], "well")
-    metrics = scoring.metrics(table, spans) | scoring.sum_coverage(run, fitted.ranges)
+    metrics, rows, spans, by_well = _score(fitted, run)
+    described = _descriptions(fitted, run)
+    coverage = f"Its ranges held {metrics['coverage']:.0%} of the measured gas rates."
+    verdict = _verdict(metrics, by_well, part)
+    seen, notes = _overlap(fitted, run) if part == "test" else ("", [])
+    return Backtested(
+        metrics=metrics,
+        summary=_summary(spans, field.step, units),
+        verdict=f"{verdict} {coverage}" if part == "test" else verdict,
+        seen=seen,
+        notes=notes + fitted.model.remarks(field),
+        rows=rows[scoring.COLUMNS],
+        by_well=by_well,
+        by_lead=scoring.scores_by(rows, ["target", "lead"]),
+        field_totals=scoring.field_totals(run, fitted.ranges),
+        timing=pd.DataFrame({"seconds_per_forecast": [run.seconds / run.holdout.active.sum()]}),
+        wells=_wells(field, partition),
+        edges=described.pop("edges.csv", None),
+        gates=described.pop("gates.csv", None),
+        tables=described,
+        field=field,
+        targets=run.targets,
+        units=units,
+    )
+
+
+def _score(fitted: Fitted, run: Backtest) -> tuple[dict[str, float], pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    rows = scoring.long_table(run)
+    spans = scoring.by_span(rows, run.holdout.field.step)
+    by_well = scoring.scores_by(rows[rows.target == "gas"], "well")
+    metrics = scoring.metrics(rows, spans) | scoring.sum_coverage(run, fitted.ranges)
     metrics["r2_median_well"] = by_well.r2.median() if by_well.r2.notna().any() else np.nan
-    tables = {
-        "backtest.parquet": table[scoring.COLUMNS],
-        "by_well.csv": by_well,
-        "by_lead.csv": scoring.scores_by(table, ["target", "lead"]),
-        "field_totals.csv": scoring.field_totals(run, fitted.ranges),
-        "timing.csv": pd.DataFrame({"seconds_per_forecast": [run.seconds / run.holdout.active.sum()]}),
-    }
-    summary = _summary(spans, field.step, units)
-    return Result(metrics, tables, summary, _verdict(metrics, by_well, part))
+    return metrics, rows, spans, by_well
 
 
-def descriptions(fitted: Fitted, run: Backtest) -> dict[str, pd.DataFrame]:
+def _wells(field: Field, partition: Partition) -> pd.DataFrame:
+    wells = field.wells.assign(part=partition.parts)
+    if {"x", "y"} <= set(wells) and len(wells.dropna(subset=["x", "y"])) > 1:
+        wells["zone"] = zones(field)
+    return wells.rename_axis("well").reset_index()
+
+
+def _descriptions(fitted: Fitted, run: Backtest) -> dict[str, pd.DataFrame]:
     """The model's own tables. Those with a `well` column are gathered over origins; of the rest, the last is kept."""
     holdout = run.holdout
     gathered: dict[str, pd.DataFrame] = {}
     picked = np.unique(np.linspace(0, len(holdout.origins) - 1, DESCRIBED_ORIGINS).round().astype(int))
     for i in picked if fitted.model.cheap else picked[-1:]:
         history = holdout.field.until(holdout.origins[i])
-        for name, table in fitted.model.describe(history, list(history.wells.index[holdout.active[i]])).items():
-            if "well" in table and name in gathered:
-                gathered[name] = pd.concat([gathered[name], table.assign(origin=history.times[-1])])
-            else:
-                gathered[name] = table.assign(origin=history.times[-1]) if "well" in table else table
+        wells = list(history.wells.index[holdout.active[i]])
+        for name, rows in fitted.model.describe(history, wells).items():
+            if "well" in rows:
+                rows = pd.concat([gathered.get(name), rows.assign(origin=history.times[-1])])
+            gathered[name] = rows
     return gathered
 
 
-def overlap(fitted: Fitted, run: Backtest, partition: Partition) -> tuple[bool, list[str]]:
-    """Whether the model was fitted on the test rows, with a note of that or of its having seen their dates."""
-    field, like = run.holdout.field, fitted.like
-    if field.times.dtype.kind != like.times.dtype.kind:
-        return False, []
-    seen = pd.Series(fitted.seen_wells, dtype=str).astype(field.times.dtype).reindex(field.names)
+def _overlap(fitted: Fitted, run: Backtest) -> tuple[str, list[str]]:
+    """Which test rows the model was fitted on, if any, and notes on that or on its having seen their dates."""
+    field, active = run.holdout.field, run.holdout.active
+    seen = last_seen(fitted.seen, field)
     early = field.times[run.holdout.origins].to_numpy()[:, None] < seen.to_numpy()  # [origin, well]
-    if share := (early & run.holdout.active).sum() / run.holdout.active.sum():
-        return True, [
-            f"{share:.0%} of the forecasts are of wells and times that the model was fitted on. "
-            f"Use split=time with split.cutoff at {fitted.seen_wells[seen.idxmax()]} or later, or other wells."
-        ]
-    if early.any() and field.calendar and partition.by_wells:
-        remedy = "" if partition.stretches else " split.cutoff, in training, removes that."
-        return False, [f"The weights have seen other wells on the test dates.{remedy}"]
-    return False, []
+    if share := (early & active).sum() / active.sum():
+        last = f"{seen.max():%Y-%m-%d}" if field.dated else f"{seen.max():.0f}"
+        remedy = f"For held-out scores, use split=time with split.cutoff at {last} or later, or other wells."
+        return f"{share:.0%} of the forecasts are of wells and times that the model was fitted on.", [remedy]
+    if early.any() and field.calendar:
+        return "", ["The weights have seen other wells on the test dates."]
+    return "", []
 
 
-def _summary(spans: pd.DataFrame, step: str, units: str) -> pd.DataFrame:
+def _summary(spans: pd.DataFrame, step: Step, units: str) -> pd.DataFrame:
     size = spans.target.map(lambda target: unit(units, target)[1])
     return pd.DataFrame(
         {

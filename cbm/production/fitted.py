@@ -1,78 +1,102 @@
-"""A fitted model with its ranges, and what it was fitted on."""
+"""A fitted model with all that wraps it, and what it was fitted on."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
 import numpy as np
+import pydantic
 
 from cbm.errors import UserError
-from cbm.production.backtest import checked
+from cbm.production.backtest import Backtest, backtest
 from cbm.production.field import Field
-from cbm.production.forecaster import Forecaster, Plan
-from cbm.production.ranges import Ranges
-from cbm.production.steadiness import signs_of
+from cbm.production.forecaster import Forecaster, Holdout, Plan
+from cbm.production.outline import Outline
+from cbm.production.seen import SeenWell
+from cbm.production.stack.decline import DeclineTail
+from cbm.production.stack.forecast import Forecast, Stack
+from cbm.production.stack.ranges import Ranges
+from cbm.production.stack.status import StatusRules
 
-_ADJECTIVE = {"day": "daily", "month": "monthly"}
+
+class _Saved(pydantic.BaseModel):
+    """fitted.json"""
+
+    horizon: int
+    endless: bool
+    targets: tuple[str, ...]
+    status: StatusRules
+    tail: DeclineTail
+    outline: Outline
+    seen: list[SeenWell]
 
 
 @dataclass(frozen=True)
 class Fitted:
-    model: Forecaster
+    stack: Stack
     ranges: Ranges
-    horizon: int
-    targets: tuple[str, ...]
-    """Those that the ranges cover."""
-    like: Field
-    """The field's wells, channels and step, with no measurements. Its one time is the last that training saw."""
-    seen_wells: dict[str, str]
-    """The last date or step number that fitting saw of each well, here or in the run that was fine-tuned."""
-    verdict: str = ""
-    """How it did against persistence when it was trained."""
+    outline: Outline
+    seen: list[SeenWell]
+    """Here, or in the run that was fine-tuned."""
 
-    @staticmethod
-    def outline(field: Field, last_step: int) -> Field:
-        blank = np.full((1, *field.values.shape[1:]), np.nan, np.float32)
-        return replace(field, values=blank, times=field.times[[last_step]], notes=())
+    @property
+    def model(self) -> Forecaster:
+        return self.stack.model
+
+    @property
+    def horizon(self) -> int:
+        return self.stack.horizon
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return self.stack.targets
 
     def on(self, field: Field) -> tuple[Self, list[str]]:
         """Narrowed to the targets that `field` has, with notes on what it lacks. Refuses a field it cannot use."""
-        if field.step != self.like.step:
+        if field.step != self.outline.step:
             raise UserError(
-                f"The model was trained on {_ADJECTIVE[self.like.step]} data, and {field.name} is "
-                f"{_ADJECTIVE[field.step]}. Train a model on {_ADJECTIVE[field.step]} data."
+                f"The model was trained on {self.outline.step.adjective} data, and {field.name} is "
+                f"{field.step.adjective}. Train a model on {field.step.adjective} data."
             )
         self.model.require(field)
-        kept = [i for i, target in enumerate(self.targets) if target in field.channels]
-        ranges = self.ranges
-        ranges = Ranges(ranges.leads, ranges.mix[:, :, kept], ranges.floor[kept], ranges.multiples[..., kept])
-        gone = ", ".join(name for name in self.like.channels if name not in field.channels)
+        kept = [column for column, target in enumerate(self.targets) if target in field.channels]
+        stack = replace(self.stack, targets=tuple(self.targets[column] for column in kept))
+        gone = ", ".join(name for name in self.outline.channels if name not in field.channels)
         notes = [f"The model was trained with {gone}, which these data lack: it treats that as not measured."]
-        return replace(self, ranges=ranges, targets=tuple(self.targets[i] for i in kept)), notes if gone else []
+        return replace(self, stack=stack, ranges=self.ranges.of_targets(kept)), notes if gone else []
 
-    def forecast(
-        self, history: Field, wells: Sequence[str], horizon: int, plan: Plan | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Rates [well, lead, target], and the signs that `ranges` takes with them."""
-        if plan is not None and not self.model.takes_plan:
-            raise UserError("This model cannot use a plan. Leave out plan, or use a run of model=simulation.")
-        rates = checked(self.model.forecast(history, wells, horizon, plan), self.model.targets, self.targets)
-        return rates, signs_of(history, wells, self.targets)
+    def forecast(self, history: Field, wells: Sequence[str], horizon: int, plan: Plan | None = None) -> Forecast:
+        """What `cbm predict` delivers, and what a backtest scores."""
+        return Forecast(self.stack, self.ranges, history, wells, horizon, plan)
+
+    def backtest(self, holdout: Holdout, label: str = "backtest") -> Backtest:
+        def forecasting(history: Field, wells: list[str]) -> dict[str, np.ndarray]:
+            forecast = self.forecast(history, wells, holdout.horizon)
+            p90, p10 = forecast.bounds
+            return {"forecast": forecast.rates.values, "p90": p90, "p10": p10, "width": forecast.width}
+
+        return backtest(forecasting, holdout, self.targets, label)
 
     def save(self, folder: Path) -> None:
-        for name in ("forecaster", "field"):
-            (folder / name).mkdir()
+        (folder / "forecaster").mkdir()
         self.model.save(folder / "forecaster")
-        self.like.save(folder / "field")
         self.ranges.save(folder)
-        described = {key: getattr(self, key) for key in ("horizon", "targets", "seen_wells", "verdict")}
-        (folder / "fitted.json").write_text(json.dumps(described))
+        stack = self.stack
+        saved = _Saved(
+            horizon=stack.horizon,
+            endless=stack.endless,
+            targets=stack.targets,
+            status=stack.status,
+            tail=stack.tail,
+            outline=self.outline,
+            seen=self.seen,
+        )
+        (folder / "fitted.json").write_text(saved.model_dump_json(), "utf-8")
 
     @classmethod
     def load(cls, model: Forecaster, folder: Path) -> Self:
         model.load(folder / "forecaster")
-        described = json.loads((folder / "fitted.json").read_text())
-        described["targets"] = tuple(described["targets"])
-        return cls(model=model, ranges=Ranges.load(folder), like=Field.load(folder / "field"), **described)
+        saved = _Saved.model_validate_json((folder / "fitted.json").read_bytes())
+        stack = Stack(model, saved.status, saved.tail, saved.horizon, saved.endless, saved.targets)
+        return cls(stack, Ranges.load(folder), saved.outline, saved.seen)

@@ -9,8 +9,10 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from cbm.errors import Unsuitable
+from cbm.errors import Diverged, Unsuitable, UserError
 from cbm.production.field import Field
+from cbm.production.seen import SeenWell
+from cbm.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -42,20 +44,24 @@ class Plan:
     shut_in: np.ndarray
 
 
-class Forecaster(ABC):
+class Forecaster(Settings, ABC):
     """Built from its YAML file. It then either fits, or loads what a fit saved."""
+
+    config_group = "model"
 
     needs: ClassVar[tuple[str, ...]] = ()
     """Channels without which it cannot work, besides gas."""
     takes_plan: ClassVar[bool] = False
+    endless: ClassVar[bool] = False
+    """Whether it forecasts any horizon by itself. Any other model hands over to the long tail."""
     cheap: ClassVar[bool] = False
     """Whether a forecast costs so little that `describe` is asked at several origins, and not only at the last."""
     horizon: int | None = None
     """The longest lead that it can forecast, where what it has learned sets one."""
     targets: tuple[str, ...] = ("gas",)
     """What `forecast` returns, gas first. `fit` and `load` may set it."""
-    seen_before: dict[str, str] | None = None
-    """In a model that is being fine-tuned, `Fitted.seen_wells` of its source."""
+    inherited: Sequence[SeenWell] = ()
+    """In a model that is being fine-tuned, what its source was fitted on."""
 
     @abstractmethod
     def fit(self, train: Field, validation: Holdout) -> None:
@@ -65,13 +71,14 @@ class Forecaster(ABC):
     def forecast(self, history: Field, wells: Sequence[str], horizon: int, plan: Plan | None = None) -> np.ndarray:
         """[well, lead, target] from the last step of `history`: finite, and not negative.
 
-        `horizon` is at most the one fitted. Wells may be new to the model, and may have as little as one record.
+        `horizon` is at most the one fitted, unless the model is `endless`.
+        Wells may be new to the model, and may have as little as one record.
         """
 
-    def save(self, folder: Path) -> None:  # noqa: B027 (a model that learns nothing saves nothing)
+    def save(self, folder: Path) -> None:
         """Write what `fit` learned into an existing folder, with no pickle."""
 
-    def load(self, folder: Path) -> None:  # noqa: B027
+    def load(self, folder: Path) -> None:
         """Take up what `save` wrote."""
 
     def describe(self, history: Field, wells: Sequence[str]) -> dict[str, pd.DataFrame]:
@@ -92,3 +99,23 @@ class Forecaster(ABC):
                 f"This model needs {' and '.join(lacking)}, which {field.name} lacks. "
                 "Add that to the production table, or choose another model."
             )
+
+
+def checked_forecast(
+    model: Forecaster,
+    history: Field,
+    wells: Sequence[str],
+    horizon: int,
+    targets: Sequence[str],
+    plan: Plan | None = None,
+) -> np.ndarray:
+    """The given targets of a model's forecast, which must keep the contract."""
+    rates = np.asarray(model.forecast(history, wells, horizon, plan))
+    if rates.shape != (shape := (len(wells), horizon, len(model.targets))):
+        raise UserError(
+            f"{type(model).__name__}.forecast gave an array of shape {rates.shape}. "
+            f"It must be [well, lead, target], which is {shape} here."
+        )
+    if not np.isfinite(rates).all():
+        raise Diverged("The model's forecasts are not finite. Lower trainer.learning_rate, or check the data.")
+    return np.maximum(rates[..., [model.targets.index(target) for target in targets]], 0)

@@ -1,64 +1,90 @@
-"""The graph of wells: equations 9 to 15 of the GCN-BiGRU paper."""
+"""The contract of a graph of wells, and the paper's: equations 9 to 15 of the GCN-BiGRU paper."""
 
 import hashlib
+import json
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse, spatial
 
-from cbm.errors import UserError
 from cbm.production.attributes import AttributeScaler
 from cbm.production.field import Field
+from cbm.settings import NotNegative, Positive, Settings, Whole
+
+
+class Graph(Settings, ABC):
+    """Training, forecasts and edges.csv all take their edges from `adjacency`."""
+
+    config_group = "graph"
+
+    def fit(self, train: Field) -> None:
+        """Learn from the training wells and their records."""
+
+    @abstractmethod
+    def adjacency(self, wells: pd.DataFrame) -> Any:
+        """[well, well], dense or sparse: row i has the weights, none negative, with which well i reads the others.
+
+        `wells` are the rows of the wells table that are on line at some step. Training may not have seen them.
+        Self-loops and normalising are added afterwards.
+        """
+
+    def save(self, folder: Path) -> None:
+        """Write what `fit` learned into an existing folder, with no pickle."""
+
+    def load(self, folder: Path) -> None:
+        """Take up what `save` wrote."""
+
+    def remarks(self, field: Field) -> list[str]:
+        """What the user should know of its edges on this field."""
+        return []
 
 
 @dataclass
-class WellGraph:
-    k: int = 5
-    depth_weight: float = 1.0
-    attributes: Sequence[str] = ()
-    sigma: float = 1.0
+class WellGraph(Graph):
+    """conf/graph/knn_geology.yaml explains each setting."""
+
+    k: Whole = 5
+    depth_weight: NotNegative = 1.0
+    attributes: Sequence[str] = ("thickness", "gas_content", "reservoir_pressure")
+    sigma: Positive = 1.0
     rescale: bool = True
-    shuffle_seed: int | None = None
+    shuffle_seed: Whole | None = None
     scaler: AttributeScaler = field(default_factory=AttributeScaler, init=False)
     typical_distance: float = field(default=1.0, init=False)
 
-    def __post_init__(self) -> None:
-        if self.k < 0 or self.sigma <= 0 or self.depth_weight < 0:
-            raise UserError("graph.k and graph.depth_weight cannot be negative, and graph.sigma must be above zero.")
-
-    def fit(self, wells: pd.DataFrame) -> None:
+    def fit(self, train: Field) -> None:
         """Take the attributes' statistics from the training wells."""
-        self.scaler = AttributeScaler.fit(wells, self.attributes)
-        distances = self._unlikeness(self.scaler.apply(wells), *self._nearest(self._places(wells)))
+        self.scaler = AttributeScaler.fit(train.wells, self.attributes)
+        distances = self._unlikeness(self.scaler.apply(train.wells), *self._nearest(self._places(train.wells)))
         self.typical_distance = float(distances.mean()) if self.rescale and distances.any() else 1.0
 
     def adjacency(self, wells: pd.DataFrame) -> sparse.csr_array:
-        """Symmetric weights, with no self-loops. Any wells will do, whether or not training saw them."""
-        return self.among(wells)(np.arange(len(wells)))
+        source, target = self._nearest(self._places(wells))
+        unlikeness = self._unlikeness(self.scaler.apply(wells), source, target) / self.typical_distance
+        nodes = np.arange(len(wells))
+        if self.shuffle_seed is not None:
+            lots = [hashlib.sha256(f"{self.shuffle_seed} {name}".encode()).hexdigest() for name in wells.index]
+            nodes = np.argsort(lots)
+        weights = np.exp(-unlikeness / self.sigma**2)
+        directed = sparse.csr_array((weights, (nodes[source], nodes[target])), (len(wells), len(wells)))
+        return directed.maximum(directed.T).tocsr()
 
-    def among(self, wells: pd.DataFrame) -> Any:
-        """A function from the positions of some of these wells to their adjacency, as a matrix over all of them."""
-        places, attributes = self._places(wells), self.scaler.apply(wells)
-        lots = np.array([hashlib.sha256(f"{self.shuffle_seed} {name}".encode()).hexdigest() for name in wells.index])
+    def save(self, folder: Path) -> None:
+        state = {"scaler": asdict(self.scaler), "typical_distance": self.typical_distance}
+        (folder / "graph.json").write_text(json.dumps(state))
 
-        def adjacency(present: np.ndarray) -> sparse.csr_array:
-            source, target = self._nearest(places[present])
-            unlikeness = self._unlikeness(attributes[present], source, target) / self.typical_distance
-            nodes = present if self.shuffle_seed is None else present[np.argsort(lots[present])]
-            shape = (len(wells), len(wells))
-            directed = sparse.csr_array((np.exp(-unlikeness / self.sigma**2), (nodes[source], nodes[target])), shape)
-            return directed.maximum(directed.T).tocsr()
-
-        return adjacency
+    def load(self, folder: Path) -> None:
+        state = json.loads((folder / "graph.json").read_text())
+        self.scaler, self.typical_distance = AttributeScaler(**state["scaler"]), state["typical_distance"]
 
     def remarks(self, field: Field) -> list[str]:
         if not self.k or len(field.names) == 1:
             return []
-        if not field.calendar:
-            return ["The graph has no edges: steps are each well's own age, so neighbours share no dates."]
         placed = int((~np.isnan(self._places(field.wells)[:, 0])).sum())
         if placed < 2:
             return ["The graph has no edges: it needs a wells table with coordinates."]
@@ -98,63 +124,3 @@ class WellGraph:
     @staticmethod
     def _unlikeness(attributes: np.ndarray, source: np.ndarray, target: np.ndarray) -> np.ndarray:
         return ((attributes[source] - attributes[target]).astype(float) ** 2).sum(axis=1)
-
-
-@dataclass(frozen=True)
-class Subgraph:
-    """What two graph layers need for a batch. Nodes are (step, well) pairs: the batch's own first, then by hop."""
-
-    steps: np.ndarray
-    wells: np.ndarray
-    edges: tuple[np.ndarray, np.ndarray]
-    """For the first and the second layer: [2, edge] of source and target nodes."""
-    weights: tuple[np.ndarray, np.ndarray]
-    near: int
-    """How many nodes the first layer must compute."""
-    own: np.ndarray
-    """[batch]: each sample's node."""
-
-
-class Neighbourhoods:
-    """The normalised adjacency of equation 8 at each step, among the wells that were then on line."""
-
-    def __init__(self, graph: WellGraph, field: Field, steps: np.ndarray) -> None:
-        self.count, self.starts = len(field.names), np.sort(field.start)
-        linked = field.calendar and graph.k > 0
-        # The graph changes only when a well comes on line.
-        self.sizes = np.unique(self.starts.searchsorted(steps, side="right")) if linked else np.array([self.count])
-        adjacency, order = graph.among(field.wells), np.argsort(field.start, kind="stable")
-        loops, blocks = sparse.eye_array(self.count, format="csr"), []
-        for size in self.sizes:
-            looped = adjacency(np.sort(order[:size])) + loops if linked else loops
-            root = looped.sum(axis=1) ** -0.5
-            blocks.append(looped.multiply(root[:, None]).multiply(root).tocsr())
-        self.rows = sparse.vstack(blocks, format="csr")
-
-    def around(self, steps: np.ndarray, wells: np.ndarray) -> Subgraph:
-        nodes, own = np.unique(steps.astype(np.int64) * self.count + wells, return_inverse=True)
-        nodes, last_edges, last_weights = self._widen(nodes)
-        near = len(nodes)
-        nodes, first_edges, first_weights = self._widen(nodes)
-        return Subgraph(
-            *np.divmod(nodes, self.count), (first_edges, last_edges), (first_weights, last_weights), near, own
-        )
-
-    def _widen(self, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The nodes followed by their further neighbours, and the edges that end in the nodes."""
-        steps, wells = np.divmod(nodes, self.count)
-        block = np.minimum(self.sizes.searchsorted(self.starts.searchsorted(steps, side="right")), len(self.sizes) - 1)
-        rows = self.rows[block * self.count + wells]
-        target = np.repeat(np.arange(len(nodes)), np.diff(rows.indptr))
-        numbers, widened = pd.factorize(np.concatenate([nodes, steps[target] * self.count + rows.indices]))
-        return widened, np.stack([numbers[len(nodes) :], target]), rows.data.astype(np.float32)
-
-
-def edge_table(graph: WellGraph, history: Field) -> pd.DataFrame:
-    """The edges at the end of `history`, with their weights and their lengths on the map."""
-    wells = history.wells[history.start < len(history)].reindex(columns=[*{*history.wells, "x", "y"}])
-    edges = sparse.triu(graph.adjacency(wells if history.calendar else wells.assign(x=np.nan))).tocoo()
-    places = wells[["x", "y"]].to_numpy(float)
-    length = np.linalg.norm(places[edges.row] - places[edges.col], axis=1)
-    names = {"source": wells.index[edges.row], "target": wells.index[edges.col]}
-    return pd.DataFrame(names | {"weight": edges.data, "length": length})

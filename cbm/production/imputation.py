@@ -3,22 +3,23 @@
 import copy
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
-from cbm.errors import Unsuitable, UserError
+from cbm.errors import Unsuitable
 from cbm.production import rolling
 from cbm.production.field import Field
+from cbm.settings import Count, Positive, Settings, Share, Whole
 
-LONGEST_GAP = 60  # steps; later in a gap the last value is carried
-SPANS = (3, 7, 30)
 TRAINING_ROWS = 20_000
 OBJECTIVES = {"absolute": "reg:absoluteerror", "squared": "reg:squarederror"}
 
 
-class Imputer:
+class Imputer(Settings):
     """Leaves gaps as they are. All arrays are [time, well, channel]."""
+
+    config_group = "impute"
 
     def fit(self, values: np.ndarray) -> None:
         pass
@@ -42,27 +43,27 @@ class LastValue(Imputer):
 class BoostedImputer(Imputer):
     """One XGBoost model a channel, for its change since it was last measured, relative to its recent mean."""
 
-    trees: int = 60
-    depth: int = 5
-    learning_rate: float = 0.15
-    subsample: float = 0.8
-    loss: str = "absolute"
-    seed: int = 0
+    trees: Count = 60
+    depth: Count = 5
+    learning_rate: Positive = 0.15
+    subsample: Share = 0.8
+    loss: Literal["absolute", "squared"] = "absolute"
+    seed: Whole = 0
+    longest_gap: Count = 60
+    spans: tuple[Count, ...] = (3, 7, 30)
     boosters: dict[int, Any] = field(default_factory=dict, init=False, repr=False)
 
     def fit(self, values: np.ndarray) -> None:
         import xgboost
 
-        if self.loss not in OBJECTIVES:
-            raise UserError(f"impute.loss={self.loss} is unknown. Use absolute or squared.")
-        rng, past = np.random.default_rng(self.seed), _Past(values)
+        rng, past = np.random.default_rng(self.seed), _Past(values, self.spans)
         self.boosters = {}
         for channel in range(values.shape[2]):
             steps, wells = np.nonzero(~np.isnan(values[:, :, channel]))
             rows = rng.permutation(len(steps))[:TRAINING_ROWS]
             steps, wells = steps[rows], wells[rows]
             # Pretend that a gap began some steps ago; short gaps are the commonest.
-            before = steps - np.exp(rng.uniform(0, np.log(LONGEST_GAP), len(steps))).astype(int)
+            before = steps - np.exp(rng.uniform(0, np.log(self.longest_gap), len(steps))).astype(int)
             usable = (before >= 0) & ~np.isnan(past.carried[np.maximum(before, 0), wells, channel])
             steps, wells, before = steps[usable], wells[usable], before[usable]
             if len(steps) < 50:
@@ -78,12 +79,12 @@ class BoostedImputer(Imputer):
     def fill(self, values: np.ndarray) -> np.ndarray:
         if not np.isnan(values).any():
             return values
-        past = _Past(values)
+        past = _Past(values, self.spans)
         filled = past.carried.copy()
         for channel, booster in self.boosters.items():
             measured = rolling.last_index(~np.isnan(values[:, :, channel]))
             gap = np.arange(len(values))[:, None] - measured
-            steps, wells = np.nonzero((measured >= 0) & (gap > 0) & (gap <= LONGEST_GAP))
+            steps, wells = np.nonzero((measured >= 0) & (gap > 0) & (gap <= self.longest_gap))
             if len(steps):
                 features, last, scale = past.features(steps, wells, measured[steps, wells], channel, False)
                 guess = last + scale * booster.inplace_predict(features)
@@ -102,9 +103,9 @@ class BoostedImputer(Imputer):
 
 
 class _Past:
-    def __init__(self, values: np.ndarray) -> None:
+    def __init__(self, values: np.ndarray, spans: tuple[int, ...]) -> None:
         self.values, self.carried = values, rolling.carry(values)
-        self.means = [rolling.mean(np.nan_to_num(self.carried), span) for span in SPANS]
+        self.means = [rolling.mean(np.nan_to_num(self.carried), span) for span in spans]
 
     def features(
         self, steps: np.ndarray, wells: np.ndarray, before: np.ndarray, channel: int, hidden: np.ndarray | bool

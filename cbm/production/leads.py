@@ -1,12 +1,15 @@
 """Whatever varies smoothly with the lead is found at a few leads, and interpolated between them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-_KNOTS = (1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048)
+KNOTS = (1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048)
 
 
-def knots(horizon: int) -> np.ndarray:
-    return np.array([*(lead for lead in _KNOTS if lead * 1.3 <= horizon), horizon])
+def knots(horizon: int, candidates: Sequence[int] = KNOTS) -> np.ndarray:
+    """The horizon itself, and the candidates that lie well before it."""
+    return np.array([*(lead for lead in candidates if lead * 1.3 <= horizon), horizon])
 
 
 def interpolation(leads: np.ndarray, horizon: int) -> np.ndarray:

@@ -6,18 +6,36 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cbm.errors import Unsuitable, UserError
-from cbm.learning.splits import Split, others
+from cbm.learning.splits import Split
 from cbm.production.field import Field
 from cbm.production.forecaster import Holdout
-from cbm.production.splits import Partition
-from cbm.production.transfer.targets import TargetSplit, ended
+from cbm.production.partition import Partition, Stretch
+from cbm.settings import Count, ProperShare, Settings
 
-DEFAULT_HORIZON = {"day": 90, "month": 12}
-DEFAULT_MIN_HISTORY = {"day": 30, "month": 3}
-MAX_HORIZON = {"day": 3660, "month": 600}
 MAX_FORECAST_VALUES = 60_000_000  # origins x wells x leads, about 6 GB in all
 MIN_TRAINING_STEPS = 8
 MIN_WELLS_TO_VALIDATE_ON = 4
+STEADY_WELLS = 60  # with fewer, validation takes more origins, for a steady score
+MOST_VALIDATION_ORIGINS = 150
+
+
+@dataclass(frozen=True)
+class Backtesting(Settings):
+    """conf/task/production.yaml explains each setting."""
+
+    config_group = "backtest"
+
+    origins: Count = 25
+    stride: Count | None = None
+    min_history: Count | ProperShare | None = None
+
+    def schedule(self, field: Field, horizon: int | None) -> "Schedule":
+        step = field.step
+        if horizon and horizon > (longest := step.pick(day=3660, month=600)):
+            raise UserError(f"horizon={horizon} is past the limit of {longest} {step}s.")
+        history = self.min_history or step.pick(day=30, month=3)
+        steps = math.ceil(history * len(field)) if history < 1 else int(history)
+        return Schedule(horizon or step.pick(day=90, month=12), steps, self.stride, self.origins)
 
 
 @dataclass(frozen=True)
@@ -29,57 +47,53 @@ class Schedule:
     stride: int | None
     count: int
 
-    @classmethod
-    def of(
-        cls, field: Field, horizon: int | None, min_history: float | None, stride: int | None, count: int
-    ) -> "Schedule":
-        if isinstance(min_history, float) and 0 < min_history < 1:
-            min_history = math.ceil(min_history * len(field))
-        settings = {"horizon": horizon, "backtest.min_history": min_history, "backtest.stride": stride}
-        for key, value in (settings | {"backtest.origins": count}).items():
-            if value is not None and not (isinstance(value, int) and value >= 1):
-                raise UserError(f"{key}={value} must be a whole number, 1 or more.")
-        if horizon and horizon > MAX_HORIZON[field.step]:
-            raise UserError(f"horizon={horizon} is past the limit of {MAX_HORIZON[field.step]} {field.step}s.")
-        return cls(
-            horizon or DEFAULT_HORIZON[field.step], int(min_history or DEFAULT_MIN_HISTORY[field.step]), stride, count
-        )
-
-    def test(self, field: Field, partition: Partition) -> Holdout:
-        if partition.stretches:
-            test = self._staggered(field, {well: (s.validation, s.test) for well, s in partition.stretches.items()})
-        else:
-            first = self.min_history - 1 if partition.cutoff is None else partition.cutoff
-            test = self.holdout(field, partition.test_wells, first, self.stride, self.count)
-        if not test.active.any():
+    def test(self, partition: Partition) -> Holdout:
+        field, test = partition.field, partition.test
+        records = field.ended(np.where(test.used, test.end, len(field) - 1))
+        holdout = self.holdout(records, partition.validation.end, test)
+        if not holdout.active.any():
             raise Unsuitable(
                 f"No test well has {self.min_history} {field.step}s of history and then more gas records. "
                 "Lower backtest.min_history, or choose another split."
             )
-        return test
+        return holdout
 
-    def training(self, field: Field, partition: Partition, split: Split) -> tuple[Field, Holdout]:
-        """What a model learns from, and its validation: carved from the training part as the test part was."""
-        if partition.stretches and isinstance(split, TargetSplit) and split.train_on == "all":
-            spans = {well: (s.train, s.validation) for well, s in partition.stretches.items()}
-            validation = replace(self, min_history=1, stride=None)._staggered(field, spans)
-            return ended(field, {well: first for well, (first, _) in spans.items()}), validation
-        if not partition.train_wells:
+    def validated(self, partition: Partition, split: Split) -> Partition:
+        """With validation carved from the training part as the test part was: other wells, or the last stretch."""
+        field, train, test = partition.field, partition.train, partition.test
+        if not train.used.any():
             raise Unsuitable("This split leaves no well to train on. Use split=time, or fewer test wells.")
-        known = field.select(partition.train_wells)
-        if partition.cutoff is not None:
-            known = known.until(partition.cutoff)
-        wells = [name for name, start in zip(known.names, known.start, strict=True) if start < len(known)]
-        if partition.by_wells and len(wells) >= MIN_WELLS_TO_VALIDATE_ON:
-            held = split.draw(wells, split.validation_share)
-            train, first = known.select(others(wells, held)), min(self.min_history, len(known) // 2) - 1
+        if partition.validation.used.any():
+            return partition
+        steps = int(train.end[train.used].max()) + 1
+        held = train.used & (field.start < steps)
+        tests_other_wells = test.used.any() and not (test.used & train.used).any()
+        if tests_other_wells and held.sum() >= MIN_WELLS_TO_VALIDATE_ON:
+            held = field.wells.index.isin(split.draw(list(field.wells.index[held]), split.validation_share))
+            first = max(min(self.min_history, steps // 2) - 1, 0)
+            shortened = Stretch(np.where(held, first, train.end), train.used & ~held)
         else:
-            stretch = max(split.validation_share * len(known), min(1.5 * self.horizon, len(known) / 3), 1)
-            held, first = wells, max(len(known) - round(stretch) - 1, 0)
-            train = known.until(first)
-        # Few wells need more origins for a steady score.
-        count = min(round(self.count * np.clip(60 / max(len(held), 1), 1, 6)), max(self.count, 150))
-        validation = self.holdout(known, held, max(first, 0), None, count, all_leads=train.names != known.names)
+            length = max(split.validation_share * steps, min(1.5 * self.horizon, steps / 3), 1)
+            first = max(steps - round(length) - 1, 0)
+            held, shortened = train.used, Stretch(np.where(train.used, first, train.end), train.used)
+        validation = Stretch(np.where(held, train.end, partition.validation.end), held)
+        return replace(partition, train=shortened, validation=validation)
+
+    def training(self, partition: Partition) -> tuple[Field, Holdout]:
+        """What a model learns from, and its validation."""
+        field, known = partition.field, partition.known
+        train, records = partition.records(partition.train), partition.records(known)
+        positions = np.flatnonzero(known.used)
+        stretch, starts = partition.validation.select(positions), partition.train.end[positions]
+        if _shared(starts, stretch):
+            wells = (stretch.used & (records.start < len(records))).sum()
+            more = round(self.count * np.clip(STEADY_WELLS / max(wells, 1), 1, 6))
+            schedule = replace(self, stride=None, count=min(more, max(self.count, MOST_VALIDATION_ORIGINS)))
+        else:
+            schedule = replace(self, stride=None, min_history=1)
+        # A last stretch is short, so it also takes the origins whose later leads lie past its end.
+        other_wells = not (partition.validation.used & partition.train.used).any()
+        validation = schedule.holdout(records, starts, stretch, every_lead=other_wells)
         longest = len(train) - int(train.start.min())
         if longest <= max(self.horizon, MIN_TRAINING_STEPS) or not validation.active.any():
             shorter = "a shorter horizon, " if longest > MIN_TRAINING_STEPS else ""
@@ -90,36 +104,49 @@ class Schedule:
             )
         return train, validation
 
-    def _staggered(self, field: Field, spans: dict[str, tuple[int, int]]) -> Holdout:
-        """For wells that each have their own first origin and last scored step. They share origins where they can."""
-        field = ended(field, {well: last for well, (_, last) in spans.items()})
-        stride = self.stride or max(1, int(np.median([last - first for first, last in spans.values()])) // self.count)
-        active = np.zeros((len(field), len(field.names)), bool)
-        for well, (first, last) in spans.items():
-            step = stride if last - first >= 4 * stride else 1
-            own = self.holdout(field.select([well]), [well], first + -first % step, step, 1, all_leads=False)
-            active[own.origins, field.wells.index.get_loc(well)] = True
-        origins = np.flatnonzero(active.any(axis=1))
-        return Holdout(field, origins, active[origins], self.horizon)
-
-    def holdout(
-        self, field: Field, wells: list[str], first: int, stride: int | None, count: int, all_leads: bool = True
-    ) -> Holdout:
-        chosen = np.isin(field.names, wells)
-        measured = ~np.isnan(field.channel("gas")) & chosen
-        end = int(np.flatnonzero(measured.any(axis=1)).max(initial=0))
-        # Origins whose whole horizon can be scored, where there are any.
-        last = end - self.horizon if all_leads and end - self.horizon >= first else end - 1
-        count += not (first - field.start[chosen] + 1 >= self.min_history).any()  # the first origin would be empty
-        stride = stride or max(1, (last - first) // max(count - 1, 1) if count > 1 else end)
-        origins = np.arange(first, last + 1, stride)
-        if len(origins) * len(field.names) * self.horizon > MAX_FORECAST_VALUES:
-            raise UserError(
-                f"{len(origins)} origins by {len(field.names)} wells by {self.horizon} leads is past the limit of "
-                f"{MAX_FORECAST_VALUES:,} forecast values. Raise backtest.stride, or lower backtest.origins."
-            )
+    def holdout(self, field: Field, starts: np.ndarray, stretch: Stretch, every_lead: bool = True) -> Holdout:
+        """For the wells of `stretch`, each from its step in `starts`. `field` holds nothing after their ends."""
+        measured = ~np.isnan(field.channel("gas")) & stretch.used
+        if _shared(starts, stretch):
+            origins = self._even_origins(field, measured, int(starts[stretch.used][0]), stretch.used, every_lead)
+            wanted = np.broadcast_to(stretch.used, (len(origins), len(stretch.used)))
+        else:
+            origins, wanted = self._staggered_origins(len(field), starts, stretch)
         seen = np.cumsum(measured, axis=0, dtype=np.int32)
         scored = seen[np.minimum(origins + self.horizon, len(field) - 1)] > seen[origins]
-        active = scored & (seen[origins] > 0) & (origins[:, None] - field.start + 1 >= self.min_history)
+        old_enough = (seen[origins] > 0) & (origins[:, None] - field.start + 1 >= self.min_history)
+        active = wanted & scored & old_enough
         used = active.any(axis=1)
+        if used.sum() * len(field.names) * self.horizon > MAX_FORECAST_VALUES:
+            raise UserError(
+                f"{used.sum()} origins by {len(field.names)} wells by {self.horizon} leads is past the limit of "
+                f"{MAX_FORECAST_VALUES:,} forecast values. Raise backtest.stride, or lower backtest.origins."
+            )
         return Holdout(field, origins[used], active[used], self.horizon)
+
+    def _even_origins(
+        self, field: Field, measured: np.ndarray, first: int, wells: np.ndarray, every_lead: bool
+    ) -> np.ndarray:
+        end = int(np.flatnonzero(measured.any(axis=1)).max(initial=0))
+        whole_horizon = every_lead and end - self.horizon >= first
+        last = end - self.horizon if whole_horizon else end - 1
+        count = self.count
+        if (first - field.start[wells] + 1 < self.min_history).all():
+            count += 1  # no well takes part at the first origin
+        spacing = (last - first) // (count - 1) if count > 1 else end
+        return np.arange(first, last + 1, self.stride or max(spacing, 1))
+
+    def _staggered_origins(self, steps: int, starts: np.ndarray, stretch: Stretch) -> tuple[np.ndarray, np.ndarray]:
+        """Origins, and [origin, well]. Wells share multiples of one stride; a short stretch takes every step."""
+        lengths = stretch.end - starts
+        stride = self.stride or max(int(np.median(lengths[stretch.used])) // self.count, 1)
+        origins = np.arange(steps)[:, None]
+        inside = stretch.used & (origins >= starts) & (origins < stretch.end)
+        wanted = inside & ((origins % stride == 0) | (lengths < 4 * stride))
+        used = np.flatnonzero(wanted.any(axis=1))
+        return used, wanted[used]
+
+
+def _shared(starts: np.ndarray, stretch: Stretch) -> bool:
+    """Whether the stretch covers the same steps for all its wells."""
+    return not np.ptp(starts[stretch.used]) and not np.ptp(stretch.end[stretch.used])

@@ -5,15 +5,15 @@ import pandas as pd
 
 from cbm.learning.metrics import pinball, prefixed, scores
 from cbm.production.backtest import Backtest
-from cbm.production.ranges import SUMS, Ranges, summed
+from cbm.production.stack.ranges import SUMS, Ranges, summed
+from cbm.production.step import Step
 
-SPANS = {"day": (1, 30, 90, 365), "month": (1, 3, 6, 12)}
 COLUMNS = ["well", "origin", "time", "lead", "target", "actual", "forecast", "p90", "p10"]
 
 
-def long_table(run: Backtest, ranges: Ranges) -> pd.DataFrame:
+def long_table(run: Backtest) -> pd.DataFrame:
     """A row for each measured value, with COLUMNS and `persistence`."""
-    field, (p90, p10) = run.holdout.field, ranges.bounds(run.forecast, run.signs)
+    field = run.holdout.field
     target, well, origin, lead = np.nonzero(~np.isnan(run.actual).transpose(3, 1, 0, 2))
     cell, steps = (origin, well, lead, target), run.holdout.origins[origin]
     return pd.DataFrame(
@@ -25,8 +25,8 @@ def long_table(run: Backtest, ranges: Ranges) -> pd.DataFrame:
             "target": pd.Index(run.targets)[target],
             "actual": run.actual[cell],
             "forecast": run.forecast[cell],
-            "p90": p90[cell].astype(np.float32),
-            "p10": p10[cell].astype(np.float32),
+            "p90": run.made["p90"][cell],
+            "p10": run.made["p10"][cell],
             "persistence": run.persistence[cell],
         }
     )
@@ -52,10 +52,11 @@ def scores_by(rows: pd.DataFrame, key: str | list[str]) -> pd.DataFrame:
     )
 
 
-def by_span(table: pd.DataFrame, step: str) -> pd.DataFrame:
+def by_span(table: pd.DataFrame, step: Step) -> pd.DataFrame:
     """Scores over leads 1 to each of a few spans, for each target."""
     longest = int(table.lead.max())
-    spans = [*(span for span in SPANS[step] if span < longest), longest]
+    usual = step.pick(day=(1, 30, 90, 365), month=(1, 3, 6, 12))
+    spans = [*(span for span in usual if span < longest), longest]
     return pd.DataFrame(
         {"target": target, "span": span, **row_scores(rows[rows.lead <= span])}
         for target, rows in table.groupby("target")
@@ -82,7 +83,7 @@ def sum_coverage(run: Backtest, ranges: Ranges) -> dict[str, float]:
     """How often the ranges of monthly volumes and of field totals held the gas that was made."""
     coverage = {}
     for kind in SUMS:
-        forecast, actual, width = summed(kind, ranges, run)
+        forecast, actual, width = summed(kind, run)
         low, high = ranges.sum_bounds(kind, forecast, width, np.arange(1, forecast.shape[1] + 1))
         coverage[f"coverage_{kind}"] = ((low <= actual) & (actual <= high))[..., 0][~np.isnan(actual[..., 0])].mean()
     return coverage
@@ -90,7 +91,7 @@ def sum_coverage(run: Backtest, ranges: Ranges) -> dict[str, float]:
 
 def field_totals(run: Backtest, ranges: Ranges) -> pd.DataFrame:
     """The scored wells' summed rates from each origin, with the range calibrated on such sums."""
-    forecast, actual, width = summed("field_step", ranges, run)
+    forecast, actual, width = summed("field_step", run)
     p90, p10 = ranges.sum_bounds("field_step", forecast, width, np.arange(1, forecast.shape[1] + 1))
     origin, lead, target = cell = np.nonzero(~np.isnan(actual))
     times, steps = run.holdout.field.times, run.holdout.origins[origin]

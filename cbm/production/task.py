@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
@@ -13,63 +14,102 @@ from cbm.production import evaluation, reading
 from cbm.production.backtest import Backtest, backtest
 from cbm.production.field import Field
 from cbm.production.fitted import Fitted
-from cbm.production.forecaster import Forecaster
+from cbm.production.forecaster import Forecaster, Holdout
 from cbm.production.imputation import cross_validate
-from cbm.production.origins import Schedule
-from cbm.production.ranges import Ranges
-from cbm.production.splits import Partition, divide, thin, zones
-from cbm.production.units import unit
-from cbm.task import Result, Task
+from cbm.production.origins import Backtesting
+from cbm.production.outline import Outline
+from cbm.production.sampling import Sample
+from cbm.production.seen import seen_wells
+from cbm.production.splits import divide
+from cbm.production.stack.decline import DeclineTail
+from cbm.production.stack.forecast import Stack
+from cbm.production.stack.ranges import Calibration, Ranges
+from cbm.production.stack.status import StatusRules
+from cbm.production.stack.steadiness import steadiness_of
+from cbm.settings import Count
+from cbm.task import Result, Scores, Task, Training
 
 
 @dataclass(frozen=True)
 class Production(Task):
-    horizon: int | None = None
-    units: str = "metric"
-    stride: int | None = None
-    origins: int = 25
-    min_history: float | None = None
-    share: float = 1.0
-    keep_test: bool = False
-    sample_seed: int = 0
+    """conf/task/production.yaml explains each setting."""
 
-    def __post_init__(self) -> None:
-        unit(self.units, "gas")
+    name = "production"
+    contract = Forecaster
+    fixed = ("status", "tail", "ranges")
+
+    horizon: Count | None = None
+    units: Literal["metric", "field"] = "metric"
+    backtest: Backtesting = Backtesting()
+    sample: Sample = Sample()
+    status: StatusRules = StatusRules()
+    tail: DeclineTail = DeclineTail()
+    ranges: Calibration = Calibration()
 
     def check(self, data: Field) -> Result:
         return reading.check(data)
 
-    def train(self, data: Field, model: Forecaster, split: Split, folder: Path) -> Result:
-        field, partition = thin(data, split, self.share, self.keep_test, self.sample_seed)
-        schedule = self._schedule(field, model.horizon)
-        test = schedule.test(field, partition) if partition.test_wells else None
-        fitted, run = self._fit(field, model, split, partition, schedule)
-        validated = evaluation.assess(fitted, run, self.units, "validation")
-        if test is None:
-            result = self._with_context(replace(validated, metrics={}), fitted, run, partition)
-            result.notes.append("There is no test part: the scores and backtest.parquet are of the validation data.")
-        else:
-            result = self._test(fitted, backtest(model, test), partition)
-        held = f" Its ranges held {result.metrics['coverage']:.0%} of the measured gas rates." if test else ""
-        replace(fitted, verdict=result.verdict + held).save(folder)
-        result.metrics |= prefixed("val_", validated.metrics) | {"training_wells": len(partition.train_wells)}
-        if (calibrated := int(fitted.ranges.leads[-1])) < fitted.horizon:
-            result.notes.append(f"The validation data reach lead {calibrated}: ranges past it are not calibrated.")
-        return result
+    def fit(self, data: Field, model: Forecaster, split: Split) -> Training:
+        model.require(data)
+        schedule = self.backtest.schedule(data, self.horizon or model.horizon)
+        if model.horizon and schedule.horizon > model.horizon:
+            raise UserError(f"horizon={self.horizon} is past the {model.horizon} that was trained for. Lower it.")
+        partition = schedule.validated(self.sample.divide(data, split, schedule.min_history), split)
+        test = schedule.test(partition) if partition.test.used.any() else None
+        train, validation = schedule.training(partition)
+        model.fit(train, validation)
 
-    def validate(self, data: Field, model: Forecaster, split: Split) -> dict[str, float]:
-        field, partition = thin(data, split, self.share, self.keep_test, self.sample_seed)
-        fitted, run = self._fit(field, model, split, partition, self._schedule(field, model.horizon))
-        return prefixed("val_", evaluation.assess(fitted, run, self.units, "validation").metrics)
+        targets = tuple(target for target in model.targets if target in data.channels)
+        stack = Stack(model, self.status, self.tail, schedule.horizon, model.endless, targets)
+        ranges, validated = self._calibrate(stack, validation)
+        seen = [*model.inherited, *seen_wells(validation.field, partition.known.end[partition.known.used])]
+        fitted = Fitted(stack, ranges, Outline.of(partition.field), seen)
+
+        def annotate(scores: Scores) -> None:
+            scores.metrics["training_wells"] = int(partition.known.used.sum())
+            if (calibrated := int(ranges.leads[-1])) < fitted.horizon:
+                scores.notes.append(f"The validation data reach lead {calibrated}: ranges past it are not calibrated.")
+
+        def tested() -> Scores:
+            assert test is not None
+            return evaluation.assess(fitted, fitted.backtest(test), partition, self.units, "test")
+
+        return Training(
+            fitted,
+            evaluation.metrics_of(fitted, validated),
+            lambda: evaluation.assess(fitted, validated, partition, self.units, "validation"),
+            tested if test else None,
+            annotate,
+        )
 
     def validate_imputer(self, data: Field, model: Any, split: Split) -> dict[str, float]:
         """The model's imputer alone, on hidden blocks of the training part."""
         if not hasattr(model, "imputer"):
             raise UserError("This model has no imputer to tune. Use model=gcn_bigru.")
-        partition = divide(data, split)
-        known = data.select(partition.train_wells)
-        known = known if partition.cutoff is None else known.until(partition.cutoff)
-        return prefixed("val_", cross_validate(model.imputer, known))
+        partition = divide(split, data, min_history=1)
+        return prefixed("val_", cross_validate(model.imputer, partition.records(partition.train)))
+
+    def score(self, data: Field, fitted: Fitted, split: Split) -> Scores:
+        fitted, notes = fitted.on(data)
+        schedule = self.backtest.schedule(data, self.horizon or fitted.horizon)
+        partition = self.sample.divide(data, split, schedule.min_history)
+        if not partition.test.used.any():
+            raise UserError("split=all has no test part to score. Add split=time or split=wells.")
+        scores = evaluation.assess(fitted, fitted.backtest(schedule.test(partition)), partition, self.units, "test")
+        scores.notes += notes
+        return scores
+
+    def predict(self, data: Field, fitted: Fitted, folder: Path, **request: Any) -> Result:
+        from cbm.production.outlook.prediction import predict
+
+        return predict(data, fitted, self.units, **request)
+
+    def answer(self, fitted: Fitted, frame: pd.DataFrame, kept: Field | None) -> pd.DataFrame:
+        from cbm.production.outlook.prediction import answer
+
+        return answer(
+            reading.field_from_frame(frame, fitted.outline.blank(None if kept is None else kept.wells)), fitted
+        )
 
     def load(self, model: Forecaster, folder: Path) -> Fitted:
         return Fitted.load(model, folder)
@@ -77,77 +117,21 @@ class Production(Task):
     def load_data(self, folder: Path) -> Field:
         return Field.load(folder)
 
-    def evaluate(self, data: Field, fitted: Fitted, split: Split) -> Result:
-        fitted, notes = fitted.on(data)
-        field, partition = thin(data, split, self.share, self.keep_test, self.sample_seed)
-        if not partition.test_wells:
-            raise UserError("split=all has no test part to score. Add split=time or split=wells.")
-        schedule = self._schedule(field, fitted.horizon)
-        result = self._test(fitted, backtest(fitted.model, schedule.test(field, partition)), partition)
-        result.notes += notes
-        return result
-
-    def predict(self, data: Field, fitted: Fitted, folder: Path, **request: Any) -> Result:
-        from cbm.production.outlook import predict
-
-        return predict(data, fitted, folder, self.units, **request)
-
-    def answer(self, fitted: Fitted, frame: pd.DataFrame) -> pd.DataFrame:
-        from cbm.production.outlook import answer
-
-        return answer(reading.field_from_frame(frame, fitted.like), fitted)
-
     def resume(self, data: Field, fitted: Fitted, trainer: Any) -> Forecaster:
         model = fitted.on(data)[0].model.resumed(trainer)
-        model.seen_before = fitted.seen_wells if fitted.like.times.dtype.kind == data.times.dtype.kind else None
+        model.inherited = fitted.seen
         return model
 
-    def _schedule(self, field: Field, trained: int | None) -> Schedule:
-        schedule = Schedule.of(
-            field, trained if self.horizon is None else self.horizon, self.min_history, self.stride, self.origins
-        )
-        if trained and schedule.horizon > trained:
-            raise UserError(f"horizon={self.horizon} is past the {trained} that the run was trained for. Lower it.")
-        return schedule
+    def _calibrate(self, stack: Stack, validation: Holdout) -> tuple[Ranges, Backtest]:
+        """The ranges, and the validation forecasts with them."""
+        spans = self.ranges.spans[validation.field.step]
 
-    def _fit(
-        self, field: Field, model: Forecaster, split: Split, partition: Partition, schedule: Schedule
-    ) -> tuple[Fitted, Backtest]:
-        model.require(field)
-        train, validation = schedule.training(field, partition, split)
-        model.fit(train, validation)
-        run = backtest(model, validation, "validation")
-        like = Fitted.outline(field, len(validation.field) - 1)
-        seen = _seen(validation.field, partition, model.seen_before or {})
-        return Fitted(model, Ranges.calibrate(run), schedule.horizon, run.targets, like, seen), run
+        def forecasting(history: Field, wells: list[str]) -> dict[str, np.ndarray]:
+            rates = stack.rates(history, wells, validation.horizon)
+            return {"forecast": rates.values, "steadiness": steadiness_of(history, wells, stack.targets, spans)}
 
-    def _test(self, fitted: Fitted, run: Backtest, partition: Partition) -> Result:
-        result = evaluation.assess(fitted, run, self.units, "test")
-        seen, result.notes = evaluation.overlap(fitted, run, partition)
-        if seen:
-            result.verdict = f"These are not held-out scores. {result.verdict}"
-        return self._with_context(result, fitted, run, partition)
-
-    def _with_context(self, result: Result, fitted: Fitted, run: Backtest, partition: Partition) -> Result:
-        field = run.holdout.field
-        wells = field.wells.assign(part="unused")
-        wells.loc[partition.train_wells, "part"] = "train"
-        wells.loc[partition.test_wells, "part"] = "test"
-        if {"x", "y"} <= set(wells) and len(wells.dropna(subset=["x", "y"])) > 1:
-            wells["zone"] = zones(field)
-        result.tables |= evaluation.descriptions(fitted, run) | {
-            "wells.csv": wells.rename_axis("well").reset_index(),
-            "history": field.to_frame()[["well", "time", *run.targets]],
-            "settings": pd.DataFrame({"units": [self.units], "step": field.step, "calendar": field.calendar}),
-        }
-        result.notes += fitted.model.remarks(field)
-        return result
-
-
-def _seen(known: Field, partition: Partition, before: dict[str, str]) -> dict[str, str]:
-    """`known` is what training and validation read."""
-    steps = dict.fromkeys(known.names, -1)
-    steps |= {well: parts.validation for well, parts in (partition.stretches or {}).items() if well in steps}
-    times = pd.Series(known.times[list(steps.values())], list(steps))
-    earlier = pd.Series(before, dtype=str).astype(times.dtype)
-    return pd.concat([times, earlier]).groupby(level=0).max().astype(str).to_dict()
+        run = backtest(forecasting, validation, stack.targets, "validation")
+        ranges = self.ranges.calibrate(run)
+        below, above = ranges.widths(run.forecast, run.made["steadiness"])
+        bounds = {"p90": np.maximum(run.forecast - below, 0), "p10": run.forecast + above, "width": below + above}
+        return ranges, replace(run, made=run.made | bounds)

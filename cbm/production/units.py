@@ -1,7 +1,5 @@
 """The units that forecasts and reports are written in."""
 
-from cbm.errors import UserError
-
 # For each system and quantity: the unit, and how many m³ (or MPa) it is.
 _SYSTEMS = {
     "metric": {"gas": ("m³", 1.0), "water": ("m³", 1.0), "pressure": ("MPa", 1.0)},
@@ -10,6 +8,4 @@ _SYSTEMS = {
 
 
 def unit(system: str, quantity: str) -> tuple[str, float]:
-    if system not in _SYSTEMS:
-        raise UserError(f"units={system} is unknown. Use metric or field.")
     return _SYSTEMS[system][quantity]

@@ -9,6 +9,8 @@ from matplotlib.figure import Figure
 
 from cbm.report.numbers import formatted, text_columns
 from cbm.report.page import Section
+from cbm.report.sections import sections_of
+from cbm.report.style import styled
 from cbm.task import Result
 
 _TEMPLATES = jinja2.Environment(
@@ -28,9 +30,11 @@ def save_figures(figures: dict[str, Figure], folder: Path, simulated: bool) -> d
     return paths
 
 
-def write_report(title: str, result: Result, sections: list[Section], folder: Path, simulated: bool) -> None:
-    figures = {name: figure for section in sections for name, figure in section.figures.items()}
-    paths = save_figures(figures, folder, simulated)
+def write_report(title: str, result: Result, folder: Path, simulated: bool) -> None:
+    with styled():
+        sections = sections_of(result)
+        figures = {name: figure for section in sections for name, figure in section.figures.items()}
+        paths = save_figures(figures, folder, simulated)
     images = {name: base64.b64encode(path.read_bytes()).decode() for name, path in paths.items()}
     page = _TEMPLATES.get_template("report.html").render(
         title=title,

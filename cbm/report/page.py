@@ -1,4 +1,4 @@
-"""What a report is made of. `cbm/report/<task>.py` has `sections(result)`, which returns a list of these."""
+"""What a report is made of."""
 
 from dataclasses import dataclass, field
 

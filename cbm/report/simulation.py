@@ -1,4 +1,6 @@
-"""What a simulation looks like. A section appears where the scenario returned the tables that it needs."""
+"""What a simulated field looks like."""
+
+import math
 
 import numpy as np
 import pandas as pd
@@ -8,21 +10,18 @@ from matplotlib.ticker import LogLocator
 
 from cbm.report.page import Section
 from cbm.report.style import ALERT, MODEL, WATER, panels
-from cbm.task import Result
+from cbm.reservoir.coal.results import SimulatedField
 
 MOST_WELLS = 12
 
 
-def sections(result: Result) -> list[Section]:
-    tables, found = result.tables, []
-    if "cells.parquet" in tables:
-        figure = _maps(tables["cells.parquet"], tables["wells.csv"], tables["faults"])
-        text = "Seen from above, with up dip at the top. Dots are wells, and red lines sealing faults."
-        found.append(Section("The seam", text, figures={"pressure_map": figure}))
-    if "production.csv" in tables:
-        text = "Gas in orange on the left axis and water in blue on the right, in m³/d."
-        found.append(Section("Wells", text, figures={"wells": _curves(tables["production.csv"])}))
-    return found
+def of_field(result: SimulatedField) -> list[Section]:
+    seam = "Seen from above, with up dip at the top. Dots are wells, and red lines sealing faults."
+    wells = "Gas in orange on the left axis and water in blue on the right, in m³/d."
+    return [
+        Section("The seam", seam, figures={"pressure_map": _maps(result.cells, result.wells, result.faults)}),
+        Section("Wells", wells, figures={"wells": _curves(result.production)}),
+    ]
 
 
 def _maps(cells: pd.DataFrame, wells: pd.DataFrame, faults: pd.DataFrame) -> Figure:
@@ -48,7 +47,7 @@ def _maps(cells: pd.DataFrame, wells: pd.DataFrame, faults: pd.DataFrame) -> Fig
 def _curves(production: pd.DataFrame) -> Figure:
     names = production.well.unique()
     names = names[np.linspace(0, len(names) - 1, min(len(names), MOST_WELLS)).astype(int)]
-    rows = -(-len(names) // 3)
+    rows = math.ceil(len(names) / 3)
     figure, axes = panels(rows, min(len(names), 3), 11, 0.6 + 2.1 * rows, sharex=True, squeeze=False)
     for axis, name in zip(axes.flat, names, strict=False):
         well = production[production.well == name]

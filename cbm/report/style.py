@@ -1,6 +1,8 @@
 """One look for every figure."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib as mpl
@@ -11,23 +13,28 @@ MEASURED, MODEL, BASELINE, WATER, ALERT = "#30343b", "#d1600f", "#8a94a0", "#1f7
 WIDTH = 10.5  # inches: a figure that fills the page's column
 CJK_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "PingFang SC", "WenQuanYi Micro Hei", "SimHei")
 
-_installed = set(font_manager.get_font_names())
-mpl.rcParams.update(
-    {
-        "font.family": ["DejaVu Sans", *(name for name in CJK_FONTS if name in _installed)],
-        "font.size": 9,
-        "text.parse_math": False,  # a well may be named $x$
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "axes.grid": True,
-        "axes.axisbelow": True,
-        "grid.alpha": 0.25,
-        "legend.frameon": False,
-        "date.converter": "concise",
-    }
-)
-# With no Chinese font installed a PNG shows boxes; the HTML report's text is drawn by the browser.
-warnings.filterwarnings("ignore", "Glyph .* missing from")
+_LOOK: dict[Any, Any] = {
+    "font.size": 9,
+    "text.parse_math": False,  # a well may be named $x$
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.alpha": 0.25,
+    "legend.frameon": False,
+    "date.converter": "concise",
+}
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """Draw and save figures inside this. The caller's own settings of matplotlib are back afterwards."""
+    installed = set(font_manager.get_font_names())
+    fonts = ["DejaVu Sans", *(name for name in CJK_FONTS if name in installed)]
+    with mpl.rc_context(_LOOK | {"font.family": fonts}), warnings.catch_warnings():
+        # With no Chinese font installed a PNG shows boxes; the HTML report's text is drawn by the browser.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield
 
 
 def panels(rows: int = 1, columns: int = 1, width: float = 9.0, height: float = 3.6, **options: Any) -> Any:

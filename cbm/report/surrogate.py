@@ -9,26 +9,27 @@ from matplotlib.figure import Figure
 from cbm.report.fits import Fit
 from cbm.report.page import Section
 from cbm.report.style import BASELINE, MEASURED, MODEL, WIDTH, legend, panels, thousands
-from cbm.task import Result
+from cbm.surrogate.results import CaseScores, WhatIfs
 
 MOST_CASES = 5  # drawn
 MOST_LISTED = 200
 MOST_DOTS = 20_000
 
 
-def sections(result: Result) -> list[Section]:
-    tables, rows = result.tables, result.tables["predictions.csv"]
-    if "ranking.csv" in tables:
-        figure = _leaders(rows, tables["pressures"], list(tables["ranking.csv"]["case"][:MOST_CASES]))
-        text = "The first in the ranking. Pressures are means over each step of the grid, as the model read them."
-        return [Section("Schedules", text, figures={"schedules": figure})]
-    cases = tables["by_case.csv"].sort_values("mae", ascending=False).drop(columns="n")
+def of_what_ifs(result: WhatIfs) -> list[Section]:
+    figure = _leaders(result.rows, result.pressures, list(result.ranking["case"][:MOST_CASES]))
+    text = "The first in the ranking. Pressures are means over each step of the grid, as the model read them."
+    return [Section("Schedules", text, figures={"schedules": figure})]
+
+
+def of_scores(result: CaseScores) -> list[Section]:
+    rows, cases = result.rows, result.by_case.sort_values("mae", ascending=False).drop(columns="n")
     shown = cases["case"].iloc[np.linspace(0, len(cases) - 1, min(len(cases), MOST_CASES)).astype(int)]
-    found = [
+    return [
         Section(
             "Curves",
             "Held-out cases, from the largest error on the left to the smallest.",
-            figures={"curves": _curves({"model": rows}, tables["pressures.csv"], list(shown))},
+            figures={"curves": _curves({"model": rows}, result.pressures, list(shown))},
         ),
         Section(
             "Unit plots",
@@ -41,10 +42,6 @@ def sections(result: Result) -> list[Section]:
             cases.head(MOST_LISTED),
         ),
     ]
-    if "loss.csv" in tables:
-        text = "The weights of the epoch with the lowest validation loss are kept."
-        found.append(Section("Training", text, figures={"loss": _loss(tables["loss.csv"])}))
-    return found
 
 
 def unit_plots(fits: list[Fit]) -> Figure | None:
@@ -135,14 +132,3 @@ def _label(axes: Any, phases: list[str]) -> None:
     for axis, label in zip(axes, ["bhp, MPa", *(f"cumulative {phase}, m³" for phase in phases)], strict=True):
         axis.set_ylabel(label)
         axis.yaxis.set_major_formatter(thousands)
-
-
-def _loss(epochs: pd.DataFrame) -> Figure:
-    fits = epochs.groupby("fit", sort=False)
-    figure, axes = panels(1, len(fits), height=3, squeeze=False)
-    for axis, (name, rows) in zip(axes.flat, fits, strict=True):
-        axis.plot(rows["epoch"], rows["train_loss"], color=BASELINE, label="training")
-        axis.plot(rows["epoch"], rows["val_loss"], color=MODEL, label="validation")
-        axis.set(title=name, xlabel="epoch", ylabel="loss", yscale="log")
-    legend(figure, axes[0, 0])
-    return figure

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cbm.errors import UserError
-from cbm.runs.paths import CONF
+from cbm.paths import CONF
 
 _NUMBER = r"[-+]?((0|[1-9]\d*)(\.\d*)?|\.\d+)([eE][-+]?\d{1,2})?"
 _WORD = r"(?!(?i:nan|inf)$)[A-Za-z_][A-Za-z0-9_/-]*"
@@ -49,6 +49,10 @@ class Arguments:
     def value(self, key: str) -> str | None:
         values = [override.partition("=")[2] for override in self.overrides if key_of(override) == key]
         return re.sub(r"\\(['\\])", r"\1", values[-1].strip("'\"")) if values else None
+
+    def names(self, key: str) -> list[str]:
+        """Of a key that takes one name or a list."""
+        return re.findall(r"[\w.]+", self.value(key) or "")
 
     def divide(self, roots: Iterable[str]) -> tuple[list[str], list[str]]:
         """The overrides under the given top-level keys, and the others."""

@@ -16,12 +16,17 @@ from typing import Any
 import filelock
 
 from cbm.errors import Unsuitable, UserError, redact
+from cbm.library.run import Run
 from cbm.runs.arguments import listed
-from cbm.runs.folder import contents, is_whole, read_metrics, writing
-from cbm.runs.launch import Config, build, compose, compose_each
-from cbm.runs.record import train
+from cbm.runs.launch import compose, compose_each
+from cbm.runs.record import record_training
+from cbm.runs.references import open_run
 from cbm.runs.settings import check_keys
 from cbm.runs.tracking import PARENT, find, open_store, track
+from cbm.stored.blueprints import build
+from cbm.stored.documents import Config
+from cbm.stored.folder import is_whole, writing
+from cbm.stored.kinds import Trust
 from cbm.task import Data
 
 ARM_KEYS = ("overrides", "published", "init", "versus")
@@ -39,6 +44,7 @@ class Job:
     folder: Path
     stage: int
     """1 for a job that fine-tunes another's run, and so waits for it; else 0."""
+    trust: Trust
 
     @property
     def name(self) -> str:
@@ -84,15 +90,20 @@ class Job:
             if (twin := self._twin()) is None:
                 if self.stage and not is_whole(Path(self.config["init"])):
                     raise Unsuitable("The arm that it fine-tunes did not finish.")
-                train(self.config, data, self.folder, self.name, self.tags(parent), lean=True)
+                record_training(self.config, data, self.folder, self.name, self.tags(parent), self._source(), lean=True)
                 return
             with writing(self.folder) as staging:
                 shutil.copytree(twin, staging, dirs_exist_ok=True)
         with track(self.name, self.tags(parent) | {"folder": str(self.folder), "reused": "true"}) as run:
             run.log_params(self.config)
             run.log_data(data)
-            run.log_metrics(read_metrics(self.folder))
-            run.log_files(*contents(self.folder))
+            run.log_outcome(self.folder, self.config["share_data"])
+
+    def _source(self) -> Run | None:
+        """The run that it fine-tunes. Another arm's is this experiment's own work, and needs no trust."""
+        if self.config["init"] is None:
+            return None
+        return open_run(str(self.config["init"]), self.trust, with_data=False)
 
     def _twin(self) -> Path | None:
         """The folder of the same fit in this or another experiment."""
@@ -131,11 +142,14 @@ def plan(
             decisive = {group: config[group] for group in ("task", "split", "model")}
             if source or config["init"]:
                 decisive |= {"init": source.key if source else config["init"], "trainer": config["trainer"]}
-            key = fingerprint(decisive, digests[dataset], _code_digest(json.dumps(decisive)))
+            key = fingerprint(decisive, digests[dataset], _code_digest(decisive))
             stem = re.sub(r"[^\w.-]", "_", name) + f"-seed{seed}" + ("" if fold is None else f"-fold{fold}")
             config |= {"init": str(source.folder)} if source else {}
             place = folder / f"{stem}-{key}"
-            jobs[name, seed, fold] = Job(name, seed, fold, config, key, digests[dataset], place, int(bool(source)))
+            trust = [module.partition(".")[0] for module in _modules(source.config)] if source else config["trust"]
+            jobs[name, seed, fold] = Job(
+                name, seed, fold, config, key, digests[dataset], place, int(bool(source)), trust
+            )
     return sorted(jobs.values(), key=lambda job: list(arms).index(job.arm)), list(datasets.values())
 
 
@@ -165,10 +179,14 @@ def _check(arms: dict[str, Config], versus: str | None) -> None:
             raise UserError(f"Arm {name} fine-tunes an arm that is itself fine-tuned. Name the first one.")
 
 
-def _code_digest(config: str) -> str:
+def _modules(config: Config) -> list[str]:
+    """Of the user's own classes."""
+    return sorted(set(re.findall(r'"_target_": "(?!cbm\.)([\w.]+)\.\w+"', json.dumps(config))))
+
+
+def _code_digest(config: Config) -> str:
     """Of cbm's source, and of the modules of any user's classes that the config names."""
-    modules = sorted(set(re.findall(r'"_target_": "(?!cbm\.)([\w.]+)\.\w+"', config)))
-    files = [spec.origin for module in modules if (spec := importlib.util.find_spec(module)) and spec.origin]
+    files = [spec.origin for module in _modules(config) if (spec := importlib.util.find_spec(module)) and spec.origin]
     return fingerprint(_own_code_digest(), [Path(file).read_text("utf-8") for file in files])
 
 

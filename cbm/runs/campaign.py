@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from cbm.errors import UserError
-from cbm.runs.folder import claim, contents
-from cbm.runs.tracking import Run, track
+from cbm.runs.tracking import Logged, track
+from cbm.stored.folder import claim, contents
 
 _MARK = "campaign.json"
 
 
 @contextmanager
-def campaign(command: str, name: str, folder: Path, identity: str) -> Iterator[Run]:
+def campaign(command: str, name: str, folder: Path, identity: str) -> Iterator[Logged]:
     """`identity` must be the same for the folder to be resumed."""
     with claim(folder):
         mark, draft = folder / _MARK, folder / f".{_MARK}"

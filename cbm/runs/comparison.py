@@ -7,8 +7,8 @@ from cbm.learning.intervals import mean_interval
 from cbm.report.fits import Fit
 from cbm.report.numbers import number
 from cbm.runs.arms import Job
-from cbm.runs.folder import read_metrics
-from cbm.runs.launch import Config
+from cbm.stored.documents import Config
+from cbm.stored.folder import read_metrics
 
 TIMING = "seconds_per_forecast"  # differs from run to run, so it is kept out of metrics.json
 

@@ -9,14 +9,18 @@ from typing import Any
 import hydra
 
 from cbm.errors import UserError
+from cbm.lifecycle import SIMULATED
 from cbm.report.html import save_figures
 from cbm.report.markdown import results_page
+from cbm.report.style import styled
 from cbm.runs import arms, comparison
 from cbm.runs.campaign import campaign
-from cbm.runs.folder import is_whole, write_yaml
-from cbm.runs.launch import Config, build, launch_jobs
-from cbm.runs.record import SIMULATED
+from cbm.runs.launch import launch_jobs
 from cbm.runs.terminal import show
+from cbm.runs.tracking import may_see_data
+from cbm.stored.blueprints import build
+from cbm.stored.documents import Config
+from cbm.stored.folder import is_whole, write_yaml
 from cbm.tables import write_csv
 from cbm.task import Result
 
@@ -50,14 +54,17 @@ def run_experiment(
         summary, notes = comparison.summarise(results, fits, experiment, build(jobs[0].config["task"]).unit)
         simulated = any(data.simulated for data in datasets)
         notes = [*[SIMULATED] * simulated, _settings(jobs, seeds), *notes, *_arms_notes(jobs, [SIMULATED, *read])]
-        figures = {key: figure for key, draw in drawers.items() if fits and (figure := draw(fits)) is not None}
-        paths = save_figures(figures, folder, simulated)
+        with styled():
+            figures = {key: figure for key, draw in drawers.items() if fits and (figure := draw(fits)) is not None}
+            paths = save_figures(figures, folder, simulated)
         write_csv(results, folder / "results.csv")
         more = [make(fits) for make in tables if fits]
         page = results_page(title, experiment["question"], summary, notes, list(paths), more)
         (folder / ".results.md").write_text(page, encoding="utf-8")
         (folder / ".results.md").replace(folder / "results.md")
-        parent.log_files(*(folder / file for file in ("config.yaml", "results.csv", "results.md")), *paths.values())
+        parent.log_files(*(folder / file for file in ("config.yaml", "results.csv", "results.md")))
+        if may_see_data(jobs[0].config["share_data"]):
+            parent.log_files(*paths.values())  # they draw wells' records and places
         show(Result(summary=summary, verdict=title, notes=notes), folder, parent.id)
         if failed := int((results.status == "failed").sum()):
             raise UserError(f"{failed} of {len(jobs)} fits failed. Mend the cause, and add output_dir={folder}.")

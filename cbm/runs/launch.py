@@ -15,18 +15,17 @@ import hydra
 import yaml
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
-from hydra.errors import HydraException, InstantiationException, MissingConfigException
+from hydra.errors import HydraException, MissingConfigException
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from cbm.errors import UserError
+from cbm.paths import CONF, options
 from cbm.runs.arguments import Arguments, key_of, quoted, root_of
-from cbm.runs.paths import CONF, options
-from cbm.runs.settings import check_config, check_types, options_with
-
-Config = dict[str, Any]
-"""A resolved config, with the option chosen in each group under `choices`."""
+from cbm.runs.settings import check_config, options_with
+from cbm.stored import upgrades
+from cbm.stored.documents import Config
 
 # cbm writes its own run folders, so Hydra keeps nothing but a launcher's logs.
 _QUIET = [
@@ -36,7 +35,8 @@ _QUIET = [
     "hydra.sweep.subdir=.",
     "hydra/job_logging=none",
 ]
-_UNNAMED = ("output_dir", "task", "model", "dataset")  # a run's name has the model and the data already
+_PERMISSIONS = {"trust": None, "share_data": False}
+_UNNAMED = ("output_dir", "task", "model", "dataset", *_PERMISSIONS)  # a run's name has the model and the data already
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,9 @@ class Call:
 def launch(name: str, arguments: Arguments, command: Callable[[Call], None], presets: Sequence[str] = ()) -> None:
     """Run `command` on conf/<name>.yaml: once, or for each member of a sweep."""
     given = {key_of(override): override.partition("=")[2] for override in arguments.overrides}
-    overrides = [preset for preset in presets if key_of(preset) not in given] + arguments.overrides
+    overrides = [preset for preset in presets if key_of(preset) not in given]
+    # The config of an older run lacks these keys.
+    overrides += [f"++{each.lstrip('+')}" if key_of(each) in _PERMISSIONS else each for each in arguments.overrides]
     _run_hydra(name, [*arguments.flags, *_QUIET, *overrides], partial(_call, command, given))
 
 
@@ -74,39 +76,33 @@ def launch_jobs(job: Callable[[int], None], count: int, launcher: list[str]) -> 
 
 
 def compose(name: str, overrides: list[str], config_dir: Path | None = None, resolve: bool = True) -> Config:
-    return _plain(*_compose(name, overrides, config_dir), resolve)
+    return plain_config(*compose_unresolved(name, overrides, config_dir), resolve)
 
 
 def compose_each(overrides: list[str], config_dir: Path | None, changes: list[dict[str, Any]]) -> Iterator[Config]:
     """A config of `cbm train` for each set of changed values, at the cost of composing one."""
-    config, context = _compose("train", overrides, config_dir)
+    config, context = compose_unresolved("train", overrides, config_dir)
     for change in changes:
         for key, value in change.items():
             OmegaConf.update(config, key, value)
-        yield _plain(config, context)
+        yield plain_config(config, context)
 
 
-def _compose(name: str, overrides: list[str], config_dir: Path | None) -> tuple[DictConfig, Any]:
+def compose_unresolved(name: str, overrides: list[str], config_dir: Path | None) -> tuple[DictConfig, Any]:
+    """The config, and Hydra's own node, which has the choices."""
     search = [f"hydra.searchpath=[{quoted(f'file://{config_dir}')}]"] if config_dir else []
-    GlobalHydra.instance().clear()  # a study's worker composes its trials inside a launcher's job
-    with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
-        config = hydra.compose(name, [*search, *overrides], return_hydra_config=True)
+    # The caller may be inside Hydra already: a study's worker, or a user's own program.
+    outer = GlobalHydra.instance().hydra
+    GlobalHydra.instance().clear()
+    try:
+        with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
+            config = hydra.compose(name, [*search, *overrides], return_hydra_config=True)
+    finally:
+        GlobalHydra.instance().hydra = outer
     context = config.hydra
     with open_dict(config):
         del config["hydra"]
     return config, context
-
-
-def build(node: Any) -> Any:
-    """The object that a config node describes."""
-    check_types(node)
-    try:
-        return hydra.utils.instantiate(node, _convert_="all")
-    except InstantiationException as error:
-        cause = error.__cause__
-        if isinstance(cause, TypeError) and re.search("unexpected keyword|required (positional|keyword)", str(cause)):
-            raise UserError(f"The config does not fit {node['_target_']}: {cause}.") from None
-        raise (cause if cause and not isinstance(cause, ImportError) else error) from None
 
 
 @contextmanager
@@ -163,15 +159,23 @@ def _run_hydra(name: str, argv: list[str], function: Callable[[DictConfig], None
 
 def _call(command: Callable[[Call], None], given: dict[str, str], config: DictConfig) -> None:
     context = HydraConfig.get()
-    if "choices" in config and given.keys() - {"output_dir"}:
-        raise UserError("A run's config.yaml is resolved, so it repeats the run as it was: only output_dir can change.")
     with plain_errors():
-        resolved = _plain(config, context)
+        resolved = plain_config(config, context)
+    if "choices" in config:
+        resolved = _repeated(resolved, given)
     folder = None if resolved.get("output_dir") in (None, "") else Path(str(resolved["output_dir"])).expanduser()
     sweep = context.mode == RunMode.MULTIRUN
     if folder and sweep and not re.search(r",|\$\{", given.get("output_dir", "")):
         folder /= str(context.job.num)
     command(Call(resolved, _label(context.overrides.task, given), folder, sweep))
+
+
+def _repeated(config: Config, given: dict[str, str]) -> Config:
+    """A run's own config.yaml. What it trusts and shares is for the command line alone to say."""
+    if given.keys() - {"output_dir", *_PERMISSIONS}:
+        raise UserError("A run's config.yaml is resolved, so it repeats the run as it was: only output_dir can change.")
+    config = config if "format" in config else upgrades.config_from_1(config)
+    return config | {key: config[key] if key in given else denied for key, denied in _PERMISSIONS.items()}
 
 
 def _label(overrides: list[str], given: dict[str, str]) -> str:
@@ -187,8 +191,8 @@ def _call_job(job: Callable[[int], None], config: DictConfig) -> None:
     job(config.job)
 
 
-def _plain(config: DictConfig, context: Any, resolve: bool = True) -> Config:
+def plain_config(config: DictConfig, context: Any, resolve: bool = True) -> Config:
     resolved: Any = OmegaConf.to_container(config, resolve=resolve, throw_on_missing=True)
     choices = {group: option for group, option in context.runtime.choices.items() if group.isidentifier()}
-    check_config(plain := {"choices": choices} | resolved)
-    return plain
+    plain = {"choices": choices} | resolved
+    return plain | check_config(plain)

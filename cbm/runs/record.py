@@ -1,99 +1,71 @@
-"""Turning a task's work into a run folder and an MLflow run."""
+"""Saving a command's output, and logging it to MLflow. What is finished is kept, whatever fails after it."""
 
-import importlib
 from collections.abc import Callable
-from dataclasses import asdict
 from pathlib import Path
+from typing import TypeVar
 
-import pandas as pd
+from cbm.errors import UserError
+from cbm.learning.progress import watching
+from cbm.library.run import Output, Run
+from cbm.library.training import Unscored, fit
+from cbm.runs.tracking import Logged, track
+from cbm.stored.documents import Config
+from cbm.stored.folder import require_empty, writing
+from cbm.task import Data
 
-from cbm.learning.progress import Epoch, watching
-from cbm.runs.folder import contents, require_empty, write_metrics, write_tables, write_yaml, writing
-from cbm.runs.launch import Config, build
-from cbm.runs.saved import describe_model, open_run
-from cbm.runs.tracking import track
-from cbm.task import Data, Result
+Made = TypeVar("Made", bound=Output)
 
-SIMULATED = "The data are simulated: these figures say nothing certain about real wells."
-_FINE_TUNED = "A fine-tuned network keeps the model, graph and impute settings, scaling and loss of its source run."
-_PATH_KEYS = ("production", "wells", "path", "samples", "las", "cores", "cases", "schedules")
+
+class Kept(UserError):
+    """Something failed once the work was done. The message says where the work is."""
 
 
 def record(
     config: Config,
     data: Data,
-    work: Callable[[Path], Result],
+    work: Callable[[Path, Logged], Made],
     folder: Path,
     name: str,
     tags: dict[str, str],
     report: bool = True,
-) -> tuple[Result, str]:
-    """Do `work`, which may write into the folder that it is handed. Returns its result and the MLflow run id."""
+) -> tuple[Made, str]:
+    """Do `work`, which may write into the folder that it is handed. Returns its output and the MLflow run id."""
     require_empty(folder)
-    epochs: list[Epoch] = []
-    with track(name, tags | {"folder": str(folder.resolve())}) as run:
-
-        def watch(epoch: Epoch) -> None:
-            epochs.append(epoch)
-            run.log_epoch(epoch)
-
-        with writing(folder) as staging:
-            run.log_params(config)
-            run.log_data(data)
-            with watching(watch):
-                result = work(staging)
-            result.notes = list(dict.fromkeys([*[SIMULATED] * data.simulated, *result.notes, *data.notes]))
-            if epochs:
-                result.tables["loss.csv"] = pd.DataFrame(map(asdict, epochs))
-                result.metrics["out_of_budget"] = float(any(epoch.out_of_budget for epoch in epochs))
-            write_yaml(_repeatable(config), staging / "config.yaml")
-            write_tables(result, staging)
-            write_metrics(result.metrics, staging)
-            (staging / "notes.txt").write_text("\n".join([result.verdict, *result.notes]) + "\n", "utf-8")
-            if report:
-                from cbm.report.html import write_report
-
-                sections = importlib.import_module(f"cbm.report.{config['choices']['task']}").sections(result)
-                write_report(name, result, sections, staging, data.simulated)
-        run.log_metrics(result.metrics)
-        run.log_files(*contents(folder))
-    return result, run.id
+    troubles, kept = [], False
+    try:
+        with track(name, tags | {"folder": str(folder.resolve())}) as logged:
+            logged.log_params(config)
+            logged.log_data(data)
+            with writing(folder) as staging:
+                try:
+                    with watching(logged.try_epoch):
+                        output = work(staging, logged)
+                except Unscored as error:
+                    if not report:
+                        raise
+                    output, troubles = error.run, [str(error)]  # type: ignore[assignment]
+                output.write(staging)
+                if report and (trouble := output.write_report(staging)):
+                    troubles.append(trouble)
+            kept = True
+            logged.log_outcome(folder, bool(config.get("share_data")))
+    except Exception as error:
+        if not kept:
+            raise
+        troubles.append(f"MLflow did not take all of the run: {str(error).rstrip('.')}.")
+    if troubles:
+        raise Kept(f"{' '.join(troubles)} The finished work is kept in {folder}.")
+    return output, logged.id
 
 
-def train(
-    config: Config, data: Data, folder: Path, label: str, tags: dict[str, str], lean: bool = False
-) -> tuple[Result, str]:
+def record_training(
+    config: Config, data: Data, folder: Path, title: str, tags: dict[str, str], source: Run | None, lean: bool = False
+) -> Run:
     """A `lean` run, such as an experiment's arm, has no report and no copy of the data."""
-    task, split = build(config["task"]), build(config["split"])
-    if config.get("init") is None:
-        model = build(config["model"])
-    else:
-        with open_run(str(config["init"])) as source:
-            model = task.resume(data, source.load(), build(config["trainer"]))
-        kept = [group for group in ("model", "graph", "impute") if group in source.config]
-        choices = config["choices"] | {group: source.config["choices"].get(group) for group in kept}
-        config = config | {group: source.config[group] for group in kept} | {"choices": choices}
 
-    def work(staging: Path) -> Result:
-        (staging / "model").mkdir()
-        result = task.train(data, model, split, staging / "model")
-        result.notes += [_FINE_TUNED] * (config.get("init") is not None)
-        describe_model(config, staging / "model")
-        if not lean:
-            (staging / "data").mkdir()
-            data.save(staging / "data")
-        return result
+    def work(_: Path, logged: Logged) -> Run:
+        run = fit(config, data, title, source)
+        run.id, run.data = logged.id, None if lean else data
+        return run
 
-    name = label if "arm" in tags else run_name(config, data, label)
-    return record(config, data, work, folder, name, {"command": "train"} | tags, report=not lean)
-
-
-def run_name(config: Config, data: Data, label: str) -> str:
-    return " ".join(filter(None, [config["choices"]["model"], label, "on", data.name]))
-
-
-def _repeatable(config: Config) -> Config:
-    """With the dataset's paths absolute, and no claim on this run's folder."""
-    dataset = config["dataset"]
-    paths = {key: str(Path(dataset[key]).resolve()) for key in _PATH_KEYS if isinstance(dataset.get(key), str)}
-    return config | {"dataset": dataset | paths, "output_dir": None}
+    return record(config, data, work, folder, title, {"command": "train"} | tags, report=not lean)[0]

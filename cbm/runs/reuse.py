@@ -1,64 +1,98 @@
 """Commands that start from a saved run's config."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import yaml
 from hydra.core.config_store import ConfigStore
 
 from cbm.errors import UserError
+from cbm.library.run import Output, Run
+from cbm.library.training import title_of
+from cbm.paths import CONF
 from cbm.runs.arguments import Arguments
-from cbm.runs.folder import new_name
-from cbm.runs.launch import Call, Config, build, launch
-from cbm.runs.saved import open_run, require_ours
+from cbm.runs.launch import Call, launch
+from cbm.runs.references import open_run
 from cbm.runs.terminal import show
-from cbm.task import Data, Result, Task
+from cbm.stored.blueprints import build, configured, planned
+from cbm.stored.documents import Config
+from cbm.stored.folder import new_name
+from cbm.task import Data
 
-_FIXED = ("task", "model", "trainer", "graph", "impute", "init")
-_NOT_SETTINGS = (*_FIXED, "choices", "dataset", "split", "output_dir")
+_FIXED = ("task", "model", "trainer", "graph", "impute", "recipe", "init")
+_NOT_SETTINGS = ("format", "choices", "dataset", "dataset_refused", "split", "output_dir", "trust", "share_data")
+_FILES = {"production": "table", "gas_content": "logs", "surrogate": "runs"}
 
-Use = Callable[[Task, Data, Any, Config, Path], Result]
-"""From the task, the data, the fitted model, the config and a folder to write into."""
+Use = Callable[[Run, Data | None, Config, Path], Output]
+"""From the run, new data if any, the config and a folder to write into."""
 
 
 def reuse(verb: str, args: list[str], use: Use) -> None:
     arguments = Arguments.parse(args)
     if (reference := arguments.value("run")) is None:
         raise UserError(f"Say which run: cbm {verb} run=FOLDER, or its MLflow run id.")
-    with open_run(reference) as saved:
-        task = saved.config["choices"]["task"]
-        if fixed := [override for override in arguments.divide(_FIXED)[0] if override != f"task={task}"]:
-            raise UserError(f"{fixed[0]} cannot change in a saved run. Leave it out, or train anew.")
-        new_data = bool(arguments.divide(["dataset"])[0])
-        store = ConfigStore.instance()
-        for group in ("dataset", "split"):
-            if new_data or group == "split":
-                require_ours(saved.config.get(group), (group,), saved.folder / "config.yaml")
-            store.store("saved", saved.config.get(group, {}), group=group)
-        settings = {key: value for key, value in saved.config.items() if key not in _NOT_SETTINGS}
-        require_ours(settings, (), saved.folder / "config.yaml")
-        store.store("saved_settings", settings)
+    new_data = bool(arguments.divide(["dataset"])[0])
+    saved = open_run(reference, arguments.names("trust"), with_data=not new_data)
+    task = saved.model.task
+    fixed = (*_FIXED, *task.fixed)
+    if changed := [override for override in arguments.divide(fixed)[0] if override != f"task={task.name}"]:
+        raise UserError(f"{changed[0]} cannot change in a saved run. Leave it out, or train anew.")
+    if new_data and "dataset_refused" in saved.config and arguments.value("dataset") in (None, "saved"):
+        raise UserError(saved.config["dataset_refused"])
 
-        def command(call: Call) -> None:
-            from cbm.runs.record import record, run_name
+    def command(call: Call) -> None:
+        from cbm.runs.record import record
 
-            chosen = {group: call.config["choices"][group] for group in ("dataset", "split")}
-            choices = saved.config["choices"] | {group: name for group, name in chosen.items() if name != "saved"}
-            config = call.config | {key: saved.config[key] for key in _FIXED[1:] if key in saved.config}
-            config["choices"] = choices
-            job, fitted = build(config["task"]), saved.load()
-            data = build(config["dataset"]) if new_data else saved.data(job)
+        chosen = {group: call.config["choices"][group] for group in ("dataset", "split")}
+        choices = saved.config["choices"] | {group: name for group, name in chosen.items() if name != "saved"}
+        kept = {key: value for key, value in saved.config.items() if key in fixed and key != "task"}
+        config = (
+            call.config | kept | {"choices": choices} | ({} if new_data else {"dataset": saved.config.get("dataset")})
+        )
+        now = replace(build(config["task"]), **{key: getattr(task, key) for key in task.fixed})
+        run = replace(saved, config=config, model=replace(saved.model, task=now))
+        data = build(config["dataset"]) if new_data else run.own_data()
+        name = f"{verb} {title_of(config, data, call.label)}"
 
-            def work(staging: Path) -> Result:
-                result = use(job, data, fitted, config, staging)
-                if not new_data:
-                    result.notes.append("The data are the copy kept with the run. For newer data, give dataset keys.")
-                return result
+        def work(staging: Path, _: object) -> Output:
+            output = use(run, data, config, staging)
+            if not new_data:
+                output.notes.append("The data are the copy kept with the run. For newer data, give dataset keys.")
+            return replace(output, title=name)
 
-            folder = call.output_dir or new_name(verb)
-            name = f"{verb} {run_name(config, data, call.label)}"
-            result, run_id = record(config, data, work, folder, name, {"command": verb, "source_run": reference})
-            show(result, folder, run_id, name if call.in_sweep else "")
+        folder = call.output_dir or new_name(verb)
+        output, run_id = record(config, data, work, folder, name, {"command": verb, "source_run": reference})
+        show(output.result, folder, run_id, name if call.in_sweep else "")
 
-        presets = [f"task={task}", "dataset=saved", "split=saved", *[f"request={task}"] * (verb == "predict")]
-        launch(verb, arguments, command, presets)
+    launch(verb, arguments, command, _presets(verb, saved, fixed, new_data))
+
+
+def _presets(verb: str, saved: Run, fixed: tuple[str, ...], new_data: bool) -> list[str]:
+    """Offer the run's own dataset, split and plain keys to Hydra, as the option `saved`."""
+    store, task = ConfigStore.instance(), saved.model.task
+    own = {key: value for key, value in planned(task).arguments.items() if key in ("horizon", "units")}
+    config = configured(planned(own | saved.config), {})
+    settings = {key: value for key, value in config.items() if key not in (*fixed, *_NOT_SETTINGS)}
+    store.store("saved_settings", settings)
+    presets = [f"task={task.name}", *([f"request={task.name}"] if verb == "predict" else [])]
+    if config.get("split"):
+        store.store("saved", config["split"], group="split")
+        presets.append("split=saved")
+    if config.get("dataset"):
+        store.store("saved", _with_new_keys(config["dataset"], config["choices"].get("dataset")), group="dataset")
+        presets.append("dataset=saved")
+    elif new_data:
+        presets.append(f"dataset={_FILES[task.name]}")
+    return presets
+
+
+def _with_new_keys(dataset: dict[str, Any], option: str | None) -> dict[str, Any]:
+    """A dataset's file may have gained keys, such as further columns, since the run was saved."""
+    path = next((path for path in (CONF / "dataset").glob("*.yaml") if path.stem == option), None)
+    present = yaml.safe_load(path.read_text("utf-8")) if path else {}
+    return {
+        key: present[key] | value if isinstance(value, dict) and isinstance(present.get(key), dict) else value
+        for key, value in (present | dataset).items()
+    }

@@ -1,48 +1,32 @@
 """Refusing settings that cannot work, before anything is built from them."""
 
-import inspect
 import re
-import types
-import typing
-from typing import Any
+from dataclasses import dataclass
+from typing import Annotated, Any
 
-import hydra
 import yaml
+from pydantic import Field
 
 from cbm.errors import UserError
-from cbm.runs.paths import CONF, options
-
-_KINDS = {float: "a number", int: "a whole number", bool: "true or false"}
-
-
-def check_types(node: Any) -> None:
-    """Hold the numbers and switches under each `_target_` to the types that it declares."""
-    for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
-        check_types(child)
-    if not isinstance(node, dict) or "_target_" not in node:
-        return
-    try:
-        parameters = inspect.signature(hydra.utils.get_object(node["_target_"])).parameters
-    except (ImportError, ValueError):
-        return  # building it says what is wrong
-    for key in node.keys() & parameters.keys():
-        hint, value = parameters[key].annotation, node[key]
-        declared = set(typing.get_args(hint)) if isinstance(hint, types.UnionType) else {hint}
-        allowed = declared | ({int} if float in declared else set())
-        if declared <= {*_KINDS, types.NoneType} and type(value) not in allowed:
-            kind = next(words for kind, words in _KINDS.items() if kind in declared)
-            raise UserError(f"{key}={_typed(value)} must be {kind}.{_sweep_hint(value)}")
+from cbm.paths import CONF, options
+from cbm.settings import checked
 
 
-def check_config(config: dict[str, Any]) -> None:
-    """The seed, and that the groups' options are of one task."""
-    if type(seed := config.get("seed", 0)) is not int or not 0 <= seed < 2**32:
-        raise UserError(f"seed={_typed(seed)} must be a whole number from 0 to {2**32 - 1}.{_sweep_hint(seed)}")
+@dataclass
+class _Common:
+    seed: Annotated[int, Field(ge=0, lt=2**32)]
+    trust: list[str] | str | None
+    share_data: bool
+
+
+def check_config(config: dict[str, Any]) -> dict[str, Any]:
+    """That the groups' options are of one task. Returns the keys that every command has, checked."""
     choices = config["choices"]
     for group in ("dataset", "model", "split"):
-        package = re.match(r"cbm\.(\w+)", str(config.get(group, {}).get("_target_")))
+        package = re.match(r"cbm\.(\w+)", str((config.get(group) or {}).get("_target_")))
         if package and package[1] in options("task") and package[1] != choices.get("task", package[1]):
             raise UserError(f"{group}={choices[group]} is for task={package[1]}, and this is task={choices['task']}.")
+    return checked(_Common, {key: config[key] for key in _Common.__annotations__ if key in config})
 
 
 def check_keys(node: dict[str, Any], command: str, group: str) -> None:
@@ -58,11 +42,3 @@ def options_with(key: str) -> list[str]:
     line = re.compile(f"^{re.escape(name)}:", re.MULTILINE)
     found = [o for o in options(group) if name and line.search((CONF / group / f"{o}.yaml").read_text("utf-8"))]
     return [f"{group}={option}" for option in found]
-
-
-def _typed(value: Any) -> str:
-    return "null" if value is None else str(value)
-
-
-def _sweep_hint(value: Any) -> str:
-    return " To sweep over several values, add -m." if isinstance(value, str) and "," in value else ""

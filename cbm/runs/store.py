@@ -11,7 +11,7 @@ from pathlib import Path
 import filelock
 
 from cbm.errors import UserError
-from cbm.runs.paths import OUTPUTS
+from cbm.paths import OUTPUTS
 
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 os.environ["MLFLOW_MODEL_CATALOG_URI"] = ""
@@ -48,6 +48,11 @@ def using(store: str, *errors: type[Exception]) -> Iterator[None]:
 def tracking_uri() -> str:
     uri = os.environ.get("MLFLOW_TRACKING_URI") or f"{SQLITE}{OUTPUTS / 'mlflow.db'}"
     return SQLITE + str(Path(uri.removeprefix(SQLITE)).resolve()) if uri.startswith(SQLITE) else uri
+
+
+def is_local() -> bool:
+    """Whether the store is a file on this machine, and not a server."""
+    return tracking_uri().startswith(SQLITE)
 
 
 def open_store() -> tuple[mlflow.MlflowClient, str]:

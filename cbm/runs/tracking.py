@@ -5,29 +5,33 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from cbm.errors import redact
 from cbm.learning.progress import Epoch
 from cbm.runs import process
-from cbm.runs.folder import finite
-from cbm.runs.store import DATABASE_ERRORS, mlflow, open_store, tracking_uri, using
+from cbm.runs.store import DATABASE_ERRORS, is_local, mlflow, open_store, tracking_uri, using
+from cbm.stored.blueprints import Blueprint, is_directive
+from cbm.stored.folder import contents, finite, read_metrics
 from cbm.task import Data
 
 MAX_PARAMETER = 6000  # MLflow's limit; config.yaml has the whole value
 PARENT = "mlflow.parentRunId"
+# Field data are often confidential. Of a folder, these alone hold no records, coordinates or geology.
+SHARED_FILES = ("config.yaml", "metrics.json", "loss.csv", "model")
 
 
 @dataclass(frozen=True)
-class Run:
+class Logged:
     client: mlflow.MlflowClient
     id: str
+    unsent: list[Epoch] = field(default_factory=list)
 
     def log_params(self, config: dict[str, Any]) -> None:
         """Each group's option under the group's name, and every setting that is not null under its dotted key."""
-        settings = {key: value for key, value in config.items() if key not in ("choices", "task")}
+        settings = {key: value for key, value in config.items() if key not in ("choices", "task", "format")}
         flat = config.get("choices", {}) | _flatten(settings)
         texts = {key: redact(str(value))[:MAX_PARAMETER] for key, value in flat.items() if value is not None}
         params = [mlflow.entities.Param(key, text) for key, text in texts.items()]
@@ -47,6 +51,20 @@ class Run:
         losses = {f"loss/{epoch.fit}/train": epoch.train_loss, f"loss/{epoch.fit}/validation": epoch.val_loss}
         self.log_metrics(losses, epoch.epoch)
 
+    def try_epoch(self, epoch: Epoch) -> None:
+        """A refused call must not end the fit. From then on, epochs wait for `log_outcome`."""
+        if not self.unsent:
+            with suppress(Exception):
+                return self.log_epoch(epoch)
+        return self.unsent.append(epoch)
+
+    def log_outcome(self, folder: Path, share_data: bool) -> None:
+        """A finished folder's metrics and files."""
+        for epoch in self.unsent:
+            self.log_epoch(epoch)
+        self.log_metrics(read_metrics(folder))
+        self.log_files(*(path for path in contents(folder) if may_see_data(share_data) or path.name in SHARED_FILES))
+
     def log_files(self, *paths: Path) -> None:
         for path in paths:
             if path.is_dir():
@@ -58,18 +76,22 @@ class Run:
         self.client.log_batch(self.id, tags=[mlflow.entities.RunTag(key, redact(text)) for key, text in tags.items()])
 
 
+def may_see_data(share_data: bool) -> bool:
+    return share_data or is_local()
+
+
 @contextmanager
-def track(name: str, tags: dict[str, str], resume: str | None = None) -> Iterator[Run]:
+def track(name: str, tags: dict[str, str], resume: str | None = None) -> Iterator[Logged]:
     """A run that ends FINISHED only if the block does. `resume` takes up an earlier run, if the store has it."""
     client, experiment = open_tidy_store()
     tags = tags | {"process": process.identity()}
     with _using_mlflow():
         if resume and find(client, experiment, run_id=resume):
-            run = Run(client, resume)
+            run = Logged(client, resume)
             run.tag(**tags)
             client.update_run(resume, status="RUNNING")
         else:
-            run = Run(client, client.create_run(experiment, run_name=redact(name)[:250], tags=tags).info.run_id)
+            run = Logged(client, client.create_run(experiment, run_name=redact(name)[:250], tags=tags).info.run_id)
         try:
             with _terminate_as_interrupt():
                 yield run
@@ -121,8 +143,10 @@ def _terminate_as_interrupt() -> Iterator[None]:
 def _flatten(node: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for key, value in node.items():
-        if isinstance(value, dict):
+        if isinstance(value, Blueprint):
+            flat |= _flatten(value.arguments, f"{prefix}{key}.")
+        elif isinstance(value, dict):
             flat |= _flatten(value, f"{prefix}{key}.")
-        elif key != "_target_":
+        elif not is_directive(key):
             flat[f"{prefix}{key}"] = value
     return flat

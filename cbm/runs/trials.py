@@ -15,9 +15,11 @@ from cbm.errors import Diverged, UserError
 from cbm.learning.progress import Epoch, watching
 from cbm.runs import process
 from cbm.runs.arguments import quoted
-from cbm.runs.launch import Config, build, compose
+from cbm.runs.launch import compose
 from cbm.runs.store import PROBE_SECONDS, StoreError, using
 from cbm.runs.tracking import PARENT, track
+from cbm.stored.blueprints import build
+from cbm.stored.documents import Config
 from cbm.task import Data
 
 # The URL may hold credentials, so workers get it from the environment, and not from a launcher's files.

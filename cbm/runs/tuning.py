@@ -13,15 +13,15 @@ from omegaconf import OmegaConf
 from optuna.trial import FrozenTrial, TrialState
 
 from cbm.errors import UserError
+from cbm.lifecycle import SIMULATED
 from cbm.report.html import save_figures
+from cbm.report.style import styled
 from cbm.runs import process
 from cbm.runs.arguments import listed, root_of
 from cbm.runs.arms import fingerprint
 from cbm.runs.campaign import campaign
-from cbm.runs.folder import write_yaml
 from cbm.runs.importance import explain
-from cbm.runs.launch import Config, build, compose, launch_jobs
-from cbm.runs.record import SIMULATED
+from cbm.runs.launch import compose, launch_jobs
 from cbm.runs.settings import check_keys
 from cbm.runs.store import using
 from cbm.runs.terminal import show
@@ -34,6 +34,10 @@ from cbm.runs.trials import (
     open_storage,
     using_storage,
 )
+from cbm.stored.blueprints import build
+from cbm.stored.documents import Config
+from cbm.stored.folder import write_yaml
+from cbm.stored.upgrades import as_in_1
 from cbm.tables import write_csv
 from cbm.task import Result
 
@@ -49,7 +53,7 @@ def tune(config: Config, passed_on: list[str], launcher: list[str], config_dir: 
     _check(config, base, overrides, config_dir)
     data = build(base["dataset"])
     decisive = {key: value for key, value in search.items() if key != "trials"}
-    identity = fingerprint(decisive, base["task"], base["split"], base["model"], data.digest())
+    identity = fingerprint(decisive, *(as_in_1(base[group]) for group in ("task", "split", "model")), data.digest())
     title = f"tune {base['choices']['model']} on {data.name}"
     with campaign("tune", title, folder.resolve(), identity) as parent, using_storage():
         parent.tag(search=name, overrides=" ".join(passed_on)[:5000])
@@ -80,7 +84,8 @@ def tune(config: Config, passed_on: list[str], launcher: list[str], config_dir: 
         if explanation := explain(complete[list(search["space"])], complete[search["metric"]]):
             write_csv(explanation.table, folder / "importance.csv")
             files += [folder / "importance.csv"]
-            files += save_figures({"importance": explanation.figure()}, folder, data.simulated).values()
+            with styled():
+                files += save_figures({"importance": explanation.figure()}, folder, data.simulated).values()
             notes.append(
                 f"importance.csv ranks the settings by SHAP, on a forest with out-of-bag R² {explanation.oob_r2:.2f}."
             )

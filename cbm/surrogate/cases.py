@@ -5,6 +5,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -42,6 +43,8 @@ class Cases:
     of time from 0, and its pressure is linear between them."""
     notes: tuple[str, ...] = ()
     simulated: bool = True
+
+    task: ClassVar[str] = "surrogate"
 
     @property
     def names(self) -> list[str]:

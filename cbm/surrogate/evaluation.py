@@ -7,7 +7,8 @@ from cbm.learning.intervals import mean_interval
 from cbm.learning.metrics import prefixed, scores
 from cbm.surrogate.cases import Curves
 from cbm.surrogate.fitted import Fitted
-from cbm.task import Result
+from cbm.surrogate.results import CaseScores
+from cbm.words import counted
 
 NEGLIGIBLE = 0.01  # of the largest final volume: under it a case's relative error means nothing
 LABELS = {"mean_curve": "the mean curve", "drawdown": "the regression on drawdown"}
@@ -58,7 +59,7 @@ def pressure_table(names: list[str], time: np.ndarray, bhp: np.ndarray) -> pd.Da
     return long_table(names, time, bhp={"bhp": bhp}).drop(columns="target")
 
 
-def assess(fitted: Fitted, curves: Curves, kind: str) -> Result:
+def assess(fitted: Fitted, curves: Curves, kind: str) -> CaseScores:
     """`kind` says what the cases are: test or validation. Scores with no phase in their name are the first phase's."""
     answers = {name: proxy.predict(curves.bhp) for name, proxy in ({"model": fitted.model} | fitted.baselines).items()}
     metrics: dict[str, float] = {}
@@ -74,15 +75,12 @@ def assess(fitted: Fitted, curves: Curves, kind: str) -> Result:
     metrics["scaled_mse"] = float(np.mean([(metrics[f"{phase}_rmse"] / span) ** 2 for phase, span in spans.items()]))
     summary = pd.DataFrame(rows).T.filter(items=_SHOWN).rename(columns=_SHOWN)
     predicted = answers.pop("model")
-    return Result(
+    by_case = _by_case(fitted, curves, predicted, answers)
+    return CaseScores(
         metrics=metrics,
-        tables={
-            "predictions.csv": long_table(
-                curves.names, curves.time, actual=curves.volumes, predicted=predicted, **answers
-            ),
-            "by_case.csv": (by_case := _by_case(fitted, curves, predicted, answers)),
-            "pressures.csv": pressure_table(curves.names, curves.time, curves.bhp),
-        },
+        rows=long_table(curves.names, curves.time, actual=curves.volumes, predicted=predicted, **answers),
+        by_case=by_case,
+        pressures=pressure_table(curves.names, curves.time, curves.bhp),
         summary=summary.rename_axis(["target", "by"]).reset_index(),
         verdict=_verdict(rows, by_case, fitted.phases, kind),
     )
@@ -112,13 +110,13 @@ def _verdict(rows: dict[tuple[str, str], dict[str, float]], by_case: pd.DataFram
         figures.append(f"{label} {ours[metric]:.4g} for {phase}, against {theirs[metric]:.4g} for {LABELS[rival]}")
         if not ours["rmse"] < theirs["rmse"]:
             lost.append(phase)
-    verdict = f"On {len(by_case):,} {kind} case{'s' * (len(by_case) > 1)}: {'; '.join(figures)}."
+    verdict = f"On {counted(len(by_case), f'{kind} case')}: {'; '.join(figures)}."
     if lost:
         return f"{verdict} The model does no better than a baseline for {' and '.join(lost)}."
     _, low, high = mean_interval(by_case["drawdown_mae"] - by_case["mae"])
     if np.isfinite(low):
         verdict += (
             f" The gain in {phases[0]} MAE over the regression has a 95% interval of {low:,.0f} to {high:,.0f} m³"
-            f"{', which includes none' * (low <= 0)}."
+            f"{', which includes none' if low <= 0 else ''}."
         )
     return verdict

@@ -31,7 +31,6 @@ class Fitted:
     """The digest of the dataset."""
     seen: list[str]
     """`fingerprints` of the training and validation cases."""
-    verdict: str = ""
 
     @property
     def time(self) -> np.ndarray:

@@ -11,8 +11,8 @@ from cbm.surrogate.cases import MOST_SHOWN, NEARLY, mean_pressures, swings
 from cbm.surrogate.evaluation import long_table, onsets, pressure_table
 from cbm.surrogate.fitted import SLACK, Fitted
 from cbm.surrogate.reading import read_schedules
+from cbm.surrogate.results import WhatIfs
 from cbm.tables import Table, convert
-from cbm.task import Result
 
 
 def volumes(fitted: Fitted, rows: pd.DataFrame, ramp: bool) -> tuple[np.ndarray, dict[str, np.ndarray]]:
@@ -21,7 +21,7 @@ def volumes(fitted: Fitted, rows: pd.DataFrame, ramp: bool) -> tuple[np.ndarray,
     return bhp, fitted.model.predict(bhp)
 
 
-def predict(fitted: Fitted, plan: str | Path | pd.DataFrame | None, ramp: bool = False, **reading: Any) -> Result:
+def predict(fitted: Fitted, plan: str | Path | pd.DataFrame | None, ramp: bool = False, **reading: Any) -> WhatIfs:
     """conf/request/surrogate.yaml explains the settings."""
     if plan is None:
         raise UserError("Say which schedules to answer for: plan=FILE, a table of time and bhp, and case for several.")
@@ -41,7 +41,7 @@ def predict(fitted: Fitted, plan: str | Path | pd.DataFrame | None, ramp: bool =
     ranking.insert(0, "rank", ranking.index + 1)
 
     between = "is linear between rows" if ramp else "holds until the next row (ramp=true makes it linear between rows)"
-    notes = [f"Each pressure {between}, and the last holds to day {fitted.horizon:g}.", fitted.verdict, *table.notes]
+    notes = [f"Each pressure {between}, and the last holds to day {fitted.horizon:g}.", *table.notes]
     if len(restless := ranking["case"][ranking["restless"]]):
         notes.append(
             f"Restless schedules ({len(restless):,}, first '{restless.iloc[0]}') move their pressure by more than the "
@@ -51,14 +51,13 @@ def predict(fitted: Fitted, plan: str | Path | pd.DataFrame | None, ramp: bool =
         notes.append("ranking.csv lists all the schedules.")
     best = ranking.iloc[0]
     totals = " and ".join(f"{best[f'{phase}_m3']:,.0f} m³ of {phase}" for phase in predicted)
-    rank = f", the {'most' if first == 'gas' else 'least'} {first} of {len(names):,} schedules" * (len(names) > 1)
-    return Result(
+    extreme = "most" if first == "gas" else "least"
+    rank = f", the {extreme} {first} of {len(names):,} schedules" if len(names) > 1 else ""
+    return WhatIfs(
         metrics={"schedules": len(names)},
-        tables={
-            "predictions.csv": long_table(names, time, predicted=predicted),
-            "ranking.csv": ranking,
-            "pressures": pressure_table(names, time, bhp),
-        },
+        rows=long_table(names, time, predicted=predicted),
+        ranking=ranking,
+        pressures=pressure_table(names, time, bhp),
         summary=ranking.head(MOST_SHOWN),
         verdict=f"Schedule '{best['case']}' gives {totals} in {fitted.horizon:g} days{rank}.",
         notes=notes,

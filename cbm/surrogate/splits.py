@@ -1,20 +1,20 @@
 """Which cases train, validate and test. A case is never divided."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cbm.errors import Unsuitable, UserError
-from cbm.learning.splits import Split
+from cbm.learning.splits import Names, Split
+from cbm.settings import ProperShare, Share
 from cbm.surrogate.cases import Cases
-
-Names = Sequence[str] | str | None
+from cbm.words import counted
 
 
 @dataclass(frozen=True)
 class CaseSplit(Split):
     """conf/split/cases.yaml explains each setting."""
 
-    test_share: float = 0.15
+    validation_share: ProperShare = 0.18
+    test_share: Share = 0.15
     train_cases: Names = None
     validation_cases: Names = None
     test_cases: Names = None
@@ -26,7 +26,7 @@ def named(split: Split, part: str, cases: Cases) -> list[str] | None:
         raise Unsuitable("Simulation runs are split by case. Use split=cases or split=all.")
     if (given := getattr(split, f"{part}_cases", None)) is None:
         return None
-    wanted = {str(name) for name in (given if isinstance(given, list | tuple) else [given])}
+    wanted = {given} if isinstance(given, str) else set(given)
     if unknown := ", ".join(sorted(wanted - set(cases.names))[:5]):
         raise UserError(
             f"split.{part}_cases names {unknown}, which the data lack, or which end early. "
@@ -65,7 +65,7 @@ def divide(cases: Cases, split: Split) -> dict[str, list[str]]:
     parts.setdefault("train", free())
     if len(parts["train"]) < 2 or not parts["validation"]:
         raise Unsuitable(
-            f"Of {len(cases.names)} case{'s' * (len(cases.names) > 1)}, the split leaves {len(parts['train'])} to "
+            f"Of {counted(len(cases.names), 'case')}, the split leaves {len(parts['train'])} to "
             f"train and {len(parts['validation'])} to validate, and it takes at least 2 and 1. Add runs, or hold out "
             "fewer."
         )

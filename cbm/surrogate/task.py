@@ -1,25 +1,29 @@
 """The surrogate task: Cases -> split by case -> curves on the grid -> fit -> scores beside the baselines."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
-from cbm.errors import Unsuitable, UserError
-from cbm.learning.metrics import prefixed
+from cbm.errors import UserError
 from cbm.learning.splits import Split
+from cbm.settings import Positive
 from cbm.surrogate import prediction
 from cbm.surrogate.cases import NEARLY, PHASES, Cases, describe, swings
 from cbm.surrogate.evaluation import assess
 from cbm.surrogate.fitted import Fitted, fingerprints
 from cbm.surrogate.models.baselines import baselines
 from cbm.surrogate.models.proxy import Proxy
+from cbm.surrogate.results import CaseScores
 from cbm.surrogate.splits import divide, named
-from cbm.task import Result, Task
+from cbm.task import Result, Task, Training
 
+Phase = Literal["gas", "water"]
 ONSET = 0.01  # of the training cases' mean final gas
 CUT_OFF = 0.9  # of the median length: a shorter case has stopped early, and does not set the horizon
 
@@ -28,41 +32,33 @@ CUT_OFF = 0.9  # of the median length: a shorter case has stopped early, and doe
 class Surrogate(Task):
     """conf/task/surrogate.yaml explains each setting."""
 
+    name = "surrogate"
+    contract = Proxy
     unit = "case"
-    horizon: float | None = None
-    targets: Sequence[str] | str | None = None
 
-    def __post_init__(self) -> None:
-        if self.horizon is not None and not (isinstance(self.horizon, int | float) and self.horizon > 0):
-            raise UserError(f"horizon={self.horizon} must be a number of days above zero.")
+    horizon: Positive | None = None
+    targets: Annotated[Sequence[Phase], Field(min_length=1)] | Phase | None = None
 
     def check(self, data: Cases) -> Result:
-        result = describe(_ours(data))
+        result = describe(data)
         result.notes += _reaching(data, self._horizon(data))[1]
         return result
 
-    def train(self, data: Cases, model: Proxy, split: Split, folder: Path) -> Result:
+    def fit(self, data: Cases, model: Proxy, split: Split) -> Training:
         fitted, validated, parts = self._fit(data, model, split)
-        if parts["test"]:
-            result = _test(fitted, data.select(parts["test"]))
-        else:
-            result = replace(validated, metrics={})
-            result.notes.append("There is no test part: the scores and predictions.csv are of the validation cases.")
-        replace(fitted, verdict=result.verdict).save(folder)
-        result.metrics |= prefixed("val_", validated.metrics) | {"training_cases": len(parts["train"])}
-        part_of = {name: part for part, names in parts.items() for name in names}
-        result.tables["parts.csv"] = pd.DataFrame(
-            {"case": data.names, "part": [part_of.get(n, "unused") for n in data.names]}
-        )
-        result.notes += _reaching(data, fitted.horizon)[1]
-        result.notes.append(
-            f"The model was trained on {len(parts['train']):,} cases, and answers for {fitted.bhp[0]:.4g} to "
-            f"{fitted.bhp[1]:.4g} MPa over {fitted.horizon:g} days, in their one reservoir."
-        )
-        return result
 
-    def validate(self, data: Cases, model: Proxy, split: Split) -> dict[str, float]:
-        return prefixed("val_", self._fit(data, model, split)[1].metrics)
+        def annotate(scores: Any) -> None:
+            part_of = {name: part for part, names in parts.items() for name in names}
+            scores.parts = pd.DataFrame({"case": data.names, "part": [part_of.get(n, "unused") for n in data.names]})
+            scores.metrics["training_cases"] = len(parts["train"])
+            scores.notes += _reaching(data, fitted.horizon)[1]
+            scores.notes.append(
+                f"The model was trained on {len(parts['train']):,} cases, and answers for {fitted.bhp[0]:.4g} to "
+                f"{fitted.bhp[1]:.4g} MPa over {fitted.horizon:g} days, in their one reservoir."
+            )
+
+        test = partial(_test, fitted, data.select(parts["test"])) if parts["test"] else None
+        return Training(fitted, validated.metrics, lambda: validated, test, annotate)
 
     def load(self, model: Proxy, folder: Path) -> Fitted:
         return Fitted.load(model, folder)
@@ -70,10 +66,10 @@ class Surrogate(Task):
     def load_data(self, folder: Path) -> Cases:
         return Cases.load(folder)
 
-    def evaluate(self, data: Cases, fitted: Fitted, split: Split) -> Result:
+    def score(self, data: Cases, fitted: Fitted, split: Split) -> CaseScores:
         """On the run's own data, the split's test part. On other data, every case that the model never saw."""
         self._require_unchanged(fitted)
-        cases, notes = _reaching(_ours(data), fitted.horizon)
+        cases, notes = _reaching(data, fitted.horizon)
         names = named(split, "test", cases)
         if names is None and data.digest() == fitted.data:
             names = divide(cases, split)["test"]
@@ -88,17 +84,17 @@ class Surrogate(Task):
         result.notes += notes
         return result
 
-    def predict(self, data: Cases, fitted: Fitted, folder: Path, **request: Any) -> Result:
+    def predict(
+        self, data: Cases, fitted: Fitted, folder: Path, plan: Any = None, ramp: bool = False, reading: Any = None
+    ) -> Result:
         self._require_unchanged(fitted)
-        return prediction.predict(fitted, request["plan"], request["ramp"], **request["reading"])
+        return prediction.predict(fitted, plan, ramp, **reading or {})
 
-    def answer(self, fitted: Fitted, frame: pd.DataFrame) -> pd.DataFrame:
-        return prediction.predict(fitted, frame).tables["predictions.csv"]
+    def answer(self, fitted: Fitted, frame: pd.DataFrame, kept: Cases | None) -> pd.DataFrame:
+        return prediction.predict(fitted, frame).rows
 
-    def _fit(self, data: Cases, model: Proxy, split: Split) -> tuple[Fitted, Result, dict[str, list[str]]]:
-        if not isinstance(model, Proxy):
-            raise Unsuitable("That model is another task's. Use lstm_proxy, lstm_proxy_paper, drawdown or mean_curve.")
-        horizon, phases = self._horizon(_ours(data)), self._phases(data.phases)
+    def _fit(self, data: Cases, model: Proxy, split: Split) -> tuple[Fitted, CaseScores, dict[str, list[str]]]:
+        horizon, phases = self._horizon(data), self._phases(data.phases)
         cases = _reaching(data, horizon)[0]
         parts = divide(cases, split)
         train, validation = (cases.select(parts[part]).on_grid(horizon, phases) for part in ("train", "validation"))
@@ -126,9 +122,7 @@ class Surrogate(Task):
     def _phases(self, default: list[str]) -> list[str]:
         if self.targets is None:
             return default
-        wanted = list(self.targets) if isinstance(self.targets, list | tuple) else [self.targets]
-        if not wanted or not all(target in PHASES for target in wanted):
-            raise UserError(f"targets={self.targets} is unknown. Use gas, water or [gas,water].")
+        wanted = [self.targets] if isinstance(self.targets, str) else self.targets
         return [phase for phase in PHASES if phase in wanted]
 
     def _require_unchanged(self, fitted: Fitted) -> None:
@@ -137,12 +131,6 @@ class Surrogate(Task):
                 f"The run gives {' and '.join(fitted.phases)} over {fitted.horizon:g} days. Leave out horizon and "
                 "targets, or train anew."
             )
-
-
-def _ours(data: Any) -> Cases:
-    if not isinstance(data, Cases):
-        raise Unsuitable("That dataset is another task's. Use dataset=hydrate, coal_schedules, runs or tough.")
-    return data
 
 
 def _reaching(data: Cases, horizon: float) -> tuple[Cases, list[str]]:
@@ -164,14 +152,11 @@ def _reaching(data: Cases, horizon: float) -> tuple[Cases, list[str]]:
     return data.select(list(ends.index.difference(short.index))), notes
 
 
-def _test(fitted: Fitted, cases: Cases) -> Result:
+def _test(fitted: Fitted, cases: Cases) -> CaseScores:
     curves = cases.on_grid(fitted.horizon, fitted.phases)
     result = assess(fitted, curves, "test")
     if len(seen := np.array(curves.names)[np.isin(fingerprints(curves), fitted.seen)]):
-        result.verdict = (
-            f"These are not held-out scores: the model has seen {len(seen):,} of the cases, first '{seen[0]}'. "
-            f"{result.verdict}"
-        )
+        result.seen = f"The model has seen {len(seen):,} of the cases, first '{seen[0]}'."
     rows = cases.until(fitted.horizon)
     if len(outside := rows["case"][fitted.outside(rows["bhp"].to_numpy())].unique()):
         result.notes.append(

@@ -2,3 +2,4 @@
 _target_: cbm.production.graph.WellGraph
 k: 5
 depth_weight: 1.0
+attributes: []

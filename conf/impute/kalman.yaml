@@ -2,3 +2,4 @@
 _target_: cbm.production.transfer.cleaning.KalmanCleaner
 threshold: 3.0  # robust z-score past which a reading is an outlier
 span: 15  # earlier steps that it is judged against
+least_sigma: 0.02  # of the level, so that a meter that repeats itself does not make every change an outlier

@@ -6,3 +6,5 @@ learning_rate: 0.15
 subsample: 0.8
 loss: absolute  # absolute or squared
 seed: ${seed}
+longest_gap: 60  # steps; later in a gap the last value is carried
+spans: [3, 7, 30]  # steps of the means that it reads

@@ -2,6 +2,7 @@
 _target_: cbm.production.models.bpnn.Bpnn
 trainer: ${trainer}
 imputer: ${impute}
+recipe: ${recipe}
 hidden: 64
 window: null  # steps; null: 14 under relative scaling and 30 under zscore, or 12 for monthly data
 dropout: 0.0

@@ -2,6 +2,7 @@
 _target_: cbm.production.models.trees.BoostedTrees
 trainer: ${trainer}  # for its seed, and its max_steps as a cap on the trees
 imputer: ${impute}
+recipe: ${recipe}
 rows: 200000  # (origin, well, lead) rows drawn for training
 trees: 300  # at most; validation stops it earlier
 depth: 6

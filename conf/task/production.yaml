@@ -19,13 +19,39 @@ sample:
   keep_test: false  # true: thin out the training wells only
   seed: 0
 
+# What wraps every model, in backtests and in cbm predict alike (docs/forecasts.md). Counts are in the data's steps.
+status:
+  shut_in_after: {day: 30, month: 2}  # a well that has been down this long is shut in
+  ended_after: {day: 30, month: 3}  # with no record for this long, its records have ended; monthly returns come in late
+  trickle: 0.1  # under this share of its usual rate a well is down, since an outage seldom fills a whole step
+  stays_down: 1.0  # it comes back after this many times as long again
+  may_stay_down: 9.0  # and its P90 is zero for this many times as long
+tail:
+  terminal_decline: 0.05  # nominal, a year
+ranges:
+  spans: {day: [7, 30, 365], month: [3, 6, 24]}  # over which a well's unsteadiness is measured
+  other_side: 0.25  # each side takes this share of the other's width, since errors fall to one side partly by chance
+
+# The tuned constants of the networks and the trees (docs/methods.md).
+recipe:
+  paces: {day: [1, 7, 30], month: [1, 2, 4]}  # of a window: single steps, then medians, so that 14 steps see a year
+  spans: {day: [3, 7, 30, 90, 365], month: [2, 3, 6, 12, 36]}  # of the levels and trends beside the window
+  softening: 20.0  # changes are read as arcsinh(softening x change)
+  jump: 0.2  # of the well's scale: a step that large is a jump
+  floor_of_best: 0.1  # a well's scale is at least this share of its best rate of the year
+  floor_flowing: 0.005  # and this share of the field's typical rate
+  floor_unflowed: 0.1  # or this share, until it has flowed
+  floor_other: 0.2  # share of its typical value that is added to the scale of a pressure
+  water_weight: 0.2  # in a network's loss; gas has the rest
+  nearness: 0.6  # under relative scaling, a lead's weight in the loss falls with this power of it
+  body_rate: 0.1  # in fine-tuning, of the head's learning rate, as in the transfer paper
+
 task:
   _target_: cbm.production.task.Production
   horizon: ${horizon}
   units: ${units}
-  origins: ${backtest.origins}
-  stride: ${backtest.stride}
-  min_history: ${backtest.min_history}
-  share: ${sample.share}
-  keep_test: ${sample.keep_test}
-  sample_seed: ${sample.seed}
+  backtest: ${backtest}
+  sample: ${sample}
+  status: ${status}
+  tail: ${tail}
+  ranges: ${ranges}

@@ -30,4 +30,4 @@ def trained(workplace):
 @pytest.fixture
 def no_report(monkeypatch):
     """Drawing takes most of a small run's time."""
-    monkeypatch.setattr("cbm.report.production.sections", lambda result: [])
+    monkeypatch.setattr("cbm.report.html.sections_of", lambda result: [])

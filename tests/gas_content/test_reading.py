@@ -34,7 +34,7 @@ def test_field_units_and_a_chinese_export_read_as_the_clean_table(samples, tmp_p
 
 
 def test_what_check_writes_reads_back_the_same(samples, tmp_path):
-    write_csv(check(read_logs(samples)).tables["samples.csv"], tmp_path / "samples.csv")
+    write_csv(check(read_logs(samples)).files["samples.csv"], tmp_path / "samples.csv")
     assert_same(read_logs(tmp_path / "samples.csv"), read_logs(samples))
 
 

@@ -61,7 +61,7 @@ def test_inversion_gets_nearer_a_real_wells_logs_than_its_background(shared):
 
 def test_the_map_follows_the_true_seam(mapped, block):
     result, _ = mapped
-    seam = result.tables["seam_map.csv"]
+    seam = result.files["seam_map.csv"]
     truth = columns(seam[["x", "y"]].to_numpy(), block.block_seed, np.random.default_rng(0))
     thickness = np.isfinite(truth.gas).sum(axis=1) * np.diff(BELOW_TOP)[0]
     assert np.corrcoef(seam.gas_content, np.nanmean(truth.gas, axis=1))[0, 1] > 0.5
@@ -77,13 +77,13 @@ def test_the_volume_has_the_inputs_geometry_and_gas_at_the_pick(mapped):
     with segyio.open(folder / "gas_content.sgy") as ours, segyio.open(folder / "survey" / "near.sgy") as theirs:
         assert list(ours.samples) == list(theirs.samples) and list(ours.ilines) == list(theirs.ilines)
         assert dict(ours.header[-1]) == dict(theirs.header[-1])
-        gas, lag = ours.trace.raw[:], ours.samples - result.tables["seam_map.csv"].time.to_numpy()[:, None]
+        gas, lag = ours.trace.raw[:], ours.samples - result.files["seam_map.csv"].time.to_numpy()[:, None]
     assert not gas[(lag < -5) | (lag > 20)].any()
-    assert gas[gas > 0].mean() == approx(result.tables["seam_map.csv"].gas_content.mean(), abs=0.6)
+    assert gas[gas > 0].mean() == approx(result.files["seam_map.csv"].gas_content.mean(), abs=0.6)
 
 
 def test_the_production_task_takes_the_wells_table(mapped, tmp_path):
-    wells = mapped[0].tables["wells.csv"]
+    wells = mapped[0].files["wells.csv"]
     write_csv(wells, tmp_path / "wells.csv")
     days = pd.date_range("2021-01-01", periods=40)
     write_csv(pd.DataFrame({"well": "W002", "date": days, "gas (m3/d)": 500.0}), tmp_path / "production.csv")
@@ -95,7 +95,7 @@ def test_inverted_volumes_give_what_the_same_rock_gives_on_a_log(block, ridge, v
     (tmp_path / "new.csv").write_text("well,x,y\n007,110,95\nbarren,300,300\nfar,9000,0\n")
     result = TASK.predict(block, ridge, tmp_path, locations=tmp_path / "new.csv", **volumes)
     log = pd.DataFrame({"well": "a", "depth": [ridge.usual_depth + 6], "vp": 2400.0, "vs": 1200.0, "density": 1.5})
-    wells = result.tables["wells.csv"].set_index("well")
+    wells = result.files["wells.csv"].set_index("well")
     assert wells.gas_content["007"] == approx(ridge.predict(log, log)[0], abs=0.5)
     assert wells.thickness.tolist() == approx([12, 0, np.nan], abs=0.6, nan_ok=True)
     assert wells.gas_content[["barren", "far"]].isna().all()
@@ -114,7 +114,7 @@ def test_one_well_with_no_shear_log_ties_the_stacks_whatever_their_polarity_and_
         for far in (stacks[1], tmp_path / "flipped.sgy")
     )
     assert plain.metrics["traces"] == len(picks)
-    maps = [result.tables["seam_map.csv"].gas_content.to_numpy() for result in (plain, other)]
+    maps = [result.files["seam_map.csv"].gas_content.to_numpy() for result in (plain, other)]
     assert maps[0] == approx(maps[1], abs=0.01, nan_ok=True)
 
 

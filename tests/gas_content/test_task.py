@@ -14,8 +14,9 @@ from cbm.gas_content.reading.dataset import read_logs
 from cbm.gas_content.splits import KFold, folds
 from cbm.gas_content.task import GasContent
 from cbm.learning.splits import WellSplit
-from cbm.runs.launch import build, compose
-from cbm.runs.paths import options
+from cbm.paths import options
+from cbm.runs.launch import compose
+from cbm.stored.blueprints import build
 
 TASK = GasContent(window=1, max_steps=2)
 
@@ -60,9 +61,9 @@ def test_blind_wells_measurements_change_no_prediction_of_theirs(samples, tmp_pa
         for name, each in {"a": data, "b": replace(data, cores=data.cores.assign(actual=actual))}.items()
     )
     for result in (one, other):
-        result.tables["predictions.csv"].pop("actual")
+        result.files["predictions.csv"].pop("actual")
     for name in ("predictions.csv", "selection.csv", "correlations.csv"):
-        pd.testing.assert_frame_equal(one.tables[name], other.tables[name])
+        pd.testing.assert_frame_equal(one.files[name], other.files[name])
     assert TASK.validate(data, model, split)["val_mae"] < one.metrics["val_baseline_mae"]
     again = task.evaluate(data, task.load(model, tmp_path / "a"), WellSplit(test_wells=["003", "007", "001"]))
     assert "not a blind score" in again.verdict
@@ -76,7 +77,7 @@ def test_a_missing_log_is_named_or_estimated(samples, block, ridge, tmp_path):
     split = WellSplit(test_share=0.1)
     blind = block.curves.well.isin(split.test_of(block.cored_wells))
     result = TASK.evaluate(replace(block, curves=block.curves.assign(vs=block.curves.vs.mask(blind))), ridge, split)
-    assert result.tables["by_well.csv"].well.nunique() == 12
+    assert result.files["by_well.csv"].well.nunique() == 12
     assert result.metrics["mae"] < 0.75 * result.metrics["baseline_mae"]
     assert any("vs is missing" in note for note in result.notes)
 
@@ -86,7 +87,7 @@ def test_prediction_along_logs_keeps_to_coal_and_warns_of_strange_ground(samples
     fitted = TASK.load(Ridge([]), tmp_path / "a")
     new = pd.DataFrame({"well": "N", "depth (m)": [900, 901, 902], "density": [1.5, 2.5, 1.75]})
     result = TASK.predict(read_logs(new), fitted, tmp_path)
-    assert result.tables["predictions.csv"].predicted.tolist() == approx([16, 12], abs=0.2)
+    assert result.files["predictions.csv"].predicted.tolist() == approx([16, 12], abs=0.2)
     assert any("outside the training" in note and "depth" in note for note in result.notes)
     assert TASK.answer(fitted, new).predicted[0] == approx(16, abs=0.2)
 
@@ -95,7 +96,7 @@ def test_a_model_of_scattered_cores_is_not_shown_the_wall_rock(samples, tmp_path
     task = replace(TASK, attributes=["density"], window=3)
     train(read_logs(samples), Ridge([30]), KFold(), tmp_path / "a", task)
     new = pd.DataFrame({"well": "N", "depth (m)": 500 + np.arange(9), "density": [2.5] * 2 + [1.5] * 5 + [2.5] * 2})
-    predicted = task.predict(read_logs(new), task.load(Ridge([]), tmp_path / "a"), tmp_path).tables["predictions.csv"]
+    predicted = task.predict(read_logs(new), task.load(Ridge([]), tmp_path / "a"), tmp_path).files["predictions.csv"]
     assert len(predicted) == 5 and np.ptp(predicted.predicted) < 1e-6
 
 

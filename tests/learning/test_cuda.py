@@ -3,7 +3,8 @@
 import pytest
 import torch
 
-from cbm.runs.launch import build, compose
+from cbm.runs.launch import compose
+from cbm.stored.blueprints import build
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 

@@ -9,12 +9,13 @@ import pytest
 
 from cbm.errors import Unsuitable
 from cbm.learning.splits import TimeSplit
+from cbm.paths import CONF, options
 from cbm.production.backtest import backtest
 from cbm.production.origins import Schedule
 from cbm.production.reading import read_field
 from cbm.production.splits import divide
-from cbm.runs.launch import build, compose
-from cbm.runs.paths import CONF, options
+from cbm.runs.launch import compose
+from cbm.stored.blueprints import build
 from tests.fields import make_field, write_field
 
 HORIZON, CUTOFF = 10, 159

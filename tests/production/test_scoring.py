@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from cbm.production.ranges import Ranges, summed
 
 from cbm.production import scoring
 from cbm.production.backtest import backtest
@@ -9,7 +10,6 @@ from cbm.production.forecaster import Holdout
 from cbm.production.models.linear import Linear
 from cbm.production.models.persistence import Persistence
 from cbm.production.origins import Schedule
-from cbm.production.ranges import Ranges, summed
 
 
 def gas_field(gas):

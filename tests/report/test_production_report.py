@@ -89,14 +89,14 @@ def test_a_backtest_has_its_figures(field, trained, tmp_path):
         "gates.csv": pd.DataFrame({"well": names, "age_days": 200, "temporal": 0.6, "spatial": 0.4}),
         "loss.csv": pd.DataFrame({"fit": "net", "epoch": [1, 2], "train_loss": [2, 1], "val_loss": [3, 2]}),
     }
-    result = replace(trained[0], tables=trained[0].tables | further)
+    result = replace(trained[0], tables=trained[0].files | further)
     found = sections(result)
     write_report("run", result, found, tmp_path, simulated=False)
     figures = "field_totals map error_by_lead predicted_against_measured test_wells coverage loss gates"
     assert {path.stem for path in (tmp_path / "figures").iterdir()} == set(figures.split())
     assert "m³" not in (tmp_path / "report.html").read_text("utf-8")
     drawn = next(section for section in found if section.title == "Accuracy").figures["error_by_lead"]
-    scores = result.tables["by_lead.csv"]
+    scores = result.files["by_lead.csv"]
     np.testing.assert_allclose(drawn.axes[0].lines[1].get_ydata() * MCF, scores.mae[scores.target == "gas"], rtol=1e-5)
 
 
@@ -158,6 +158,6 @@ def test_the_page_works_in_chromium(page, field, trained, tmp_path):
     names, forecasts, broken, readouts = zip(*seen, strict=True)
     assert list(names) == field.names and all(forecasts) and not any(broken)
     assert (picked, title) == (1, "<i>field</i>")
-    table = predict(field, trained[1], "field", horizon=100).tables["forecast.csv"]
+    table = predict(field, trained[1], "field", horizon=100).files["forecast.csv"]
     last = table.iloc[99]
     assert readouts[0].startswith(f"{last.time:%Y-%m-%d} · forecast {last.forecast:.3g} ")

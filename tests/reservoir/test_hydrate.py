@@ -11,7 +11,8 @@ from cbm.reservoir.hydrate import equilibrium
 from cbm.reservoir.hydrate.problems import WELL_RADIUS, reference_column, step_ends
 from cbm.reservoir.hydrate.sediment import HEAT_OF_DISSOCIATION, METHANE_SHARE
 from cbm.reservoir.hydrate.simulator import Row, Simulator
-from cbm.runs.launch import build, compose
+from cbm.runs.launch import compose
+from cbm.stored.blueprints import build
 
 
 @pytest.fixture(scope="module")

@@ -27,7 +27,7 @@ def run(name, changes):
 
 def test_listed_wells_keep_their_schedules():
     result = run("pilot", {"days": 1100, "seam.cell_size": 30})
-    wells = {name: rows.set_index("time") for name, rows in result.tables["production.csv"].groupby("well")}
+    wells = {name: rows.set_index("time") for name, rows in result.files["production.csv"].groupby("well")}
     day = pd.date_range("2019-12-31", periods=1101)
     assert result.metrics["mass_balance_error"] < 1e-6
     assert wells["P1"].bhp[day[[180, 730]]].tolist() == [1.5, 0.5]
@@ -38,10 +38,10 @@ def test_listed_wells_keep_their_schedules():
 
 
 def test_a_drawn_field_follows_its_seed_and_its_meters_leave_the_truth_alone():
-    first, again = run("baiyanghe", SECTOR).tables, run("baiyanghe", SECTOR).tables
-    exact = run("baiyanghe", SECTOR | {"meters": {"_target_": "cbm.reservoir.coal.meters.Meters"}}).tables
+    first, again = run("baiyanghe", SECTOR).files, run("baiyanghe", SECTOR).files
+    exact = run("baiyanghe", SECTOR | {"meters": {"_target_": "cbm.reservoir.coal.meters.Meters"}}).files
     assert first["production.csv"].equals(again["production.csv"])
-    assert not first["wells.csv"].equals(run("baiyanghe", SECTOR | {"seed": 1, "days": 2}).tables["wells.csv"])
+    assert not first["wells.csv"].equals(run("baiyanghe", SECTOR | {"seed": 1, "days": 2}).files["wells.csv"])
     assert exact["production.csv"].equals(first["truth.parquet"].drop(columns="uptime"))
     both = first["production.csv"].merge(first["truth.parquet"], on=["well", "time"]).dropna()
     assert not both.gas_x[both.uptime == 0].any()
@@ -49,7 +49,7 @@ def test_a_drawn_field_follows_its_seed_and_its_meters_leave_the_truth_alone():
 
 
 def test_the_packaged_field_is_the_default_scenario_at_the_papers_rate():
-    field, made = read_baiyanghe(), run("baiyanghe", {"days": 1}).tables["wells.csv"].set_index("well")
+    field, made = read_baiyanghe(), run("baiyanghe", {"days": 1}).files["wells.csv"].set_index("well")
     assert field.simulated
     assert field.values.shape == (3653, 105, 4)
     assert np.nanmean(field.channel("gas")) == pytest.approx(743.3, rel=0.2)

@@ -12,9 +12,9 @@ import pytest
 
 from cbm.errors import redact
 from cbm.runs import process
-from cbm.runs.folder import claim
 from cbm.runs.store import open_store
 from cbm.runs.tracking import open_tidy_store
+from cbm.stored.folder import claim
 from tests.running import logged
 
 
@@ -27,7 +27,7 @@ def fill_disk(*_):
     [(fill_disk, "FAILED", "No space left"), (lambda *_: signal.raise_signal(signal.SIGTERM), "KILLED", "interrupted")],
 )
 def test_a_run_that_is_cut_short_is_not_finished_and_leaves_nothing(cbm, small, monkeypatch, accident, status, message):
-    monkeypatch.setattr("cbm.report.production.sections", accident)
+    monkeypatch.setattr("cbm.report.html.sections_of", accident)
     assert message in cbm("train", *small, "model=persistence", "output_dir=run", fails=True).err
     assert [run.info.status for run in logged()] == [status] and not Path("run").exists()
 

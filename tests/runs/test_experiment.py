@@ -78,7 +78,7 @@ def test_an_arm_that_fails_or_cannot_run_does_not_stop_the_others(cbm, mine, mon
     assert "| far (skipped) |" in page and "too short to split" in page
 
     (arm,) = Path("result/arms").glob("long-*/")
-    monkeypatch.setattr("cbm.report.production.sections", lambda result: [])
+    monkeypatch.setattr("cbm.report.html.sections_of", lambda result: [])
     assert "dataset=saved" in cbm("eval", f"run={arm}", fails=True).err
     assert (arm / "notes.txt").read_text().splitlines()[0] in cbm("eval", f"run={arm}", "dataset=saved").out
 

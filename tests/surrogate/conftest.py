@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cbm.runs.launch import build, compose
+from cbm.runs.launch import compose
+from cbm.stored.blueprints import build
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from cbm.errors import UserError
-from cbm.runs.launch import build, compose
+from cbm.runs.launch import compose
+from cbm.stored.blueprints import build
 from cbm.surrogate.cases import GRID, PHASES, mean_pressures
 from cbm.surrogate.reading import read_cases, read_schedules, read_shipped
 from cbm.surrogate.tough import read_tough
@@ -129,12 +130,12 @@ def test_the_shipped_hydrate_cases_are_the_papers_and_the_simulators():
             "simulate", ["scenario=hydrate", "scenario.schedules=[[[0,9]]]", "scenario.random=0", "scenario.days=1"]
         )["scenario"]
     )
-    again = read_cases(scenario.run().tables["cases.csv"]).on_grid(1, PHASES).volumes
+    again = read_cases(scenario.run().files["cases.csv"]).on_grid(1, PHASES).volumes
     for phase, volumes in shipped.select(["4"]).on_grid(1, PHASES).volumes.items():
         assert again[phase] == pytest.approx(volumes, rel=0.01)
 
 
 def test_the_shipped_coal_cases_are_the_simulators():
     scenario = build(compose("simulate", ["scenario=coal_schedules", "scenario.random=2"])["scenario"])
-    again = read_cases(scenario.run().tables["cases.csv"]).frame
+    again = read_cases(scenario.run().files["cases.csv"]).frame
     pd.testing.assert_frame_equal(again, read_shipped("coal_schedules").select(["1", "2"]).frame, rtol=1e-3)

@@ -68,15 +68,15 @@ def test_the_verdict_says_when_a_baseline_wins(parts, runs, tmp_path):
 def test_a_run_that_stopped_early_is_left_out_and_named(parts, runs, tmp_path):
     task, model, split = parts("model=drawdown")
     result = task.train(read_cases(runs[(runs.case != "r4") | (runs.time < 3)]), model, split, tmp_path)
-    assert result.tables["predictions.csv"]["time"].max() == 10
-    assert result.tables["parts.csv"].set_index("case")["part"]["r4"] == "unused"
+    assert result.files["predictions.csv"]["time"].max() == 10
+    assert result.files["parts.csv"].set_index("case")["part"]["r4"] == "unused"
     assert any("ending before day 10" in note and "'r4'" in note for note in result.notes)
 
 
 def test_other_data_are_scored_whole_and_seen_cases_are_owned_up_to(trained, runs):
     task, split, fitted = trained
     other = task.evaluate(read_cases(runs.assign(gas=2 * runs.gas, water=1.0)), fitted, split)
-    assert len(other.tables["by_case.csv"]) == 12
+    assert len(other.files["by_case.csv"]) == 12
     assert other.metrics["gas_final_error_pct"] == pytest.approx(50, abs=0.1)
     assert task.evaluate(read_cases(runs), fitted, CaseSplit(test_cases="r1")).verdict.startswith(
         "These are not held-out"
@@ -86,12 +86,12 @@ def test_other_data_are_scored_whole_and_seen_cases_are_owned_up_to(trained, run
 def test_schedules_are_answered_and_ranked(trained):
     plan = pd.DataFrame({"case": ["gentle", "step", "step", "hard"], "time": [0, 0, 5, 0], "bhp": [14, 15, 7, 5]})
     for ramp, gas in ((False, 4000), (True, 6000)):
-        ranking = predict(trained[2], plan, ramp).tables["ranking.csv"]
+        ranking = predict(trained[2], plan, ramp).files["ranking.csv"]
         assert list(ranking["case"]) == ["hard", "step", "gentle"]
         assert list(ranking["gas_m3"]) == pytest.approx([10_000, gas, 1000], rel=1e-3)
         assert not ranking["restless"].any()
     restless = predict(trained[2], pd.DataFrame({"time": np.arange(100) / 10, "bhp": [5, 15] * 50}))
-    assert restless.tables["ranking.csv"]["restless"].all()
+    assert restless.files["ranking.csv"]["restless"].all()
 
 
 @pytest.mark.parametrize(

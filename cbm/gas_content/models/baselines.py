@@ -1,11 +1,13 @@
 """What the CGAN is measured against. They read the same windows, and are fitted on the same wells."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from cbm.gas_content.models.regressor import Regressor, Samples
+from cbm.settings import Count, Positive, Share, Whole
 
 
 class Mean(Regressor):
@@ -26,7 +28,7 @@ class Mean(Regressor):
 
 @dataclass
 class Ridge(Regressor):
-    penalties: list[float]
+    penalties: Sequence[Positive] = (1, 10, 100, 1000, 10000)
 
     def fit(self, train: Samples, validation: Samples, name: str) -> None:
         x = _flat(train.windows).astype(float)
@@ -50,11 +52,11 @@ class Ridge(Regressor):
 
 @dataclass
 class Trees(Regressor):
-    trees: int
-    depth: int
-    learning_rate: float
-    subsample: float
-    seed: int
+    trees: Count = 500
+    depth: Count = 4
+    learning_rate: Positive = 0.05
+    subsample: Share = 0.8
+    seed: Whole = 0
 
     def fit(self, train: Samples, validation: Samples, name: str) -> None:
         import xgboost

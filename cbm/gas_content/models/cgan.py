@@ -9,30 +9,36 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
-from cbm.errors import UserError
 from cbm.gas_content.models import adversarial
 from cbm.gas_content.models.regressor import Regressor, Samples
 from cbm.learning.trainer import Objective, Trainer
+from cbm.settings import Chance, Count, NotNegative
 
 _BATCH = 512
+PAPER_TRAINER = Trainer(
+    epochs=20,
+    epoch_size=960,
+    batch_size=32,
+    patience=6,
+    optimizer="rmsprop",
+    learning_rate=0.002,
+    weight_decay=0.0,
+    schedule="exponential",
+    decay=0.85,
+    clip=None,
+)
 
 
 @dataclass
 class Cgan(Regressor):
     """conf/model/cgan.yaml explains each setting."""
 
-    trainer: Trainer
+    trainer: Trainer = PAPER_TRAINER
     critic: bool = True
-    error_weight: float = 1.0
-    gradient_penalty: float = 10.0
-    critic_steps: int = 1
-    averaging: float = 0.0
-
-    def __post_init__(self) -> None:
-        if self.critic_steps < 1 or not 0 <= self.averaging < 1 or min(self.error_weight, self.gradient_penalty) < 0:
-            raise UserError(
-                "model.critic_steps must be 1 or more, model.averaging from 0 to under 1, and no weight negative."
-            )
+    error_weight: NotNegative = 30.0
+    gradient_penalty: NotNegative = 10.0
+    critic_steps: Count = 1
+    averaging: Chance = 0.98
 
     def fit(self, train: Samples, validation: Samples, name: str) -> None:
         device, shape = self.trainer.torch_device, train.windows.shape[1:]

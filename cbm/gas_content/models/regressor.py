@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from cbm.settings import Settings
+
 
 @dataclass(frozen=True)
 class Samples:
@@ -17,7 +19,9 @@ class Samples:
     """[sample]: the well's number. A well's samples lie together."""
 
 
-class Regressor(ABC):
+class Regressor(Settings, ABC):
+    config_group = "model"
+
     @abstractmethod
     def fit(self, train: Samples, validation: Samples, name: str) -> None:
         """`validation` is of other wells, and may choose when to stop. `name` labels a loss curve."""

@@ -10,6 +10,7 @@ from cbm.gas_content.fitted import Fitted
 from cbm.gas_content.logs import ELASTIC, Logs, some
 from cbm.gas_content.reading.tables import read_places
 from cbm.gas_content.request import Request
+from cbm.gas_content.results import SeamMap
 from cbm.gas_content.seismic.control import Control
 from cbm.gas_content.seismic.mapping import Calibration, Mapper
 from cbm.gas_content.seismic.nearby import extent
@@ -54,10 +55,11 @@ def over_survey(data: Logs, fitted: Fitted, folder: Path, request: Request, cuto
     geometry = pd.DataFrame(survey.volumes[0].lines, columns=["inline", "crossline"])
     geometry[["x", "y", "time"]] = np.c_[survey.places, survey.picks.round(2)]
 
-    result = _scored(checked, fitted, "inversion and the calibration" if request.stacks else "calibration")
+    scored = _scored(checked, fitted, "inversion and the calibration" if request.stacks else "calibration")
+    tables = {"traces": geometry.join(seam), "wells": wells, "at_wells": checked}
+    result = SeamMap(**vars(scored), **tables, label=fitted.axis_label, target=fitted.target)
     result.verdict = f"Mapped {fitted.label} at {mapped:,} of {len(seam):,} traces. {result.verdict}"
     result.metrics["traces"] = mapped
-    result.tables = {"seam_map.csv": geometry.join(seam), "wells.csv": wells, "map_check.csv": checked}
     if isinstance(rock, Stacks):
         result.metrics["tie"] = tie = rock.inversion.tie
         note = f"{rock.wells.n} wells tie the stacks, with a correlation of {tie:.2f}."

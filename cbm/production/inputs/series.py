@@ -9,6 +9,7 @@ from cbm.errors import UserError
 from cbm.production import rolling
 from cbm.production.field import TARGETS, Field
 from cbm.production.imputation import Imputer
+from cbm.production.step import Step
 
 USUAL_CHANNELS = ("gas", "water", "bhp", "casing_pressure", "uptime")
 
@@ -60,7 +61,7 @@ class Series:
     measured: np.ndarray
     start: np.ndarray
     """[well]: negative for a well older than the kept steps."""
-    step: str
+    step: Step
 
     @classmethod
     def of(cls, field: Field, channels: Sequence[str], imputer: Imputer, keep: int | None = None) -> "Series":

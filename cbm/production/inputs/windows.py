@@ -1,21 +1,36 @@
 """The windows that a model reads. The paper's are z-scored; `relative.py` has ours."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from typing import NamedTuple
 
 import numpy as np
 
+from cbm.production.inputs.recipe import Recipe
 from cbm.production.inputs.series import Series, Statistics
+from cbm.production.step import Step
+
+
+class Anchors(NamedTuple):
+    """A forecast is base + scale x the sum of the terms, each times an output of the model."""
+
+    base: np.ndarray
+    """[batch, target]"""
+    scale: np.ndarray
+    """[batch, target]"""
+    terms: np.ndarray
+    """[batch, target, term]"""
 
 
 class Windows(ABC):
     """Each method takes a batch of origins and wells, as two arrays of positions."""
 
-    LENGTH: ClassVar[dict[str, int]]
-    """Steps in a window by default, for daily and monthly data."""
+    def __init__(self, series: Series, statistics: Statistics, length: int, recipe: Recipe) -> None:
+        self.series, self.statistics, self.length, self.recipe = series, statistics, length, recipe
 
-    def __init__(self, series: Series, statistics: Statistics, length: int) -> None:
-        self.series, self.statistics, self.length = series, statistics, length
+    @staticmethod
+    @abstractmethod
+    def usual_length(step: Step) -> int:
+        """Steps in a window by default."""
 
     @staticmethod
     @abstractmethod
@@ -23,7 +38,7 @@ class Windows(ABC):
 
     @staticmethod
     @abstractmethod
-    def lookback(step: str, length: int) -> int:
+    def lookback(step: Step, length: int, recipe: Recipe) -> int:
         """The steps of history that one forecast reads."""
 
     @abstractmethod
@@ -39,11 +54,7 @@ class Windows(ABC):
         """[batch, feature]: a well's recent past, as a node of the graph."""
 
     @abstractmethod
-    def anchors(self, origins: np.ndarray, wells: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """`base` and `scale` [batch, target], and `pulls` [batch, target, pull].
-
-        A forecast is base + scale x (the model's outputs · pulls).
-        """
+    def anchors(self, origins: np.ndarray, wells: np.ndarray) -> Anchors: ...
 
     def steps(self, origins: np.ndarray, stride: int = 1) -> np.ndarray:
         """[batch, step]; negative before the series begins."""
@@ -53,19 +64,21 @@ class Windows(ABC):
 class ZScoreWindows(Windows):
     """Equations 23 and 24: the last steps of every channel, on the field's mean and spread. It forecasts gas."""
 
-    LENGTH: ClassVar = {"day": 30, "month": 12}
-
-    def __init__(self, series: Series, statistics: Statistics, length: int) -> None:
-        super().__init__(series, statistics, length)
+    def __init__(self, series: Series, statistics: Statistics, length: int, recipe: Recipe) -> None:
+        super().__init__(series, statistics, length, recipe)
         scores = (series.filled - np.array(statistics.means, np.float32)) / np.array(statistics.spreads, np.float32)
         self.scores = np.nan_to_num(scores)
+
+    @staticmethod
+    def usual_length(step: Step) -> int:
+        return step.pick(day=30, month=12)
 
     @staticmethod
     def targets(statistics: Statistics) -> tuple[str, ...]:
         return ("gas",)
 
     @staticmethod
-    def lookback(step: str, length: int) -> int:
+    def lookback(step: Step, length: int, recipe: Recipe) -> int:
         return length + 90  # the imputer looks further back than the window
 
     def sequence(self, origins: np.ndarray, wells: np.ndarray) -> np.ndarray:
@@ -78,6 +91,6 @@ class ZScoreWindows(Windows):
     def node(self, origins: np.ndarray, wells: np.ndarray) -> np.ndarray:
         return self.sequence(origins, wells).reshape(len(wells), -1)
 
-    def anchors(self, origins: np.ndarray, wells: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def anchors(self, origins: np.ndarray, wells: np.ndarray) -> Anchors:
         ones = np.ones((len(wells), 1), np.float32)
-        return ones * self.statistics.means[0], ones * self.statistics.spreads[0], ones[..., None]
+        return Anchors(ones * self.statistics.means[0], ones * self.statistics.spreads[0], ones[..., None])

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
+import pydantic
 
-from cbm.errors import UserError
 from cbm.production.field import Field
 from cbm.production.forecaster import Forecaster, Holdout, Plan
 from cbm.production.reading.channels import some
@@ -47,6 +48,8 @@ class Record:
 class PerWell(Forecaster):
     """A model that is fitted to each well at each origin, and so learns nothing from `fit` but the targets."""
 
+    endless = True
+
     def fit(self, train: Field, validation: Holdout) -> None:
         self.require(train)
         self.targets = train.targets
@@ -58,11 +61,10 @@ class PerWell(Forecaster):
         self.targets = tuple((folder / "targets.txt").read_text().split())
 
 
+@dataclass
 class DeclineCurve(PerWell):
-    def __init__(self, terminal_decline: float = TERMINAL, anchor: bool = True) -> None:
-        if not isinstance(terminal_decline, int | float) or not 0 <= terminal_decline <= 1:
-            raise UserError(f"model.terminal_decline is {terminal_decline!r}. Give a share a year, such as 0.05.")
-        self.terminal_decline, self.anchor = terminal_decline, anchor
+    terminal_decline: Annotated[float, pydantic.Field(ge=0, le=1)] = TERMINAL
+    anchor: bool = True
 
     def forecast(self, history: Field, wells: Sequence[str], horizon: int, plan: Plan | None = None) -> np.ndarray:
         forecast = np.zeros((len(wells), horizon, len(self.targets)))

@@ -13,12 +13,13 @@ from cbm.errors import Unsuitable, import_extra
 from cbm.production import rolling
 from cbm.production.field import TARGETS, Field
 from cbm.production.forecaster import Forecaster, Holdout, Plan
+from cbm.settings import Count
 
 
 @dataclass
 class Chronos(Forecaster):
     source: str = "amazon/chronos-2"
-    context: int = 512
+    context: Count = 512
 
     targets = TARGETS
 

@@ -1,7 +1,7 @@
 """A blend of forecasters, with weights by lead and target that are learned on the validation data."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -9,20 +9,33 @@ import pandas as pd
 from scipy import optimize
 
 from cbm.errors import UserError
-from cbm.production.backtest import backtest
+from cbm.production.backtest import Backtest, backtest
 from cbm.production.field import TARGETS, Field
-from cbm.production.forecaster import Forecaster, Holdout, Plan
-from cbm.production.leads import interpolation, knots, pools
+from cbm.production.forecaster import Forecaster, Holdout, Plan, checked_forecast
+from cbm.production.leads import KNOTS, interpolation, knots, pools
+from cbm.settings import Count, NotNegative
 
-# The price of uneven weights, as a share of the error: a member must be clearly better to push the others out.
-EVENNESS = 0.05
+
+def _usual_members() -> dict[str, Forecaster]:
+    from cbm.production.models.bpnn import Bpnn
+    from cbm.production.models.gcn_bigru import GcnBiGru
+    from cbm.production.models.persistence import Persistence
+    from cbm.production.models.trees import BoostedTrees
+
+    bpnn = Bpnn(hidden=128, window=4, dropout=0.3)
+    return {"gcn_bigru": GcnBiGru(), "bpnn": bpnn, "xgboost": BoostedTrees(), "persistence": Persistence()}
 
 
 @dataclass
 class Ensemble(Forecaster):
-    members: Mapping[str, Forecaster]
+    """conf/model/ensemble.yaml explains each setting."""
+
+    members: Mapping[str, Forecaster] = field(default_factory=_usual_members)
+    evenness: NotNegative = 0.05
+    knots: tuple[Count, ...] = KNOTS
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if not self.members or not all(name.isidentifier() for name in self.members):
             raise UserError("model.members needs one model or more, each named with letters, digits and _ alone.")
 
@@ -37,14 +50,15 @@ class Ensemble(Forecaster):
         actual = validation.actual(self.targets)[validation.active]  # [case, lead, target]
         errors = np.full((*actual.shape, len(self.members)), np.nan, np.float32)
         for m, (name, member) in enumerate(self.members.items()):
-            run = backtest(member, validation, name)
+            run = _backtest(member, validation, name)
             columns = [self.targets.index(target) for target in run.targets]
             errors[:, :, columns, m] = (run.forecast - run.actual)[validation.active]
         self.weights = np.zeros((len(self.leads), len(self.targets), len(self.members)))
         for t, target in enumerate(self.targets):
             able = [m for m, member in enumerate(self.members.values()) if target in member.targets]
             for knot, pool in enumerate(pools(self.leads)):
-                self.weights[knot, t, able] = blend(errors[:, pool, t][..., able].reshape(-1, len(able)))
+                pooled = errors[:, pool, t][..., able].reshape(-1, len(able))
+                self.weights[knot, t, able] = blend(pooled, self.evenness)
 
     def forecast(self, history: Field, wells: Sequence[str], horizon: int, plan: Plan | None = None) -> np.ndarray:
         weights = np.einsum("lk,ktm->mlt", interpolation(self.leads, horizon), self.weights)
@@ -76,11 +90,20 @@ class Ensemble(Forecaster):
             self._settle(int(saved["horizon"]))
 
     def _settle(self, horizon: int) -> None:
-        self.horizon, self.leads = horizon, knots(horizon)
+        self.horizon, self.leads = horizon, knots(horizon, self.knots)
         self.targets = tuple(name for name in TARGETS if any(name in m.targets for m in self.members.values()))
 
 
-def blend(errors: np.ndarray) -> np.ndarray:
+def _backtest(member: Forecaster, validation: Holdout, name: str) -> Backtest:
+    targets = [target for target in member.targets if target in validation.field.channels]
+
+    def forecasting(history: Field, wells: list[str]) -> dict[str, np.ndarray]:
+        return {"forecast": checked_forecast(member, history, wells, validation.horizon, targets)}
+
+    return backtest(forecasting, validation, targets, name)
+
+
+def blend(errors: np.ndarray, evenness: float) -> np.ndarray:
     """The weights, none negative and adding up to 1, with the least absolute error. `errors` is [case, member]."""
     errors = errors[~np.isnan(errors).any(axis=1)].astype(float)
     even = np.full(errors.shape[1], 1 / errors.shape[1])
@@ -90,7 +113,7 @@ def blend(errors: np.ndarray) -> np.ndarray:
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         blended, apart = errors @ weights, weights - even
-        return np.abs(blended).sum() + EVENNESS * apart @ apart, np.sign(blended) @ errors + 2 * EVENNESS * apart
+        return np.abs(blended).sum() + evenness * apart @ apart, np.sign(blended) @ errors + 2 * evenness * apart
 
     whole = optimize.LinearConstraint(np.ones(len(even)), 1, 1)
     found = optimize.minimize(loss, even, jac=True, method="SLSQP", bounds=[(0, 1)] * len(even), constraints=whole).x

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import pandas as pd
 import torch
 from torch import Tensor, nn
 
-from cbm.errors import UserError
 from cbm.production.field import Field
 from cbm.production.networks.parts import Batch, Recurrent, Sizes
 from cbm.production.networks.spatial import GraphForecaster, TwoLayerGcn
@@ -56,11 +56,9 @@ class Parallel(nn.Module):
 
 @dataclass
 class GcnBiGru(GraphForecaster):
-    fusion: str = "gates"
+    fusion: Literal["gates", "concatenation"] = "gates"
 
     def body(self, sizes: Sizes) -> nn.Module:
-        if self.fusion not in FUSIONS:
-            raise UserError(f"model.fusion={self.fusion} is unknown. Use one of: {', '.join(FUSIONS)}.")
         return Parallel(sizes, self.hidden, self.fusion)
 
     def describe(self, history: Field, wells: Sequence[str]) -> dict[str, pd.DataFrame]:

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 
 from cbm.production.networks.parts import Batch, Recurrent, Sizes
 from cbm.production.networks.spatial import GraphForecaster, TwoLayerGcn
+from cbm.settings import Count
 
 
 class Serial(nn.Module):
@@ -20,7 +21,7 @@ class Serial(nn.Module):
 
 @dataclass
 class GcnBiGruSerial(GraphForecaster):
-    graph_hidden: int = 16
+    graph_hidden: Count = 16
 
     graph_at_every_step = True
 

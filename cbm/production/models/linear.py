@@ -1,5 +1,6 @@
 """A linear autoregression on gas: one least-squares fit a lead, shared by all wells."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,20 +11,20 @@ from cbm.production import rolling
 from cbm.production.field import Field
 from cbm.production.forecaster import Forecaster, Holdout, Plan
 from cbm.production.inputs.samples import Samples
+from cbm.settings import Count
 
-LAGS = {"day": 30, "month": 6}
 MAX_SAMPLES = 100_000
 RIDGE = 1e-6  # of the mean squared input: enough to settle constant wells
 
 
 @dataclass
 class Linear(Forecaster):
-    lags: int | None = None
+    lags: Count | None = None
 
     def fit(self, train: Field, validation: Holdout) -> None:
-        self.horizon, lags = validation.horizon, self.lags or LAGS[train.step]
+        self.horizon, lags = validation.horizon, self.lags or train.step.pick(day=30, month=6)
         samples = Samples.training(train, self.targets, self.horizon)
-        samples = samples.take(np.arange(0, len(samples), -(-len(samples) // MAX_SAMPLES)))
+        samples = samples.take(np.arange(0, len(samples), math.ceil(len(samples) / MAX_SAMPLES)))
         past = _past(train.channel("gas"), samples.origins, samples.wells, lags)
         change = samples.actual[..., 0] - past[:, -1:]
         whole = past.T @ past

@@ -3,9 +3,9 @@
 import copy
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -19,14 +19,27 @@ from cbm.learning.trainer import Trainer
 from cbm.production.field import Field
 from cbm.production.forecaster import Forecaster, Holdout, Plan
 from cbm.production.imputation import Imputer
+from cbm.production.transfer.cleaning import KalmanCleaner
 from cbm.production.transfer.examples import MIN_PRODUCING, Examples, Scaler, inputs_of, producing_span, signature
 from cbm.production.transfer.network import Alignment, Lstm, Rates, Shape, learn, pretrained
 from cbm.production.transfer.selection import select
 from cbm.production.transfer.sources import Library
+from cbm.settings import Count, NotNegative
 
-METHODS = ("scratch", "frozen", "finetune")
 MAX_TARGETS = 200
-LOOKBACK = 120  # steps that the cleaning reads before a window
+PAPER_TRAINER = Trainer(
+    epochs=100,
+    epoch_size=640,
+    batch_size=32,
+    patience=15,
+    optimizer="adam",
+    learning_rate=0.002,
+    weight_decay=0.0,
+    schedule="constant",
+    clip=None,
+    loss="squared",
+    scaling="zscore",
+)
 
 
 @dataclass
@@ -36,27 +49,24 @@ class LstmTransfer(Forecaster):
     Any other well is forecast by a general network, pre-trained on all wells, and is scaled on its history so far.
     """
 
-    trainer: Trainer
-    imputer: Imputer
-    method: str = "finetune"
-    sources: int | Sequence[str] | None = 1
+    trainer: Trainer = PAPER_TRAINER
+    imputer: Imputer = field(default_factory=KalmanCleaner)
+    method: Literal["scratch", "frozen", "finetune"] = "finetune"
+    sources: Count | Sequence[str] | None = 1
     channels: Sequence[str] | None = None
-    hidden: int = 128
-    layers: int = 2
-    window: int = 5
-    pretraining_head_rate: float | None = None
-    lstm_rate: float = 1e-5
-    head_rate: float = 1e-4
-    finetune_patience: int = 4
-    mmd_weight: float = 0.0
+    hidden: Count = 128
+    layers: Count = 2
+    window: Count = 5
+    pretraining_head_rate: NotNegative | None = None
+    lstm_rate: NotNegative = 1e-5
+    head_rate: NotNegative = 1e-4
+    finetune_patience: Count = 4
+    mmd_weight: NotNegative = 0.0
+    lookback: Count = 120
+    """Steps that the cleaning reads before a window."""
 
     def __post_init__(self) -> None:
-        if self.method not in METHODS:
-            raise UserError(f"model.method={self.method} is unknown. Use one of: {', '.join(METHODS)}.")
-        if min(self.hidden, self.layers, self.window, self.finetune_patience) < 1:
-            raise UserError("model.hidden, layers, window and finetune_patience must be 1 or more.")
-        if min(self.lstm_rate, self.head_rate, self.pretraining_head_rate or 0, self.mmd_weight) < 0:
-            raise UserError("The model's rates and model.mmd_weight cannot be negative.")
+        super().__post_init__()
         if self.mmd_weight and (self.method != "finetune" or self.trainer.batch_size < 4):
             raise UserError("model.mmd_weight needs model.method=finetune, and trainer.batch_size of 4 or more.")
         self.fine_tuning = False
@@ -117,7 +127,8 @@ class LstmTransfer(Forecaster):
         if self.fine_tuning:
             self._fine_tune(self.general, *library.pooled(None), self.remembered)
         else:
-            self.general, self.remembered = copy.deepcopy(self._pretrained(library, None)), library.sample(None)
+            self.general = copy.deepcopy(self._pretrained(library, None))
+            self.remembered = library.sample(None) if self.mmd_weight else np.empty(0, np.float32)
 
     def _fit_targets(self, library: Library, held: dict[str, Examples]) -> None:
         self.networks, rows, curves = nn.ModuleList(), [], []
@@ -137,8 +148,9 @@ class LstmTransfer(Forecaster):
             curves.append(epochs)
             named = "" if method == "scratch" else ", ".join(sources or ["all wells"])
             stopped = not any(epoch.out_of_budget for epoch in epochs)
-            rows.append((well, method, named, len(library.wells[well]), len(epochs), stopped))
-        columns = ["target_well", "method", "source_wells", "windows", "epochs", "converged"]
+            best = epochs[-1].best_epoch if epochs else 0
+            rows.append((well, method, named, len(library.wells[well]), len(epochs), stopped, best))
+        columns = ["target_well", "method", "source_wells", "windows", "epochs", "converged", "best_epoch"]
         self.tables |= {"targets.csv": pd.DataFrame(rows, columns=columns), "source_ranking.csv": ranking}
         _announce_mean(self.method, [curve for curve in curves if curve])
 
@@ -166,7 +178,7 @@ class LstmTransfer(Forecaster):
 
     def forecast(self, history: Field, wells: Sequence[str], horizon: int, plan: Plan | None = None) -> np.ndarray:
         history = history.select(wells)
-        recent, gas = self._inputs(history, self.window + LOOKBACK), history.channel("gas")
+        recent, gas = self._inputs(history, self.window + self.lookback), history.channel("gas")
         steps = np.maximum(np.arange(len(recent) - self.window, len(recent)), 0)
         networks, rates = dict(zip(self.scalers, self.networks, strict=True)), []
         for well, position in zip(wells, history.positions(wells), strict=True):
@@ -181,8 +193,7 @@ class LstmTransfer(Forecaster):
         return np.stack(rates)[..., None]
 
     def _is_target(self, well: str, gas: np.ndarray) -> bool:
-        first = signature(gas)
-        return well in self.scalers and len(first) == MIN_PRODUCING and np.allclose(first, self.signatures[well], 1e-3)
+        return self.signatures.get(well) == signature(gas)
 
     def describe(self, history: Field, wells: Sequence[str]) -> dict[str, pd.DataFrame]:
         return {name: table for name, table in self.tables.items() if len(table)}
@@ -237,4 +248,6 @@ def _announce_mean(name: str, curves: list[list[Epoch]]) -> None:
     for number in range(max(map(len, curves), default=0)):
         epochs = [curve[min(number, len(curve) - 1)] for curve in curves]
         train, validation = np.mean([(epoch.train_loss, epoch.val_loss) for epoch in epochs], axis=0).tolist()
-        announce(Epoch(name, number + 1, train, validation, any(epoch.out_of_budget for epoch in epochs)))
+        out_of_budget = any(epoch.out_of_budget for epoch in epochs)
+        best = max(epoch.best_epoch or 0 for epoch in epochs)
+        announce(Epoch(name, number + 1, train, validation, out_of_budget, best))

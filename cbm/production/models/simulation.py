@@ -5,6 +5,8 @@ It reads rates and pressures only. The wells table is left alone, since a simula
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import asdict, dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -21,18 +23,24 @@ from cbm.reservoir.coal.radial import RadialWell
 from cbm.reservoir.decline import fit_decline
 from cbm.reservoir.implicit import NotConverged
 
-BASES = ("auto", "absolute", "gauge")
 
-
+@dataclass
 class Simulation(PerWell):
+    """conf/model/simulation.yaml explains each setting."""
+
     needs = ("bhp",)
     takes_plan = True
 
-    def __init__(self, bhp_basis: str = "auto", **assumed: float) -> None:
-        """`assumed` are the properties of `RadialWell` that the match leaves alone."""
-        if bhp_basis not in BASES:
-            raise UserError(f"model.bhp_basis is {bhp_basis!r}. Choose from: {', '.join(BASES)}.")
-        self.bhp_basis, self.template = bhp_basis, RadialWell(**assumed)
+    bhp_basis: Literal["auto", "absolute", "gauge"] = "auto"
+    langmuir_volume: float = 26.0
+    langmuir_pressure: float = 1.78
+    sorption_time: float = 10.0
+    permeability_modulus: float = 0.0
+    radius: float = 150.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.template = RadialWell(**{name: value for name, value in asdict(self).items() if name != "bhp_basis"})
         self.template.check()
 
     def forecast(self, history: Field, wells: Sequence[str], horizon: int, plan: Plan | None = None) -> np.ndarray:
@@ -59,7 +67,7 @@ class Simulation(PerWell):
                     "pressure. Add its bhp to the production table, or plan the other wells by name."
                 )
             else:
-                forecast[row] = DeclineCurve().project(record, history.step.days, horizon) * ~shut[:, None]
+                forecast[row, ~shut] = DeclineCurve().project(record, history.step.days, horizon)[~shut]
         return forecast[:, :, : len(self.targets)]
 
     def describe(self, history: Field, wells: Sequence[str]) -> dict[str, pd.DataFrame]:
@@ -110,5 +118,7 @@ class Simulation(PerWell):
         """What makes the well's pressures absolute. A pumped well does not stay below one atmosphere."""
         if self.bhp_basis == "auto":
             bhp = history.channel("bhp")[:, well]
-            return isotherm.ATMOSPHERE * bool((bhp < isotherm.ATMOSPHERE).sum() > 0.02 * np.isfinite(bhp).sum())
-        return isotherm.ATMOSPHERE * (self.bhp_basis == "gauge")
+            gauge = (bhp < isotherm.ATMOSPHERE).sum() > 0.02 * np.isfinite(bhp).sum()
+        else:
+            gauge = self.bhp_basis == "gauge"
+        return isotherm.ATMOSPHERE if gauge else 0.0

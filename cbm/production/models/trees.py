@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +12,13 @@ from cbm.learning.progress import Epoch, announce
 from cbm.learning.trainer import Trainer
 from cbm.production.field import Field
 from cbm.production.forecaster import Forecaster, Holdout, Plan
-from cbm.production.imputation import Imputer
+from cbm.production.imputation import BoostedImputer, Imputer
+from cbm.production.inputs.recipe import Recipe
 from cbm.production.inputs.relative import RelativeWindows
 from cbm.production.inputs.samples import Samples
 from cbm.production.inputs.series import Series, Statistics
 from cbm.production.leads import interpolation, knots
+from cbm.settings import Count, NotNegative, Positive, Share
 
 WATER_SHARE = 0.3  # of the rows, since gas matters most
 VALIDATION_ROWS = 30_000
@@ -26,15 +28,16 @@ CURVE_EVERY = 20  # trees between the points of the loss curve
 
 @dataclass
 class BoostedTrees(Forecaster):
-    trainer: Trainer
-    imputer: Imputer
-    rows: int = 200_000
-    trees: int = 300
-    depth: int = 6
-    learning_rate: float = 0.05
-    min_leaf: float = 100
-    feature_share: float = 0.5
+    trainer: Trainer = Trainer()
+    imputer: Imputer = field(default_factory=BoostedImputer)
+    rows: Count = 200_000
+    trees: Count = 300
+    depth: Count = 6
+    learning_rate: Positive = 0.05
+    min_leaf: NotNegative = 100
+    feature_share: Share = 0.5
     channels: Sequence[str] | None = None
+    recipe: Recipe = Recipe()
 
     def fit(self, train: Field, validation: Holdout) -> None:
         self.statistics, self.horizon = Statistics.of(train, self.channels), validation.horizon
@@ -67,10 +70,10 @@ class BoostedTrees(Forecaster):
     def forecast(self, history: Field, wells: Sequence[str], horizon: int, plan: Plan | None = None) -> np.ndarray:
         assert self.horizon is not None
         history = history.select(wells)
-        windows = self._windows(history, RelativeWindows.lookback(history.step, 1))
+        windows = self._windows(history, RelativeWindows.lookback(history.step, 1, self.recipe))
         where = np.full(len(wells), len(windows.series.carried) - 1), history.positions(wells)
         # Trees answer in steps, so a few leads joined by lines are both cheaper and smoother than all of them.
-        leads = knots(self.horizon)
+        leads = knots(self.horizon, self.recipe.knots)
         leads = np.unique([*leads, *(leads[1:] + leads[:-1]) // 2])
         features = np.column_stack([windows.context(*where).repeat(len(leads), axis=0), np.tile(leads, len(wells))])
         change = np.stack([b.inplace_predict(features).reshape(len(wells), -1) for b in self.boosters], axis=-1)
@@ -91,7 +94,8 @@ class BoostedTrees(Forecaster):
         self.imputer.load(folder)
 
     def _windows(self, field: Field, keep: int | None = None) -> RelativeWindows:
-        return RelativeWindows(Series.of(field, self.statistics.channels, self.imputer, keep), self.statistics, 1)
+        series = Series.of(field, self.statistics.channels, self.imputer, keep)
+        return RelativeWindows(series, self.statistics, 1, self.recipe)
 
 
 def _table(

@@ -2,9 +2,10 @@
 
 import copy
 import json
+import math
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,22 +14,22 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from cbm.errors import UserError
 from cbm.learning.trainer import Objective, Trainer
 from cbm.production.field import Field
 from cbm.production.forecaster import Forecaster, Holdout, Plan
-from cbm.production.imputation import Imputer
+from cbm.production.imputation import BoostedImputer, Imputer
+from cbm.production.inputs.recipe import Recipe
 from cbm.production.inputs.relative import RelativeWindows
 from cbm.production.inputs.samples import Samples
 from cbm.production.inputs.series import Series, Statistics
-from cbm.production.inputs.windows import Windows, ZScoreWindows
+from cbm.production.inputs.windows import Anchors, Windows, ZScoreWindows
+from cbm.production.leads import knots
 from cbm.production.networks.loss import Loss
 from cbm.production.networks.parts import Batch, Head, Network, Sizes
+from cbm.settings import Chance, Count
 
 WINDOWS: dict[str, type[Windows]] = {"relative": RelativeWindows, "zscore": ZScoreWindows}
 CHUNK = 1024  # samples at a time outside training
-# Fine-tuning: the body learns at a tenth of the head's rate, as in the transfer paper.
-BODY_RATE = 0.1
 
 Batcher = Callable[[np.ndarray, np.ndarray, torch.device], Batch]
 """From origins and wells."""
@@ -36,18 +37,18 @@ Batcher = Callable[[np.ndarray, np.ndarray, torch.device], Batch]
 
 @dataclass
 class NetworkForecaster(Forecaster):
-    trainer: Trainer
-    imputer: Imputer
-    hidden: int = 64
-    window: int | None = None
-    dropout: float = 0.0
+    trainer: Trainer = Trainer()
+    imputer: Imputer = field(default_factory=BoostedImputer)
+    hidden: Count = 64
+    window: Count | None = None
+    dropout: Chance = 0.0
     channels: Sequence[str] | None = None
+    recipe: Recipe = field(default=Recipe(), kw_only=True)
 
     cheap = True
 
     def __post_init__(self) -> None:
-        if self.hidden < 1 or (self.window is not None and self.window < 1) or not 0 <= self.dropout < 1:
-            raise UserError("model.hidden and model.window must be 1 or more, and model.dropout from 0 to below 1.")
+        super().__post_init__()
         self.windows_type = WINDOWS[self.trainer.scaling]
         self.fine_tuning = False
         self.statistics: Statistics
@@ -64,7 +65,7 @@ class NetworkForecaster(Forecaster):
         self.imputer.fit(train.stack(self.statistics.channels))
         self.fit_wells(train)
         if not self.fine_tuning:
-            self.horizon, self.length = validation.horizon, self.window or self.windows_type.LENGTH[train.step]
+            self.horizon, self.length = validation.horizon, self.window or self.windows_type.usual_length(train.step)
         samples = Samples.training(train, self.targets, validation.horizon)
         windows = self.windows(train)
         batcher = self.batcher(train, windows, np.unique(samples.origins))
@@ -83,11 +84,11 @@ class NetworkForecaster(Forecaster):
         held_batcher = self.batcher(validation.field, held_windows, validation.origins)
 
         def validation_loss() -> float:
-            chunks = np.array_split(np.arange(len(held)), -(-len(held) // CHUNK))
+            chunks = np.array_split(np.arange(len(held)), math.ceil(len(held) / CHUNK))
             rates = torch.cat([self._rates(held_batcher, held_windows, held.take(rows), device) for rows in chunks])
             return loss.of_all(rates.clamp(min=0), held.actual)
 
-        body_rate = self.trainer.learning_rate * (BODY_RATE if self.fine_tuning else 1)
+        body_rate = self.trainer.learning_rate * (self.recipe.body_rate if self.fine_tuning else 1)
         groups = [
             {"params": self.network.body.parameters(), "lr": body_rate},
             {"params": self.network.head.parameters()},
@@ -97,15 +98,15 @@ class NetworkForecaster(Forecaster):
         self.network.cpu()
 
     def forecast(self, history: Field, wells: Sequence[str], horizon: int, plan: Plan | None = None) -> np.ndarray:
-        batch, (base, scale, pulls) = self.read(history, wells)
+        batch, (base, scale, terms) = self.read(history, wells)
         with torch.no_grad():
-            change = self.network(batch, torch.from_numpy(pulls)).numpy()[:, :horizon]
+            change = self.network(batch, torch.from_numpy(terms)).numpy()[:, :horizon]
         return np.maximum(base[:, None] + scale[:, None] * change, 0)
 
-    def read(self, history: Field, wells: Sequence[str]) -> tuple[Batch, tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    def read(self, history: Field, wells: Sequence[str]) -> tuple[Batch, Anchors]:
         """The network's inputs at the end of `history`, and the anchors of its forecast."""
         history = history if self.uses_neighbours(history) else history.select(wells)
-        windows = self.windows(history, self.windows_type.lookback(history.step, self.length))
+        windows = self.windows(history, self.windows_type.lookback(history.step, self.length, self.recipe))
         kept, positions = len(windows.series.carried), history.positions(wells)
         origins = np.full(len(wells), kept - 1)
         batch = self.batcher(history, windows, np.array([len(history) - 1]))(origins, positions, torch.device("cpu"))
@@ -113,7 +114,7 @@ class NetworkForecaster(Forecaster):
 
     def windows(self, field: Field, keep: int | None = None) -> Windows:
         series = Series.of(field, self.statistics.channels, self.imputer, keep)
-        return self.windows_type(series, self.statistics, self.length)
+        return self.windows_type(series, self.statistics, self.length, self.recipe)
 
     def batcher(self, field: Field, windows: Windows, steps: np.ndarray) -> Batcher:
         """For origins at the given steps of `field`, of which `windows` may hold the last steps only."""
@@ -139,11 +140,11 @@ class NetworkForecaster(Forecaster):
     def state(self) -> dict[str, Any]:
         """What is saved beside the weights."""
         learned = {"statistics": asdict(self.statistics), "sizes": asdict(self.sizes)}
-        return learned | {"horizon": self.horizon, "length": self.length, "pulls": self.pulls}
+        return learned | {"horizon": self.horizon, "length": self.length, "terms": self.terms}
 
     def restore(self, state: dict[str, Any]) -> None:
         self.statistics, self.sizes = Statistics(**state["statistics"]), Sizes(**state["sizes"])
-        self.horizon, self.length, self.pulls = state["horizon"], state["length"], state["pulls"]
+        self.horizon, self.length, self.terms = state["horizon"], state["length"], state["terms"]
         self.targets = self.windows_type.targets(self.statistics)
 
     def save(self, folder: Path) -> None:
@@ -162,17 +163,18 @@ class NetworkForecaster(Forecaster):
         first = samples.origins[:1], samples.wells[:1]
         batch = batcher(*first, torch.device("cpu"))
         self.sizes = Sizes(self.length, batch.sequence.shape[-1], batch.context.shape[-1], batch.nodes.shape[-1])
-        self.pulls = windows.anchors(*first)[2].shape[-1]
+        self.terms = windows.anchors(*first).terms.shape[-1]
         self.network = self._network()
 
     def _network(self) -> Network:
         assert self.horizon is not None
         from_zero = self.trainer.scaling == "relative"
-        head = Head(self.hidden, self.horizon, len(self.targets), self.pulls, self.dropout, from_zero)
+        leads = knots(self.horizon, self.recipe.knots)
+        head = Head(self.hidden, leads, len(self.targets), self.terms, self.dropout, from_zero)
         return Network(self.body(self.sizes), head)
 
     def _rates(self, batcher: Batcher, windows: Windows, samples: Samples, device: torch.device) -> Tensor:
         """[sample, lead, target]"""
-        base, scale, pulls = (torch.from_numpy(a).to(device) for a in windows.anchors(samples.origins, samples.wells))
-        change = self.network(batcher(samples.origins, samples.wells, device), pulls)
+        base, scale, terms = (torch.from_numpy(a).to(device) for a in windows.anchors(samples.origins, samples.wells))
+        change = self.network(batcher(samples.origins, samples.wells, device), terms)
         return base[:, None] + scale[:, None] * change[:, : samples.future.shape[2]]

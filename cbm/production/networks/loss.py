@@ -8,8 +8,6 @@ from cbm.learning.trainer import Trainer
 from cbm.production.inputs.samples import Samples
 from cbm.production.inputs.windows import Windows
 
-TARGET_SHARES = (0.8, 0.2)  # gas, water
-NEARNESS = 0.6  # under relative scaling, a lead's weight falls with this power of it
 PROBE = 5000  # samples on which the errors of the base forecast are measured
 
 
@@ -23,13 +21,15 @@ class Loss:
     def __init__(self, trainer: Trainer, windows: Windows, samples: Samples, device: torch.device) -> None:
         self.trainer, self.device = trainer, device
         base, scale, _ = windows.anchors(samples.origins, samples.wells)
-        shares = np.array(TARGET_SHARES[: base.shape[1]]) / sum(TARGET_SHARES[: base.shape[1]])
+        water = windows.recipe.water_weight
+        shares = np.array([1 - water, water] if base.shape[1] > 1 else [1.0])
         self.chances = (scale / scale.mean(axis=0, dtype=float)) @ shares
         rows = np.random.default_rng(0).permutation(len(samples))[:PROBE]
         errors = trainer.penalty(torch.from_numpy(samples.take(rows).actual - base[rows, None]))
         usual = errors.nanmean(dim=0).nan_to_num().cummax(dim=0).values  # [lead, target]
         least = trainer.penalty(torch.from_numpy(1e-3 * scale.mean(axis=0)))
-        near = torch.arange(1, len(usual) + 1)[:, None] ** -(NEARNESS if trainer.scaling == "relative" else 0.0)
+        nearness = windows.recipe.nearness if trainer.scaling == "relative" else 0.0
+        near = torch.arange(1, len(usual) + 1)[:, None] ** -nearness
         weights = near / near.mean() * torch.tensor(shares, dtype=torch.float32)
         self.weights = (weights / torch.maximum(usual, least)).to(device)
 

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from cbm.production.leads import interpolation, knots
+from cbm.production.leads import interpolation
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Batch:
     weights: tuple[Tensor, ...] = ()
     near: int = 0
     own: Tensor | None = None
-    """See `graph.Subgraph` for these four."""
+    """See `neighbourhoods.Subgraph` for these four."""
 
 
 @dataclass(frozen=True)
@@ -63,19 +64,21 @@ class Head(nn.Module):
 
     spread: Tensor
 
-    def __init__(self, hidden: int, horizon: int, targets: int, pulls: int, dropout: float, from_zero: bool) -> None:
+    def __init__(
+        self, hidden: int, leads: np.ndarray, targets: int, terms: int, dropout: float, from_zero: bool
+    ) -> None:
         super().__init__()
-        spread = torch.tensor(interpolation(knots(horizon), horizon), dtype=torch.float32)  # [lead, knot]
+        spread = torch.tensor(interpolation(leads, leads[-1]), dtype=torch.float32)  # [lead, knot]
         self.register_buffer("spread", spread, persistent=False)
         self.dropout = nn.Dropout(dropout)
-        self.linear = nn.Linear(hidden, spread.shape[1] * targets * pulls)
+        self.linear = nn.Linear(hidden, spread.shape[1] * targets * terms)
         if from_zero:  # so that training starts from persistence
             nn.init.zeros_(self.linear.weight)
             nn.init.zeros_(self.linear.bias)
 
-    def forward(self, state: Tensor, pulls: Tensor) -> Tensor:
-        outputs = self.linear(self.dropout(state)).view(len(state), -1, *pulls.shape[1:])
-        return torch.einsum("lk,bkt->blt", self.spread, (outputs * pulls[:, None]).sum(dim=-1))
+    def forward(self, state: Tensor, terms: Tensor) -> Tensor:
+        outputs = self.linear(self.dropout(state)).view(len(state), -1, *terms.shape[1:])
+        return torch.einsum("lk,bkt->blt", self.spread, (outputs * terms[:, None]).sum(dim=-1))
 
 
 class Network(nn.Module):
@@ -83,5 +86,5 @@ class Network(nn.Module):
         super().__init__()
         self.body, self.head = body, head
 
-    def forward(self, batch: Batch, pulls: Tensor) -> Tensor:
-        return self.head(self.body(batch), pulls)
+    def forward(self, batch: Batch, terms: Tensor) -> Tensor:
+        return self.head(self.body(batch), terms)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,8 +13,9 @@ from torch_geometric.nn import GCNConv
 
 from cbm.production.attributes import AttributeScaler
 from cbm.production.field import Field
-from cbm.production.graph import Neighbourhoods, WellGraph, edge_table
+from cbm.production.graph import Graph, WellGraph
 from cbm.production.inputs.windows import Windows
+from cbm.production.neighbourhoods import Neighbourhoods, edge_table
 from cbm.production.networks.forecaster import Batcher, NetworkForecaster
 from cbm.production.networks.parts import Batch
 
@@ -40,7 +42,7 @@ class TwoLayerGcn(nn.Module):
 class GraphForecaster(NetworkForecaster):
     """A node's features are its well's recent past and its attributes."""
 
-    graph: WellGraph = field(default_factory=WellGraph)
+    graph: Graph = field(default_factory=WellGraph)
     attributes: Sequence[str] | None = None
 
     kept: tuple | None = field(default=None, init=False, repr=False)
@@ -48,14 +50,14 @@ class GraphForecaster(NetworkForecaster):
     graph_at_every_step: ClassVar[bool] = False
 
     def fit_wells(self, train: Field) -> None:
-        self.graph.fit(train.wells)
+        self.graph.fit(train)
         if not self.fine_tuning:
             # Beside relative windows, attributes only let the network tell its training wells apart, and overfit.
             usual = PAPER_ATTRIBUTES if self.trainer.scaling == "zscore" else ()
             self.scaler = AttributeScaler.fit(train.wells, usual if self.attributes is None else self.attributes)
 
     def uses_neighbours(self, field: Field) -> bool:
-        return field.calendar and self.graph.k > 0
+        return field.calendar
 
     def batcher(self, field: Field, windows: Windows, steps: np.ndarray) -> Batcher:
         own, (neighbourhoods, attributes) = super().batcher(field, windows, steps), self._layout(field, steps)
@@ -92,14 +94,24 @@ class GraphForecaster(NetworkForecaster):
         return {"edges.csv": edge_table(self.graph, history)}
 
     def remarks(self, field: Field) -> list[str]:
-        return self.graph.remarks(field)
+        if not field.calendar and len(field.names) > 1:
+            return ["The graph has no edges: steps are each well's own age, so neighbours share no dates."]
+        lacking = [name for name in self.scaler.names if name not in field.wells]
+        notes = [f"The network reads {', '.join(lacking)}, which the wells table lacks: it takes the training mean."]
+        return self.graph.remarks(field) + (notes if lacking else [])
 
     def state(self) -> dict[str, Any]:
-        graph = {"scaler": asdict(self.graph.scaler), "typical_distance": self.graph.typical_distance}
-        return super().state() | {"attributes": asdict(self.scaler), "graph": graph}
+        return super().state() | {"attributes": asdict(self.scaler)}
 
     def restore(self, state: dict[str, Any]) -> None:
         super().restore(state)
         self.scaler = AttributeScaler(**state["attributes"])
-        self.graph.scaler = AttributeScaler(**state["graph"]["scaler"])
-        self.graph.typical_distance = state["graph"]["typical_distance"]
+
+    def save(self, folder: Path) -> None:
+        super().save(folder)
+        (folder / "graph").mkdir()
+        self.graph.save(folder / "graph")
+
+    def load(self, folder: Path) -> None:
+        super().load(folder)
+        self.graph.load(folder / "graph")

@@ -2,7 +2,3 @@
 
 Field -> each well's status -> the model, then a decline curve (projection) -> volumes, reserves, watch list -> Result
 """
-
-from cbm.production.outlook.prediction import answer, predict
-
-__all__ = ["answer", "predict"]

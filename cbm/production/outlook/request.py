@@ -5,12 +5,10 @@ import re
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from cbm.errors import UserError
 from cbm.production.field import Field
-from cbm.production.ranges import MONTH
-from cbm.production.reading.steps import STEPS_A_YEAR, step_numbers
+from cbm.production.reading.steps import step_numbers
 
 MAX_YEARS = 50
 MAX_ROWS = 10_000_000  # of forecast.csv: about 1 GB
@@ -25,8 +23,8 @@ def steps_ahead(field: Field, trained: int, targets: int, horizon: Any, until: A
     steps = (horizon or trained) if until is None else _steps_until(field, str(until))
     asked = f"horizon={steps}" if until is None else f"until={until}"
     series = len(field.names) * targets
-    most = min(MAX_ROWS // series, (MAX_SHEET_ROWS // series - 1) * MONTH[field.step])
-    if steps > (longest := MAX_YEARS * STEPS_A_YEAR[field.step]):
+    most = min(MAX_ROWS // series, (MAX_SHEET_ROWS // series - 1) * field.step.per_month)
+    if steps > (longest := math.ceil(MAX_YEARS * field.step.per_year)):
         raise UserError(f"{asked} is past the limit of {MAX_YEARS} years ({longest} {field.step}s). Ask for less.")
     if steps > most:
         raise UserError(
@@ -47,7 +45,7 @@ def _steps_until(field: Field, until: str) -> int:
         raise UserError(
             f"The {field.step}s of {field.name} are each well's own age, so until has no one meaning. Use horizon."
         )
-    if isinstance(field.times, pd.DatetimeIndex):
+    if field.dated:
         last = int(step_numbers(np.array([_last_day(until)]), field.step)[0])
     elif re.fullmatch(r"-?\d+", until):
         last = int(until)

@@ -7,10 +7,12 @@ import pandas as pd
 from scipy import spatial
 
 from cbm.production import rolling
-from cbm.production.outlook.projection import CLOSED, Projection
+from cbm.production.outlook.projection import Projection
 from cbm.production.outlook.request import MAX_YEARS
-from cbm.production.outlook.status import last_records
 from cbm.production.outlook.tables import DECIMALS, days_of
+from cbm.production.stack.decline import DeclineTail
+from cbm.production.stack.forecast import Forecast
+from cbm.production.stack.status import last_records
 from cbm.production.units import unit
 from cbm.reservoir.decline import YEAR
 from cbm.reservoir.isotherm import gas_in_place
@@ -27,7 +29,10 @@ def reserves(projection: Projection, abandonment: float, area: float, units: str
     produced = days_of(field.times.to_numpy(), field.step) @ (
         np.nan_to_num(rolling.carry(field.channel("gas"))) * recorded
     )
-    table = pd.DataFrame([_future(projection, well, abandonment) for well in range(len(field.names))])
+    futures = {
+        well: _future(each, row, abandonment) for each in projection.forecasts for row, well in enumerate(each.wells)
+    }
+    table = pd.DataFrame([futures[well] for well in field.names])
     table.insert(0, "produced", produced)
     table.insert(2, "eur", table.produced + table.remaining)
     rock = field.wells.reindex(columns=["thickness", "gas_content"]).to_numpy(float)
@@ -52,12 +57,15 @@ def spacing_area(wells: pd.DataFrame) -> float:
     return np.nan
 
 
-def _future(projection: Projection, well: int, abandonment: float) -> dict[str, float | str]:
-    step, gas = projection.field.step.days, projection.modelled[well, :, 0]
-    extension, closed = projection.extensions[well][0], projection.model_methods[well, -1] >= CLOSED
+def _future(forecast: Forecast, row_: int, abandonment: float) -> dict[str, float | str]:
+    field, stack = forecast.history, forecast.stack
+    well, near = field.wells.index.get_loc(forecast.wells[row_]), forecast.whole.first(stack.reach(forecast.horizon))
+    step, gas = field.step.days, near.values[row_, :, 0]
+    tail = DeclineTail(getattr(stack.model, "terminal_decline", stack.tail.terminal_decline))
+    extension, closed = tail.extension(field, well, "gas", gas), not near.open[row_, -1, 0]
     row: dict[str, float | str] = dict.fromkeys(("remaining", "years_left", "decline", "b"), np.nan)
     # A well that has yet to reach the abandonment rate, or to decline, may have all its gas ahead of it.
-    if not (closed or extension.fitted or (projection.field.channel("gas")[:, well] >= abandonment).any()):
+    if not (closed or extension.fitted or (field.channel("gas")[:, well] >= abandonment).any()):
         return row | {"basis": "too early to tell"}
     economic = int(np.flatnonzero(gas >= abandonment).max(initial=-1)) + 1
     days = min(extension.curve.days_to(abandonment), max(MAX_YEARS * YEAR - len(gas) * step, 0))

@@ -3,12 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from cbm.production.outlook.projection import CLOSED, METHODS, Projection
-from cbm.production.ranges import MONTH
+from cbm.production.outlook.projection import Projection
 from cbm.production.reading.steps import days_in_step, step_numbers
+from cbm.production.stack.rates import Method
+from cbm.production.step import Step
 from cbm.production.units import unit
 
 DECIMALS = 4
+LABELS = np.array([method.label for method in Method], object)
 Bounds = tuple[np.ndarray, np.ndarray]
 
 
@@ -18,9 +20,9 @@ def well_rates(projection: Projection, units: str) -> pd.DataFrame:
     status = np.array([each.name for each in projection.statuses], object)
     keys = {"well": names[:, None, None], "time": projection.times()[..., None]}
     further = {
-        "method": np.array(METHODS, object)[methods],
+        "method": LABELS[methods],
         "status": status[:, None, None],
-        "range": np.where(methods >= CLOSED, "none", _basis(projection, leads)),
+        "range": np.where(methods >= Method.CLOSED, "none", _basis(projection, leads)),
         "lead": leads[:, None],
     }
     return _long(projection, units, "/d", keys, (projection.rates, *projection.bounds()), further)
@@ -43,10 +45,10 @@ def monthly_volumes(projection: Projection, units: str) -> tuple[pd.DataFrame, p
     if times.dtype.kind == "M":
         months = np.datetime_as_string(times, "M")
     else:
-        months = np.arange(projection.horizon) // MONTH[field.step] + 1
+        months = np.arange(projection.horizon) // field.step.per_month + 1
     labels, firsts = np.unique(months, return_index=True)
     ends = np.append(firsts[1:], projection.horizon)
-    daily = (projection.rates, projection.width, projection.ceiling)
+    daily = (projection.rates, projection.width, projection.gather(lambda forecast: forecast.ceiling))
     volume, width, ceiling = (np.add.reduceat(each * days[:, None], firsts, axis=1) for each in daily)
     month = {"month" if times.dtype.kind == "M" else "month_ahead": labels[:, None]}
     further = {"days": np.add.reduceat(days, firsts)[:, None], "range": _basis(projection, ends)}
@@ -54,15 +56,16 @@ def monthly_volumes(projection: Projection, units: str) -> tuple[pd.DataFrame, p
     p90, p10 = ranges.sum_bounds("well_month", volume, width, ends)
     keys = {"well": np.array(field.names, object)[:, None, None]} | month
     status = {"status": np.array([each.name for each in projection.statuses], object)[:, None, None]}
-    method = {"method": np.array(METHODS, object)[projection.methods[:, ends - 1]]}
-    values = (volume, p90 * ~projection.may_stay_down[:, ends - 1], np.minimum(p10, ceiling))
+    method = {"method": LABELS[projection.methods[:, ends - 1]]}
+    may_stay_down = projection.gather(lambda forecast: forecast.may_stay_down)[:, ends - 1]
+    values = (volume, np.where(may_stay_down, 0, p90), np.minimum(p10, ceiling))
     by_well = _long(projection, units, "", keys, values, further | method | status)
     bounds = ranges.sum_bounds("field_month", volume.sum(axis=0), width.sum(axis=0), ends)
     bounds = _for_fewer_wells(projection, bounds, values[1:])
     return by_well, _long(projection, units, "", month, (volume.sum(axis=0), *bounds), further)
 
 
-def days_of(times: np.ndarray, step: str) -> np.ndarray:
+def days_of(times: np.ndarray, step: Step) -> np.ndarray:
     """The length of each step."""
     return np.broadcast_to(days_in_step(step_numbers(times, step), step, times.dtype.kind == "M"), times.shape)
 
@@ -72,7 +75,7 @@ def lone_share(projection: Projection) -> float:
 
     Errors cancel as 1 / sqrt(wells), so a range calibrated on the run's field is too narrow for a part of it.
     """
-    now, then = (count**-0.5 for count in (len(projection.field.names), len(projection.fitted.seen_wells)))
+    now, then = (count**-0.5 for count in (len(projection.field.names), len(projection.fitted.outline.wells)))
     return 1.0 if now == 1 else 0.0 if now <= then else (now - then) / (1 - then)
 
 

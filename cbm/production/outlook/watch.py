@@ -7,7 +7,7 @@ from cbm.production.field import Field
 from cbm.production.fitted import Fitted
 from cbm.production.outlook.projection import origins_of, project
 from cbm.production.outlook.tables import DECIMALS, days_of
-from cbm.production.ranges import MONTH
+from cbm.production.step import Step
 from cbm.production.units import unit
 
 LATELY = 7
@@ -17,10 +17,10 @@ SHORTFALL = 0.1
 
 def month_in_review(field: Field, fitted: Fitted) -> pd.DataFrame:
     """The gas forecast of a month ago beside what was measured since, in the columns of a backtest."""
-    origins = origins_of(field) - MONTH[field.step]
+    origins = origins_of(field) - field.step.per_month
     if (origins < 0).all():
         return pd.DataFrame({name: np.empty(0) for name in ("well", "time", "actual", "forecast", "p90")})
-    past = project(field, fitted, np.maximum(origins, 0), MONTH[field.step])
+    past = project(field, fitted, np.maximum(origins, 0), field.step.per_month)
     steps = np.clip(origins[:, None] + np.arange(1, past.horizon + 1), 0, len(field) - 1)
     actual = field.channel("gas")[steps, np.arange(len(origins))[:, None]]
     well, _ = cells = np.nonzero(~np.isnan(actual) & (origins >= 0)[:, None])
@@ -28,7 +28,7 @@ def month_in_review(field: Field, fitted: Fitted) -> pd.DataFrame:
     return pd.DataFrame({"well": field.wells.index[well]} | {name: each[cells] for name, each in columns.items()})
 
 
-def watch_list(rows: pd.DataFrame, step: str, units: str) -> pd.DataFrame:
+def watch_list(rows: pd.DataFrame, step: Step, units: str) -> pd.DataFrame:
     """From one origin's gas rows for each well, in order of time. The largest loss comes first."""
     name, size = unit(units, "gas")
     days = days_of(rows.time.to_numpy(), step)
@@ -49,7 +49,7 @@ def watch_list(rows: pd.DataFrame, step: str, units: str) -> pd.DataFrame:
 
 def with_clues(listed: pd.DataFrame, field: Field, units: str) -> pd.DataFrame:
     """Water and pressure a month ago and now, which tell a failed pump from a choked line."""
-    origins, month = origins_of(field), MONTH[field.step]
+    origins, month = origins_of(field), field.step.per_month
     lately = min(LATELY, month)
     for channel, quantity, per in (("water", "water", "/d"), ("bhp", "pressure", "")):
         if channel in field.channels:

@@ -3,18 +3,19 @@
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 from scipy import signal
 
-from cbm.errors import UserError
 from cbm.production import rolling
 from cbm.production.imputation import Imputer
+from cbm.settings import Positive
 
 GAINS = np.linspace(0.1, 1, 10)
 WELLS_TO_FIT_ON = 32
 MAD_TO_SIGMA = 1.4826
-LEAST_SIGMA = 0.02  # of the level, so that a meter that repeats itself does not make every change an outlier
 
 
 @dataclass
@@ -24,13 +25,10 @@ class KalmanCleaner(Imputer):
     A zero is a shut-in, and no reading of the level: it stays zero, and the filter passes over it.
     """
 
-    threshold: float = 3.0
-    span: int = 15
+    threshold: Positive = 3.0
+    span: Annotated[int, Field(ge=3, le=30)] = 15
+    least_sigma: Positive = 0.02
     gains: list[float] = field(default_factory=list, init=False, repr=False)
-
-    def __post_init__(self) -> None:
-        if self.threshold <= 0 or not isinstance(self.span, int) or not 3 <= self.span <= 30:
-            raise UserError("impute.threshold must be above 0, and impute.span a whole number from 3 to 30.")
 
     def fit(self, values: np.ndarray) -> None:
         """Each channel's gain of greatest likelihood, where each well has a noise variance of its own."""
@@ -73,7 +71,7 @@ class KalmanCleaner(Imputer):
         known = np.nan_to_num(carried)
         median = rolling.lag(rolling.median(known, self.span), 1)
         spread = MAD_TO_SIGMA * rolling.lag(rolling.median(np.abs(known - median), self.span), 1)
-        limit = self.threshold * np.maximum(spread, LEAST_SIGMA * np.abs(median))
+        limit = self.threshold * np.maximum(spread, self.least_sigma * np.abs(median))
         far = np.minimum(np.abs(readings - median), np.abs(readings - rolling.lag(carried, 1))) > limit
         judged = np.cumsum(~np.isnan(carried), axis=0) > 2 * self.span
         return np.where(far & judged & (rolling.lag(channel, 1) != 0), np.nan, readings)

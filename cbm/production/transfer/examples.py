@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from cbm.learning.fingerprints import fingerprint
 from cbm.production import rolling
 from cbm.production.field import Field
 from cbm.production.imputation import Imputer
@@ -38,9 +39,9 @@ def producing_span(gas: np.ndarray) -> slice:
     return slice(int((gas > 0).argmax()), len(gas) - int(np.isnan(gas[::-1]).argmin()))
 
 
-def signature(gas: np.ndarray) -> list[float]:
-    """A well's first rates, which tell it from a well of the same name in another field."""
-    return gas[gas > 0][:MIN_PRODUCING].tolist()
+def signature(gas: np.ndarray) -> str:
+    """Of a well's first rates, which tell it from a well of the same name in another field."""
+    return fingerprint(gas[gas > 0][:MIN_PRODUCING])
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ class Lstm(nn.Module):
 
     def forward(self, windows: Tensor) -> tuple[Tensor, Tensor]:
         """Scaled gas [batch, lead], and the last hidden state [batch, hidden]."""
-        base = windows[:, -1:] * self.relative
+        base = windows[:, -1:] if self.relative else torch.zeros_like(windows[:, -1:])
         state = self.lstm(windows - base)[0][:, -1]
         return base[..., 0] + self.head(state), state
 

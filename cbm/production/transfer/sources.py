@@ -41,13 +41,13 @@ class Library:
         """`wanted` is `model.sources`. The list is empty where there is no other well."""
         if wanted is None:
             return None
-        if isinstance(wanted, int) and wanted >= 1:
+        if isinstance(wanted, int):
             return sorted(ranking.source_well[ranking.target_well == target][:wanted])
-        if not isinstance(wanted, list | tuple) or not wanted:
+        if not wanted:
             raise UserError("model.sources is how many of the nearest wells, a list of names, or null for all wells.")
-        if unknown := [str(well) for well in wanted if str(well) not in self.wells]:
+        if unknown := [well for well in wanted if well not in self.wells]:
             raise UserError(f"model.sources names {unknown[0]}, which is no training well with gas. See `cbm check`.")
-        return sorted({str(well) for well in wanted} - {target})
+        return sorted(set(wanted) - {target})
 
     def pooled(self, sources: list[str] | None) -> tuple[Examples, Examples]:
         """What pre-training learns from, and what stops it."""

@@ -1,53 +1,52 @@
 """The report of a gas-content run: its blind wells after train and eval, or its logs or map after predict."""
 
+from cbm.gas_content.results import AlongLogs, CoreScores, SeamMap
 from cbm.report.gas_content import attributes, seam, wells
 from cbm.report.page import Section
-from cbm.task import Result
 
 _RANGE = "The band runs from P90 to P10. It is as wide as the misses on validation wells, and should hold 80%."
 
 
-def sections(result: Result) -> list[Section]:
-    tables, target = result.tables, result.tables["target"].iloc[0]
-    label = target["label"] + (f", {target['unit'].replace('m3', 'm³')}" if target["unit"] else "")
-    if "seam_map.csv" in tables:
-        return _seismic(result, target["name"], label)
-    rows = tables["predictions.csv"]
-    found = [Section("Logs", _RANGE, figures={"logs": wells.logs(rows, label)})]
-    if "actual" not in rows:
-        return [*found, Section("Wells", "Means over the predicted depths.", tables["wells.csv"])]
-    found += [
-        Section("Predicted against measured", figures={"cross_plot": wells.cross_plot(rows, label)}),
+def along_logs(result: AlongLogs) -> list[Section]:
+    return [_logs(result), Section("Wells", "Means over the predicted depths.", result.wells)]
+
+
+def of_scores(result: CoreScores) -> list[Section]:
+    found = [
+        _logs(result),
+        Section("Predicted against measured", figures={"cross_plot": wells.cross_plot(result.rows, result.label)}),
         Section(
             "Error by well",
             "The absolute error is that of a well's means, as in the paper. RMSE and MAE are over its samples.",
-            tables["by_well.csv"].rename(columns=lambda name: name.replace("_", " ")),
+            result.by_well.rename(columns=lambda name: name.replace("_", " ")),
         ),
     ]
-    if "correlations.csv" in tables:
-        figure = attributes.against_target(tables["attributes"], tables["correlations.csv"], label)
+    if result.correlations is not None:
+        figure = attributes.against_target(result.attributes, result.correlations, result.label)
         found += [
-            Section("Attributes", "At the training samples.", tables["correlations.csv"], {"attributes": figure}),
+            Section("Attributes", "At the training samples.", result.correlations, {"attributes": figure}),
             Section(
                 "Stepwise selection",
                 "A small network adds the attribute that lowers its training error most. The band is one standard "
                 "error over validation wells. With attributes=stepwise, a model reads those up to the lowest point.",
-                figures={"selection": attributes.selection(tables["selection.csv"], label)},
+                figures={"selection": attributes.selection(result.selection, result.label)},
             ),
         ]
-    if "loss.csv" in tables:
-        text = "MAE on validation wells, over the target's standard deviation. Each fit keeps its best epoch."
-        found.append(Section("Training", text, figures={"loss": wells.training(tables["loss.csv"])}))
     return found
 
 
-def _seismic(result: Result, target: str, label: str) -> list[Section]:
-    tables, checked = result.tables, result.tables["map_check.csv"]
+def of_map(result: SeamMap) -> list[Section]:
     text = "The mean over the seam's coal. Dots are cored wells in their measured colour; squares are blind ones."
-    found = [Section("Seam map", text, figures={"map": seam.maps(tables["seam_map.csv"], checked, target, label)})]
-    if checked["predicted"].notna().any():
+    maps = seam.maps(result.traces, result.at_wells, result.target, result.label)
+    found = [Section("Seam map", text, figures={"map": maps})]
+    if result.at_wells["predicted"].notna().any():
         text = "Each well is read from a map that was calibrated, and inverted from any stacks, without it."
-        found.append(Section("The map at wells", text, figures={"map_check": seam.check(checked, label)}))
-    if len(tables["wells.csv"]):
-        found.append(Section("Locations", "Depth and net thickness are in metres.", tables["wells.csv"]))
+        check = seam.check(result.at_wells, result.label)
+        found.append(Section("The map at wells", text, figures={"map_check": check}))
+    if len(result.wells):
+        found.append(Section("Locations", "Depth and net thickness are in metres.", result.wells))
     return found
+
+
+def _logs(result: AlongLogs | CoreScores) -> Section:
+    return Section("Logs", _RANGE, figures={"logs": wells.logs(result.rows, result.label)})

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from cbm.report.style import MEASURED, MODEL, WIDTH, legend, panels, thousands
 
@@ -56,12 +55,3 @@ def diagonal(axis: Axes, values: pd.DataFrame, label: str) -> None:
     axis.plot(ends, ends, color=MEASURED, linewidth=0.8)
     axis.set(xlabel=f"measured {label}", ylabel=f"predicted {label}")
     axis.label_outer()
-
-
-def training(epochs: pd.DataFrame) -> Figure:
-    figure, axis = panels(1, 1, 7, 2.8)
-    for _, rows in epochs.groupby("fit"):
-        axis.plot(rows["epoch"], rows["val_loss"], ".-", color=MODEL, linewidth=1)
-    axis.set(xlabel="epoch", ylabel="validation loss")
-    axis.xaxis.set_major_locator(MaxNLocator(integer=True))
-    return figure

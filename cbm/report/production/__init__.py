@@ -2,15 +2,16 @@
 
 import pandas as pd
 
+from cbm.production.evaluation import Backtested
+from cbm.production.outlook.results import Outlook
 from cbm.production.outlook.watch import LATELY, SHORTFALL, watch_list
-from cbm.production.ranges import MONTH
 from cbm.report.page import Section
 from cbm.report.production import browser, curves, diagnostics, maps
 from cbm.report.production.view import View
 from cbm.report.transfer import run as transfer
-from cbm.task import Result
 
 _RANGE = "The band runs from P90, the low case, to P10, the high one, and should hold 80% of outcomes."
+_GATES = "Gate openings describe the network, and are no measure of the reservoir."
 _SUMS = {
     "coverage": "a well's gas rate",
     "coverage_well_month": "a well's gas in a month",
@@ -20,27 +21,23 @@ _SUMS = {
 }
 
 
-def sections(result: Result) -> list[Section]:
-    view = View.of(result)
-    found = _forecast(view, result) if "forecast.csv" in result.tables else _backtest(view, result)
-    return [section for section in found if section] + transfer.sections(result.tables)
-
-
-def _forecast(view: View, result: Result) -> list[Section | None]:
-    watched, reserves = view.tables["watch_list.csv"], view.tables["reserves.csv"]
-    rows = view.tables["forecast.csv"]
-    totals = _RANGE + " It is calibrated on field totals, not added up from wells." * (len(reserves) > 1)
-    totals += " Its paler part is extrapolated." * bool((rows["range"] == "extrapolated").any())
-    dashed = " A dashed line is the decline curve that takes over from the model."
-    dashed *= bool(rows.method.isin(browser.EXTENDED).any())
+def of_outlook(result: Outlook) -> list[Section | None]:
+    view, watched, reserves = View(result), result.watch_list, result.reserves
+    totals, wells = _RANGE, _RANGE
+    if len(reserves) > 1:
+        totals += " It is calibrated on field totals, not added up from wells."
+    if (result.rates["range"] == "extrapolated").any():
+        totals += " Its paler part is extrapolated."
+    if result.rates.method.isin(browser.EXTENDED).any():
+        wells += " A dashed line is the decline curve that takes over from the model."
     volume = view.unit("gas")
     names = {name: f"{name.replace('_', ' ')} ({volume})" for name in ("produced", "remaining", "gas_in_place")}
     names |= {"eur": f"EUR ({volume})", "years_left": "years left", "decline": "decline a year"}
     return [
-        Section("Field totals", totals, view.tables["months"], {"field_totals": curves.field_forecast(view)}),
+        Section("Field totals", totals, view.result.months, {"field_totals": curves.field_forecast(view)}),
         _figure("Map", "map", maps.forecast_map(view, list(watched.well))),
         _watch(watched, "forecast for them a month ago", view.step == "day"),
-        Section("Wells", _RANGE + dashed, series=browser.forecasts(view)),
+        Section("Wells", wells, series=browser.forecasts(view)),
         Section(
             "Reserves",
             "Estimated ultimate recovery (EUR) is the gas produced plus the forecast down to the abandonment rate. "
@@ -50,19 +47,18 @@ def _forecast(view: View, result: Result) -> list[Section | None]:
     ]
 
 
-def _backtest(view: View, result: Result) -> list[Section | None]:
+def of_backtest(result: Backtested) -> list[Section | None]:
+    view = View(result)
     watched, when = _last_watch_list(view)
     held = {name: f"{result.metrics[key]:.0%}" for key, name in _SUMS.items() if key in result.metrics}
-    if alone := len(view.tables["by_well.csv"]) == 1:
+    if alone := len(view.result.by_well) == 1:
         held = {name: share for name, share in held.items() if "field" not in name}
     same = "" if view.calendar else f" at the same age in {view.step}s"
     totals = (
         f"The sum over the scored wells that were measured{same}, with forecasts from successive origins. "
         f"Both dip where a well has a gap. {_RANGE}"
     )
-    training = {"loss": diagnostics.loss(view), "gates": diagnostics.gates(view)}
-    drawn = {name: figure for name, figure in training.items() if figure}
-    gates = " Gate openings describe the network, and are no measure of the reservoir." * ("gates" in drawn)
+    gates = diagnostics.gates(view)
     return [
         None if alone else Section("Field totals", totals, figures={"field_totals": curves.field_backtest(view)}),
         _figure("Map", "map", maps.backtest_map(view, list(watched.well))),
@@ -89,7 +85,8 @@ def _backtest(view: View, result: Result) -> list[Section | None]:
             {"coverage": diagnostics.coverage(view)},
         ),
         Section("Error by well", "Of gas, over all leads. A ratio under 1 beats persistence.", _by_well(view)),
-        Section("Training", f"Losses are in the network's own scale.{gates}", figures=drawn) if drawn else None,
+        None if gates is None else Section("Gates", _GATES, figures={"gates": gates}),
+        *transfer.sections(result.tables),
     ]
 
 
@@ -104,20 +101,22 @@ def _watch(watched: pd.DataFrame, forecast: str, daily: bool) -> Section:
         f"Wells that run at least {SHORTFALL:.0%} below what was {forecast}, and not above its P90. "
         "The largest loss comes first."
     )
-    return Section("Watch list", text + f" A rate is the median of the last {LATELY} records." * daily, watched)
+    if daily:
+        text += f" A rate is the median of the last {LATELY} records."
+    return Section("Watch list", text, watched)
 
 
-def _last_watch_list(view: View) -> tuple[pd.DataFrame, str]:
+def _last_watch_list(view: View[Backtested]) -> tuple[pd.DataFrame, str]:
     """As it would have stood a month after the last origin."""
-    rows = view.tables["backtest.parquet"]
-    rows = rows[(rows.target == "gas") & (rows.lead <= MONTH[view.step])]
+    rows = view.result.rows
+    rows = rows[(rows.target == "gas") & (rows.lead <= view.step.per_month)]
     rows = rows[rows.origin == (rows.origin.max() if view.calendar else rows.groupby("well").origin.transform("max"))]
     when = f"as of {view.label(rows.time.max())}" if view.calendar and len(rows) else "at each one's last origin"
     return watch_list(rows, view.step, view.units), when
 
 
-def _by_well(view: View) -> pd.DataFrame:
-    scores, rate = view.tables["by_well.csv"], f"({view.unit('gas')}/d)"
+def _by_well(view: View[Backtested]) -> pd.DataFrame:
+    scores, rate = view.result.by_well, f"({view.unit('gas')}/d)"
     errors = {"MAE": "mae", "persistence MAE": "persistence_mae", "RMSE": "rmse", "bias": "bias"}
     columns = {f"{name} {rate}": scores[key] / view.size("gas") for name, key in errors.items()}
     held = scores.coverage.map("{:.0%}".format)

@@ -1,5 +1,6 @@
 """Rates against time: the field's totals, and a few scored wells."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -8,18 +9,20 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from cbm.production.outlook.status import ENDED
-from cbm.production.reading.steps import STEPS_A_YEAR, all_times
+from cbm.production.evaluation import Backtested
+from cbm.production.outlook.results import Outlook
+from cbm.production.reading.steps import all_times
+from cbm.production.stack.status import ENDED
 from cbm.report.production.view import COLOURS, View
 from cbm.report.style import MEASURED, WIDTH, legend, panels, thousands
 
 TEST_WELLS = 6
 
 
-def field_forecast(view: View) -> Figure:
+def field_forecast(view: View[Outlook]) -> Figure:
     figure, axes = panels(1, len(view.targets), WIDTH, 3.3, squeeze=False)
-    totals = view.tables["field_forecast.csv"]
-    past = _recent_totals(view, max(2 * int(totals.lead.max()), STEPS_A_YEAR[view.step]))
+    totals = view.result.field_rates
+    past = _recent_totals(view, max(2 * int(totals.lead.max()), round(view.step.per_year)))
     for axis, target in zip(axes.flat, view.targets, strict=True):
         rows = totals[totals.target == target]
         times = rows.time if view.calendar else rows.lead
@@ -34,9 +37,9 @@ def field_forecast(view: View) -> Figure:
     return figure
 
 
-def field_backtest(view: View) -> Figure:
+def field_backtest(view: View[Backtested]) -> Figure:
     figure, axes = panels(len(view.targets), 1, WIDTH, 0.8 + 2.2 * len(view.targets), squeeze=False)
-    totals = view.tables["field_totals.csv"]
+    totals = view.result.field_totals
     for axis, target in zip(axes.flat, view.targets, strict=True):
         for rows in view.end_to_end(totals[totals.target == target]):
             _band(axis, rows.time, rows, target, size=view.size(target))
@@ -46,12 +49,12 @@ def field_backtest(view: View) -> Figure:
     return figure
 
 
-def test_wells(view: View) -> Figure:
-    ranked = view.tables["by_well.csv"].sort_values("mae_ratio")
+def test_wells(view: View[Backtested]) -> Figure:
+    ranked = view.result.by_well.sort_values("mae_ratio")
     picked = ranked.iloc[np.linspace(0, len(ranked) - 1, min(len(ranked), TEST_WELLS)).round().astype(int)]
-    rows, history, size = view.tables["backtest.parquet"], view.tables["history"], view.size("gas")
+    rows, history, size = view.result.rows, view.history, view.size("gas")
     rows = rows[rows.well.isin(picked.well) & (rows.target == "gas")]
-    lines = -(-len(picked) // 3)
+    lines = math.ceil(len(picked) / 3)
     figure, axes = panels(lines, min(len(picked), 3), WIDTH, 0.9 + 2.1 * lines, squeeze=False)
     for axis, well in zip(axes.flat, picked.well, strict=False):
         own = rows[rows.well == well]
@@ -67,13 +70,13 @@ def test_wells(view: View) -> Figure:
     return figure
 
 
-def _recent_totals(view: View, steps: int) -> pd.DataFrame:
+def _recent_totals(view: View[Outlook], steps: int) -> pd.DataFrame:
     """By time, or by steps before each well's last record. A gap counts at the rate before it."""
-    history = view.tables["history"].dropna(subset=view.targets, how="all")
+    history = view.history.dropna(subset=view.targets, how="all")
     history = history.assign(step=view.steps(history.time))
     first, end = history.step.min(), history.step.max()
     history["step"] -= end if view.calendar else history.groupby("well").step.transform("max")
-    reserves, span = view.tables["reserves.csv"], range(max(-steps, first - end), 1)
+    reserves, span = view.result.reserves, range(max(-steps, first - end), 1)
     totals = {}
     for target in view.targets:
         rates = history.pivot(index="step", columns="well", values=target).reindex(range(first - end, 1))

@@ -1,5 +1,6 @@
 """How good a backtest's forecasts and ranges were, and how the network trained."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,14 +9,16 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from cbm.production.evaluation import Backtested
 from cbm.report.production.view import COLOURS, View
 from cbm.report.style import BASELINE, MEASURED, MODEL, WATER, WIDTH, panels, thousands
 from cbm.reservoir.decline import YEAR
+from cbm.words import counted
 
 MOST_POINTS = 3000
 
 
-def error_by_lead(view: View) -> Figure:
+def error_by_lead(view: View[Backtested]) -> Figure:
     figure, axes = panels(1, len(view.targets), WIDTH, 3.0, squeeze=False)
     for axis, (target, rows) in zip(axes.flat, _by_lead(view), strict=True):
         size = view.size(target)
@@ -27,7 +30,7 @@ def error_by_lead(view: View) -> Figure:
     return figure
 
 
-def coverage(view: View) -> Figure:
+def coverage(view: View[Backtested]) -> Figure:
     figure, axis = panels(1, 1, WIDTH, 2.5)
     axis.axhline(0.8, color=BASELINE, linestyle="--", linewidth=1, label="aim")
     for target, rows in _by_lead(view):
@@ -38,21 +41,21 @@ def coverage(view: View) -> Figure:
     return figure
 
 
-def cross_plot(view: View) -> Figure:
+def cross_plot(view: View[Backtested]) -> Figure:
     """Gas at the first, a middle and the last lead."""
-    rows = view.tables["backtest.parquet"]
+    rows = view.result.rows
     scores = dict(_by_lead(view))["gas"].set_index("lead")
     leads = scores.index[np.unique([0, max(len(scores) // 3 - 1, 0), len(scores) - 1])]
     rows = rows[rows.lead.isin(leads) & (rows.target == "gas")]
     figure, axes = panels(1, len(leads), WIDTH, 3.5, squeeze=False, sharex=True, sharey=True)
     for axis, lead in zip(axes.flat, leads, strict=True):
         own = rows.loc[rows.lead == lead, ["actual", "forecast"]] / view.size("gas")
-        own = own.iloc[:: -(-len(own) // MOST_POINTS)]
+        own = own.iloc[:: math.ceil(len(own) / MOST_POINTS)]
         alpha = 0.3 if len(own) > 300 else 0.7
         axis.plot(own.actual, own.forecast, ".", color=MODEL, markersize=5, markeredgewidth=0, alpha=alpha)
         axis.axline((0, 0), slope=1, color=MEASURED, linewidth=0.7)
         fit = f": R² {r2:.3f}" if np.isfinite(r2 := scores.r2[lead]) else ""
-        axis.set(title=f"{lead} {view.step}{'s' * (lead > 1)} ahead{fit}", xlabel=f"measured {view.rate_label('gas')}")
+        axis.set(title=f"{counted(lead, view.step)} ahead{fit}", xlabel=f"measured {view.rate_label('gas')}")
         axis.set_box_aspect(1)
         axis.xaxis.set(major_locator=MaxNLocator(4), major_formatter=thousands)
         axis.yaxis.set(major_locator=MaxNLocator(4), major_formatter=thousands)
@@ -61,24 +64,11 @@ def cross_plot(view: View) -> Figure:
     return figure
 
 
-def loss(view: View) -> Figure | None:
-    if (epochs := view.tables.get("loss.csv")) is None:
-        return None
-    fits = list(epochs.groupby("fit", sort=False))
-    figure, axes = panels(1, len(fits), WIDTH, 2.8, squeeze=False)
-    for axis, (name, rows) in zip(axes.flat, fits, strict=True):
-        _curve(axis, rows.epoch, rows.train_loss, BASELINE, "training")
-        _curve(axis, rows.epoch, rows.val_loss, MODEL, "validation")
-        axis.set(title=name, xlabel="epoch", ylabel="loss")
-    axes[0, 0].legend()
-    return figure
-
-
-def gates(view: View) -> Figure | None:
-    if (rows := view.tables.get("gates.csv")) is None:
+def gates(view: View[Backtested]) -> Figure | None:
+    if (rows := view.result.gates) is None:
         return None
     figure, axis = panels(1, 1, WIDTH, 2.8)
-    rows = rows.iloc[:: -(-len(rows) // MOST_POINTS)]
+    rows = rows.iloc[:: math.ceil(len(rows) / MOST_POINTS)]
     for gate, colour, label in (("temporal", MODEL, "temporal (BiGRU)"), ("spatial", WATER, "spatial (GCN)")):
         axis.plot(rows.age_days / YEAR, rows[gate], ".", color=colour, markeredgewidth=0, alpha=0.5, label=label)
     axis.set(xlabel="well's age, years", ylabel="mean gate opening")
@@ -86,8 +76,8 @@ def gates(view: View) -> Figure | None:
     return figure
 
 
-def _by_lead(view: View) -> Iterator[tuple[str, pd.DataFrame]]:
-    scores = view.tables["by_lead.csv"]
+def _by_lead(view: View[Backtested]) -> Iterator[tuple[str, pd.DataFrame]]:
+    scores = view.result.by_lead
     return ((target, scores[scores.target == target]) for target in view.targets)
 
 

@@ -9,6 +9,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
+from cbm.production.evaluation import Backtested
+from cbm.production.outlook.results import Outlook
 from cbm.report.production.view import View
 from cbm.report.style import ALERT, BASELINE, MEASURED, WIDTH, legend, panels, thousands
 
@@ -22,10 +24,10 @@ class Map:
     caption: str
 
 
-def forecast_map(view: View, watched: list[str]) -> Map | None:
-    if (wells := _placed(view.tables["wells"])) is None:
+def forecast_map(view: View[Outlook], watched: list[str]) -> Map | None:
+    if (wells := _placed(view.result.field.wells.rename_axis("well").reset_index())) is None:
         return None
-    rows = view.tables["forecast.csv"]
+    rows = view.result.rates
     rates = rows[rows.target == "gas"].groupby("well").forecast.mean()
     figure, axis = _canvas(wells)
     dots = _dots(axis, wells, rates[rates > 0], "forecast at zero", cmap="Oranges", vmin=0)
@@ -34,18 +36,17 @@ def forecast_map(view: View, watched: list[str]) -> Map | None:
     return Map(figure, "Each well's mean gas rate over the forecast.")
 
 
-def backtest_map(view: View, watched: list[str]) -> Map | None:
-    if (wells := _placed(view.tables["wells.csv"])) is None:
+def backtest_map(view: View[Backtested], watched: list[str]) -> Map | None:
+    if (wells := _placed(view.result.wells)) is None:
         return None
     figure, axis = _canvas(wells)
     caption = "Each scored well's gas error as a ratio to that of persistence: the model is ahead where it is blue."
-    if len(edges := view.tables.get("edges.csv", ())):
-        edges = view.tables["edges.csv"]
+    if (edges := view.result.edges) is not None and len(edges):
         ends = np.stack([wells.reindex(edges[end])[["x", "y"]] for end in ("source", "target")], axis=1)
         widths = 0.2 + 1.3 * edges.weight.to_numpy()
         axis.add_collection(LineCollection(list(ends), color=BASELINE, linewidths=widths, label="graph edge", zorder=1))
         caption += " Lines are the edges of the well graph, thicker where their weight is greater."
-    ratios = view.tables["by_well.csv"].set_index("well").mae_ratio.dropna().clip(0.5, 2)
+    ratios = view.result.by_well.set_index("well").mae_ratio.dropna().clip(0.5, 2)
     dots = _dots(axis, wells, ratios, "not scored", cmap="RdBu_r", norm=LogNorm(0.5, 2))
     ticks = [0.5, 0.7, 1, 1.4, 2]
     figure.colorbar(
@@ -63,14 +64,14 @@ def _placed(wells: pd.DataFrame) -> pd.DataFrame | None:
 def _canvas(wells: pd.DataFrame) -> tuple[Figure, Any]:
     across, up = np.ptp(wells.to_numpy(), axis=0) + 1
     # A long, narrow field is drawn wider than it is, so that its wells stay apart.
-    stretch = np.clip([2 * up / across * (up > 1.5 * across), across / up / 6], 1, 10).astype(int)
+    stretch = np.clip([2 * up / across if up > 1.5 * across else 1, across / up / 6], 1, 10).astype(int)
     drawn = np.array([1.1 * across, 1.35 * up]) * stretch
     inches = np.array([AXES_WIDTH, np.clip(AXES_WIDTH * drawn[1] / drawn[0], 1.9, 4.5)])
     figure, axis = panels(1, 1, WIDTH, inches[1] + 1.1)
     middle, half = (wells.min() + wells.max()) / 2, max(drawn / inches) * inches / stretch / 2
     xlim, ylim = zip(middle - half, middle + half, strict=True)
     xlabel, ylabel = (
-        f"{name}, m" + f" (stretched {n} times)" * int(n > 1) for name, n in zip("xy", stretch, strict=True)
+        f"{name}, m (stretched {n} times)" if n > 1 else f"{name}, m" for name, n in zip("xy", stretch, strict=True)
     )
     axis.set(xlim=xlim, ylim=ylim, xlabel=xlabel, ylabel=ylabel, aspect=stretch[1] / stretch[0])
     axis.xaxis.set_major_formatter(thousands)

@@ -12,10 +12,10 @@ from cbm.reservoir.coal import grid
 from cbm.reservoir.coal.checks import built, each_built, within
 from cbm.reservoir.coal.meters import Meters
 from cbm.reservoir.coal.operations import Development, Programme, Well, listed
+from cbm.reservoir.coal.results import SimulatedField
 from cbm.reservoir.coal.seam import Seam
 from cbm.reservoir.coal.simulator import Cells, Simulator, Wells
 from cbm.reservoir.isotherm import ATMOSPHERE
-from cbm.task import Result
 from cbm.words import counted
 
 MOST_RECORDS = 10_000_000
@@ -45,7 +45,7 @@ class CoalField:
                 f"{count} wells for {self.days} days pass the limit of {MOST_RECORDS:,} records. Run fewer."
             )
 
-    def run(self) -> Result:
+    def run(self) -> SimulatedField:
         try:
             dates = pd.date_range(np.datetime64(str(self.first_date), "D"), periods=int(self.days))
         except ValueError as error:
@@ -74,13 +74,6 @@ class CoalField:
             "recovery": made[1] / max(before[1], 1),
             "mass_balance_error": lost.max(),
         }
-        tables = {
-            "production.csv": production,
-            "wells.csv": wells,
-            "truth.parquet": _long(truth | {"uptime": programme.uptime}, names, dates, online),
-            "cells.parquet": cells.assign(final_pressure=simulator.pressure, final_gas_content=simulator.gas_content),
-            "faults": pd.DataFrame(np.reshape(self.seam.faults, (-1, 4)), columns=["x1", "y1", "x2", "y2"]),
-        }
         summary = production[list(DECIMALS)].agg(["min", "mean", "max"]).T.round(2).reset_index(names="channel")
         verdict = (
             f"{counted(len(wells), 'simulated well')} made {made[1] / 1e6:,.2f} million m³ of gas in "
@@ -90,7 +83,17 @@ class CoalField:
             "Rates are m³/d and pressures absolute MPa.",
             f"Mass balances to {lost.max():.0e} of what was in place.",
         ]
-        return Result({name: float(value) for name, value in metrics.items()}, tables, summary, verdict, notes)
+        return SimulatedField(
+            metrics={name: float(value) for name, value in metrics.items()},
+            summary=summary,
+            verdict=verdict,
+            notes=notes,
+            production=production,
+            wells=wells,
+            truth=_long(truth | {"uptime": programme.uptime}, names, dates, online),
+            cells=cells.assign(final_pressure=simulator.pressure, final_gas_content=simulator.gas_content),
+            faults=pd.DataFrame(np.reshape(self.seam.faults, (-1, 4)), columns=["x1", "y1", "x2", "y2"]),
+        )
 
     def _locate(self, wells: pd.DataFrame) -> np.ndarray:
         """The cell of each well."""

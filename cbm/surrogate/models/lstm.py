@@ -1,22 +1,26 @@
 """The LSTM proxy: one network a phase."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated, Literal
 
 import numpy as np
 import torch
+from pydantic import Field
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from cbm.errors import UserError
 from cbm.learning.trainer import Objective, Trainer
-from cbm.reservoir.coal.checks import within
+from cbm.settings import Count
 from cbm.surrogate.cases import GRID, Curves
 from cbm.surrogate.models.layers import Stack
 from cbm.surrogate.models.proxy import Proxy
 
 MAX_UNITS = 1024
+USUAL_UNITS = {"first": 16, "second": 16, "third": 16, "fourth": 16}
+USUAL_TRAINER = Trainer(epochs=150, epoch_size=512, batch_size=16, patience=100, learning_rate=0.02, weight_decay=0.1)
 FLOOR = 0.1  # of the training span, added to a case's volume in the relative loss, since some cases make nothing
 _CHUNK = 512  # cases in memory at once
 
@@ -65,29 +69,24 @@ class Network(nn.Module):
 class LstmProxy(Proxy):
     """conf/model/lstm_proxy.yaml explains each setting."""
 
-    trainer: Trainer
-    layers: int
-    units: Mapping[str, int]
-    activation: str
-    slope: float
-    dropout: float
-    batch_norm: bool
-    l2: float
-    output_l2: float
-    monotonic: bool
-    extra_inputs: bool
-    relative: bool
-    rate_weight: float
+    trainer: Trainer = USUAL_TRAINER
+    layers: Count = 2
+    units: Mapping[str, Annotated[int, Field(ge=1, le=MAX_UNITS)]] = field(default_factory=USUAL_UNITS.copy)
+    activation: Literal["tanh", "relu"] = "tanh"
+    slope: Annotated[float, Field(ge=0, le=1)] = 0.5
+    dropout: Annotated[float, Field(ge=0, le=0.9)] = 0.0
+    batch_norm: bool = False
+    l2: Annotated[float, Field(ge=0, le=1)] = 0.0
+    output_l2: Annotated[float, Field(ge=0, le=1)] = 0.0
+    monotonic: bool = True
+    extra_inputs: bool = True
+    relative: bool = True
+    rate_weight: Annotated[float, Field(ge=0, le=100)] = 1.0
 
     def __post_init__(self) -> None:
-        widths = self.units.values() if isinstance(self.units, Mapping) else [self.units, None]
-        if not all(isinstance(width, int) and 0 < width <= MAX_UNITS for width in widths):
-            raise UserError(f"Give each layer 1 to {MAX_UNITS} units, as in model.units.first=32.")
-        if not isinstance(self.layers, int) or not 0 < self.layers <= len(self.units):
-            raise UserError(f"model.layers is {self.layers!r}. Give a whole number from 1 to {len(self.units)}.")
-        if self.activation not in ("tanh", "relu"):
-            raise UserError(f"model.activation={self.activation} is unknown. Use tanh or relu.")
-        within(self, "model", slope=(0, 1), dropout=(0, 0.9), l2=(0, 1), output_l2=(0, 1), rate_weight=(0, 100))
+        super().__post_init__()
+        if self.layers > len(self.units):
+            raise UserError(f"model.layers={self.layers} must be at most {len(self.units)}, as model.units has.")
 
     def fit(self, train: Curves, validation: Curves) -> None:
         self._networks = nn.ModuleDict({phase: self._trained(phase, train, validation) for phase in train.volumes})

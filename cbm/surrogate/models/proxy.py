@@ -6,10 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from cbm.settings import Settings
 from cbm.surrogate.cases import Curves
 
 
-class Proxy(ABC):
+class Proxy(Settings, ABC):
+    config_group = "model"
+
     @abstractmethod
     def fit(self, train: Curves, validation: Curves) -> None:
         """Learn each phase of `train`. `validation` may choose when to stop."""

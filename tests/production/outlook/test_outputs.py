@@ -15,7 +15,7 @@ MCF, BBL, PSI = 28.3168466, 0.158987295, 0.00689475729
 
 
 def test_volumes_add_up_and_their_ranges_do_not(fitted):
-    tables = predict(make_field(gaps=False), fitted, horizon=75).tables
+    tables = predict(make_field(gaps=False), fitted, horizon=75).files
     daily, monthly, field = (tables[name] for name in ("forecast.csv", "monthly.csv", "field_monthly.csv"))
     summed = daily.groupby(["well", "target", daily.time.dt.strftime("%Y-%m")])[["forecast", "p90"]].sum()
     np.testing.assert_allclose(monthly.forecast, summed.forecast, rtol=1e-4)
@@ -29,7 +29,7 @@ def test_volumes_add_up_and_their_ranges_do_not(fitted):
 
 def test_totals_of_fewer_wells_than_the_run_had_are_less_sure(fitted):
     def spread(count):
-        tables = predict(field_of(dict.fromkeys("ABCDEFGH"[:count], 900 + 100 * np.sin(DAYS))), fitted).tables
+        tables = predict(field_of(dict.fromkeys("ABCDEFGH"[:count], 900 + 100 * np.sin(DAYS))), fitted).files
         return [(tables[name].p10 - tables[name].p90).sum() for name in ("field_monthly.csv", "monthly.csv")]
 
     alone, two, whole = (total / wells for total, wells in map(spread, (1, 2, 8)))
@@ -39,7 +39,7 @@ def test_totals_of_fewer_wells_than_the_run_had_are_less_sure(fitted):
 
 def test_a_monthly_field_counts_each_months_own_days():
     field = make_field(wells=1, steps=96, step="month", gaps=False)
-    tables = predict(field, train(field, horizon=6)[1], until="2028-12").tables
+    tables = predict(field, train(field, horizon=6)[1], until="2028-12").files
     rates, volumes = rows_of(tables["forecast.csv"], "W01"), rows_of(tables["monthly.csv"], "W01")
     assert list(volumes.month) == [f"2028-{month:02}" for month in range(1, 13)]
     np.testing.assert_allclose(volumes.forecast, rates.forecast * rates.time.dt.days_in_month, rtol=1e-5)
@@ -52,8 +52,8 @@ def test_field_units(fitted):
     values = field.values.copy()
     values[-10:, 0, 0] /= 2
     field = replace(field, values=values)
-    metric = predict(field, fitted, abandonment=2 * MCF, drainage_area=4.0468564).tables
-    oilfield = predict(field, fitted, "field", abandonment=2, drainage_area=10).tables
+    metric = predict(field, fitted, abandonment=2 * MCF, drainage_area=4.0468564).files
+    oilfield = predict(field, fitted, "field", abandonment=2, drainage_area=10).files
     for name in ("forecast.csv", "monthly.csv", "field_forecast.csv", "field_monthly.csv"):
         size = metric[name].target.map({"gas": MCF, "water": BBL})
         np.testing.assert_allclose(oilfield[name].p10 * size, metric[name].p10, rtol=1e-3)
@@ -70,13 +70,13 @@ def test_eur_of_an_exponential_decline_and_its_gas_in_place(fitted):
     gas = 2000 * np.exp(-decline * DAYS)
     rock = {"thickness": [10, 1, np.nan], "gas_content": 12.0}
     field = field_of({"A": gas, "B": gas, "C": ending(gas, 100, np.nan)}, wells=rock)
-    table = predict(field, fitted, abandonment=150, drainage_area=2).tables["reserves.csv"]
+    table = predict(field, fitted, abandonment=150, drainage_area=2).files["reserves.csv"]
     # Persistence holds the last rate for the model's 30 days before the decline goes on.
     assert table.eur[0] == pytest.approx((2000 - 150) / decline + 30 * gas[-1], rel=0.01)
     assert table.gas_in_place[0] == pytest.approx(20_000 * 10 * 1.35 * 12)
     assert list(table.check) == ["", "EUR exceeds gas in place", ""]
     assert table.eur[2] == pytest.approx(gas[:-100].sum(), rel=1e-5)
-    assert predict(field, fitted, horizon=900, abandonment=150).tables["reserves.csv"].eur.equals(table.eur)
+    assert predict(field, fitted, horizon=900, abandonment=150).files["reserves.csv"].eur.equals(table.eur)
 
 
 def test_spacing_gives_the_area_in_the_plane_of_the_seam():
@@ -99,12 +99,12 @@ def test_the_watch_list_ranks_lasting_faults_by_lost_gas(fitted):
         "not measured": ending(steady, 20, np.nan),
         "long shut in": ending(steady, 90, 0),
     }
-    listed = predict(field_of(gas), fitted).tables["watch_list.csv"]
+    listed = predict(field_of(gas), fitted).files["watch_list.csv"]
     assert list(zip(listed.well, listed["lost gas (m³)"], strict=True)) == [("stopped", 12_000), ("halved", 10_000)]
 
 
 def test_a_field_younger_than_a_month_has_an_empty_watch_list(fitted):
-    assert predict(field_of({"A": [5, 6, 7]}), fitted).tables["watch_list.csv"].empty
+    assert predict(field_of({"A": [5, 6, 7]}), fitted).files["watch_list.csv"].empty
 
 
 def test_the_workbook_keeps_names_as_text(fitted, tmp_path):
@@ -116,7 +116,7 @@ def test_the_workbook_keeps_names_as_text(fitted, tmp_path):
     assert {cell.value for cell in cells} == set(names)
     assert all(cell.data_type == "s" and not cell.hyperlink for cell in cells)
     volumes = [cell.value for cell in book["Field by month"]["C"][1:]]
-    np.testing.assert_allclose(volumes, result.tables["field_monthly.csv"].forecast)
+    np.testing.assert_allclose(volumes, result.files["field_monthly.csv"].forecast)
 
 
 def test_the_command(cbm, small, tmp_path):

@@ -27,7 +27,7 @@ class Recovering(Persistence):
 
 def test_a_flowing_well_has_the_models_own_numbers_and_ranges(fitted):
     field, fitted = make_field(gaps=False), replace(fitted, model=Falling())
-    table = predict(field, fitted).tables["forecast.csv"]
+    table = predict(field, fitted).files["forecast.csv"]
     rates, signs = fitted.forecast(field, field.names, 30)
     assert list(table)[:6] == ["well", "time", "target", "forecast", "p90", "p10"]
     for name, expected in zip(("forecast", "p90", "p10"), (rates, *fitted.ranges.bounds(rates, signs)), strict=True):
@@ -35,13 +35,13 @@ def test_a_flowing_well_has_the_models_own_numbers_and_ranges(fitted):
     assert list(rows_of(table, "W03").time) == list(pd.date_range(field.times[-1], periods=31)[1:])
     assert set(table.method) == {"model"}
     pd.testing.assert_frame_equal(answer(field, fitted), table)
-    short = predict(field, fitted, horizon=5).tables["forecast.csv"]
+    short = predict(field, fitted, horizon=5).files["forecast.csv"]
     assert list(rows_of(short, "W03").forecast) == list(rows_of(table, "W03").forecast[:5])
 
 
 def test_the_decline_curve_joins_the_model_and_keeps_the_wells_decline(fitted):
     result = predict(field_of({"A": DECLINING}), replace(fitted, model=Falling()), horizon=400)
-    rows = rows_of(result.tables["forecast.csv"], "A")
+    rows = rows_of(result.files["forecast.csv"], "A")
     expected = 0.8 * DECLINING[-1] * np.exp(-0.6 * np.arange(371) / 365.25)
     np.testing.assert_allclose(rows.forecast[29:], expected, rtol=0.01)
     assert list(rows.method) == ["model"] * 30 + ["decline curve"] * 370
@@ -69,13 +69,13 @@ def test_the_decline_curve_joins_the_model_and_keeps_the_wells_decline(fitted):
 def test_odd_wells(fitted, gas, water, status, method, rate):
     field = field_of({"odd": gas, "other": STEADY}, None if water is None else {"odd": water})
     result = predict(field, fitted, horizon=60)
-    rows = rows_of(result.tables["forecast.csv"], "odd")
+    rows = rows_of(result.files["forecast.csv"], "odd")
     assert (rows.status[0], rows.method[0]) == (status, method)
     np.testing.assert_allclose(rows.forecast[:30], rate, rtol=0.01)
     assert ((rows.p90 >= 0) & (rows.p90 <= rows.forecast) & (rows.forecast <= rows.p10)).all()
     if method == "closed":
         assert not rows.p10.any() and set(rows.method) == {"closed"}
-        assert not rows_of(result.tables["monthly.csv"], "odd").p10.any()
+        assert not rows_of(result.files["monthly.csv"], "odd").p10.any()
     if status == "down":
         assert rows.p90[0] == 0 < rows.p90[29]
 
@@ -83,19 +83,19 @@ def test_odd_wells(fitted, gas, water, status, method, rate):
 def test_a_dewatering_well_keeps_lifting_water_even_when_down_for_a_day(fitted):
     field = field_of({"A": 0 * DAYS}, {"A": ending(DECLINING / 100, 1, 0)})
     result = predict(field, fitted, horizon=200)
-    assert rows_of(result.tables["forecast.csv"], "A", "water").forecast.between(7, 11).all()
-    assert result.tables["reserves.csv"].eur.isna().all()
+    assert rows_of(result.files["forecast.csv"], "A", "water").forecast.between(7, 11).all()
+    assert result.files["reserves.csv"].eur.isna().all()
 
 
 def test_a_rising_well_neither_soars_nor_collapses(fitted):
-    rows = rows_of(predict(field_of({"A": 2 * DAYS}), fitted, horizon=730).tables["forecast.csv"], "A")
+    rows = rows_of(predict(field_of({"A": 2 * DAYS}), fitted, horizon=730).files["forecast.csv"], "A")
     assert rows.forecast.between(0.9 * 798, 798).all()
     assert rows.method.iloc[-1] == "held level"
 
 
 def test_a_declining_wells_high_case_stays_under_its_best_rate_for_years(fitted):
     wide = replace(fitted.ranges, mix=0 * fitted.ranges.mix + 0.1, multiples=0 * fitted.ranges.multiples + 1)
-    tables = predict(field_of({"A": DECLINING}), replace(fitted, ranges=wide), horizon=3000).tables
+    tables = predict(field_of({"A": DECLINING}), replace(fitted, ranges=wide), horizon=3000).files
     assert rows_of(tables["forecast.csv"], "A").p10.max() == pytest.approx(2000)
     months = rows_of(tables["monthly.csv"], "A")
     assert (months.p10 / months.days).max() == pytest.approx(2000)
@@ -109,12 +109,12 @@ def test_a_model_that_brings_a_well_back_keeps_its_forecast(fitted):
 def test_wells_on_their_own_clocks_start_from_their_own_last_records(fitted):
     field = field_of({"long": STEADY, "short": 2 * STEADY[:150]}, times=pd.RangeIndex(1, 401), calendar=False)
     result = predict(field, fitted, horizon=60)
-    table = result.tables["forecast.csv"]
+    table = result.files["forecast.csv"]
     assert (rows_of(table, "long").time[0], rows_of(table, "short").time[0]) == (401, 151)
     assert set(table.status) == {"flowing"}
-    months = result.tables["field_monthly.csv"]
+    months = result.files["field_monthly.csv"]
     assert (months.month_ahead[0], months.forecast[0]) == (1, 30 * 1500)
-    assert "time" not in result.tables["field_forecast.csv"]
+    assert "time" not in result.files["field_forecast.csv"]
     with pytest.raises(UserError, match="own age"):
         predict(field, fitted, until=500)
 
@@ -122,7 +122,7 @@ def test_wells_on_their_own_clocks_start_from_their_own_last_records(fitted):
 def test_a_channel_that_has_gone(fitted):
     field = make_field()
     result = predict(replace(field, values=field.values[..., :1], channels=("gas",)), fitted)
-    assert set(result.tables["forecast.csv"].target) == {"gas"}
+    assert set(result.files["forecast.csv"].target) == {"gas"}
     assert "water" in result.notes[0]
 
 
@@ -136,7 +136,7 @@ def test_a_plan_is_followed_past_the_trained_horizon(fitted, tmp_path):
     plan = tmp_path / "plan.csv"
     plan.write_text(f"well,date,bhp,shut_in\nW01,{day[40]},,yes\nW01,{day[60]},,no\nW02,{day[50]},0.4,no\n")
     plan.write_text(plan.read_text() + f",{day[70]},0.3,no\n")  # for every well, which reopens none
-    table = predict(field, replace(fitted, model=model), horizon=90, plan=plan).tables["forecast.csv"]
+    table = predict(field, replace(fitted, model=model), horizon=90, plan=plan).files["forecast.csv"]
     paused, reopened, closed = (rows_of(table, well) for well in field.names)
     assert list(paused.forecast > 0) == list(paused.p10 > 0) == [True] * 40 + [False] * 20 + [True] * 30
     assert set(paused.method[40:60]) == {"planned shut-in"}
@@ -153,7 +153,7 @@ def test_a_plan_is_followed_past_the_trained_horizon(fitted, tmp_path):
      ("2022-12", "2022-12-31"), (2022, "2022-12-31")],
 )  # fmt: skip
 def test_until(fitted, until, last):
-    table = predict(field_of({"A": STEADY}), fitted, until=until).tables["forecast.csv"]
+    table = predict(field_of({"A": STEADY}), fitted, until=until).files["forecast.csv"]
     assert table.time.max() == pd.Timestamp(last)
 
 

@@ -10,7 +10,8 @@ from cbm.errors import UserError
 from cbm.learning.splits import Split, TimeSplit
 from cbm.learning.trainer import Trainer
 from cbm.production.task import Production
-from cbm.runs.launch import build, compose
+from cbm.runs.launch import compose
+from cbm.stored.blueprints import build
 from tests.fields import make_field, write_field
 
 TASK = Production(horizon=3, origins=2, min_history=10, stride=10)
@@ -80,7 +81,7 @@ def test_the_command_leaves_the_source_run_as_it_was(cbm, tmp_path, monkeypatch)
     def files():
         return {path: path.read_bytes() for path in (tmp_path / "source").rglob("*") if path.is_file()}
 
-    monkeypatch.setattr("cbm.report.production.sections", lambda result: [])  # figures take most of a run's time
+    monkeypatch.setattr("cbm.report.html.sections_of", lambda result: [])  # figures take most of a run's time
     cbm("train", *write_field(SOURCE, tmp_path / "a"), "model=lstm", *SMALL, "horizon=3", "output_dir=source")
     before = files()
     cbm("train", *write_field(OTHER, tmp_path / "b"), "init=source", "trainer=quick", "output_dir=tuned")

@@ -59,9 +59,9 @@ def test_frozen_is_the_source_network_which_fine_tuning_leaves_alone():
 def test_the_source_is_the_well_of_the_same_shape_whatever_its_size():
     wave = 2 + np.sin(np.arange(160.0))
     model = fit(with_gas(W01=100 * wave, W03=9000 * np.roll(wave, 2)), channels=[])
-    assert model.tables["targets.csv"].source_wells.tolist() == ["W03"]
-    assert sorted(model.tables["source_ranking.csv"].source_well) == ["W02", "W03", "W04"]
-    assert fit(sources=["W04", "W02"]).tables["targets.csv"].source_wells.tolist() == ["W02, W04"]
+    assert model.files["targets.csv"].source_wells.tolist() == ["W03"]
+    assert sorted(model.files["source_ranking.csv"].source_well) == ["W02", "W03", "W04"]
+    assert fit(sources=["W04", "W02"]).files["targets.csv"].source_wells.tolist() == ["W02, W04"]
 
 
 def test_pre_training_carries_a_pattern_over_to_a_target_of_another_size():

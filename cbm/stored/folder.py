@@ -14,7 +14,7 @@ import filelock
 import yaml
 
 from cbm.errors import UserError, redact
-from cbm.runs.paths import OUTPUTS
+from cbm.paths import OUTPUTS
 from cbm.tables import write_csv
 from cbm.task import Result
 
@@ -84,10 +84,10 @@ def write_yaml(content: Any, path: Path) -> None:
 
 
 def write_tables(result: Result, folder: Path) -> None:
-    for name, table in result.tables.items():
+    for name, table in result.files.items():
         if name.endswith(".parquet"):
             table.to_parquet(folder / name, index=False, compression="zstd")
-        elif name.endswith(".csv"):
+        else:
             write_csv(table, folder / name)
 
 

@@ -6,25 +6,80 @@ at a few leads, and interpolated.
 """
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import optimize
 
 from cbm.learning.metrics import pinball
 from cbm.production.backtest import Backtest
+from cbm.production.field import Field
 from cbm.production.leads import interpolation, knots, pools
+from cbm.production.stack.steadiness import LAST, LEVEL, steadiness_of
+from cbm.production.step import ByStep
+from cbm.settings import Chance, Count, Settings
 
 SIDE = 0.9  # each side holds 90% of outcomes, so the range holds 80%
 SUMS = ("well_month", "field_step", "field_month")
-MONTH = {"day": 30, "month": 1}
 MAX_ROWS = 10_000
 FOLDS = 4  # of wells; with fewer wells the mix is not fitted
-# Validation errors lean to one side partly by chance, so each side of a range takes a share of the other's width.
-LEAN = np.array([[0.75, 0.25], [0.25, 0.75]])
 EVEN_MIX = np.array([0.0, 0.0001, 0.5, 0.5, 0.5, 0.0, 0.5, 0.5])
+
+
+@dataclass(frozen=True)
+class Calibration(Settings):
+    """conf/task/production.yaml explains each setting."""
+
+    config_group = "ranges"
+
+    spans: ByStep[tuple[Count, Count, Count]] = ByStep(day=(7, 30, 365), month=(3, 6, 24))
+    other_side: Chance = 0.25
+
+    def calibrate(self, run: Backtest) -> "Ranges":
+        """`run` holds `steadiness` beside its forecasts."""
+        scored = ~np.isnan(run.actual[..., 0])
+        leads = knots(int(np.flatnonzero(scored.any(axis=(0, 1))).max()) + 1)
+        active = run.holdout.active
+        forecast, steadiness = run.forecast[active], run.made["steadiness"][active]
+        error = run.actual[active] - forecast
+        floor = 0.01 * steadiness[..., LEVEL].mean(axis=0) + 1e-6
+        folds = np.unique(np.nonzero(active)[1], return_inverse=True)[1] % FOLDS
+        mix = np.zeros((2, len(leads), len(run.targets), len(EVEN_MIX)))
+        for knot, pool in enumerate(pools(leads)):
+            pool = pool[:: math.ceil(len(pool) * len(error) / MAX_ROWS)]
+            terms = _terms(forecast[:, pool], steadiness, floor)
+            for target in range(len(run.targets)):
+                measured = ~np.isnan(error[:, pool, target])
+                rows, misses = terms[:, :, target][measured], error[:, pool, target][measured]
+                fold = folds[np.nonzero(measured)[0]]
+                below, above = (_calibrated_mix(rows, side * misses, fold) for side in (-1, 1))
+                mix[:, knot, target] = self._shared(below, above)
+        spans = np.array(self.spans[run.holdout.field.step])
+        by_step = Ranges(leads, mix, floor, np.empty(0), spans)
+        width = by_step.widths(run.forecast, run.made["steadiness"]).sum(axis=0)
+        return replace(by_step, multiples=self._of_sums(leads, replace(run, made=run.made | {"width": width})))
+
+    def _shared(self, below: Any, above: Any) -> np.ndarray:
+        own = 1 - self.other_side
+        return np.array([own * below + self.other_side * above, own * above + self.other_side * below])
+
+    def _of_sums(self, leads: np.ndarray, run: Backtest) -> np.ndarray:
+        multiples = np.zeros((len(SUMS), 2, len(leads), len(run.targets)))
+        for k, kind in enumerate(SUMS):
+            forecast, actual, width = summed(kind, run)
+            misses = (actual - forecast) / np.maximum(width, 1e-9)
+            for knot, pool in enumerate(pools(leads)):
+                for target in range(len(run.targets)):
+                    pooled = misses[:, pool, target]
+                    if kind.startswith("field"):
+                        # One stretch of one field errs to one side by chance, so that is not carried forward.
+                        multiples[k, :, knot, target] = _quantile(np.abs(pooled), SIDE)
+                    else:
+                        multiples[k, :, knot, target] = self._shared(_quantile(-pooled, SIDE), _quantile(pooled, SIDE))
+        return multiples
 
 
 @dataclass(frozen=True)
@@ -37,40 +92,27 @@ class Ranges:
     """[target]: the least level, for a well that has yet to flow."""
     multiples: np.ndarray
     """[sum, side, knot, target]: for each of SUMS, of the summed widths."""
+    spans: np.ndarray
+    """Over which a well's steadiness is measured."""
 
-    @classmethod
-    def calibrate(cls, run: Backtest) -> Self:
-        scored = ~np.isnan(run.actual[..., 0])
-        leads = knots(int(np.flatnonzero(scored.any(axis=(0, 1))).max()) + 1)
-        active = run.holdout.active
-        forecast, signs = run.forecast[active], run.signs[active]
-        error = run.actual[active] - forecast
-        floor = 0.01 * signs[..., 1].mean(axis=0) + 1e-6
-        folds = np.unique(np.nonzero(active)[1], return_inverse=True)[1] % FOLDS
-        mix = np.zeros((2, len(leads), len(run.targets), len(EVEN_MIX)))
-        for knot, pool in enumerate(pools(leads)):
-            pool = pool[:: math.ceil(len(pool) * len(error) / MAX_ROWS)]
-            terms = _terms(forecast[:, pool], signs, floor)
-            for target in range(len(run.targets)):
-                measured = ~np.isnan(error[:, pool, target])
-                rows, misses = terms[:, :, target][measured], error[:, pool, target][measured]
-                fold = folds[np.nonzero(measured)[0]]
-                mix[:, knot, target] = LEAN @ [_calibrated_mix(rows, sign * misses, fold) for sign in (-1, 1)]
-        by_step = cls(leads, mix, floor, np.empty(0))
-        return cls(leads, mix, floor, _calibrate_sums(by_step, run))
+    def of_targets(self, kept: list[int]) -> Self:
+        return replace(self, mix=self.mix[:, :, kept], floor=self.floor[kept], multiples=self.multiples[..., kept])
 
-    def widths(self, forecast: np.ndarray, signs: np.ndarray) -> np.ndarray:
-        """[side, ..., lead, target] from a forecast [..., lead, target] and signs [..., target, sign]."""
+    def steadiness(self, history: Field, wells: Sequence[str], targets: Sequence[str]) -> np.ndarray:
+        return steadiness_of(history, wells, targets, self.spans.tolist())
+
+    def widths(self, forecast: np.ndarray, steadiness: np.ndarray) -> np.ndarray:
+        """[side, ..., lead, target] from a forecast [..., lead, target] and steadiness [..., target, measure]."""
         horizon = forecast.shape[-2]
         mix = np.einsum("lk,sktm->sltm", interpolation(self.leads, horizon), self.mix).astype(np.float32)
         growth = np.sqrt(np.maximum(np.arange(1, horizon + 1, dtype=np.float32) / self.leads[-1], 1))[:, None]
-        fixed = np.einsum("...tm,sltm->s...lt", _fixed_terms(signs, self.floor), mix[..., :-2])
-        moves = np.einsum("...ltm,sltm->s...lt", _moves(forecast, signs), mix[..., -2:])
+        fixed = np.einsum("...tm,sltm->s...lt", _fixed_terms(steadiness, self.floor), mix[..., :-2])
+        moves = np.einsum("...ltm,sltm->s...lt", _moves(forecast, steadiness), mix[..., -2:])
         return (fixed + moves) * growth
 
-    def bounds(self, forecast: np.ndarray, signs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def bounds(self, forecast: np.ndarray, steadiness: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """P90 and P10 of each step's rate."""
-        below, above = self.widths(forecast, signs)
+        below, above = self.widths(forecast, steadiness)
         return np.maximum(forecast - below, 0), forecast + above
 
     def sum_bounds(
@@ -94,7 +136,7 @@ class Ranges:
             return cls(**arrays)
 
 
-def summed(kind: str, ranges: Ranges, run: Backtest) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def summed(kind: str, run: Backtest) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Forecast, actual and width, each [case, lead, target], summed over measured steps; `actual` is NaN for none.
 
     A month is the 30 days that end at the lead, or the days since the origin where those are fewer.
@@ -102,47 +144,31 @@ def summed(kind: str, ranges: Ranges, run: Backtest) -> tuple[np.ndarray, np.nda
     active = run.holdout.active
     forecast, actual = run.forecast[active], run.actual[active]
     measured = ~np.isnan(actual)
-    parts = np.where(measured, [forecast, actual, ranges.widths(forecast, run.signs[active]).sum(axis=0), measured], 0)
+    parts = np.where(measured, [forecast, actual, run.made["width"][active], measured], 0)
     if kind.startswith("field"):
         parts = np.add.reduceat(parts, np.cumsum(active.sum(axis=1)) - active.sum(axis=1), axis=1)
     ends_measured = parts[3] > 0
     if kind.endswith("month"):
-        month = MONTH[run.holdout.field.step]
+        month = run.holdout.field.step.per_month
         parts = np.cumsum(parts, axis=2, dtype=float)
         parts[:, :, month:] -= parts[:, :, :-month].copy()
     return parts[0], np.where(ends_measured, parts[1], np.nan), parts[2]
 
 
-def _calibrate_sums(ranges: Ranges, run: Backtest) -> np.ndarray:
-    multiples = np.zeros((len(SUMS), 2, len(ranges.leads), len(run.targets)))
-    for k, kind in enumerate(SUMS):
-        forecast, actual, width = summed(kind, ranges, run)
-        misses = (actual - forecast) / np.maximum(width, 1e-9)
-        for knot, pool in enumerate(pools(ranges.leads)):
-            for target in range(len(run.targets)):
-                pooled = misses[:, pool, target]
-                if kind.startswith("field"):
-                    # One stretch of one field leans one way by chance, so its lean is not carried forward.
-                    multiples[k, :, knot, target] = _quantile(np.abs(pooled), SIDE)
-                else:
-                    multiples[k, :, knot, target] = LEAN @ [_quantile(sign * pooled, SIDE) for sign in (-1, 1)]
-    return multiples
-
-
-def _fixed_terms(signs: np.ndarray, floor: np.ndarray) -> np.ndarray:
-    terms = signs.copy()
-    terms[..., 1] = np.maximum(terms[..., 1], floor)
+def _fixed_terms(steadiness: np.ndarray, floor: np.ndarray) -> np.ndarray:
+    terms = steadiness.copy()
+    terms[..., LEVEL] = np.maximum(terms[..., LEVEL], floor)
     return terms
 
 
-def _moves(forecast: np.ndarray, signs: np.ndarray) -> np.ndarray:
+def _moves(forecast: np.ndarray, steadiness: np.ndarray) -> np.ndarray:
     """How far the forecast lies from the last rate, and from the flowing level."""
-    return np.abs(forecast[..., None] - signs[..., None, :, :2])
+    return np.abs(forecast[..., None] - steadiness[..., None, :, [LAST, LEVEL]])
 
 
-def _terms(forecast: np.ndarray, signs: np.ndarray, floor: np.ndarray) -> np.ndarray:
-    fixed = np.broadcast_to(_fixed_terms(signs, floor)[:, None], (*forecast.shape, signs.shape[-1]))
-    return np.concatenate([fixed, _moves(forecast, signs)], axis=-1)
+def _terms(forecast: np.ndarray, steadiness: np.ndarray, floor: np.ndarray) -> np.ndarray:
+    fixed = np.broadcast_to(_fixed_terms(steadiness, floor)[:, None], (*forecast.shape, steadiness.shape[-1]))
+    return np.concatenate([fixed, _moves(forecast, steadiness)], axis=-1)
 
 
 def _calibrated_mix(terms: np.ndarray, misses: np.ndarray, folds: np.ndarray) -> np.ndarray:
@@ -173,7 +199,7 @@ def _fit_mix(terms: np.ndarray, misses: np.ndarray) -> np.ndarray:
         return float(pinball(y, bound, SIDE).mean()), ((y < bound) - SIDE) @ x / len(y)
 
     # The level keeps some weight, so that no scale is zero.
-    limits = [(0.01 if term == 1 else 0, None) for term in range(x.shape[1])]
+    limits = [(0.01 if term == LEVEL else 0, None) for term in range(x.shape[1])]
     start = np.full(x.shape[1], 0.2)
     found = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", bounds=limits, options={"maxiter": 30})
     weights = found.x * unit / sizes * terms.any(axis=0)  # a term that was always zero has told nothing

@@ -1,0 +1,12 @@
+"""Recognising measurements that a model has seen, without keeping them. Names alone recur from field to field."""
+
+import hashlib
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+def fingerprint(values: ArrayLike) -> str:
+    """Of a run of measurements, each to about 1%, so that it survives a change of unit and back."""
+    graded = np.round(100 * np.arcsinh(np.asarray(values, float))).astype("<i8")
+    return hashlib.sha256(graded.tobytes()).hexdigest()[:12]

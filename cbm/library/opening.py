@@ -1,0 +1,45 @@
+"""Opening a run's folder, or its model's folder alone."""
+
+from pathlib import Path
+
+from cbm.errors import UserError
+from cbm.library.run import Run
+from cbm.stored.blueprints import planned
+from cbm.stored.documents import Config, read_config, readable
+from cbm.stored.folder import is_whole, read_metrics
+from cbm.stored.kinds import Trust
+from cbm.stored.model import DESCRIPTION, SavedModel
+from cbm.task import Result
+
+
+def open_folder(folder: Path, trust: Trust = None, with_data: bool = True) -> Run:
+    if (folder / DESCRIPTION).is_file():
+        model = SavedModel.read(folder, trust)
+        name = model.blueprint.target.__name__
+        choices = {"task": model.task.name, "model": name}
+        config: Config = {"choices": choices, "task": model.task, "model": model.blueprint}
+        return Run(Result(verdict=model.verdict), config, name, False, model, None)
+    if not is_whole(folder) or not (folder / "model").is_dir():
+        raise UserError(f"{folder} is not a finished run of `cbm train`. Give the folder that it printed.")
+    config, model = read_config(folder / "config.yaml"), SavedModel.read(folder / "model", trust)
+    if not isinstance(config.get("choices"), dict) or "model" not in config["choices"]:
+        raise UserError(f"{folder / 'config.yaml'} does not name a model. Restore the file.")
+    data = None
+    if with_data and (folder / "data").is_dir():
+        with readable(folder / "data"):
+            data = model.task.load_data(folder / "data")
+    with readable(folder):
+        notes = (folder / "notes.txt").read_text("utf-8").splitlines()[1:] if (folder / "notes.txt").exists() else []
+        result = Result(read_metrics(folder), verdict=model.verdict, notes=notes)
+    title = f"{config['choices']['model']} on {data.name}" if data is not None else str(config["choices"]["model"])
+    config = _resolved(config, trust) | {"task": model.task, "model": model.blueprint}
+    return Run(result, config, title, data is not None and data.simulated, model, data)
+
+
+def _resolved(config: Config, trust: Trust) -> Config:
+    """A reader of the user's own needs no trust until it is asked to read again."""
+    found = {key: planned(value, trust) for key, value in config.items() if key not in ("dataset", "task", "model")}
+    try:
+        return found | {"dataset": planned(config.get("dataset"), trust)}
+    except UserError as error:
+        return found | {"dataset": None, "dataset_refused": str(error)}

@@ -1,0 +1,153 @@
+"""A trained run, and the outputs that it gives."""
+
+import shutil
+import tempfile
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from cbm import lifecycle
+from cbm.errors import UserError
+from cbm.stored import upgrades
+from cbm.stored.blueprints import build, planned, saved
+from cbm.stored.documents import Config
+from cbm.stored.folder import finite, write_metrics, write_tables, write_yaml, writing
+from cbm.stored.model import SavedModel
+from cbm.task import Data, Result, Task
+
+_NOT_INHERITED = {"output_dir": None, "trust": None, "share_data": False}
+
+
+@dataclass
+class Output:
+    """What a command gives: metrics, tables and a verdict."""
+
+    result: Result = field(repr=False)
+    config: Config = field(repr=False)
+    title: str
+    simulated: bool = field(repr=False)
+    scratch: tempfile.TemporaryDirectory | None = field(default=None, repr=False, kw_only=True)
+    """Holds what is too large for memory, such as seismic volumes."""
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        """As in metrics.json."""
+        return finite(self.result.metrics)
+
+    @property
+    def verdict(self) -> str:
+        return self.result.verdict
+
+    @property
+    def notes(self) -> list[str]:
+        return self.result.notes
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """By the name of the file that `save` writes."""
+        return self.result.files
+
+    def to_frame(self) -> pd.DataFrame:
+        """The main table: that of forecast.csv, backtest.parquet or predictions.csv."""
+        if not self.tables:
+            raise UserError("A loaded run's tables stay in its folder. Use evaluate() or predict() to make them anew.")
+        return next(iter(self.tables.values())).copy()
+
+    def save(self, folder: str | Path) -> Path:
+        """Write a new or empty folder, as the command does."""
+        folder = Path(folder).expanduser()
+        with writing(folder) as staging:
+            self.write(staging)
+            trouble = self.write_report(staging)
+        if trouble:
+            raise UserError(f"{trouble} All else is kept in {folder}.")
+        return folder
+
+    def write(self, folder: Path) -> None:
+        config = {"format": upgrades.FORMAT} | saved(planned(self.config)) | _NOT_INHERITED
+        write_yaml(config, folder / "config.yaml")
+        write_tables(self.result, folder)
+        write_metrics(self.result.metrics, folder)
+        (folder / "notes.txt").write_text("\n".join([self.verdict, *self.notes]) + "\n", "utf-8")
+        if self.scratch:
+            shutil.copytree(self.scratch.name, folder, dirs_exist_ok=True)
+
+    def write_report(self, folder: Path) -> str:
+        """Returns what went wrong, if anything did: a picture is no reason to lose a result."""
+        try:
+            from cbm.report.html import write_report
+
+            self.result.write_more(folder)
+            write_report(self.title, self.result, folder, self.simulated)
+        except Exception as error:
+            shutil.rmtree(folder / "figures", ignore_errors=True)
+            (folder / "report.html").unlink(missing_ok=True)
+            return f"The report could not be written ({type(error).__name__}: {error})."
+        return ""
+
+
+@dataclass
+class Run(Output):
+    """A fitted model with its scores. `cbm.train` and `cbm.load` return one."""
+
+    model: SavedModel = field(repr=False)
+    data: Data | None = field(repr=False)
+    """What it was trained on, unless the run keeps no copy."""
+    id: str | None = None
+    """In MLflow, if it was logged."""
+
+    def predict(self, data: Data | None = None, *, workplace: Path | None = None, **request: Any) -> Output:
+        """As `cbm predict`, with its keys as arguments. Large files go straight to `workplace`, if one is given."""
+        changes = {"units": request.pop("units")} if "units" in request else {}
+        task, data = self._task(changes), self.own_data() if data is None else data
+        scratch = tempfile.TemporaryDirectory() if workplace is None else None
+        folder = Path(scratch.name) if scratch else workplace
+        assert folder is not None
+        result = lifecycle.predict(task, data, self.model.fitted, self.model.verdict, folder, request)
+        config = self.config | changes | {"task": task, "request": _plain(request)}
+        return Output(result, config, f"predict {self.title}", data.simulated, scratch=scratch)
+
+    def evaluate(self, data: Data | None = None, split: Any = None, **settings: Any) -> Output:
+        """As `cbm eval`. `split` is an object, and `settings` are plain keys such as `horizon` and `backtest`."""
+        task, data = self._task(settings), self.own_data() if data is None else data
+        if split is None and "split" not in self.config:
+            raise UserError("A model's folder does not say how its data were split. Give a split.")
+        split = build(self.config["split"] if split is None else split)
+        result = lifecycle.evaluate(task, data, self.model.fitted, split)
+        config = self.config | settings | {"task": task, "split": split}
+        return Output(result, config, f"eval {self.title}", data.simulated)
+
+    def write(self, folder: Path) -> None:
+        self.model.write(folder / "model", self.id)
+        if self.data is not None:
+            (folder / "data").mkdir()
+            self.data.save(folder / "data")
+        super().write(folder)
+
+    def own_data(self) -> Data:
+        if self.data is None:
+            raise UserError(
+                "This run keeps no copy of its data, as a model's folder, an experiment's arm and a run on a server "
+                "do not. Give a dataset; dataset=saved reads the files that the run's config.yaml names."
+            )
+        return self.data
+
+    def _task(self, changes: dict[str, Any]) -> Task:
+        task = self.model.task
+        free = [each.name for each in fields(task) if each.name not in task.fixed]  # type: ignore[arg-type]
+        if unknown := [key for key in changes if key not in free]:
+            raise UserError(f"{unknown[0]} cannot change in a saved run. What can: {', '.join(free)}.")
+        for key, value in changes.items():
+            value = replace(getattr(task, key), **value) if isinstance(value, dict) else value
+            task = replace(task, **{key: value})  # type: ignore[type-var]
+        return task
+
+
+def _plain(request: dict[str, Any]) -> dict[str, Any]:
+    """For config.yaml, which cannot hold a table that was given in memory."""
+    return {
+        key: value if isinstance(value, int | float | list | dict | None) else str(value)[:200]
+        for key, value in request.items()
+    }

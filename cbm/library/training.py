@@ -1,0 +1,69 @@
+"""From a resolved config and its data to a run."""
+
+from pathlib import Path
+
+from cbm import lifecycle
+from cbm.errors import UserError
+from cbm.library.run import Run
+from cbm.stored.blueprints import Blueprint, build, planned
+from cbm.stored.documents import Config
+from cbm.stored.model import SavedModel
+from cbm.task import Data
+
+_FINE_TUNED = "A fine-tuned network keeps the model, graph and impute settings, scaling and loss of its source run."
+_PATH_KEYS = ("production", "wells", "path", "samples", "las", "cores", "cases", "schedules")
+
+
+class Unscored(UserError):
+    """A fit finished, and then could not be scored. `run` holds it."""
+
+    def __init__(self, run: Run, cause: BaseException | None) -> None:
+        reason = cause if isinstance(cause, UserError) else f"{type(cause).__name__}: {cause}"
+        super().__init__(f"{run.verdict} {reason}")
+        self.run = run
+
+
+def fit(config: Config, data: Data, title: str, source: Run | None = None) -> Run:
+    """`source` is the run to fine-tune, if any."""
+    config = planned(config, config.get("trust"))
+    task, split = build(config["task"]), build(config["split"])
+    if source is None:
+        model = build(config["model"])
+    else:
+        task.require(data)
+        if source.model.task.name != task.name:
+            raise UserError(f"init is a run of task={source.model.task.name}. Give one of task={task.name}.")
+        model = task.resume(data, source.model.fitted, build(config["trainer"]))
+        config = _with_model_of(source, config)
+
+    def run_of(fitted: object, scores: lifecycle.Scores) -> Run:
+        saved = SavedModel(task, config["model"], fitted, scores.verdict)
+        return Run(scores, _with_absolute_paths(config), title, data.simulated, saved, data)
+
+    try:
+        fitted, scores = lifecycle.train(task, data, model, split)
+    except lifecycle.Unscored as error:
+        raise Unscored(run_of(error.fitted, error.scores), error.__cause__) from error.__cause__
+    if source is not None:
+        scores.notes.append(_FINE_TUNED)
+    return run_of(fitted, scores)
+
+
+def title_of(config: Config, data: Data, label: str = "") -> str:
+    return " ".join(filter(None, [config["choices"]["model"], label, "on", data.name]))
+
+
+def _with_model_of(source: Run, config: Config) -> Config:
+    groups = [group for group in ("graph", "impute", "recipe") if group in source.config]
+    choices = {group: source.config["choices"].get(group) for group in ("model", "graph", "impute")}
+    kept = {group: source.config[group] for group in groups} | {"model": source.model.blueprint}
+    return config | kept | {"choices": config["choices"] | choices}
+
+
+def _with_absolute_paths(config: Config) -> Config:
+    """So that config.yaml repeats the run from any folder."""
+    if not isinstance(dataset := config.get("dataset"), Blueprint):
+        return config
+    given = {key: path for key, path in dataset.arguments.items() if key in _PATH_KEYS and isinstance(path, str)}
+    paths = {key: str(Path(path).expanduser().resolve()) for key, path in given.items()}
+    return config | {"dataset": Blueprint(dataset.target, dataset.arguments | paths)}

@@ -1,0 +1,29 @@
+"""The sections of each type of result."""
+
+from cbm.gas_content.results import AlongLogs, CoreScores, SeamMap
+from cbm.production.evaluation import Backtested
+from cbm.production.outlook.results import Outlook
+from cbm.report import gas_content, production, simulation, surrogate, training
+from cbm.report.page import Section
+from cbm.reservoir.coal.results import SimulatedField
+from cbm.surrogate.results import CaseScores, WhatIfs
+from cbm.task import Result, Scores
+
+_DRAWN = {
+    Backtested: production.of_backtest,
+    Outlook: production.of_outlook,
+    CoreScores: gas_content.of_scores,
+    AlongLogs: gas_content.along_logs,
+    SeamMap: gas_content.of_map,
+    CaseScores: surrogate.of_scores,
+    WhatIfs: surrogate.of_what_ifs,
+    SimulatedField: simulation.of_field,
+}
+
+
+def sections_of(result: Result) -> list[Section]:
+    """A result of any other type has its verdict, summary and notes alone."""
+    found = _DRAWN[type(result)](result) if type(result) in _DRAWN else []  # type: ignore[operator]
+    if isinstance(result, Scores) and result.losses is not None:
+        found.append(training.section(result.losses))
+    return [section for section in found if section]

@@ -1,0 +1,115 @@
+"""Holding settings to their annotations with pydantic, and saying in one line what is wrong."""
+
+import dataclasses
+import inspect
+import types
+import typing
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Annotated, Any, ClassVar
+
+import pydantic
+from pydantic import Field
+
+from cbm.errors import UserError
+
+Count = Annotated[int, Field(ge=1)]
+Whole = Annotated[int, Field(ge=0)]
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+NotNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Share = Annotated[float, Field(gt=0, le=1)]
+ProperShare = Annotated[float, Field(gt=0, lt=1)]
+Chance = Annotated[float, Field(ge=0, lt=1)]
+
+# A well named 7 reaches a config as a number.
+_RULES = pydantic.ConfigDict(arbitrary_types_allowed=True, coerce_numbers_to_str=True, extra="forbid")
+_WANTED = {
+    "int": "a whole number",
+    "float": "a number",
+    "finite": "a finite number",
+    "bool": "true or false",
+    "string": "text",
+    "sequence": "a list",
+    "list": "a list",
+    "tuple": "a list",
+    "greater_than": "above {gt}",
+    "greater_than_equal": "{ge} or more",
+    "less_than": "below {lt}",
+    "less_than_equal": "at most {le}",
+    "literal_error": "one of {expected}",
+}
+
+
+class Settings:
+    """The base of all that a config builds. A dataclass's fields are checked when it is made."""
+
+    config_group: ClassVar[str] = ""
+    """What messages put before a key."""
+    format_version: ClassVar[int] = 1
+    """Of what it saves. Raise it when the same settings and files would give other numbers."""
+
+    def __post_init__(self) -> None:
+        fields = [field for field in dataclasses.fields(self) if field.init]  # type: ignore[arg-type]
+        given = {field.name: value for field in fields if (value := getattr(self, field.name)) is not field.default}
+        for name, value in checked(type(self), given, self.config_group).items():
+            object.__setattr__(self, name, value)
+
+
+def checked(target: Callable, values: Mapping[str, Any], group: str = "") -> dict[str, Any]:
+    """The arguments of a class or function, each as its annotation has it."""
+    validators, found = _validators(target), dict(values)
+    for name in values.keys() & validators.keys():
+        key = f"{group}.{name}" if group else name
+        try:
+            found[name] = validators[name].validate_python((values[name],))[0]
+        except pydantic.ValidationError as error:
+            raise UserError(_complaint(key, values[name], error)) from None
+        if isinstance(values[name], bool) and not isinstance(found[name], bool):
+            raise UserError(f"{key}={_spelt(values[name])} cannot be true or false. Give a value.")
+    return found
+
+
+@cache
+def _validators(target: Callable) -> dict[str, pydantic.TypeAdapter]:
+    annotated = target.__init__ if inspect.isclass(target) and not dataclasses.is_dataclass(target) else target
+    try:
+        hints = typing.get_type_hints(annotated, include_extras=True)
+    except NameError:  # a user's annotation that only a type checker can read
+        return {}
+    names = inspect.signature(target).parameters.keys() & hints.keys()
+    # Pydantic takes no rules for a bare dataclass, so each value is checked inside a tuple.
+    wrapped: dict[str, Any] = {name: types.GenericAlias(tuple, hints[name]) for name in names}
+    return {name: pydantic.TypeAdapter(hint, config=_RULES) for name, hint in wrapped.items()}
+
+
+def _complaint(key: str, value: Any, error: pydantic.ValidationError) -> str:
+    problems = error.errors()
+    if inner := [problem for problem in problems if isinstance(value, Mapping) and problem["input"] is not value]:
+        problems = inner[:1]
+        key, value = ".".join([key, *map(str, problems[0]["loc"][1:])]), problems[0]["input"]
+    if problems[0]["type"] == "unexpected_keyword_argument":
+        return f"There is no setting {key}. Leave it out."
+    wanted = " or ".join(dict.fromkeys(map(_wanted, problems)))
+    message = f"{key}={_spelt(value)} must be {wanted}."
+    if isinstance(value, str) and "," in value:
+        return f"{message} To sweep over several values, add -m."
+    return message
+
+
+def _wanted(problem: Any) -> str:
+    kind, context = problem["type"], problem.get("ctx", {})
+    if words := _WANTED.get(kind) or _WANTED.get(kind.partition("_")[0]):
+        spelt = {key: f"{value:.10g}" if isinstance(value, float) else value for key, value in context.items()}
+        return words.format(**spelt).replace("'", "")
+    if name := context.get("class") or context.get("class_name"):
+        return "a list" if name == "Sequence" else f"a {name}"
+    return f"valid ({problem['msg']})"
+
+
+def _spelt(value: Any) -> str:
+    """As on the command line."""
+    if value is None:
+        return "null"
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value) if isinstance(value, str | int | float | list | tuple | dict) else type(value).__name__

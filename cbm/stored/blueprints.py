@@ -1,0 +1,140 @@
+"""Between three forms of one thing: a config's node, the saved node, and the object that either describes."""
+
+import dataclasses
+import inspect
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cbm.errors import UserError
+from cbm.settings import checked
+from cbm.stored import kinds
+
+TARGET = "_target_"
+_CHOSEN = ("model", "graph", "impute", "split", "trainer")  # the groups whose options are of several classes
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    target: Callable
+    arguments: dict[str, Any]
+    """All of them, defaults included, so that a later change of a default moves nothing that was saved."""
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is only a set of values, which its place in the config identifies."""
+        ours = self.target.__module__.startswith("cbm.") and dataclasses.is_dataclass(self.target)
+        return ours and not kinds.has_kind(self.target) and getattr(self.target, "config_group", "") not in _CHOSEN
+
+
+def planned(node: Any, trust: kinds.Trust = None, classes: Mapping[str, Callable] | None = None) -> Any:
+    """The same value with a `Blueprint` for each node and object in it. `classes` need no importing."""
+    if isinstance(node, np.generic):
+        return node.item()
+    if isinstance(node, str | Path):
+        return str(node)
+    if node is None or isinstance(node, int | float | Blueprint):
+        return node
+    if isinstance(node, list | tuple):
+        return [planned(value, trust, classes) for value in node]
+    if not isinstance(node, Mapping):
+        return _completed(type(node), planned(_settings_of(node)))
+    given = {key: planned(value, trust, classes) for key, value in node.items() if not is_directive(key)}
+    if kinds.KIND in node:
+        return _completed(kinds.resolve(dict(node), trust), given)
+    if TARGET not in node:
+        return given
+    if unknown := [key for key in node if is_directive(key) and key not in (TARGET, "_convert_")]:
+        raise UserError(f"{node[TARGET]} has the key {unknown[0]}, which a run could not save. Use plain settings.")
+    return _completed((classes or {}).get(node[TARGET]) or kinds.locate(node[TARGET]), given)
+
+
+def build(node: Any, trust: kinds.Trust = None) -> Any:
+    """The object that a node or a blueprint describes."""
+    return _built(planned(node, trust))
+
+
+def saved(plan: Any) -> Any:
+    """As it is stored, with kinds and versions."""
+    return _written(plan, kinds.name_of)
+
+
+def configured(plan: Any, classes: dict[str, Callable]) -> Any:
+    """As a config has it. Its classes are added to `classes`, since one from a notebook cannot be imported."""
+
+    def name(target: Callable) -> dict[str, Any]:
+        classes[kinds.path_of(target)] = target
+        return {TARGET: kinds.path_of(target)}
+
+    return _written(plan, name)
+
+
+def is_directive(key: Any) -> bool:
+    return bool(re.fullmatch("_.*_", str(key)))
+
+
+def _completed(target: Callable, given: dict[str, Any]) -> Blueprint:
+    signature, defaults = inspect.signature(target), _defaults(target)
+    try:
+        signature.bind(**defaults | given)
+    except TypeError as error:
+        raise UserError(f"The config does not fit {kinds.path_of(target)}: {error}.") from None
+    arguments = dict(given)
+    for name, default in defaults.items():
+        if name not in given:
+            arguments[name] = planned(default)
+        elif isinstance(given[name], dict) and dataclasses.is_dataclass(default):
+            arguments[name] = _merged(planned(default), given[name])
+    return Blueprint(target, arguments)
+
+
+def _merged(default: Any, given: Any) -> Any:
+    """A set of values may be given in part."""
+    if not (isinstance(default, Blueprint) and isinstance(given, dict)):
+        return given
+    changed = {name: _merged(default.arguments.get(name), value) for name, value in given.items()}
+    return _completed(default.target, default.arguments | changed)
+
+
+def _defaults(target: Callable) -> dict[str, Any]:
+    parameters = inspect.signature(target).parameters
+    found = {name: each.default for name, each in parameters.items() if each.default is not each.empty}
+    for field in dataclasses.fields(target) if dataclasses.is_dataclass(target) else ():
+        if field.name in found and field.default_factory is not dataclasses.MISSING:
+            found[field.name] = field.default_factory()
+    return found
+
+
+def _settings_of(thing: object) -> dict[str, Any]:
+    """An object's arguments are read back from its attributes of the same names."""
+    name = type(thing).__name__
+    try:
+        if inspect.isroutine(thing) or inspect.isclass(thing):
+            raise ValueError("it is code")
+        return {key: getattr(thing, key) for key in inspect.signature(type(thing)).parameters}
+    except (AttributeError, ValueError) as error:
+        raise UserError(
+            f"A run cannot save the settings of a {name} ({error}). Give numbers, text, lists or dataclasses, and "
+            "keep each argument of a class under its own name."
+        ) from None
+
+
+def _built(plan: Any) -> Any:
+    if isinstance(plan, Blueprint):
+        arguments = _built(plan.arguments)
+        return plan.target(**checked(plan.target, arguments, getattr(plan.target, "config_group", "")))
+    if isinstance(plan, dict):
+        return {key: _built(value) for key, value in plan.items()}
+    return [_built(value) for value in plan] if isinstance(plan, list) else plan
+
+
+def _written(plan: Any, name: Callable[[Callable], dict[str, Any]]) -> Any:
+    if isinstance(plan, Blueprint):
+        return ({} if plan.is_plain else name(plan.target)) | _written(plan.arguments, name)
+    if isinstance(plan, dict):
+        return {key: _written(value, name) for key, value in plan.items()}
+    return [_written(value, name) for value in plan] if isinstance(plan, list) else plan

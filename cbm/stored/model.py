@@ -1,0 +1,85 @@
+"""A run's model/ folder: what a model learned, how to rebuild it, and a list of its files."""
+
+import hashlib
+import platform
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from cbm import __version__
+from cbm.errors import UserError
+from cbm.stored import upgrades
+from cbm.stored.blueprints import Blueprint, build, planned, saved
+from cbm.stored.documents import read_yaml, readable, vetted
+from cbm.stored.folder import write_yaml
+from cbm.stored.kinds import Trust
+from cbm.task import Task
+
+DESCRIPTION = "model.yaml"
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    task: Task
+    blueprint: Blueprint
+    """Of the model, as it was before it learned."""
+    fitted: Any
+    verdict: str
+    """How it did when it was trained."""
+
+    def write(self, folder: Path, run_id: str | None) -> None:
+        """It is an MLflow model too. `run_id` lets that find the run's wells table, which the folder leaves out."""
+        folder.mkdir()
+        self.fitted.save(folder)
+        described = {
+            "format": upgrades.FORMAT,
+            "cbm": __version__,
+            "task": saved(planned(self.task)),
+            "model": saved(self.blueprint),
+            "files": {path: _checksum(content) for path, content in _read_files(folder).items()},
+        }
+        write_yaml(described, folder / DESCRIPTION)
+        (folder / "verdict.txt").write_text(self.verdict, "utf-8")
+        flavor = {"loader_module": "cbm.runs.pyfunc", "python_version": platform.python_version()}
+        write_yaml(
+            {"flavors": {"python_function": flavor | {"config": {"trust": None}}}, "run_id": run_id}, folder / "MLmodel"
+        )
+
+    @classmethod
+    def read(cls, folder: Path, trust: Trust = None) -> Self:
+        described = read_yaml(folder / DESCRIPTION)
+        if described.get("format") != 1:
+            return cls._read(folder, folder, trust)
+        with tempfile.TemporaryDirectory() as scratch:
+            with readable(folder):
+                files = _read_files(folder)
+                _refuse_lost(folder, upgrades.lost_from_1(files, _read_files(folder.parent / "data")))
+                for path, content in upgrades.model_from_1(files).items():
+                    Path(scratch, path).parent.mkdir(parents=True, exist_ok=True)
+                    Path(scratch, path).write_bytes(content)
+            return cls._read(Path(scratch), folder, trust)
+
+    @classmethod
+    def _read(cls, folder: Path, shown: Path, trust: Trust) -> Self:
+        described = vetted(read_yaml(folder / DESCRIPTION), shown / DESCRIPTION)
+        with readable(shown):
+            files = _read_files(folder)
+            whole = [path for path, content in files.items() if _checksum(content) == described["files"].get(path)]
+            _refuse_lost(shown, [path for path in described["files"] if path not in whole])
+            task, blueprint = build(described["task"], trust), planned(described["model"], trust)
+            return cls(task, blueprint, task.load(build(blueprint), folder), files["verdict.txt"].decode())
+
+
+def _refuse_lost(folder: Path, lost: list[str]) -> None:
+    if lost:
+        raise UserError(f"{folder / lost[0]} is missing or damaged. Copy the run again, or train it anew.")
+
+
+def _read_files(folder: Path) -> upgrades.Files:
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def _checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
