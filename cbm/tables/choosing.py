@@ -1,5 +1,6 @@
 """Which column of a sheet is which, in what unit, and what the user can set where that is unclear."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -7,6 +8,8 @@ from cbm.errors import UserError
 from cbm.tables.columns import Column, Source, match, plain, snake_case, split_header, stated_unit
 from cbm.tables.layout import Body
 from cbm.tables.units import find_unit, known_units
+
+_DATUM = re.compile(r"(?i)\b(?:NAD|WGS|GDA|MGA|ETRS|CGCS|EPSG|UTM|zone)[ :_-]*\d*[NS]?\b|北京54|西安80")
 
 
 @dataclass
@@ -43,11 +46,14 @@ class Request:
         chosen: dict[str, int] = {}
         for column in sorted(self.columns, key=lambda column: column.name not in self.headers):
             ranks = {at: self.rank(header, column) for at, header in enumerate(body.headers)}
+            if column.recognise:  # the unit may tell a rate from a volume
+                with_unit = {at: self.rank(body.heading(at), column) for at in ranks}
+                ranks |= {at: rank for at, rank in with_unit.items() if rank is not None}
             ranked = sorted((rank, at) for at, rank in ranks.items() if rank is not None and at not in chosen.values())
             best = [at for rank, at in ranked if rank == ranked[0][0]]
             if any(not body.cells[at].equals(body.cells[best[0]]) for at in best[1:]):
                 raise UserError(
-                    f"{body.sheet.label}: both '{body.headers[best[0]]}' and '{body.headers[best[1]]}' could be "
+                    f"{body.sheet.label}: both '{body.heading(best[0])}' and '{body.heading(best[1])}' could be "
                     f"{column.name}. Rename one{self.remedy(f'columns.{column.name}=HEADER')}."
                 )
             if best:
@@ -59,9 +65,10 @@ class Request:
         found = ", ".join(filled[:20]) + (", ..." if len(filled) > 20 else "")
         if name in self.headers:
             return UserError(f"{label} has no column '{self.headers[name]}', given for {name}. Its headers: {found}.")
+        advice = next((column.advice for column in self.columns if column.name == name), "")
         return UserError(
             f"{label} has no {name} column. Its headers: {found}. "
-            f"Name the column '{name}'{self.remedy(f'columns.{name}=HEADER')}."
+            f"Name the column '{name}'{self.remedy(f'columns.{name}=HEADER')}. {advice if self.settings else ''}".strip()
         )
 
     def source(self, body: Body, at: int, column: Column) -> tuple[Source, float]:
@@ -73,10 +80,15 @@ class Request:
     def unit(self, label: str, header: str, text: str | None, column: Column) -> tuple[Source, float]:
         if text is None or column.quantity is None:
             return Source(header, text), 1
-        if unit := find_unit(text, column.quantity):
+        if unit := find_unit(_DATUM.sub("", text).strip(", "), column.quantity):
             return Source(header, unit.name, unit.quantity), unit.factor
         if column.kind == "time":  # "Date (dd/mm/yyyy)"
             return Source(header, text), 1
+        if _DATUM.search(text):
+            raise UserError(
+                f"{label}: '{header}' names a datum, whose coordinates may be feet or metres. Add the unit, as in "
+                f"'{column.name} ({text}, ft)'{self.remedy(f'units.{column.name}=ft or m')}."
+            )
         raise UserError(
             f"{label}: '{text}' is not a known unit for {column.name} (column '{header}'). Put one of "
             f"{known_units(column.quantity)} in the header{self.remedy(f'units.{column.name}=UNIT')}."

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal
@@ -9,19 +10,24 @@ from typing import Literal
 from cbm.tables.units import find_unit
 
 _BRACKETED = re.compile(r"(.+?)[\s/,]*[(\[【]([^()\[\]]*)[)\]】]")
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W_]")
 
 
 @dataclass(frozen=True)
 class Column:
     name: str
-    kind: Literal["text", "number", "time"] = "number"
-    """A time is dates or plain numbers, whichever the file has."""
+    kind: Literal["text", "number", "time", "degrees"] = "number"
+    """A time is dates or plain numbers, whichever the file has. Degrees may have minutes and seconds."""
     aliases: tuple[str, ...] = ()
     """Other headers, best first; `name` comes before them unless it is listed. Case, spaces and punctuation do not
     count. A unit in brackets, as in "hours on (h)", is the one meant where the file states none."""
     quantity: str | None = None
     """A key of `PRODUCT_UNITS`, "flow" (volume or rate) or "uptime" (duration or share). None: never converted."""
     required: bool = False
+    recognise: Callable[[str], int | None] | None = None
+    """Ranks a header that is no alias, for headers too varied to list. With it, `name` is an alias only if listed."""
+    advice: str = ""
+    """A further sentence for the message that the column is lacking."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,18 @@ def snake_case(text: str) -> str:
     return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", text).casefold()).strip("_")
 
 
+def find_words(text: str) -> list[re.Match[str]]:
+    """'BORE_GAS_VOL', 'GasProduced' and '产气量' alike; a Chinese character is a word."""
+    return list(_WORD.finditer(text))
+
+
+@cache
+def spaced(text: str) -> str:
+    """'ReportYear' gives 'report year'. Chinese characters stay together."""
+    words = " ".join(word[0] for word in find_words(unicodedata.normalize("NFKC", text))).casefold()
+    return re.sub(r"(?<=[^\x00-\x7f]) (?=[^\x00-\x7f])", "", words)
+
+
 def split_header(header: str) -> tuple[str, str | None]:
     """'Gas (Mcf)' gives 'Gas' and 'Mcf'."""
     header = " ".join(unicodedata.normalize("NFKC", header).split())
@@ -51,7 +69,8 @@ def split_header(header: str) -> tuple[str, str | None]:
 
 @cache
 def _aliases(column: Column) -> dict[str, tuple[int, str | None]]:
-    names = column.aliases if column.name in column.aliases else (column.name, *column.aliases)
+    listed_only = column.name in column.aliases or column.recognise
+    names = column.aliases if listed_only else (column.name, *column.aliases)
     split = reversed(list(enumerate(map(split_header, names))))
     return {plain(stem): (rank, unit) for rank, (stem, unit) in split}
 
@@ -64,6 +83,9 @@ def _readings(header: str) -> list[tuple[str, str | None, bool]]:
     if unit is None and len(stem) < 60:  # gas_mcf, GasMCF, 日产气量/m3
         tails = ((stem[:cut], stem[cut:].strip(" _/,-:")) for cut in range(len(stem) - 1, 0, -1))
         readings += [(plain(head), tail, True) for head, tail in tails if find_unit(tail)]
+        first, _, rest = stem.replace("_", " ").partition(" ")
+        if len(first) > 1 and find_unit(first):  # PSI Casing
+            readings.append((plain(rest), first, True))
     return readings
 
 
@@ -77,7 +99,8 @@ def match(header: str, column: Column) -> tuple[int, str | None] | None:
             continue
         rank, implied = aliases[name]
         return rank, unit or implied
-    return None
+    recognised = column.recognise(header) if column.recognise else None
+    return None if recognised is None else (len(aliases) + recognised, split_header(header)[1])
 
 
 def stated_unit(header: str, column: Column) -> str | None:
@@ -86,4 +109,5 @@ def stated_unit(header: str, column: Column) -> str | None:
         return found[1]
     stem, unit = split_header(header)
     tails = (stem[gap.end() :] for gap in re.finditer(r"[\s_/,]+", stem))
-    return unit or next((tail for tail in tails if column.quantity and find_unit(tail, column.quantity)), None)
+    head = [word for word in re.split(r"[\s_]", stem)[:1] if len(word) > 1]
+    return unit or next((end for end in (*tails, *head) if column.quantity and find_unit(end, column.quantity)), None)

@@ -14,7 +14,7 @@ import chardet
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from cbm.errors import UserError
 
@@ -26,18 +26,36 @@ _TABLES = (".csv", ".tsv", ".txt", ".parquet", *_WORKBOOKS)
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
 
 
+@dataclass(frozen=True)
+class Origin:
+    label: str
+    """Where a sheet is, for messages."""
+    file: str
+    """Its file's stem."""
+    tab: str | None = None
+    """Its name in a workbook."""
+    alone: bool = True
+    """Its file shows no other sheet."""
+    hidden: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.file if self.alone or self.tab is None else self.tab
+
+
 @dataclass
 class Sheet:
-    label: str
-    """Where it is, for messages."""
-    name: str
-    """The sheet's name or, for a file with one sheet, the file's stem."""
+    origin: Origin
     cells: pd.DataFrame
     """Indexed by row number, with columns numbered from 0. Stripped text, but for Parquet's own types."""
     separator: str = ""
     """Between the cells of a text file."""
     header: list[str] | None = None
     """Where the format keeps it apart from the cells."""
+
+    @property
+    def label(self) -> str:
+        return self.origin.label
 
 
 def read_sheets(path: Path, encoding: str | None, remedy: str) -> list[Sheet]:
@@ -68,11 +86,13 @@ def read_sheets(path: Path, encoding: str | None, remedy: str) -> list[Sheet]:
 
 
 def typed_sheet(frame: pd.DataFrame, label: str) -> Sheet:
+    if any(name is not None for name in frame.index.names) and not set(frame.index.names) & set(frame.columns):
+        frame = frame.reset_index()
     cells = frame.set_axis(range(frame.shape[1]), axis=1).set_axis(pd.RangeIndex(1, len(frame) + 1))
     for position, column in cells.items():
         if column.dtype.kind not in "iufM":
             cells[position] = column.astype("str").fillna("").str.strip()
-    return Sheet(label, Path(label).stem, cells, header=[str(name).strip() for name in frame.columns])
+    return Sheet(Origin(label, Path(label).stem), cells, header=[str(name).strip() for name in frame.columns])
 
 
 def _limit(path: Path, size: int, limit: int, what: str) -> None:
@@ -95,15 +115,16 @@ def _workbook(file: Path) -> Iterator[Sheet]:
     if zipfile.is_zipfile(file):
         _limit_workbook(file)
     with CalamineWorkbook.from_path(file) as book:
-        names = [sheet.name for sheet in book.sheets_metadata if str(sheet.typ).endswith("WorkSheet")]
-        for name in names:
-            rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+        tabs = [tab for tab in book.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet]
+        shown = [tab.name for tab in tabs if tab.visible == SheetVisibleEnum.Visible]
+        for tab in tabs:
+            rows = book.get_sheet_by_name(tab.name, load_merged_cells=False).to_python(skip_empty_area=False)
             cells = pd.DataFrame([[_cell(value) for value in row] for row in rows], dtype="str")
             cells.index += 1
-            if len(names) == 1:
-                yield Sheet(file.name, file.stem, cells)
-            elif rows:
-                yield Sheet(f"{file.name}, sheet '{name}'", name, cells)
+            alone = shown == [tab.name]
+            label = file.name if alone else f"{file.name}, sheet '{tab.name}'"
+            if rows or alone:
+                yield Sheet(Origin(label, file.stem, tab.name, alone, tab.name not in shown), cells)
 
 
 def _limit_workbook(file: Path) -> None:
@@ -157,7 +178,7 @@ def _text(file: Path, encoding: str | None, remedy: str) -> Sheet:
         cause = str(error).split("error: ")[-1].strip()
         raise UserError(f"{file}: {cause}. Look there for a stray separator or quotation mark.") from error
     cells.index += 1
-    return Sheet(file.name, file.stem, cells, separator)
+    return Sheet(Origin(file.name, file.stem), cells, separator)
 
 
 def _widths(lines: list[str], separator: str) -> list[int]:

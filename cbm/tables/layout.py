@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from cbm.errors import UserError
 from cbm.tables.columns import split_header
 from cbm.tables.files import Sheet
 from cbm.tables.numbers import BLANK
@@ -18,6 +19,7 @@ TOTAL = (
     r"|[合总小累] *计|平均值?|.*汇总)[:：]?"
 )
 _VALUE = re.compile(r"[-+]?\d[\d\s.,:/T-]*")
+_RULE = r"[-=_*]*"  # a line drawn across a report
 
 
 @dataclass
@@ -29,12 +31,17 @@ class Body:
     cells: pd.DataFrame
     title: str = ""
 
+    def heading(self, at: int) -> str:
+        """A header with the unit under it."""
+        return f"{self.headers[at]} ({self.units[at]})" if self.units[at] else self.headers[at]
+
 
 def find_body(sheet: Sheet, score: Callable[[list[str]], int]) -> Body:
     """`score` counts the wanted columns that a row names."""
     if sheet.header is not None:
         return Body(sheet, tuple(sheet.header), ("",) * len(sheet.header), sheet.cells)
     cells = sheet.cells[~sheet.cells.isin(BLANK).all(axis=1)]
+    cells = _without_rules(cells)
     if sheet.separator:  # comment lines
         cells = cells[~cells[0].str.match(r"#[ #]") | (cells.iloc[:, 1:] != "").any(axis=1)]
     rows = cells.head(HEAD_ROWS).to_numpy().tolist()
@@ -53,9 +60,16 @@ def find_body(sheet: Sheet, score: Callable[[list[str]], int]) -> Body:
             merged = [low if low and not _is_unit(low) else f"{up} {low}".strip() for up, low in pairs]
             if score(merged) > score(header):
                 header, first, below = merged, upper, upper + 2
+    if first == at > 0 and _spans(rows[at - 1], header):
+        above = pd.Series(rows[at - 1]).replace("", None).ffill().fillna("")
+        header = [
+            f"{up} {low}".strip() if header.count(low) > 1 and low else low or own
+            for up, low, own in zip(above, header, rows[at - 1], strict=True)
+        ]
+        first = at - 1
     units = [""] * len(header)
     if below < len(rows) and words[below] and _is_units_row(rows[below]):
-        units = [cell.strip("()[]（） ") if cell not in BLANK else "" for cell in rows[below]]
+        units = _units(rows[below])
         below += 1
 
     body = cells.iloc[below:]
@@ -65,8 +79,60 @@ def find_body(sheet: Sheet, score: Callable[[list[str]], int]) -> Body:
         candidates = body[body[0].isin([row[0] for row in heads])]
         for row in heads:
             body = body.drop(candidates.index[(candidates == row).all(axis=1)], errors="ignore")
+    if not any(units):
+        for number, row in zip(body.index[-3:], body.tail(3).to_numpy().tolist(), strict=True):
+            if _is_units_footer(row):
+                units, body = _units(row), body.drop(number)
+                break
     title = " ".join(cell for row in rows[:first] for cell in row if cell)
     return Body(sheet, tuple(re.sub(ESCAPED, r"\1", cell) for cell in header), tuple(units), body, title)
+
+
+def _without_rules(cells: pd.DataFrame) -> pd.DataFrame:
+    ruled = cells
+    for position in cells:
+        ruled = ruled[ruled[position].str.fullmatch(_RULE)]
+    return cells.drop(ruled.index) if len(ruled) else cells
+
+
+def _spans(above: list[str], header: list[str]) -> bool:
+    """Names in merged cells, each over its own 'Gas', 'Water'."""
+    repeated = [at for at, cell in enumerate(header) if cell and header.count(cell) > 1]
+    if not repeated:
+        return False
+    starts = [above[at] for at in repeated if header[at] == header[repeated[0]]]
+    return all(starts) and len(set(starts)) == len(starts)
+
+
+def _units(row: list[str]) -> list[str]:
+    enclosed = (re.fullmatch(r"[(\[（](.*)[)\]）]", cell) for cell in row)
+    bare = [found[1].strip() if found else cell for found, cell in zip(enclosed, row, strict=True)]
+    return ["" if cell in BLANK else cell for cell in bare]
+
+
+def _is_units_footer(row: list[str]) -> bool:
+    filled = [cell for cell in row if cell not in BLANK]
+    labelled = re.match(r"(?i)units?\b|单位", filled[0]) if filled else None
+    units = [cell for cell in filled if _is_unit(cell) and len(cell) > 1]
+    return bool(units) and bool(labelled or row[0] in BLANK or _is_unit(row[0])) and not any(map(_VALUE.fullmatch, row))
+
+
+def refuse_second_header(body: Body, positions: list[int], where: Callable[[int], str]) -> None:
+    """Tables joined end to end may differ in their units. `positions` are those of the columns of numbers."""
+    for at in positions:
+        cells = body.cells[at]
+        if cells.dtype != "str":
+            continue
+        stem = split_header(body.headers[at])[0].casefold()
+        for cell in cells[cells.str.match(r"[^-+\d.]")].unique()[:HEAD_ROWS]:
+            name, unit = split_header(cell)
+            restated = name.casefold() == stem or (unit and _is_unit(unit)) or (_is_unit(cell) and len(cell) > 1)
+            if restated and cell not in (body.headers[at], body.units[at]):
+                raise UserError(
+                    f"{where(int((cells == cell).argmax()))}: a second header changes the unit or meaning of "
+                    f"'{body.heading(at)}' to '{cell}'. Save each part under its own header in its own file, and give "
+                    "their folder."
+                )
 
 
 def _is_unit(cell: str) -> bool:
@@ -91,11 +157,19 @@ def not_data(cells: pd.DataFrame, keys: list[int], time: int | None) -> pd.Serie
         if time is not None and time in text:  # Excel's subtotals: "W1 Total", with no date
             subtotals = labels[labels.str.contains(r"(?i)\btotals?\b|合计|小计")]
             total |= cells[position].isin(subtotals) & ~cells[time].str.contains(r"^\d")
+    if time is not None and time in text and (undated := ~cells[time].str.contains(r"\d")).any():
+        for position in cells.columns[cells.dtypes == "str"]:  # the label may stand beside the sum
+            total[undated] |= cells[position][undated].str.fullmatch(TOTAL)
     if cells.shape[1] > 1 and (cells.dtypes == "str").all():
         tail = cells.tail(HEAD_ROWS)
-        remark = ~tail[0].str.fullmatch(_VALUE.pattern) & (tail.iloc[:, 1:] == "").all(axis=1)
+        sentence = tail.apply(lambda column: column.str.contains(r"[:：]|\S+ \S+ \S+"))
+        worded = (tail != "") & ~tail.apply(lambda column: column.str.fullmatch(_VALUE.pattern))
+        lone = (tail != "").sum(axis=1) == 1
         if time is None:  # a lone name may be a well with no attributes, but a sentence is not
-            remark &= tail[0].str.contains(r"[:：]|\S+ \S+ \S+")
+            remark = lone & worded[0] & sentence[0]
+        else:
+            labelled = tail[0].str.contains(r"[:：]$") | (sentence[0] & (tail[time] == ""))
+            remark = (lone & worded.any(axis=1)) | (labelled & worded[0] & ~(tail != "").all(axis=1))
         under = (remark | total[tail.index])[::-1].cummin()
         total[under.index[under]] = True
     return total

@@ -1,5 +1,7 @@
 """Cells to numbers, whatever the decimal mark."""
 
+import re
+import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +13,11 @@ BLANK = ("", "-", "--", "---", "–", "—", "——", "/", "\\", "N/A", "n/a", 
 _MISSING = (*BLANK, "NA", "na", "n.a.", "NaN", "nan", "NULL", "null", "None", "none", "?", ".", "无")
 _SENTINELS = (-999.25, -999.0, -9999.0)
 _EITHER = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"  # 1,234 or 1.234
+_ANGLE = re.compile(
+    r"(?P<before>[-+NSEW]|[东西]经|[南北]纬)? *(?P<degrees>\d{1,3}(?:[.,]\d+)?)"
+    r"(?:[°o度d: -]+(?P<minutes>\d\d?(?:[.,]\d+)?)(?:['′’分m: -]+(?P<seconds>\d\d?(?:[.,]\d+)?))?)?"
+    r"[°o度'′’分\"”秒 ]*(?P<after>[NSEW])?"
+)
 
 
 def _pattern(decimal: str, group: str) -> str:
@@ -74,6 +81,20 @@ def parse_numbers(cells: pd.Series) -> Numbers:
     marks = {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}
     unread = np.flatnonzero(text.notna() & ~point & ~comma)
     return Numbers(values, text[either], marks, unread, bool(percent.any()))
+
+
+def decimal_degrees(cell: str) -> str:
+    """112°30′10″E or 107.5 W as a plain number; any other cell as it is."""
+    angle = _ANGLE.fullmatch(unicodedata.normalize("NFKC", cell))
+    if angle is None:
+        return cell
+    degrees, minutes, seconds = (
+        float((angle[part] or "0").replace(",", ".")) for part in ("degrees", "minutes", "seconds")
+    )
+    if minutes >= 60 or seconds > 60:
+        return cell
+    sign = "-" if {angle["before"], angle["after"]} & {"-", "S", "W", "西经", "南纬"} else ""
+    return f"{sign}{degrees + minutes / 60 + seconds / 3600:.15f}"
 
 
 def decimal_mark(column: Numbers, table: set[str], separator: str) -> str | None:

@@ -2,10 +2,12 @@
 
 import calendar
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
+from cbm.tables.columns import spaced
 from cbm.tables.numbers import BLANK
 
 ORDERS = ("dmy", "mdy", "ymd")
@@ -20,6 +22,12 @@ _WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|星期.|周."
 _EXCEL_EPOCH = np.datetime64("1899-12-30")
 _SERIALS = (18264, 73050)  # 1950 to 2099
 _NO_DATE = np.datetime64("NaT", "D")
+_PARTS = {
+    "year": r"\b(?:year|yr|yyyy)\b|年[份度]?$",
+    "month": r"\b(?:month|mo|mon|mth|mm)\b|月[份度]?$",
+    "day": r"\b(?:day|dd)\b|日$",
+}
+_OTHER_EVENT = re.compile(r"spud|drill|compl|first|last|start|vintage|fiscal|age\b|投产|完[井钻]|开钻")
 
 
 class BadTime(ValueError):
@@ -27,6 +35,29 @@ class BadTime(ValueError):
 
     def __init__(self, position: int, ambiguous: bool = False) -> None:
         self.position, self.ambiguous = position, ambiguous
+
+
+def date_part(header: str) -> tuple[str, str] | None:
+    """'year', 'month' or 'day', and the header's one other word, if any: 'ReportYear' gives 'year' and 'report'."""
+    words = spaced(header)
+    found = [part for part, pattern in _PARTS.items() if re.search(pattern, words)]
+    if len(found) != 1 or _OTHER_EVENT.search(words):
+        return None
+    rest = re.sub(_PARTS[found[0]], "", words).split()
+    return (found[0], "".join(rest)) if len(rest) <= 1 else None
+
+
+def date_parts(headers: Sequence[str], time: int) -> list[int]:
+    """The positions of a year, a month and perhaps a day, if the column at `time` is one of them."""
+    parts = {at: part for at, header in enumerate(headers) if (part := date_part(header))}
+    if time not in parts:
+        return []
+    prefix = parts[time][1]
+    alike_first = sorted(parts, key=lambda at: (at != time, parts[at][1] != prefix))
+    year, month, day = (next((at for at in alike_first if parts[at][0] == part), None) for part in _PARTS)
+    if year is None or month is None:
+        return []
+    return [year, month] if day is None or parts[day][1] not in (prefix, "") else [year, month, day]
 
 
 def parse_times(cells: pd.Series, order: str | None = None, counts: bool = False) -> np.ndarray:
@@ -75,6 +106,9 @@ def _distinct_times(text: pd.Series, order: str | None, counts: bool) -> np.ndar
     fewest = min(readings, key=lambda dates: np.isnat(dates).sum())
     if np.isnat(fewest).any():
         raise BadTime(int(np.isnat(fewest).argmax()))
+    month_last = np.array([len(cell) == 2 and cell[1] in _MONTHS and len(cell[0]) == 2 for cell in words])
+    if month_last.any() and (len(fewest) < 2 or not _regular(fewest)):  # 21-Mar, 22-Mar are days with no year
+        raise BadTime(int(month_last.argmax()))
     return _settle([dates for dates in readings if not np.isnat(dates).any()])
 
 
@@ -108,10 +142,10 @@ def _date(words: list[str], order: str) -> np.datetime64:
         return _NO_DATE
     if len(words[0]) >= 4 and not named[0]:
         order = "ymd" if len(words) == 3 else "ym"
-    elif len(words) == 2:  # Mar-21 and 03/2021 are months; 03/05 and 5-Mar lack a year
-        if not named[0] and len(words[1]) != 4:
+    elif len(words) == 2:  # Mar-21, 21-Mar and 03/2021 are months; 03/05 and 5-Mar lack a year
+        if not any(named) and len(words[1]) != 4:
             return _NO_DATE
-        order = "my"
+        order = "ym" if named[1] else "my"
     elif any(named):
         order = "mdy" if named[0] else "dmy"
     parts = dict(zip(order, words, strict=True))

@@ -31,12 +31,13 @@ _EITHER = {"flow": ("volume", "rate"), "uptime": ("duration", "share")}
 # The first spelling is the one shown. Mm3 and Mcm are left out: they mean a thousand to some and a million to others.
 _SPELLINGS: dict[str, dict[str, float]] = {
     "volume": {
-        "m3 sm3 nm3 scm 方 立方米 标方": 1,
+        "m3 sm3 nm3 scm 方 立方米 标方 kl": 1,
         "1e4m3 104m3 e4m3 10000m3 104nm3 万m3 万方 万立方米": 1e4,
-        "e3m3 103m3 1e3m3 1000m3 千方": 1e3,
-        "e6m3 106m3 1e6m3": 1e6,
+        "e3m3 103m3 1e3m3 1000m3 103sm3 ksm3 thousandm3 千方 千立方米 megalitres": 1e3,
+        "e6m3 106m3 1e6m3 106sm3 millionm3 百万方": 1e6,
+        "1e8m3 108m3 亿m3 亿方 亿立方米": 1e8,
         "scf cf ft3": CUBIC_FOOT,
-        "Mcf mscf kscf": 1e3 * CUBIC_FOOT,
+        "Mcf mscf kscf mcfs": 1e3 * CUBIC_FOOT,
         "MMscf mmcf": 1e6 * CUBIC_FOOT,
         "Bcf bscf": 1e9 * CUBIC_FOOT,
         "bbl bbls stb bw barrel barrels": BARREL,
@@ -96,7 +97,8 @@ def _registry() -> dict[str, Unit]:
                     units |= {key + per: daily for per in ("/d", "/day", "/天", "/日", "d", "pd", "day")}
                     units |= {key + per: Unit(f"{unit.name}/h", "rate", 24 * factor) for per in ("/h", "/hr")}
                     # Months differ in length, so an amount a month is that month's volume.
-                    units |= {key + per: unit for per in ("/month", "/mo", "/mon", "/月")}
+                    monthly = Unit(f"{unit.name}/month", "volume", factor)
+                    units |= {key + per: monthly for per in ("/month", "/mo", "/mon", "/月")}
     return units
 
 
@@ -111,7 +113,8 @@ def find_unit(text: str, quantity: str | None = None) -> Unit | None:
 
 def known_units(quantity: str) -> str:
     quantities = _EITHER.get(quantity, (quantity,))
-    return ", ".join(dict.fromkeys(u.name for u in _UNITS.values() if u.quantity in quantities and "/h" not in u.name))
+    names = dict.fromkeys(unit.name for unit in _UNITS.values() if unit.quantity in quantities)
+    return ", ".join(name for name in names if not name.endswith(("/h", "/month")))
 
 
 def convert(values: Any, unit: str, to: str | None = None) -> Any:

@@ -6,8 +6,8 @@ name: null  # null: the file's name
 
 # The rest settles what the files leave unclear.
 columns:  # the header of each column
-  well: null
-  time: null
+  well: null  # or several, as Lease+Number
+  time: null  # or rows, where each row is the next step
   gas: null
   water: null
   bhp: null
@@ -34,6 +34,14 @@ units:  # such as Mcf (a volume a step), Mcf/d, 1e4m3, bbl, psi, h or ft
   thickness: null
   gas_content: null
   reservoir_pressure: null
+basis:  # what the numbers are: volume, calendar_day_rate, producing_day_rate or cumulative
+  gas: null
+  water: null
+sheet: null  # the one sheet of a workbook to read
+well_names: null  # with no well column, what names the wells: headers, sheets or files
+only: null  # HEADER:VALUE, to read only the rows that have this value
+repeats: null  # several rows for a well and step: sum, last or mean
+as_recorded: false  # true: keep spikes, late rows, a partial last step, totals and injectors
 encoding: null  # such as gbk or cp1251
 date_order: null  # dmy, mdy or ymd
 decimal: null  # point or comma

@@ -3,9 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from cbm.errors import UserError
 from cbm.production.field import Field
 from cbm.production.reading.channels import some
 from cbm.production.reading.headers import CHANNEL_UNITS
+from cbm.production.reading.producers import named_as_no_producer
+from cbm.production.reading.screening import screen
 from cbm.production.reading.steps import find_clock, find_step, step_numbers
 from cbm.task import Result
 
@@ -22,20 +25,28 @@ def clean_tables(field: Field) -> dict[str, pd.DataFrame]:
     clock = "calendar" if field.calendar else "age"
     if times.dtype.kind != "M" and find_clock(well, step_numbers(times, field.step)) != clock:
         settings["time_clock"] = clock
+    if _would_be_screened(field):
+        settings["as_recorded"] = "yes"
     if silent := sorted(set(field.names) - set(production["well"].unique())):
         empty = pd.DataFrame({"well": silent, "time": field.times[0]})
         production = pd.concat([production, empty], ignore_index=True)
     return {"production.csv": production.assign(**settings), "wells.csv": field.wells.rename_axis("well").reset_index()}
 
 
+def _would_be_screened(field: Field) -> bool:
+    try:
+        return bool(named_as_no_producer(field.names)) or screen(field, lambda _: "") is not field
+    except UserError:
+        return True
+
+
 def check(field: Field) -> Result:
     by_well = _by_well(field)
     steps = f"{field.step}s"
-    verdict = (
-        f"{field.name}{' (simulated)' * field.simulated}: {len(by_well):,} well{'s' * (len(by_well) > 1)}, "
-        f"{len(field):,} {steps} from {field.label(0)} to {field.label(-1)}"
-        f"{'' if field.calendar else ', counted by the age of each well'}."
-    )
+    name = f"{field.name} (simulated)" if field.simulated else field.name
+    wells = "1 well" if len(by_well) == 1 else f"{len(by_well):,} wells"
+    clock = "" if field.calendar else ", counted by the age of each well"
+    verdict = f"{name}: {wells}, {len(field):,} {steps} from {field.label(0)} to {field.label(-1)}{clock}."
     notes = [*field.notes]
     for column, what in (("not_measured", "Gaps: gas is not measured"), ("shut_in", "Shut-ins: gas is zero")):
         count, wells = by_well[column].sum(), (by_well[column] > 0).sum()
@@ -111,7 +122,7 @@ def _switched_off(field: Field) -> list[str]:
         notes.append(f"At the same spot as another well: {some(list(place.index[together]))}.")
     if not field.calendar and not place.empty:
         notes.append("Steps are each well's own age, so wells say nothing about each other on the same step.")
-    geology = wells.drop(columns=["x", "y", "zone"], errors="ignore")
+    geology = wells.drop(columns=["x", "y", "zone", "label"], errors="ignore")
     if geology.columns.empty:
         notes.append("No geology: a graph cannot weigh neighbours by how alike they are.")
     elif (partial := geology.isna().any(axis=1)).any():

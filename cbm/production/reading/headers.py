@@ -1,56 +1,71 @@
 """The headers by which production and wells tables name their columns."""
 
 import re
+from functools import partial
 
+from cbm.production.reading.wording import Basis, rank_header, read_header
 from cbm.tables import Column
+from cbm.tables.columns import spaced
+from cbm.tables.times import date_part
 
 
 def _list(text: str) -> tuple[str, ...]:
     return tuple(alias.strip() for alias in text.split(","))
 
 
-def _flow(fluid: str) -> str:
-    forms = "{} rate, daily {}, daily {} rate, daily {} production, {} production rate, avg daily {}, {} production, "
-    forms += "{} volume, {} vol, {} prod, {} produced, produced {}, monthly {}, monthly {} production, gross {}, q {}, "
-    forms += "{} production volume, monthly {} volume, prd monthly {}"
-    return forms.replace("{}", fluid)
+def _rank_time(header: str) -> int | None:
+    """A month under any prefix. A year alone is found too, so that it can be refused as such."""
+    part = date_part(header) if not re.search(r"\d", header) else None
+    return {"month": 0, "year": 1}.get(part[0]) if part else None
 
 
+def _rank_records(header: str) -> int | None:
+    """A wells table may hold each well's cumulative."""
+    return None if read_header(header).basis(None) is Basis.CUMULATIVE else rank_header("gas", header)
+
+
+def _rank_code(header: str) -> int | None:
+    words = spaced(header)
+    return 0 if _CODE.search(words) or PART.fullmatch(words) or VERSION.search(words) else None
+
+
+API = Column(
+    "api",
+    "text",
+    _list(
+        "api 14, api 12, api, uwi, api 10, api number, api no, api num, api well number, api well no, api uwi, "
+        "well api, well api number, well uwi, unique well identifier, unique well id, api id, api code, uwi api"
+    ),
+)
 WELL = Column(
     "well",
     "text",
     _list(
-        "well name, 井号, 井名, well id, well no, well number, wellbore, well code, uwi, api, api number, api no, "
-        "api 10, api 12, api 14, api uwi, name, 井"
+        "well name, 井号, 井名, well id, well no, well number, wellbore, wellbore name, npd wellbore name, well code, "
+        "wellbore code, well identifier, well name and number, bore name, name, 井"
     ),
 )
+LABEL = Column("label", "text")
 _AGES = "age, well age, days on production, months on production, day on production, month on production"
 TIME = Column(
     "time",
     "time",
     _list(
-        "date, 日期, production date, prod date, date prd, report date, record date, 生产日期, date time, timestamp, "
-        "first day of month, production month, prod month, report month, year month, 年月, 生产年月, period, "
+        "date, 日期, production date, prod date, prodn date, date prd, report date, record date, 生产日期, date time, "
+        "timestamp, gas day, first day of month, production month, prod month, report month, year month, 年月, "
+        "生产年月, period, production period, report period, reporting period, cycle year month, month ending, "
         f"time, 时间, day, month, 月份, 月, {_AGES}, days, months, day number, month number, 天数"
     ),
     required=True,
+    recognise=_rank_time,
+    advice="If there is none, and a well's rows are its days in order, set dataset.columns.time=rows "
+    "(with dataset.step=month for months).",
 )
-GAS = Column(
-    "gas",
-    aliases=_list(
-        f"{_flow('gas')}, qg, 日产气量, 日产气, 产气量, 产气, 气量, 日均产气量, 月产气量, 月产气, "
-        "mcfd (Mcf/d), mcfpd (Mcf/d), mscfd (Mcf/d), mmcfd (MMscf/d), mmscfd (MMscf/d), mcf (Mcf), mscf (Mcf)"
-    ),
-    quantity="flow",
-)
-WATER = Column(
-    "water",
-    aliases=_list(
-        f"{_flow('water')}, wtr, qw, 日产水量, 日产水, 产水量, 产水, 水量, 日均产水量, 月产水量, 月产水, "
-        "bwpd (bbl/d), bw (bbl)"
-    ),
-    quantity="flow",
-)
+GAS = Column("gas", recognise=partial(rank_header, "gas"))
+WATER = Column("water", recognise=partial(rank_header, "water"))
+GAS_RECORDS = Column("gas", recognise=_rank_records)
+"""A sheet with this column is no wells table."""
+FLUIDS = ("gas", "water")
 BHP = Column(
     "bhp",
     aliases=_list(
@@ -68,23 +83,26 @@ UPTIME = Column(
     "uptime",
     aliases=_list(
         "hours on (h), hours (h), hrs on (h), producing hours (h), prod hours (h), on stream hours (h), "
-        "on stream hrs (h), hours produced (h), prd monthly hrs (h), "
+        "on stream hrs (h), on stream, hours produced (h), prd monthly hrs (h), production hours (h), "
+        "operating hours (h), hours online (h), flowing hours (h), 开井小时 (h), "
         "run time, on time, time on, 生产时间 (h), 开井时间 (h), 生产时率, "
         "days on (d), days p/i (d), days produced (d), producing days (d), prod days (d), days prod (d), "
-        "生产天数 (d), days (d)"
+        "days on prod (d), days online (d), production days (d), operating days (d), on stream days (d), "
+        "prodn day num (d), 生产天数 (d), 开井天数 (d), days (d)"
     ),
     quantity="uptime",
 )
 CHANNELS = (GAS, WATER, BHP, CASING, UPTIME)
 CHANNEL_UNITS = {"gas": "m3/d", "water": "m3/d", "bhp": "MPa", "casing_pressure": "MPa", "uptime": "fraction"}
-# `cbm check` writes these where the times alone would not give the same field back.
+# `cbm check` writes these where the records alone would not give the same field back.
 STEP, CLOCK = Column("time_step", "text"), Column("time_clock", "text")
+AS_RECORDED = Column("as_recorded", "text")
 
 ATTRIBUTES = (
     Column("x", aliases=_list("easting, x coordinate, x coord, utm x, surface x, x坐标, 横坐标"), quantity="length"),
     Column("y", aliases=_list("northing, y coordinate, y coord, utm y, surface y, y坐标, 纵坐标"), quantity="length"),
-    Column("longitude", aliases=_list("lon, long, lng, surface longitude, 经度")),
-    Column("latitude", aliases=_list("lat, surface latitude, 纬度")),
+    Column("longitude", "degrees", _list("lon, long, lng, surface longitude, 经度")),
+    Column("latitude", "degrees", _list("lat, surface latitude, 纬度")),
     Column(
         "depth",
         aliases=_list("coal seam depth, seam depth, burial depth, tvd, 埋深, 煤层埋深, 深度, 井深"),
@@ -106,12 +124,18 @@ ATTRIBUTES = (
 
 IGNORED = _list("year, yr, 年, 年份, 日, quarter, week, id, no, index, row, 序号, 编号")
 """Numbers that measure nothing."""
-CUMULATIVE = re.compile(r"(?i)^cum|cumul|[\W_]cum\b|累")
-SAYS_RATE = re.compile(r"(?i)rate|daily|^q|日")
-SAYS_VOLUME = re.compile(r"(?i)vol|monthly|月产")
-SAYS_AGE = re.compile(r"(?i)age\b|on[\W_]*production")
-SAYS_MONTH = re.compile(r"(?i)month|月")
-MEASUREMENT = re.compile(
-    r"(?i)\b(oil|gas|water|rate|vol\w*|prod\w*|press\w*|temp\w*|choke|sales|value|flow)\b|[产压量温]"
+# These patterns read a header's words, as `spaced` gives them.
+_CODE = re.compile(r"\b(?:id|idn|code|cde|no|num|nbr|number|key|flag)$|^api\b\D*$|^(?:unnamed 0|shift)$|编号|代码")
+PART = re.compile(
+    r"(?:(?:well|producing|prod|coal) )?(?:formation|fm|completion|compl|zone|pool|reservoir|seam|interval|string|layer)"
+    r"(?: (?:name|id|idn|code|cde|no|num|number))?|(?:生产|开采)?(?:层位|层系|煤层|产层|层段|层)(?:号|名称|编号)?"
 )
-"""A header like this is no well's name."""
+"""A column that names a part of a well."""
+VERSION = re.compile(r"\b(?:amend\w*|revis\w*|rev|version|corrected|correction)\b|修订|更正|修正|版本")
+"""A column that says which row is the newer."""
+ROLE = re.compile(r"\b(?:type|typ|status|purpose|class|kind|activity|use|role|category)\b|井别|井型|类型|状态|用途")
+"""A column that may say that a well is no producer."""
+CODES = Column("code", aliases=IGNORED, recognise=_rank_code)
+"""Numbers in a production table that measure nothing."""
+SAYS_AGE = re.compile(r"(?i)age\b|on[\W_]*production")
+SAYS_MONTH = re.compile(r"(?i)month|月|\bmth\b")

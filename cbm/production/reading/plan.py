@@ -1,6 +1,7 @@
 """A table of how wells will be run."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +11,12 @@ from cbm.errors import UserError
 from cbm.production.field import Field
 from cbm.production.forecaster import Plan
 from cbm.production.reading.channels import MAX_PRESSURE, some
-from cbm.production.reading.headers import BHP, TIME, WELL
+from cbm.production.reading.headers import API, BHP, TIME, WELL
+from cbm.production.reading.names import match_names
 from cbm.production.reading.steps import step_numbers
 from cbm.tables import Column, Table, read_table
 
+_WELL = replace(WELL, aliases=(*API.aliases, "well", *WELL.aliases))
 _SHUT_IN = Column("shut_in", "text", ("shut", "closed", "关井"))
 _YES = ("1", "1.0", "yes", "y", "true", "x", "shut", "shut in", "shut-in", "closed", "是", "关井")
 _NO = ("0", "0.0", "no", "n", "false", "open", "否", "开井")
@@ -21,7 +24,7 @@ _NO = ("0", "0.0", "no", "n", "false", "open", "否", "开井")
 
 def read_plan(path: str | Path, history: Field, wells: Sequence[str], horizon: int, closed: Sequence[str] = ()) -> Plan:
     """A row holds from its time until the well's next row. A row with no well is for all but the `closed` ones."""
-    table = read_table(path, (WELL, TIME, BHP, _SHUT_IN), settings=None)
+    table = read_table(path, (_WELL, TIME, BHP, _SHUT_IN), settings=None)
     if "bhp" not in table.frame and "shut_in" not in table.frame:
         raise UserError(f"{table.labels[0]} has neither a bhp nor a shut_in column. A plan needs one or both.")
     wanted = {"well", "time", "bhp", "shut_in"}
@@ -29,6 +32,7 @@ def read_plan(path: str | Path, history: Field, wells: Sequence[str], horizon: i
         # Its rows would otherwise reach every well.
         raise UserError(f"{table.labels[0]}: '{strange[0]}' is none of the columns {', '.join(sorted(wanted))}.")
     rows = table.frame.reindex(columns=sorted(wanted))
+    rows["well"] = rows["well"].replace(match_names(rows["well"].dropna().unique(), history.wells))
     rows["lead"] = _leads(table, history)
     if (unknown := rows["well"].notna() & ~rows["well"].isin(history.names)).any():
         named = some(list(rows["well"][unknown].unique()))

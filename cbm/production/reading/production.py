@@ -1,184 +1,200 @@
 """A production table, and its wells table, as a Field."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
 from cbm.production.field import Field
-from cbm.production.reading import channels as rules
-from cbm.production.reading import headers, steps
-from cbm.production.reading.headers import ATTRIBUTES, CHANNELS, CLOCK, GAS, IGNORED, STEP, TIME, WELL
+from cbm.production.reading import headers, names, steps
+from cbm.production.reading.assembling import assemble, own_attributes
+from cbm.production.reading.headers import API, ATTRIBUTES, CHANNELS, CODES, FLUIDS, IGNORED, TIME, WELL
+from cbm.production.reading.producers import keep_producers
 from cbm.production.reading.rows import to_long
-from cbm.production.reading.wells import attributes_from, finish
-from cbm.tables import Table, read_table
+from cbm.production.reading.settings import Settings
+from cbm.production.reading.wells import attributes_from, finish, listed_wells, no_producers
+from cbm.tables import Column, Table, read_parts, read_table
+from cbm.tables.reading import given
 
-MAX_WELLS = 20_000
-MAX_VALUES = 500_000_000  # steps x wells x channels; 2 GB
 SIMULATED_MARK = "SIMULATED.txt"
-_PRODUCTION = (WELL, TIME, *CHANNELS, STEP, CLOCK, *ATTRIBUTES)
-_CHANNELS, _ATTRIBUTES = [column.name for column in CHANNELS], [column.name for column in ATTRIBUTES]
+_RECORDS = (*CHANNELS, headers.STEP, headers.CLOCK, headers.AS_RECORDED, *ATTRIBUTES)
+_ATTRIBUTES = [column.name for column in ATTRIBUTES]
 
 
 def read_field(
-    production: str | Path,
-    wells: str | Path | None = None,
-    columns: Mapping[str, Any] | None = None,
-    units: Mapping[str, Any] | None = None,
-    encoding: str | None = None,
-    date_order: str | None = None,
-    decimal: str | None = None,
-    step: str | None = None,
-    clock: str | None = None,
-    name: str | None = None,
-    simulated: bool = False,
+    production: str | Path | pd.DataFrame,
+    wells: str | Path | pd.DataFrame | None = None,
+    columns: Mapping[str, str | int | None] | None = None,
+    units: Mapping[str, str | None] | None = None,
+    encoding: str | int | None = None,
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    step: Literal["day", "month"] | None = None,
+    clock: Literal["calendar", "age"] | None = None,
+    name: str | int | None = None,
+    sheet: str | int | None = None,
+    basis: Mapping[str, Literal["volume", "calendar_day_rate", "producing_day_rate", "cumulative"] | None]
+    | None = None,
+    well_names: Literal["headers", "sheets", "files"] | None = None,
+    only: str | None = None,
+    repeats: Literal["sum", "last", "mean"] | None = None,
+    as_recorded: bool = False,
 ) -> Field:
-    """The arguments are the keys of conf/dataset/table.yaml."""
-    path = Path(str(production)).expanduser()
-    wells_path = Path(str(wells)).expanduser() if wells is not None else None
-    if (path / "production.csv").is_file():  # a folder that `cbm check` or `cbm simulate` wrote
-        wells_path = wells_path or (path / "wells.csv" if (path / "wells.csv").is_file() else None)
-        path /= "production.csv"
-    chosen = {key: header for key, header in (columns or {}).items() if header is not None}
-    if unknown := sorted(set(chosen) - {column.name for column in _PRODUCTION}):
+    """Read production records and, if given, a table of their wells. Each is a file, a folder or a frame.
+
+    The other arguments settle what the tables leave unclear: they are the keys of `dataset=table`, and docs/data.md
+    states them and the rules. `Field.notes` says what was assumed or set aside.
+    """
+    production, wells = _locate(production, wells)
+    settings = Settings(
+        given(columns), _units(units), given(basis), well_names, only, repeats, as_recorded, step, clock
+    )
+    if unknown := sorted(set(settings.columns) - {column.name for column in (WELL, TIME, *_RECORDS)}):
         raise UserError(f"dataset.columns.{unknown[0]} names no known column. docs/data.md lists them.")
-    options: dict[str, Any] = {"units": units, "encoding": encoding, "date_order": date_order, "decimal": decimal}
-    own = {key: header for key, header in chosen.items() if key not in _ATTRIBUTES or wells_path is None}
-    table = to_long(read_table(path, _PRODUCTION, headers=own, ignore=IGNORED, **options), units or {})
-    field = _field(table, step, clock)
+    options = {"encoding": encoding and str(encoding), "date_order": date_order, "decimal": decimal}
+    table = _records(production, settings, wells is not None, sheet=sheet, **options)
+    settings = _with_own_columns(table, settings)
+    listed = None if wells is None else _wells(wells, settings, options)
+    if not settings.as_recorded:
+        table = keep_producers(table, no_producers(listed, own_attributes(table)) if listed else [])
+    field = assemble(table, settings)
 
     attributes, notes = field.wells, list(field.notes)
-    if wells_path is not None:
-        # The wells file may name its wells under the header chosen for the production table, or under a usual one.
-        aliases = (str(chosen.get("well", "well")), "well", *WELL.aliases)
-        wanted = (replace(WELL, aliases=aliases, required=True), *ATTRIBUTES)
-        theirs = {key: header for key, header in chosen.items() if key in _ATTRIBUTES}
-        listed = read_table(wells_path, wanted, headers=theirs, ignore=IGNORED, avoid=[GAS], **options)
-        given = attributes_from(listed, field.names)
-        attributes = given.join(attributes.drop(columns=given.columns, errors="ignore"))
+    if listed:
+        stated = attributes_from(listed, field.wells)
+        attributes = stated.join(attributes.drop(columns=stated.columns, errors="ignore"))
         notes += listed.notes
     attributes = finish(attributes, notes)
-    marked = any((file.parent / SIMULATED_MARK).is_file() for file in (path, wells_path) if file)
-    path = path.resolve()
+    files = [source for source in (production, wells) if isinstance(source, Path)]
     return replace(
         field,
         wells=attributes,
-        name=str(name or (path.parent.name if path.stem == "production" else path.stem) or "field"),
-        simulated=simulated or marked,
+        name=str(name or _name(production)),
+        simulated=any((file.parent / SIMULATED_MARK).is_file() for file in files),
         notes=tuple(notes),
     )
 
 
 def field_from_frame(frame: pd.DataFrame, like: Field) -> Field:
     """A long table `well, time, gas, ...` in the product's units, with the wells' attributes and the step of `like`."""
-    own = {name: unit for name, unit in headers.CHANNEL_UNITS.items() if name in frame}
-    table = read_table(frame, _PRODUCTION, units=own, ignore=IGNORED, settings=None)
-    table.require("gas")
-    if len(like.names) > 1:
-        table.require("well")
-    table = to_long(replace(table, names=like.names[:1]), {})
+    settings = Settings(
+        units={name: unit for name, unit in headers.CHANNEL_UNITS.items() if name in frame},
+        basis={name: "calendar_day_rate" for name in FLUIDS if name in frame},
+        step=like.step,
+        clock="calendar" if like.calendar else "age",
+    )
+    table = _records(frame, settings, False, settings_group=None)
+    if "well" not in table.sources and "well" not in table.headers and table.frame["well"].nunique() == 1:
+        if len(like.names) > 1:
+            raise table.request.lacking(table.labels[0], table.headers, "well")
+        table.frame["well"] = like.names[0]
+    wells = table.frame["well"]
+    if "well" in frame and frame["well"].dtype.kind in "iuf":  # well 007 arrived as 7
+        table.frame["well"] = wells = wells.replace(names.match_names(wells.unique(), like.wells))
     times = table.frame["time"].to_numpy()
     if (times.dtype.kind == "M") != isinstance(like.times, pd.DatetimeIndex):
         raise UserError(f"The model was trained on times such as {like.label(0)}. Give the table the same kind.")
-    found = steps.find_step(pd.factorize(table.frame["well"])[0], times) if times.dtype.kind == "M" else None
-    if found not in (None, like.step) and len(table.frame) > table.frame["well"].nunique():
+    found = steps.find_step(pd.factorize(wells)[0], times) if times.dtype.kind == "M" else None
+    if found not in (None, like.step) and len(table.frame) > wells.nunique():
         raise UserError(f"The table has one row a {found}, but the model was trained on one a {like.step}. Give that.")
-    field = _field(table, like.step, "calendar" if like.calendar else "age")
-    wells = like.wells.reindex(field.wells.index)
-    wells = wells.fillna(finish(field.wells, []))  # new wells may bring their attributes in their rows
-    return replace(field, wells=wells, name=like.name, simulated=like.simulated)
+    settings = _with_own_columns(table, settings)
+    field = assemble(table if settings.as_recorded else keep_producers(table, []), settings)
+    attributes = like.wells.reindex(field.wells.index)
+    attributes = attributes.fillna(finish(field.wells, []))  # new wells may bring their attributes in their rows
+    return replace(field, wells=attributes, name=like.name, simulated=like.simulated)
 
 
-def _setting(table: Table, key: str, given: str | None, options: tuple[str, str]) -> str | None:
-    """The user's word, or else the table's."""
-    column = f"time_{key}"
-    if given is None and column in table.frame and table.frame[column].notna().any():
-        given = " and ".join(table.frame[column].dropna().unique()[:2])
-    if given not in (None, *options):
-        raise UserError(f"The {key} is given as '{given}'. Use {' or '.join(options)}.")
-    return given
+def _locate(production: Any, wells: Any) -> tuple[Path | pd.DataFrame, Path | pd.DataFrame | None]:
+    if not isinstance(wells, pd.DataFrame | None):
+        wells = Path(str(wells)).expanduser()
+    if isinstance(production, pd.DataFrame):
+        return production, wells
+    path = Path(str(production)).expanduser()
+    if not (path / "production.csv").is_file():
+        return path, wells
+    if wells is None and (path / "wells.csv").is_file():  # a folder that `cbm check` or `cbm simulate` wrote
+        wells = path / "wells.csv"
+    return path / "production.csv", wells
 
 
-def _field(table: Table, step: Any, clock: str | None) -> Field:
-    """The wells table holds what the production table says of each well, with coordinates as they came."""
-    frame = table.frame
-    if frame["gas"].isna().all():
-        raise UserError(f"{table.labels[0]} has no values under '{table.sources['gas'].header}'. Give gas records.")
-    well, names = pd.factorize(frame["well"], sort=True)
-    if len(names) > MAX_WELLS:
-        raise UserError(f"{table.labels[0]} has {len(names):,} wells, and the limit is {MAX_WELLS:,}. Split the field.")
-    dated = frame["time"].dtype.kind == "M"
-    clock = _setting(table, "clock", clock, ("calendar", "age"))
-    if dated and clock == "age":
-        raise UserError("Dates are a shared calendar, so dataset.clock=age needs day or month numbers in their place.")
-    number, step = steps.read_steps(table, well, _setting(table, "step", step, ("day", "month")))
-    if (lone := steps.lone_records(well, number, step)).any():
-        table.notes.append(f"{table.where(lone)}: years from the well's other records, and kept. Is the year right?")
+def _name(production: Path | pd.DataFrame) -> str:
+    if isinstance(production, pd.DataFrame):
+        return "field"
+    path = production.resolve()
+    return (path.parent.name if path.stem == "production" else path.stem) or "field"
 
-    channels = _measurements(table, step, steps.days_in_step(number, step, dated))
-    measured = frame[channels].notna().any(axis=1).to_numpy()
-    first, last = int(number[measured].min()), int(number[measured].max())
-    shape = (last - first + 1, len(names), len(channels))
-    if np.prod(shape) > MAX_VALUES:
-        raise UserError(
-            f"{table.labels[0]} has {shape[0]:,} {step}s of {shape[1]:,} wells and {shape[2]} channels, and the limit "
-            f"is {MAX_VALUES:,} values. Keep fewer wells, years or columns."
-        )
-    if not dated and clock is None:
-        clock = steps.find_clock(well[measured], number[measured], table.sources["time"].header)
-        meaning, other = ("each well's own age", "calendar") if clock == "age" else ("a shared calendar", "age")
-        table.notes.append(f"The {step} numbers were taken for {meaning}. If they are not, set dataset.clock={other}.")
 
-    key = (number - first) * len(names) + well
-    merged, conflict = rules.merge_repeats(table, frame[channels], key, f"one well and {step}")
-    if conflict.sum() > max(20, len(frame) / 2):
-        raise UserError(
-            f"{table.where(conflict)}: most rows conflict with another for the same well and {step}. Give one row a "
-            f"well and {step}, summed over seams or hours. If a column names the wells, set dataset.columns.well."
-        )
-    merged = merged[merged.notna().any(axis=1)]
-    if merged["gas"].isna().all():
-        raise UserError(f"{table.labels[0]} has no usable gas value. {' '.join(table.notes)}")
-    values = np.full(shape, np.nan, np.float32)
-    values.reshape(-1, len(channels))[merged.index] = merged.to_numpy(np.float32)
-    # Conflicts may have emptied the first or last steps.
-    start, stop = merged.index.min() // len(names), merged.index.max() // len(names)
+def _units(units: Mapping[str, Any] | None) -> dict[str, str]:
+    """The unit of one coordinate is the other's too."""
+    stated = given(units)
+    shared = stated.get("x") or stated.get("y")
+    return {"x": shared, "y": shared} | stated if shared else stated
 
-    statics = [name for name in _ATTRIBUTES if name in frame]
-    groups = frame[statics].groupby(well)
-    attributes = groups.first().mask(groups.nunique() > 1) if statics else pd.DataFrame(index=range(len(names)))
-    described = rules.describe_columns(table, [n for n in ("well", "time", *channels, *statics) if n in table.sources])
-    return Field(
-        values=values[start : stop + 1],
-        channels=tuple(channels),
-        times=steps.all_times(first + start, first + stop, step, dated),
-        wells=attributes.set_axis(pd.Index(names, name="well")),
-        step=step,
-        calendar=clock != "age",
-        notes=(described, *table.notes),
+
+def _naming(chosen: str | None) -> tuple[Sequence[Column], dict[str, str]]:
+    """The columns that name a well, and the user's headers for them. 'Lease+Number' is two."""
+    if chosen is None:
+        return (API, WELL), {}
+    if "+" not in chosen:
+        return (WELL,), {"well": chosen}
+    joined = {f"well {number}": header.strip() for number, header in enumerate(chosen.split("+"))}
+    return [Column(name, "text") for name in joined], joined
+
+
+def _records(
+    production: Path | pd.DataFrame,
+    settings: Settings,
+    has_wells: bool,
+    settings_group: str | None = "dataset",
+    **options: Any,
+) -> Table:
+    naming, chosen = _naming(settings.columns.get("well"))
+    elsewhere = ["well", *(_ATTRIBUTES if has_wells else [])]
+    chosen |= {name: header for name, header in settings.columns.items() if name not in elsewhere}
+    time: tuple[Column, ...] = (TIME,)
+    if chosen.get("time") == "rows":
+        time = ()
+        del chosen["time"]
+    units = {name: unit for name, unit in settings.units.items() if name not in FLUIDS}
+    wanted = (*naming, *time, *_RECORDS)
+    parts = read_parts(
+        production, wanted, headers=chosen, units=units, ignore=CODES, settings=settings_group, **options
     )
+    if isinstance(production, pd.DataFrame):
+        if "well" in parts[0].sources:
+            names.refuse_numbers(production, parts[0].sources["well"].header)
+        return to_long(parts, settings)
+    return to_long(parts, settings, production.resolve().name)
 
 
-def _measurements(table: Table, step: str, days: np.ndarray | float) -> list[str]:
-    """Bring the table's channels to the Field's units and rules, and name those that hold anything."""
-    frame = table.frame
-    wanted = {column.name for column in _PRODUCTION}
-    further = [name for name in frame if name not in wanted]
-    idle = [n for n in further if headers.CUMULATIVE.search(n) or not frame[n].fillna(0).any()]
-    channels = [name for name in _CHANNELS if name in frame] + sorted(set(further) - set(idle))
-    if step == "month":
-        rules.to_daily_rates(table, channels, days)
-    if "uptime" in frame:
-        rules.to_share(table, step, days)
-    rules.discard_impossible(table, channels)
-    idle += [name for name in channels[1:] if frame[name].isna().all()]
-    if frame["gas"].isna().all():
-        raise UserError(f"{table.labels[0]} has no usable gas value. {' '.join(table.notes)}")
-    if idle:
-        listed = ", ".join(f"'{table.sources[name].header}'" for name in idle)
-        table.notes.append(f"Columns left out as empty, all zero or cumulative: {listed}.")
-    return [name for name in channels if name not in idle]
+def _wells(wells: Path | pd.DataFrame, settings: Settings, options: dict[str, Any]) -> Table:
+    """It may name its wells under the header chosen for the production table, or under a usual one."""
+    chosen = {name: header for name, header in settings.columns.items() if name in _ATTRIBUTES}
+    naming: Sequence[Column] = (API, WELL)
+    if header := settings.columns.get("well"):
+        parts = [Column(name, "text", (part,)) for name, part in _naming(header)[1].items() if name != "well"]
+        naming = (*parts, replace(WELL, aliases=(header, "well", *WELL.aliases, *API.aliases)))
+    wanted = (*naming, headers.LABEL, *ATTRIBUTES)
+    avoid = [headers.GAS_RECORDS]
+    table = read_table(wells, wanted, headers=chosen, units=settings.units, ignore=IGNORED, avoid=avoid, **options)
+    if isinstance(wells, pd.DataFrame) and "well" in table.sources:
+        names.refuse_numbers(wells, table.sources["well"].header)
+    return listed_wells(table)
+
+
+def _with_own_columns(table: Table, settings: Settings) -> Settings:
+    """`cbm check` writes some settings as columns. The user's word comes first."""
+
+    def stated(column: Column) -> str | None:
+        values = table.frame[column.name].dropna().unique() if column.name in table.frame else []
+        return " and ".join(values[:2]) or None
+
+    return replace(
+        settings,
+        step=settings.step or stated(headers.STEP),
+        clock=settings.clock or stated(headers.CLOCK),
+        as_recorded=settings.as_recorded or stated(headers.AS_RECORDED) == "yes",
+    )

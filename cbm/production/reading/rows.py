@@ -1,90 +1,187 @@
 """Every layout of a production table as rows that each have a well and a time."""
 
-import re
-from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.production.reading import channels as rules
-from cbm.production.reading.headers import CHANNELS, GAS, MEASUREMENT
-from cbm.tables import Source, Table
-from cbm.tables.columns import split_header
-from cbm.tables.layout import TOTAL
+from cbm.production.reading import flows, layouts, names
+from cbm.production.reading.channels import some
+from cbm.production.reading.headers import CHANNELS
+from cbm.production.reading.settings import Settings, typed
+from cbm.production.reading.steps import find_step
+from cbm.production.reading.wording import read_header
+from cbm.tables import Source, Table, stack
+from cbm.tables.cells import as_text
+from cbm.tables.columns import plain, split_header
 
 
-def to_long(table: Table, units: Mapping[str, Any]) -> Table:
-    """With a well, a time and gas on every row."""
-    if "gas" not in table.frame and "well" not in table.frame:
-        table = _from_wide(table, units.get("gas"))
-    table.require("gas")
-    rules.take_unit_from_title(table)
-    frame = table.frame
-    if "well" in frame:
-        named = frame["well"].notna().groupby(table.sheets).transform("any")
-    else:
-        frame["well"], named = pd.Series(index=frame.index, dtype="str"), pd.Series(False, frame.index)
-    if not named.all():
-        frame["well"] = frame["well"].where(named, pd.array(table.names, dtype="str").take(table.sheets))
-        called = rules.some(list(frame["well"][~named].unique()))
-        table.notes.append(f"With no well column, a well takes the name of its file or sheet: {called}.")
+def to_long(parts: list[Table], settings: Settings, folder: str = "") -> Table:
+    """With a well and a time on every row, and gas and water in m³. `parts` are from `read_parts`."""
+    notes = parts[0].notes
+    for part in parts:
+        if settings.columns.get("time") == "rows":
+            _count_rows(part)
+        join_well_columns(part)
+    if settings.only:
+        parts = _only(parts, settings.only)
+    pieces = _of_production([piece for part in parts for piece in layouts.pieces(_filled(part), settings)], notes)
+    pieces = _one_step(pieces, notes)
+    for piece in pieces:
+        _drop_known_cells(piece)
+        names.prefer_api(piece)
+    flows.convert_units(pieces, settings)
+    table = stack(pieces)
+    table.notes = list(dict.fromkeys([*notes, *table.notes]))
+    names.name_by_origin(table, settings, folder)
+    blank = table.frame[["well", "time"]].isna().any(axis=1)
+    if (lost := blank & _measured(table)).any():
+        key = "well" if table.frame["well"][lost].isna().any() else "time"
+        raise UserError(
+            f"{table.where(lost & table.frame[key].isna())}: no {key} is given. Fill it in, or delete the row."
+        )
+    table = table.keep(~blank) if blank.any() else table
+    names.join_spellings(table)
+    return table
 
-    keys = ["well", "time"]
-    measured = frame.drop(columns=keys).notna().any(axis=1)
-    # Sums under a table need not say "total".
-    sums = frame["time"].isna() & (frame["well"].isna() | ~named) & (np.diff(table.sheets, append=-1) != 0) & measured
+
+def join_well_columns(table: Table) -> None:
+    """`dataset.columns.well=Lease+Number` arrives as the columns 'well 0' and 'well 1'."""
+    if keys := [name for name in table.frame if name.startswith("well ")]:
+        first, *others = (table.frame.pop(key) for key in keys)
+        joined = first.fillna("").str.cat(others, sep=" ", na_rep="").str.strip()
+        table.frame["well"] = joined.mask(joined == "")
+        table.sources["well"] = Source("+".join(table.sources.pop(key).header for key in keys))
+
+
+def _count_rows(table: Table) -> None:
+    """With no well column, an empty row is a step too."""
+    wells = [table.frame[name] for name in table.frame if name in ("api", "well") or name.startswith("well ")]
+    rows = pd.Series(table.rows).groupby([table.sheets, *wells], dropna=False)
+    count = rows.cumcount() if wells else table.rows - rows.transform("min")
+    table.frame["time"], table.sources["time"] = count + 1.0, Source("row order")
+
+
+def _only(parts: list[Table], only: str) -> list[Table]:
+    header, _, wanted = only.rpartition(":")
+    kept, seen = [], []
+    for part in parts:
+        column = next((each for each in part.cells if plain(each) == plain(header)), None)
+        if column is None:
+            raise UserError(
+                f"{part.labels[0]} has no column '{header}' to pick rows by. Write dataset.only=HEADER:VALUE, with "
+                f"one of {some([repr(each) for each in part.cells])}."
+            )
+        values = as_text(part.cells[column]).fillna("")
+        seen += list(values.unique())
+        if (rows := values.str.casefold() == wanted.strip().casefold()).any():
+            part.notes.append(f"Only the rows with '{wanted}' under '{column}' were read.")
+            kept.append(part.keep(rows))
+    if not kept:
+        raise UserError(f"No row has '{wanted}' under '{header}'. Give dataset.only one of {some(sorted(set(seen)))}.")
+    return kept
+
+
+def _measured(table: Table) -> pd.Series:
+    return table.frame.select_dtypes(float).drop(columns="time", errors="ignore").notna().any(axis=1)
+
+
+def _filled(table: Table) -> Table:
+    """With the values of merged cells on each of their rows, and without sums that do not say 'total'."""
+    frame, measured = table.frame, _measured(table)
+    keys = [key for key in ("api", "well", "time") if key in frame]
+    sums = frame[keys].isna().all(axis=1) & (np.diff(table.sheets, append=-1) != 0) & measured
     if sums.any():
         table.notes.append(f"{table.where(sums)}: left out as totals, with no well and no time.")
-    for key in keys:
-        if frame[key][measured].isna().mean() >= 0.5 and pd.notna(frame[key].iloc[0]):
-            frame[key] = frame[key].ffill()
-            table.notes.append(f"Most {key} cells are empty, as merged cells are, and take the value above them.")
-    blank = frame[keys].isna().any(axis=1)
-    if (lost := blank & measured & ~sums).any():
-        key = "well" if frame["well"][lost].isna().any() else "time"
-        raise UserError(f"{table.where(lost & frame[key].isna())}: no {key} is given. Fill it in, or delete the row.")
-    if respelt := rules.one_spelling(frame["well"]):
-        joined = frame[keys].assign(well=frame["well"].replace(respelt))
-        if joined.duplicated().sum() == frame.duplicated(keys).sum():  # two wells would share dates
-            frame["well"] = joined["well"]
-            table.notes.append(f"Taken for one well: {rules.some([' and '.join(pair) for pair in respelt.items()])}.")
-    return table.keep(~blank) if blank.any() else table
+        table, measured = table.keep(~sums), measured[~sums].to_numpy()
+        frame = table.frame
+    # A row with a name and no API number is a well that has none, and no merged cell.
+    unnamed = frame[[key for key in keys if key != "time"]].isna().all(axis=1)
+    for group, empty in (([key for key in keys if key != "time"], unnamed), (["time"], frame["time"].isna())):
+        if group and len(frame) and empty[measured].mean() >= 0.5 and not empty.iloc[0]:
+            above = pd.Series(frame.index).mask(empty).groupby(table.sheets).ffill().fillna(frame.index.to_series())
+            frame[group] = frame[group].iloc[above.astype(int)].set_axis(frame.index)
+            table.notes.append(f"Most {group[-1]} cells are empty, as merged cells are, and take the value above them.")
+    return table
 
 
-def _from_wide(table: Table, unit: str | None) -> Table:
-    """One column a well, if that is what the headers look like."""
-    frame = table.frame
-    sources = {key: s for key, s in table.sources.items() if key != "time" and not re.fullmatch(TOTAL, s.header)}
-    flows = {key: source.quantity in ("volume", "rate") for key, source in sources.items()}
-    names = [split_header(source.header)[0] if flows[key] else source.header for key, source in sources.items()]
-    if (
-        not sources
-        or set(sources) & {column.name for column in CHANNELS}
-        or any(MEASUREMENT.search(name.replace("_", " ")) and not re.search(r"\d", name) for name in names)
-        or (len(names) == 1 and not re.search(r"\d", names[0]))
-    ):
-        return table
-    if len({source.quantity for source in sources.values()}) > 1:
-        raise UserError(
-            f"{table.labels[0]}: some wells' headers state a unit of gas and some do not. State all or none."
+def _of_production(pieces: list[Table], notes: list[str]) -> list[Table]:
+    """A sheet of prices or events has dates too. One whose gas is under an unknown header must not pass for such."""
+    with_gas = any("gas" in piece.frame for piece in pieces)
+    kept = []
+    for piece in pieces:
+        if "gas" not in piece.frame and (not with_gas or _may_hold_gas(piece)):
+            lacking = str(piece.request.lacking(piece.labels[0], piece.headers, "gas"))
+            if "well" not in piece.frame and "api" not in piece.frame:
+                lacking += " If each column is one well's gas, set dataset.well_names=headers."
+            raise UserError(lacking)
+        if any(channel.name in piece.frame for channel in CHANNELS):
+            kept.append(piece)
+        else:
+            notes.append(f"Left out, as no part of this table: {some(piece.labels)}.")
+    return kept
+
+
+def _may_hold_gas(piece: Table) -> bool:
+    wanted = {column.name for column in piece.request.columns}
+    wordings = [read_header(source.header) for name, source in piece.sources.items() if name not in wanted]
+    return (
+        any(
+            ({"gas", "气"} & set(each.words) and "price" not in each.words)
+            or (each.unit and "bbl" not in each.unit.name)
+            for each in wordings
         )
-    first = next(iter(sources.values()))
-    gas = frame[list(sources)].to_numpy(float).ravel(order="F")
-    source = Source("one column a well", first.unit, first.quantity) if first.quantity else Source("one column a well")
-    if unit is not None:
-        stated, factor = table.request.unit(table.labels[0], source.header, str(unit), GAS)
-        gas = gas * factor / np.repeat([rules.factor_of(each) for each in sources.values()], len(frame))
-        source = stated
-    wells = pd.array(names, dtype="str").repeat(len(frame))
-    long = pd.DataFrame({"well": wells, "time": np.tile(frame["time"], len(names)), "gas": gas})
-    table.notes.append(f"With no well or gas column, each column was taken for one well's gas: {rules.some(names)}.")
-    return replace(
-        table,
-        frame=long,
-        sources={"time": table.sources["time"], "gas": source},
-        rows=np.tile(table.rows, len(names)),
-        sheets=np.tile(table.sheets, len(names)),
+        and piece.sources.get("water", Source(piece.headers[0])).header in piece.headers
     )
+
+
+def _one_step(pieces: list[Table], notes: list[str]) -> list[Table]:
+    """A monthly sheet that sums up a daily one is left out."""
+    if len({piece.origins[0] for piece in pieces}) == 1:
+        return pieces
+    daily = [piece for piece in pieces if _step(piece) == "day"]
+    monthly = [piece for piece in pieces if _step(piece) == "month"]
+    if not (daily and monthly):
+        return pieces
+    (first_day, last_day, daily_wells), (first, last, wells) = _extent(daily), _extent(monthly)
+    if first_day <= first and last <= last_day and wells <= daily_wells:
+        notes.append(f"Left out, as monthly figures of the daily records: {some([p.labels[0] for p in monthly])}.")
+        return [piece for piece in pieces if not any(piece is each for each in monthly)]
+    tabs = [group[0].origins[0].tab for group in (daily, monthly) if not group[0].origins[0].alone]
+    remedy = f"Set {' or '.join(typed('sheet', str(tab)) for tab in tabs)}" if tabs else "Give one kind of file"
+    raise UserError(f"{daily[0].labels[0]} is daily, and {monthly[0].labels[0]} monthly. {remedy}.")
+
+
+def _wells(piece: Table) -> pd.Series:
+    return next((piece.frame[key] for key in ("api", "well") if key in piece.frame), pd.Series(piece.sheets))
+
+
+def _step(piece: Table) -> str | None:
+    times, well = piece.frame["time"], pd.factorize(_wells(piece))[0]
+    if times.dtype.kind != "M" or times.nunique() < 2 or "gas" not in piece.frame:
+        return None
+    return find_step(well[times.notna()], times.dropna().to_numpy())
+
+
+def _extent(pieces: list[Table]) -> tuple[pd.Period, pd.Period, int]:
+    """The first and last month, and the number of wells."""
+    times = pd.concat([piece.frame["time"] for piece in pieces])
+    return times.min().to_period("M"), times.max().to_period("M"), sum(_wells(piece).nunique() for piece in pieces)
+
+
+def _drop_known_cells(piece: Table) -> None:
+    """What is left in `cells` may tell rows apart. A time does where it is finer than a day."""
+    sources = piece.sources
+    known = {source.header for name, source in sources.items() if name != "zone" and name != "time"}
+    if "api" in sources and "well" in sources:
+        known.remove(sources["well"].header)
+    known |= {
+        header
+        for name in ("well", "time")
+        if name in sources
+        for header in sources[name].header.replace(", ", "+").split("+")
+    }
+    time = piece.cells.get(sources["time"].header)
+    if time is not None and (time.dtype.kind == "M" or (time.dtype == "str" and time.str.contains(":").any())):
+        known.discard(sources["time"].header)
+    kept = [header for header in piece.cells if header not in known and split_header(header)[0] not in known]
+    piece.cells = piece.cells[kept].astype({header: "str" for header in kept if piece.cells[header].dtype.kind != "M"})

@@ -1,5 +1,7 @@
 """From a column of times to steps: daily or monthly, on a shared calendar or by each well's age."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -61,6 +63,11 @@ def read_steps(table: Table, well: np.ndarray, step: str | None) -> tuple[np.nda
                 f"{table.where(bad)}: {times[bad][0]:g} under '{source.header}' is neither a date nor a whole number "
                 "of days or months. Give one row a well and day, or a well and month."
             )
+        if times.min() >= 1900 and times.max() <= 2100 and _says_years(source.header, times):
+            raise UserError(
+                f"{table.labels[0]}: '{source.header}' holds years, and yearly records are too coarse to forecast "
+                "from. Give monthly or daily records; if a column holds the month, set dataset.columns.time to it."
+            )
     step = step or find_step(well, times, f"{source.header} {source.unit or ''}")
     if step is None and usual_gap(well, step_numbers(times, "day")) == 1:
         raise UserError(
@@ -68,18 +75,40 @@ def read_steps(table: Table, well: np.ndarray, step: str | None) -> tuple[np.nda
             "Sum the table to months or, if each is one day's rate, set dataset.step=day."
         )
     if step is None:
+        gap = usual_gap(well, step_numbers(times, "day"))
+        apart = f"{gap:g} days" if times.dtype.kind == "M" else f"{gap:g}"
+        remedy = "Sum them to months or, if each is one day's rate, set dataset.step=day."
+        if gap > 31:
+            remedy = "Quarterly and yearly records are too coarse to forecast from: give monthly or daily ones."
         raise UserError(
-            f"{table.labels[0]}: a well's records are usually {usual_gap(well, step_numbers(times, 'day')):g} "
-            f"{'days ' * (times.dtype.kind == 'M')}apart under '{source.header}', so they are neither daily nor "
-            "monthly. Sum them to months or, if each is one day's rate, set dataset.step=day."
+            f"{table.labels[0]}: a well's records are usually {apart} apart under '{source.header}', so they are "
+            f"neither daily nor monthly. {remedy}"
         )
     number = step_numbers(times, step)
     _refuse_strays(table, well, number, step)
     return number, step
 
 
+def _says_years(header: str, times: np.ndarray) -> bool:
+    """For numbers between 1900 and 2100, which the days of an old well may be too."""
+    return not re.search(r"(?i)\bday|age\b|天", header) and len(np.unique(times)) <= MAX_YEARS
+
+
+def reported_share(times: np.ndarray) -> float | None:
+    """Of the last month, where its rows alone are dated within it: 31 January, 28 February, 10 March."""
+    days = np.unique(times.astype("M8[D]"))
+    months = days.astype("M8[M]")
+    day, length = (days - months).astype(int) + 1, days_in_step(months.astype(np.int64), "month", True)
+    last = months == months[-1]
+    at_ends = (day == length)[~last].all() or (day == 1)[~last].all()
+    if last.sum() > 1 or (~last).sum() < 2 or not at_ends or (day[~last] == day[-1]).all():
+        return None
+    share = day[-1] / np.asarray(length)[-1]
+    return float(share) if day[-1] > 1 and share < 1 else None
+
+
 def _refuse_strays(table: Table, well: np.ndarray, number: np.ndarray, step: str) -> None:
-    """A mistyped year lies far from the rest of the table, and alone."""
+    """A mistyped year lies far from the rest of the table, and alone. A late one is left to the rules of the end."""
     distinct = np.unique(number)
     year = STEPS_A_YEAR[step]
     runs = np.split(distinct, np.flatnonzero(np.diff(distinct) > (year if step == "day" else 3 * year)) + 1)
@@ -89,7 +118,7 @@ def _refuse_strays(table: Table, well: np.ndarray, number: np.ndarray, step: str
             continue
         rows = (number >= run[0]) & (number <= run[-1])
         far = max(main[0] - run[-1], run[0] - main[-1]) > 30 * year
-        if far or (len(run) <= 3 < len(main) and np.isin(well[rows], well[~rows]).all()):
+        if far or (run is runs[0] and len(run) <= 3 < len(main) and np.isin(well[rows], well[~rows]).all()):
             dated = table.frame["time"].dtype.kind == "M"
             shown = np.array([run[0], main[0], main[-1]])
             stray, first, last = shown.astype(_DATES[step]) if dated else shown

@@ -1,0 +1,216 @@
+"""Gas and water, as files state them, to m³ a calendar day."""
+
+import numpy as np
+import pandas as pd
+
+from cbm.errors import UserError
+from cbm.production.reading.channels import written_by_cbm
+from cbm.production.reading.headers import FLUIDS
+from cbm.production.reading.settings import Settings, typed
+from cbm.production.reading.wording import Basis, Wording, in_cubic_feet, rank_header, read_header, read_title
+from cbm.tables import Source, Table, find_unit
+from cbm.tables.columns import plain
+from cbm.tables.numbers import parse_numbers
+from cbm.tables.units import Unit, known_units
+
+_RATES = (Basis.RATE, Basis.CALENDAR_DAY_RATE, Basis.PRODUCING_DAY_RATE)
+_SUGGESTED = {"gas": ("m3", "e3m3", "1e4m3", "Mcf", "MMscf"), "water": ("m3", "bbl")}
+_AGREEMENT = 0.05  # between a rate and a volume
+
+
+def basis_column(name: str) -> str:
+    """Of the frame. Files differ, so each row has its own."""
+    return f"{name} basis"
+
+
+def convert_units(pieces: list[Table], settings: Settings) -> None:
+    """Bring each piece's gas and water to m³, and add their basis columns."""
+    own = [written_by_cbm(piece) and piece.sources["gas"].unit is None for piece in pieces]
+    gas_units: list[Unit] = []
+    for name in FLUIDS:
+        holders = [(piece, mine) for piece, mine in zip(pieces, own, strict=True) if name in piece.frame]
+        stated = [_stated(piece, name) for piece, _ in holders]
+        # The setting overrides what all headers agree on. Where they differ, it is for those that state nothing.
+        alike = len({each if isinstance(each, Unit) else None for each in stated}) == 1
+        for (piece, mine), found in zip(holders, stated, strict=True):
+            source = piece.sources[name]
+            told = name in settings.units and (alike or not isinstance(found, Unit))
+            if told:
+                found = find_unit(settings.units[name], "flow") or settings.units[name]
+            if isinstance(found, str):
+                raise UserError(
+                    f"{piece.labels[0]}: '{found}' is not a known unit for {name} (column '{source.header}'). Put one "
+                    f"of {known_units('volume')}, with /d for a rate, in the header, or set dataset.units.{name}=UNIT."
+                )
+            unit = found or _assumed(piece, name, stated, gas_units)
+            basis = _basis(piece, name, found, settings, told=told, own=mine)
+            piece.frame[name] = piece.frame[name] * unit.factor
+            piece.frame[basis_column(name)] = pd.Series(basis.value, piece.frame.index, dtype="category")
+            shown = "m3/d" if found is None and basis in _RATES else unit.name
+            piece.sources[name] = Source(source.header, shown)
+            if found is None and not (mine and source.header == name):
+                piece.notes.append(
+                    f"No unit is stated for {name}, so {shown} was assumed. If that is wrong, set dataset.units.{name}."
+                )
+            if name == "gas":
+                gas_units.append(unit)
+        if len(kinds := {(piece.sources[name].header, piece.sources[name].unit) for piece, _ in holders}) > 1:
+            listed = "; ".join(f"'{header}' in {unit}" for header, unit in sorted(kinds))
+            pieces[0].notes.append(f"The {name} is under several headers or units: {listed}.")
+
+
+def _stated(piece: Table, name: str) -> Unit | str | None:
+    """The file's unit, or the text that stands for one and is not known."""
+    source = piece.sources[name]
+    wording = read_header(source.header)
+    found: Unit | str | None = wording.unit or wording.unknown
+    if source.unit and source.unit not in source.header:  # from a row or a column of units
+        found = find_unit(source.unit, "flow") or source.unit
+    if found is None:
+        in_title = {each.unit or each.unknown for each in read_title(piece.title, name)}
+        found = in_title.pop() if len(in_title) == 1 else piece.title[:60] if in_title else None
+    if isinstance(found, Unit) and name == "water" and not in_cubic_feet(found):
+        # One column for all products states the unit of gas.
+        shared = source.header not in piece.headers and wording.unit is not None and found.factor > 1
+        return None if shared and find_unit(source.unit or "") in (None, wording.unit) else found
+    return None if name == "water" and isinstance(found, Unit) else found
+
+
+def _assumed(piece: Table, name: str, stated: list[Unit | str | None], gas_units: list[Unit]) -> Unit:
+    """m³, for a header that is just `gas`, and for water beside gas in metric units."""
+    header = piece.sources[name].header
+    metric = plain(header) == "gas" if name == "gas" else not any(map(in_cubic_feet, gas_units))
+    others_differ = any(isinstance(each, Unit) and each.factor != 1 for each in stated)
+    if metric and not others_differ:
+        return Unit("m3", "volume", 1)
+    wording = read_header(header)
+    per = "/d" if wording.basis(None) in _RATES else ""
+    options = [unit + per for unit in _SUGGESTED[name]]
+    rate = "" if per else " For a rate, add /d."
+    raise UserError(
+        f"{piece.labels[0]}: '{header}' states no unit for {name}. Put it in the header, or set "
+        f"dataset.units.{name}={', '.join(options[:-1])} or {options[-1]}.{rate}"
+    )
+
+
+def _basis(piece: Table, name: str, unit: Unit | None, settings: Settings, told: bool, own: bool) -> Basis:
+    """`told`: the user gave the unit. `own`: cbm wrote the table."""
+    if name in settings.basis:
+        return Basis(settings.basis[name])
+    header = piece.sources[name].header
+    wording = read_header(header)
+    if header == "one column a well":
+        wording = Wording(tuple(word for word in read_header(piece.title).words if word not in ("month", "mon", "月")))
+    basis = wording.basis(unit)
+    if own and header == name and (basis is Basis.RATE or (name == "gas" and unit is None)):
+        return Basis.CALENDAR_DAY_RATE
+    if name == "water" and unit is None and plain(header) in ("water", "产水量", "产水"):
+        return gas if (gas := _of_gas(piece)) in _RATES else basis
+    if unit and unit.quantity == "volume" and told:
+        # The user's volume beats 'rate' in a header, but not 'daily', which a volume fits too.
+        return {Basis.UNCLEAR: Basis.VOLUME, Basis.RATE: Basis.UNCLEAR}.get(basis, basis)
+    return basis
+
+
+def _of_gas(piece: Table) -> Basis | None:
+    return Basis(piece.frame[basis_column("gas")].iloc[0]) if "gas" in piece.frame else None
+
+
+def to_daily_rates(table: Table, step: str, days: np.ndarray | float, settings: Settings) -> dict[str, pd.Series]:
+    """Cumulatives are left as they are. Returns, by fluid, the rows that hold one."""
+    frame, cumulative, divided = table.frame, {}, []
+    for name in (name for name in FLUIDS if name in frame):
+        basis = frame.pop(basis_column(name)).where(frame[name].notna())
+        _refuse_unclear(table, name, basis, step)
+        volume = basis.isin([Basis.VOLUME, Basis.MONTHLY_VOLUME])
+        producing = basis == Basis.PRODUCING_DAY_RATE
+        if step == "month" and volume.any():
+            frame[name] = frame[name].mask(volume, frame[name] / days)
+            divided.append(name)
+        if producing.any():
+            frame[name] = frame[name].mask(producing, _over_all_days(table, name, producing))
+        if volume.any() and name not in settings.basis:
+            _compare_with_rate(table, name, volume, chosen=name in settings.columns)
+        cumulative[name] = basis == Basis.CUMULATIVE
+    for name, source in table.sources.items():
+        if step == "month" and source.quantity == "volume" and read_header(source.header).basis(None) not in _RATES:
+            frame[name] = frame[name] / days
+            divided.append(name)
+    if divided:
+        table.notes.append(f"Monthly volumes of {', '.join(divided)} were divided by the days of each month.")
+    return cumulative
+
+
+def _refuse_unclear(table: Table, name: str, basis: pd.Series, step: str) -> None:
+    header, setting = table.sources[name].header, f"dataset.basis.{name}"
+    if step == "day":
+        if (monthly := basis == Basis.MONTHLY_VOLUME).any():
+            raise UserError(
+                f"{table.where(monthly.argmax())}: '{header}' says monthly, but the records are daily. Name a column "
+                f"of daily {name} as dataset.columns.{name}; if the rows are months, set dataset.step=month; if these "
+                f"are days' volumes, set {setting}=volume."
+            )
+        return
+    if (unclear := basis == Basis.UNCLEAR).any():
+        raise UserError(
+            f"{table.where(unclear.argmax())}: the words of '{header}' say a rate, but its unit a volume. Set "
+            f"{setting}=volume, calendar_day_rate or producing_day_rate."
+        )
+    if (rate := basis == Basis.RATE).any() and "uptime" in table.frame and _kind_of_day_matters(table, name, rate):
+        raise UserError(
+            f"{table.labels[0]}: '{header}' is a rate, and by '{table.sources['uptime'].header}' wells did not run "
+            f"every day. Say which days it is a mean of: set {setting}=calendar_day_rate or producing_day_rate."
+        )
+
+
+def _kind_of_day_matters(table: Table, name: str, rows: pd.Series) -> bool:
+    """Not if wells nearly always ran, nor if the rate falls with the days on, as a calendar-day rate does."""
+    records = table.frame.loc[rows, ["well", "time", name, "uptime"]].dropna().sort_values(["well", "time"])
+    rate, uptime = records[name], records["uptime"]
+    if (rate * uptime).sum() >= 0.98 * rate.sum():
+        return False
+    running = records[(rate > 0) & (uptime > 0)]
+    change = np.log(running[[name, "uptime"]]).groupby(running["well"]).diff()
+    change = change[change["uptime"].abs() > 0.25]
+    return not (len(change) >= 3 and (change[name] / change["uptime"]).median() > 0.75)
+
+
+def _over_all_days(table: Table, name: str, rows: pd.Series) -> pd.Series:
+    frame, header = table.frame, table.sources[name].header
+    if "uptime" not in frame or frame["uptime"][rows].isna().all():
+        raise UserError(
+            f"{table.labels[0]}: '{header}' is a rate on producing days, and no column says how many there were. Set "
+            f"dataset.columns.uptime=HEADER or, if the wells ran every day, dataset.basis.{name}=calendar_day_rate."
+        )
+    table.notes.append(f"'{header}' is a rate on producing days, and was multiplied by the share of time on.")
+    if (unknown := rows & frame["uptime"].isna() & (frame[name] > 0)).any():
+        table.notes.append(f"{table.where(unknown)}: with no time on, {name} counts as not measured.")
+    return (frame[name] * frame["uptime"]).mask(frame[name] == 0, 0)
+
+
+def _compare_with_rate(table: Table, name: str, rows: pd.Series, chosen: bool) -> None:
+    """A volume rules over a rate beside it, which must agree with it over calendar days or over producing days."""
+    frame, volume = table.frame, table.sources[name].header
+    for header, cells in table.cells.items():
+        wording = read_header(header)
+        if rank_header(name, header) is None or wording.unit is None or wording.basis(wording.unit) not in _RATES:
+            continue
+        numbers = parse_numbers(cells.fillna("") if cells.dtype == "str" else cells)
+        if len(numbers.either):
+            numbers.settle("," if numbers.marks == {","} else ".")
+        rate = pd.Series(numbers.finished() * wording.unit.factor)
+        if (lost := frame[name].isna() & (rate > 0)).any():
+            table.notes.append(f"{table.where(lost)}: '{header}' has a value, but '{volume}', which rules, has none.")
+        both = rows & (frame[name] > 0) & (rate > 0)
+        calendar = frame[name] / rate
+        producing = calendar / frame["uptime"] if "uptime" in frame else calendar
+        rounding = _AGREEMENT + 0.5 * wording.unit.factor / rate * (rate / wording.unit.factor % 1 < 1e-9)
+        differ = both & ((calendar - 1).abs() > rounding) & ~((producing - 1).abs() <= rounding)
+        if differ.sum() > both.sum() / 2 and not chosen and not 1 / 3 < producing[differ].median() < 3:
+            raise UserError(
+                f"{table.where(differ)}: '{volume}' comes to {calendar[differ].median():.3g} times '{header}'. Correct "
+                f"the unit that is wrong, or name the right column: {typed(f'columns.{name}', volume)} or "
+                f"{typed(f'columns.{name}', header)}."
+            )
+        if differ.any():
+            table.notes.append(f"{table.where(differ)}: '{header}' disagrees with '{volume}', which rules.")

@@ -1,0 +1,238 @@
+"""Tables with a column a well, a row a product or a column of units, as pieces that have a column a channel."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from cbm.errors import UserError
+from cbm.production.reading.channels import factor_of, some
+from cbm.production.reading.headers import CHANNELS, FLUIDS
+from cbm.production.reading.settings import Settings
+from cbm.production.reading.wording import read_header
+from cbm.tables import Column, Source, Table, find_unit
+from cbm.tables.columns import match, spaced, split_header
+from cbm.tables.layout import TOTAL
+
+# These patterns read words, as `spaced` gives them.
+_MEASUREMENT = re.compile(
+    r"\b(?:oil|cond\w*|water|wtr|rate|vol\w*|prod\w*|press\w*|temp\w*|choke|sales?|sold|value|flow|price|level|"
+    r"fuel|flared?|vent\w*|lift|btu|mm ?btu|m mbtu|energy|heat|[tcbw]hp|[ft]tp|tubing|casing|line|hz|rpm|amps?|speed|"
+    r"torque|stroke|hours?|hrs|cum\w*|gor|wgr|psi[ag]?|co 2|h 2 s|ch 4)\b|[产压量温率]|液面|冲[次程]|电流"
+)
+_GAS_PRODUCT = re.compile(r"g|csg|cbm|(?:coal ?(?:seam|bed)|gas well|dry) gas|(?:coal ?bed )?methane")
+_LIQUID_PRODUCT = re.compile(r"[oc]|\b(?:oil|cond\w*)\b.*|.*油")
+_AMOUNT = re.compile(
+    r"(?:prod\w* |monthly |daily )?(?:volume|vol|value|amount|amt|quantity|qty|production|rate)|.?[产数]量|数值"
+)
+_UNITS = re.compile(r"\b(?:units?|uom|u o m)\b|单位")
+_BORDER = re.compile(r"[\s_:/.|-]+|(?<=[\x00-\x7f])(?=[^\x00-\x7f])|(?<=[^\x00-\x7f])(?=[\x00-\x7f])|(?<=井)")
+
+
+def pieces(table: Table, settings: Settings) -> list[Table]:
+    """In each, gas and water are as written, and their source has the one unit that the file states, as text."""
+    unnamed = "well" not in table.frame and "api" not in table.frame
+    if unnamed and ("gas" not in table.frame or settings.well_names == "headers"):
+        found = _by_well(table, settings)
+        if found:
+            return found
+    return [piece for product in _by_product(table) for piece in _by_unit(product)]
+
+
+def _further(table: Table) -> dict[str, Source]:
+    wanted = {column.name for column in table.request.columns}
+    return {name: source for name, source in table.sources.items() if name not in wanted}
+
+
+def _as_written(table: Table, name: str) -> pd.Series:
+    return table.frame[name] / factor_of(table.sources[name])
+
+
+def _put(piece: Table, channel: Column, values: np.ndarray, source: Source) -> None:
+    factor = 1.0
+    if channel.name not in FLUIDS:
+        implied = match(source.header, channel)
+        unit = piece.request.units.get(channel.name) or source.unit or (implied[1] if implied else None)
+        source, factor = piece.request.unit(piece.labels[0], source.header, unit, channel)
+    piece.frame[channel.name], piece.sources[channel.name] = values * factor, source
+
+
+def _channel(text: str) -> tuple[Column, int] | None:
+    return next(((column, found[0]) for column in CHANNELS if (found := match(text, column))), None)
+
+
+def _by_well(table: Table, settings: Settings) -> list[Table]:
+    """One column a well, or a well and channel, if that is what the headers look like."""
+    sources = {key: each for key, each in _further(table).items() if not re.fullmatch(TOTAL, each.header)}
+    told = settings.well_names == "headers"
+    columns = _labelled(sources, told) or _bare(table, sources, told)
+    groups: dict[tuple[Column, str, str | None], dict[str, str]] = {}
+    for key, (well, channel, heading) in columns.items():
+        groups.setdefault((channel, heading, sources[key].unit), {})[key] = well
+    found = []
+    for (channel, heading, unit), wells in groups.items():
+        rows = np.tile(np.arange(len(table.frame)), len(wells))
+        names = pd.array(list(wells.values()), dtype="str").repeat(len(table.frame))
+        frame = pd.DataFrame({"well": names, "time": table.frame["time"].to_numpy()[rows]})
+        piece = replace(table, frame=frame, cells=frame[[]], rows=table.rows[rows], sheets=table.sheets[rows])
+        piece.sources = {"time": table.sources["time"]}
+        _put(piece, channel, np.concatenate([_as_written(table, key) for key in wells]), Source(heading, unit))
+        found.append(piece)
+    if found:
+        named = some(list(dict.fromkeys(well for well, _, _ in columns.values())))
+        table.notes.append(f"With no well column, the headers were taken for wells: {named}.")
+        others = [each.header for key, each in table.sources.items() if key not in columns and key != "time"]
+        table.unused.setdefault(table.labels[0], []).extend(others)
+    return found
+
+
+def _labelled(sources: dict[str, Source], told: bool) -> dict[str, tuple[str, Column, str]]:
+    """'A-1 Gas (Mcf)', 'Water A-1': by column, its well, its channel and the words for that."""
+    best: dict[tuple[str, Column], tuple[int, str, str]] = {}
+    for key, source in sources.items():
+        stem = split_header(source.header)[0]
+        cuts = [(stem[: border.start()], stem[border.end() :]) for border in _BORDER.finditer(stem[:80])]
+        readings = [(well, rest) for pair in cuts for well, rest in (pair, pair[::-1]) if well and _channel(rest)]
+        if not readings:
+            continue
+        well, rest = min(readings, key=lambda reading: len(reading[0]))
+        heading = f"{rest} ({source.unit})" if source.unit else rest
+        if (found := _channel(heading)) and (told or not _MEASUREMENT.search(spaced(well))):
+            place = (well.strip(" -_:"), found[0])
+            best[place] = min(best.get(place, (found[1], key, heading)), (found[1], key, heading))
+    gas_wells = [well for well, channel in best if channel.name == "gas"]
+    with_others = {well for well, channel in best if channel.name != "gas"}
+    if not gas_wells or 2 * len(best) < len(sources) - len(gas_wells) * 4:
+        return {}
+    if not (told or _numbered(gas_wells) or set(gas_wells) <= with_others):
+        return {}
+    return {key: (well, channel, heading) for (well, channel), (_, key, heading) in best.items()}
+
+
+def _bare(table: Table, sources: dict[str, Source], told: bool) -> dict[str, tuple[str, Column, str]]:
+    """Headers that are only names, perhaps with a unit of gas."""
+    names = {}
+    for key, source in sources.items():
+        unit = find_unit(source.unit or "")
+        name = split_header(source.header)[0] if unit else source.header
+        of_gas = unit is None or (unit.quantity in ("volume", "rate") and "bbl" not in unit.name)
+        if of_gas and (told or not (_MEASUREMENT.search(spaced(name)) or find_unit(name, "flow"))):
+            names[key] = name
+    with_units = all(sources[key].quantity for key in names) and len(names) > 1
+    one_well = any(channel.name in table.frame for channel in CHANNELS) and len(names) < 2
+    if not told and (one_well or 2 * len(names) < len(sources) or not (_numbered(list(names.values())) or with_units)):
+        return {}
+    if any(re.search(r"\bgas\b|气", spaced(name)) for name in names.values()) and not (
+        told or _numbered(list(names.values()))
+    ):
+        return {}
+    return {key: (name, CHANNELS[0], "one column a well") for key, name in names.items()}
+
+
+def _numbered(names: list[str]) -> bool:
+    """Most wells' names have a number, and few measurements' do."""
+    return 2 * sum(bool(re.search(r"\d", name)) for name in names) > len(names)
+
+
+def _product(value: str) -> Column | None:
+    words = spaced(value)
+    if _GAS_PRODUCT.fullmatch(words) or words == "w":
+        return CHANNELS[words == "w"]
+    found = _channel(value)
+    return found[0] if found else None
+
+
+def _by_product(table: Table) -> list[Table]:
+    """One column of amounts, beside one that says of what."""
+    amounts = [key for key, each in _further(table).items() if _AMOUNT.fullmatch(" ".join(_plain_words(each.header)))]
+    if "gas" in table.frame:
+        amounts = [] if _channel(table.sources["gas"].header) or "water" in table.frame else ["gas"]
+    if len(amounts) != 1:
+        return [table]
+    amount = amounts[0]
+    for header, cells in table.cells.items():
+        values = list(cells.unique()) if cells.dtype == "str" else []
+        products = {value: _product(value) for value in values} if len(values) <= 50 else {}
+        if CHANNELS[0] not in products.values() or re.search(r"\bwell\b|井", spaced(header)):
+            continue
+        if amount == "gas" and not any(
+            found is CHANNELS[1] or _LIQUID_PRODUCT.fullmatch(spaced(value)) for value, found in products.items()
+        ):
+            continue
+        table.notes.append(f"'{header}' says what each row of '{table.sources[amount].header}' holds.")
+        if others := [value or "(empty)" for value, found in products.items() if found is None]:
+            table.notes.append(f"Rows of other products were left out: {some(others)}.")
+        table.unused = {label: [h for h in unused if h != header] for label, unused in table.unused.items()}
+        return [
+            piece
+            for value, channel in products.items()
+            if channel
+            for piece in _one_product(table.keep(cells == value), amount, channel, value)
+        ]
+    return [table]
+
+
+def _plain_words(header: str) -> list[str]:
+    return spaced(" ".join(read_header(header).words)).split()
+
+
+def _one_product(table: Table, amount: str, channel: Column, value: str) -> Iterator[Table]:
+    source = table.sources[amount]
+    stated = read_header(value).unit
+    unit = stated.name if stated else split_header(value)[1] or source.unit
+    heading = f"{source.header}: {value}"
+    for rows, text in _unit_groups(table, channel.name, alone=True):
+        piece = table.keep(rows)
+        written = _as_written(piece, amount).to_numpy()
+        piece.frame = piece.frame.drop(columns=amount)
+        piece.sources = {name: each for name, each in table.sources.items() if name != amount}
+        _put(piece, channel, written, Source(heading, text or unit))
+        yield piece
+
+
+def _by_unit(table: Table) -> list[Table]:
+    found = [table]
+    for name in FLUIDS:
+        if name not in table.frame or table.sources[name].header not in table.headers:
+            continue
+        source, split = table.sources[name], []
+        for whole in found:
+            for rows, text in _unit_groups(whole, name, alone=name == "gas"):
+                if text and _differ(text, source):
+                    raise UserError(
+                        f"{whole.where(rows)}: the unit is given as '{text}', but the header is '{source.header}'. "
+                        "Take the unit out of the one that is wrong."
+                    )
+                piece = whole if rows.all() else whole.keep(rows)
+                piece.sources = whole.sources | {name: Source(source.header, text or source.unit)}
+                split.append(piece)
+        found = split
+    return found
+
+
+def _differ(text: str, source: Source) -> bool:
+    in_column, in_header = find_unit(text, "flow"), read_header(source.header).unit
+    return bool(in_column and in_header and in_column.factor != in_header.factor)
+
+
+def _unit_groups(table: Table, name: str, alone: bool) -> list[tuple[np.ndarray, str]]:
+    """Masks of rows, each with the unit that a column gives it. `alone`: a column of just 'Unit' is this channel's."""
+    for header, cells in table.cells.items():
+        words = spaced(header)
+        if cells.dtype != "str" or not _UNITS.search(words):
+            continue
+        subject = _UNITS.sub("", words).strip()
+        generic = re.fullmatch(r"|of measure\w*|(?:volume|vol|rate|prod\w*|measure\w*)|计量", subject)
+        texts = list(cells.unique())
+        own = (found := _channel(subject)) is not None and found[0].name == name
+        # A 'Unit' may also be a group of leases.
+        if own or (
+            alone
+            and generic
+            and any(find_unit(text) or re.search(r"(?i)m.?3|m³|cm$|btu|^[gt]j$", text) for text in texts)
+        ):
+            table.unused = {label: [h for h in unused if h != header] for label, unused in table.unused.items()}
+            return [((cells == text).to_numpy(), text) for text in texts]
+    return [(np.ones(len(table.frame), bool), "")]

@@ -1,0 +1,181 @@
+"""What names a well, and when two names are one well's."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+import numpy as np
+import pandas as pd
+
+from cbm.errors import UserError
+from cbm.production.reading.channels import some
+from cbm.production.reading.settings import Settings, typed
+from cbm.tables import Table
+from cbm.tables.columns import spaced
+from cbm.tables.files import Origin
+
+_ROUNDED = r"\d[.,]\d+[eE]\+\d\d"
+_API = re.compile(r"(?:US-?)?(\d{1,2})[- ]?(\d{3})[- ]?(\d{5})(?:[- ]?(\d\d))?(?:[- ]?(\d\d))?")
+_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_PERIOD = (
+    rf"(?:19|20)\d\d(?: ?\d\d?)?|(?:{_MONTHS})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?|q [1-4]|\d\d? 月|[年月]"
+)
+_CONTENTS = (
+    r"(?:sheet|table|page|part|export) \d+|sheet|data|production|prod|daily|monthly|report|history|export|raw|"
+    r"calculated|gas|water|pressures?|rates?|volumes?|(?:生产|排采|数据|日报|月报|产量|工作|表)+(?: \d+)?"
+)
+# A sheet or file with such a name holds a period or a kind of record, and not a well of that name.
+_NO_NAME = re.compile(rf"(?:(?:{_PERIOD}|{_CONTENTS}) ?)+")
+
+
+def name_by_origin(table: Table, settings: Settings, folder: str) -> None:
+    """Wells of a sheet with no well column take the name of the sheet, or else of its file or `folder`."""
+    frame = table.frame
+    if "well" not in frame or settings.well_names in ("sheets", "files"):
+        frame["well"] = pd.Series(index=frame.index, dtype="str")
+    named = frame["well"].notna().groupby(table.sheets).transform("any")
+    if named.all():
+        return
+    several = len({origin.file for origin in table.origins}) > 1
+    names = [_name(origin, settings.well_names, folder if several else origin.file) for origin in table.origins]
+    frame["well"] = frame["well"].where(named, pd.array(names, dtype="str").take(table.sheets))
+    called = some(list(frame["well"][~named].unique()))
+    table.notes.append(f"With no well column, a well takes the name of its file or sheet: {called}.")
+
+
+def _name(origin: Origin, choice: str | None, last_resort: str) -> str:
+    if choice in ("sheets", "files"):
+        return origin.tab if choice == "sheets" and origin.tab else origin.file
+    return next((name for name in (origin.name, origin.file) if not _NO_NAME.fullmatch(spaced(name))), last_resort)
+
+
+def prefer_api(table: Table) -> None:
+    """An API number or UWI becomes `well`, and the name that it outranks `label`."""
+    frame = table.frame
+    if "api" in frame and frame["api"].notna().any():
+        api = frame["api"]
+        refuse_rounded(table, "api")
+        if "well" in frame:
+            name = frame["label"] = frame["well"]
+            placeholder = api.str.fullmatch(r"(?i)[0 -]+|\D*")  # 0, 'pending', 'TBD'
+            if not (placeholder | api.isna()).all():
+                api = api.mask(placeholder)
+            numbers = api.groupby(name)
+            sole = numbers.first()[numbers.nunique() == 1]
+            api = api.fillna(name.map(sole).astype("str")).fillna(name)
+            table.sources["label"] = table.sources["well"]
+        frame["well"], table.sources["well"] = api, table.sources["api"]
+    elif "well" in frame:
+        refuse_rounded(table, "well")
+    if "api" in frame:
+        del frame["api"], table.sources["api"]
+
+
+def refuse_rounded(table: Table, name: str) -> None:
+    names = table.frame[name]
+    distinct = pd.Series(names.dropna().unique(), dtype="str")
+    if len(rounded := distinct[distinct.str.fullmatch(_ROUNDED)]):
+        remedy = ""
+        if name == "api" and "well" in table.sources:
+            remedy = f", or set {typed('columns.well', table.sources['well'].header)}"
+        raise UserError(
+            f"{table.where(names == rounded.iloc[0])}: a spreadsheet has rounded the well's number to "
+            f"{rounded.iloc[0]}, so wells cannot be told apart. Export that column again as text{remedy}."
+        )
+
+
+def refuse_numbers(frame: pd.DataFrame, header: str) -> None:
+    """pandas reads the wells 1.1 and 1.10 as one number."""
+    if header in frame.columns and (names := frame[header]).dtype.kind == "f" and (names.dropna() % 1 != 0).any():
+        raise UserError(
+            f"The well names under '{header}' arrived as numbers, in which 1.1 and 1.10 are one well. Give them as "
+            f"text: pandas.read_csv(path, dtype={{'{header}': str}})."
+        )
+
+
+def join_spellings(table: Table) -> None:
+    """Names that differ only in case are one well's, as are the short and long forms of an API number."""
+    frame = table.frame
+    names = frame["well"].replace(forms) if (forms := _one_form(frame["well"])) else frame["well"]
+    if respelt := one_spelling(names):
+        records = frame[["time"]].assign(well=names)[frame["gas"].notna()]
+        joined = records.assign(well=records["well"].replace(respelt))
+        if joined.duplicated().sum() == records.duplicated().sum():  # two wells would share dates
+            names, forms = names.replace(respelt), forms | respelt
+    if forms:
+        frame["well"] = names
+        table.notes.append(f"Taken for one well: {some([' and '.join(pair) for pair in forms.items()])}.")
+
+
+def one_spelling(text: pd.Series) -> dict[str, str]:
+    """For names that differ only in case or in the width of their letters: the commonest spelling of each."""
+    usual: dict[str, str] = {}
+    spellings = {name: usual.setdefault(_folded(name), name) for name in _commonest_first(text)}
+    return {name: common for name, common in spellings.items() if name != common}
+
+
+def _commonest_first(text: pd.Series) -> list[str]:
+    return list(text.value_counts().sort_index().sort_values(ascending=False, kind="stable").index)
+
+
+def _one_form(names: pd.Series) -> dict[str, str]:
+    """A short API number is the longer one that ends in zeros or, failing that, the only one that it begins."""
+    digits = {name: number for name in _commonest_first(names) if (number := _api_digits(name))}
+    by_hole = defaultdict(set)
+    for number in digits.values():
+        by_hole[number[:10]].add(number)
+    usual: dict[str, str] = {}
+    forms = {}
+    for name, number in digits.items():
+        longer = {
+            other.ljust(14, "0") for other in by_hole[number[:10]] if other.startswith(number) and other != number
+        }
+        forms[name] = usual.setdefault(longer.pop() if len(longer) == 1 else number.ljust(14, "0"), name)
+    return {name: common for name, common in forms.items() if name != common}
+
+
+def _api_digits(name: str) -> str | None:
+    """10, 12 or 14 of them, with the leading zero that a spreadsheet drops."""
+    if name.isdecimal():
+        return name.zfill(len(name) + len(name) % 2) if 9 <= len(name) <= 14 else None
+    parts = _API.fullmatch(name)
+    return parts[1].zfill(2) + "".join(filter(None, parts.groups()[1:])) if parts else None
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
+def _loose(name: str) -> str:
+    """A spreadsheet turns well 007 into 7, and a UWI is written with its slashes and dashes or without."""
+    bare = re.sub(r"[-/ ]", "", _folded(name))
+    return bare if re.fullmatch(r"1\w{11}[we]\d{2,3}", bare) else re.sub(r"^0+(?=\d)", "", _folded(name))
+
+
+def _api_to(length: int) -> Callable[[str], str | None]:
+    return lambda name: number.ljust(14, "0")[:length] if (number := _api_digits(name)) else None
+
+
+def counterparts(names: Iterable[str], others: Iterable[str]) -> dict[str, str]:
+    """For each of `names`, the one of `others` that is the same well, where exactly one is."""
+    names, others = list(names), list(others)
+    found = {name: name for name in set(names) & set(others)}
+    for form in (_loose, _api_to(14), _api_to(12), _api_to(10)):
+        by_form = defaultdict(list)
+        for other in others:
+            if form is not _loose or other not in found:
+                by_form[form(other)].append(other)
+        for name in names:
+            if name not in found and (key := form(name)) and len(by_form[key]) == 1:
+                found[name] = by_form[key][0]
+    return found
+
+
+def match_names(names: Iterable[str], wells: pd.DataFrame) -> dict[str, str]:
+    """For each of `names`, the well of a field's `wells` that it names, by its number in any form or by its label."""
+    names = list(names)
+    labels = wells["label"].dropna().drop_duplicates(keep=False) if "label" in wells else pd.Series(dtype="str")
+    well_of = dict(zip(np.asarray(labels), labels.index, strict=True))
+    by_label = {name: well_of[label] for name, label in counterparts(names, well_of).items()}
+    return by_label | counterparts(names, wells.index)

@@ -1,0 +1,189 @@
+"""Several rows for one well and step: parts of a well add up, amendments replace, and copies count once."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from cbm.errors import UserError
+from cbm.production.reading.headers import CHANNELS, FLUIDS, PART, VERSION
+from cbm.production.reading.settings import typed
+from cbm.tables import Table
+from cbm.tables.columns import match, spaced
+from cbm.tables.times import BadTime, parse_times
+
+_AMENDED = r"y|yes|true|x|a|r|是|(?:amend|revis|correct)\w*|修订|更正|修正"
+_ORIGINAL = r"|n|no|false|o|否|orig\w*|initial|原始"
+_WHOLE_WELL = r"|all|totals?|commingled|combined|合计|合采"
+_OTHER_WELL = re.compile(r"\b(?:api|uwi|lease|licen[cs]e|permit)\b|\bwell (?:id|no|number|code)")
+_FEW = 3  # steps whose rows may conflict, and be voided, before the table is refused
+
+
+def one_row_a_step(
+    table: Table, key: np.ndarray, channels: list[str], how: str | None, step: str
+) -> tuple[Table, np.ndarray]:
+    """`key` is each row's well and step, and `how` the user's word. Also returns the mask of the rows that stay."""
+    repeated = pd.Series(key).duplicated(keep=False).to_numpy()
+    if not repeated.any():
+        return table, ~repeated
+    rows, keys = table.keep(repeated), key[repeated]
+    values = rows.frame[channels].copy()
+    marks = _marks(rows, keys, _rivals(values, keys))
+    version = _version(marks)
+    amendments = [] if version is None else [version.name]
+    parts = [header for header in marks if PART.fullmatch(spaced(header))]
+    own = np.arange(len(keys))
+    if how is None:
+        part = _codes(marks[parts])
+    elif how == "last":
+        part, version = np.zeros_like(own), pd.Series(own)
+    else:
+        part = _codes(marks.drop(columns=amendments)) if amendments else own
+    group = _codes(pd.DataFrame({"key": keys, "part": part}))
+
+    if version is not None:
+        values = _newest(rows, values, group, version)
+    merged = _agreed(rows, values, group, marks, step)
+    group_keys = pd.Series(keys).groupby(group).first().to_numpy()
+    if (added := _rivals(merged, group_keys)[group]).any():
+        if how is None:
+            _refuse_doubtful_parts(rows.keep(added), marks[added], parts, keys[added], step)
+        done = {None: f"added up over {', '.join(map(repr, parts))}", "mean": "averaged"}.get(how, "added up")
+        table.notes.append(f"{rows.where(added)}: rows for one well and {step} were {done}.")
+    merged = _combined(table, merged, group_keys, mean=how == "mean")
+
+    stays = ~pd.Series(key).duplicated(keep="last").to_numpy()
+    table = table.keep(stays)
+    table.frame.loc[repeated[stays], channels] = merged.loc[key[stays & repeated]].to_numpy()
+    return table, stays
+
+
+def _codes(columns: pd.DataFrame) -> np.ndarray:
+    """[row]: one number for rows that are alike."""
+    if columns.columns.empty:
+        return np.zeros(len(columns), int)
+    return columns.groupby(list(columns), dropna=False).ngroup().to_numpy()
+
+
+def _rivals(values: pd.DataFrame, keys: np.ndarray) -> np.ndarray:
+    """[row]: it and another with its key both give gas, or both give water."""
+    given = values[[name for name in FLUIDS if name in values]].notna()
+    return (given & (given.groupby(keys).transform("sum") > 1)).any(axis=1).to_numpy()
+
+
+def _marks(rows: Table, keys: np.ndarray, rivals: np.ndarray) -> pd.DataFrame:
+    """The columns that measure nothing, and differ between rows that compete."""
+    cells = rows.cells[[header for header in rows.cells if not any(match(header, each) for each in CHANNELS)]]
+    marks = cells.astype("str").apply(lambda column: column.str.casefold())
+    return marks[_differing(marks, keys, rivals, rows.frame)]
+
+
+def _differing(marks: pd.DataFrame, keys: np.ndarray, rivals: np.ndarray, values: pd.DataFrame) -> list[str]:
+    """Best first. A column that numbers the rows tells nothing."""
+    counts = pd.Series(0, marks.columns)
+    for name in (name for name in FLUIDS if name in values):
+        among = rivals & values[name].notna().to_numpy()
+        counts += (marks[among].groupby(keys[among]).nunique() - 1).clip(lower=0).sum()
+    numbering = [
+        header
+        for header in marks
+        if re.fullmatch(r"id|no|index|row|unnamed 0|序号", spaced(header)) and marks[header].is_unique
+    ]
+    return list(counts[counts > 0].drop(numbering, errors="ignore").sort_values(ascending=False, kind="stable").index)
+
+
+def _version(marks: pd.DataFrame) -> pd.Series | None:
+    """[row]: larger for a newer row, from a column of flags, numbers or dates."""
+    for header, cells in marks.fillna("").items():
+        amended = cells.str.fullmatch(_AMENDED)
+        spelt_out = (amended & (cells.str.len() > 4)).any()
+        if not (VERSION.search(spaced(header)) or spelt_out):
+            continue
+        if (amended | cells.str.fullmatch(_ORIGINAL)).all():
+            return amended.astype(float)
+        try:
+            times = parse_times(cells.str.replace(r"^(?:v|rev)\W*", "", regex=True))
+        except BadTime:
+            continue
+        return pd.Series(times, name=header).rank(method="dense").fillna(0)
+    return None
+
+
+def _newest(rows: Table, values: pd.DataFrame, group: np.ndarray, version: pd.Series) -> pd.DataFrame:
+    versions = values.notna().mul(version + 1, axis=0)
+    replaced = values.notna() & (versions < versions.groupby(group).transform("max"))
+    if (older := replaced[[name for name in FLUIDS if name in values]].any(axis=1)).any():
+        by = f"the newer row by '{version.name}'" if version.name else "the last row"
+        rows.notes.append(f"{rows.where(older)}: replaced by {by}.")
+    return values.mask(replaced)
+
+
+def _agreed(rows: Table, values: pd.DataFrame, group: np.ndarray, marks: pd.DataFrame, step: str) -> pd.DataFrame:
+    """One row a group. The order of rows plays no part."""
+    groups = values.groupby(group)
+    differ = groups.max() - groups.min() > 1e-6 * groups.max().abs()
+    rivals = _rivals(values, group)
+    conflict = differ.any(axis=1).to_numpy()[group]
+    voided = differ[[name for name in FLUIDS if name in values]].any(axis=1)
+    flowing = (values[[name for name in FLUIDS if name in values]] > 0).any(axis=1).groupby(group).transform("any")
+    telling = _differing(marks, group, rivals & flowing.to_numpy(), values)
+    if telling or voided.sum() > _FEW:
+        raise _refusal(rows, rivals if telling else rivals & conflict, telling, step)
+    if (copies := rivals & ~conflict).any():
+        rows.notes.append(f"{rows.where(copies)}: rows that repeat one well and {step} count once.")
+    if conflict.any():
+        rows.notes.append(
+            f"{rows.where(conflict)}: rows for one well and {step} conflict, so the values that differ count as not "
+            "measured. To add them up or keep the later one, set dataset.repeats=sum or last."
+        )
+    return groups.max().mask(differ)
+
+
+def _refusal(rows: Table, which: np.ndarray, telling: list[str], step: str) -> UserError:
+    ways = "Set dataset.repeats=sum to add them up, last if the later row replaces the earlier, or mean for rates."
+    start = f"{rows.where(which)}: several rows for one well and {step}"
+    origins = [rows.origins[sheet] for sheet in np.unique(rows.sheets[which])]
+    if not telling and len(origins) > 1 and not all(origin.alone for origin in origins):
+        wells = (
+            ""
+            if "well" in rows.sources
+            else " If each sheet or file is a well, set dataset.well_names=sheets or files."
+        )
+        return UserError(f"{start}, in different sheets. To read one, set dataset.sheet=NAME.{wells} {ways}")
+    if not telling and len(origins) > 1 and "well" not in rows.sources:
+        return UserError(f"{start}, in different files. If each is a well, set dataset.well_names=files. {ways}")
+    if not telling:
+        return UserError(f"{start} conflict. {ways} If a column names the wells, set dataset.columns.well.")
+    header = telling[0]
+    start += f", which '{header}' tells apart."
+    if header == rows.sources["time"].header:
+        return UserError(f"{start} {ways}")
+    naming = f"{rows.sources['well'].header}+{header}" if "well" in rows.sources else header
+    return UserError(
+        f"{start} If they are different wells, set {typed('columns.well', naming)}. To read one kind of row, set "
+        f"{typed('only', f'{header}:VALUE')}. {ways}"
+    )
+
+
+def _refuse_doubtful_parts(rows: Table, marks: pd.DataFrame, parts: list[str], keys: np.ndarray, step: str) -> None:
+    """A sum is wrong if the parts are different wells, if one is the whole well, or if each repeats the well's gas."""
+    everyone = np.ones(len(keys), bool)
+    others = [header for header in _differing(marks, keys, everyone, rows.frame) if header not in parts]
+    if wells := [header for header in others if _OTHER_WELL.search(spaced(header))]:
+        raise _refusal(rows, everyone, wells, step)
+    whole = marks[parts].fillna("").apply(lambda cells: cells.str.fullmatch(_WHOLE_WELL)).all(axis=1)
+    gas = rows.frame["gas"].groupby(keys)
+    if whole.any() or ((gas.nunique() <= 1).all() and gas.max().any()):
+        raise _refusal(rows, everyone, parts, step)
+
+
+def _combined(table: Table, values: pd.DataFrame, keys: np.ndarray, mean: bool) -> pd.DataFrame:
+    """By key: flows add up, the well ran as long as its longest part, and pressures and the rest are averaged."""
+    groups = values.groupby(keys)
+    combined = groups.mean()
+    flows = [name for name in values if name in FLUIDS or table.sources[name].quantity in ("volume", "rate")]
+    if not mean:
+        combined[flows] = groups[flows].sum(min_count=1)
+        if "uptime" in values:
+            combined["uptime"] = groups["uptime"].max()
+    return combined

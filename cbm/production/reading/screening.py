@@ -1,0 +1,61 @@
+"""The rules that judge a field's records by each other. `dataset.as_recorded` turns them off."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cbm.production.field import Field
+from cbm.production.reading import spikes
+from cbm.production.reading.channels import gas_volume, some
+from cbm.production.reading.ending import KEEP, Where, settle_end, volume_of
+from cbm.production.reading.producers import sum_of_others
+
+
+def screen(field: Field, where: Where, reported: float | None = None) -> Field:
+    """The same object if nothing is set aside. `reported` is the share of the last month that its date gives."""
+    total = sum_of_others(field.channel("gas"), field.names)
+    field = settle_end(_without_spikes(field, where), where, reported)
+    if total is None:
+        return field
+    note = f"Left out as the sum of all other wells: {total}. To keep it, set dataset.as_recorded=true."
+    return replace(field.select([name for name in field.names if name != total]), notes=(*field.notes, note))
+
+
+def _without_spikes(field: Field, where: Where) -> Field:
+    for name in (name for name in spikes.CHANNELS if name in field.channels):
+        found = spikes.find_spikes(field.channel(name), name)
+        if not found.any():
+            continue
+        values = field.values.copy()
+        values[found, field.channels.index(name)] = np.nan
+        wells = some(list(field.wells.index[found.any(axis=0)]))
+        held = gas_volume(volume_of(field, found)) if name == "gas" else name
+        note = f"{where(found)}: lone spikes of {held}, far above the other records of {wells}, count as not measured."
+        field = replace(field, values=values, notes=(*field.notes, f"{note} {KEEP}"))
+    return field
+
+
+def remarks(field: Field) -> list[str]:
+    """What was kept as it stands, and moves a forecast or a sum."""
+    gas, notes = field.channel("gas"), []
+    recorded = ~np.isnan(gas)
+    if field.step == "month":
+        gaps = ~recorded & np.logical_or.accumulate(recorded) & np.logical_or.accumulate(recorded[::-1])[::-1]
+        if gaps.any():
+            notes.append(
+                f"Months with no gas record between a well's others are not measured, and add nothing to what it has "
+                f"produced: {gaps.sum():,} in {some(list(field.wells.index[gaps.any(axis=0)]))}."
+            )
+    flowing = np.flatnonzero((gas > 0).any(axis=1))
+    if not field.calendar or len(flowing) == 0 or len(field) < 2:
+        return notes
+    both = (gas[-2] > 0) & recorded[-1]
+    if flowing[-1] < len(field) - 1:
+        notes.append(f"No well makes gas after {field.label(flowing[-1])}, which is taken for a real shut-in.")
+    elif both.sum() >= 3 and gas[-1, both].sum() < 0.7 * gas[-2, both].sum():
+        fall = 1 - gas[-1, both].sum() / gas[-2, both].sum()
+        notes.append(
+            f"The field's gas falls {fall:.0%} in {field.label(-1)}, which is taken for real. If that {field.step} is "
+            "only partly reported, delete its rows."
+        )
+    return notes

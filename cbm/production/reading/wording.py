@@ -1,0 +1,203 @@
+"""What a header of gas or water says: the fluid, the unit, and whether it is a volume, a rate or a cumulative."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
+
+from cbm.tables.columns import find_words, split_header
+from cbm.tables.units import Unit, find_unit
+
+
+class Basis(StrEnum):
+    """Best first, where a table has several columns of one fluid."""
+
+    MONTHLY_VOLUME = "monthly_volume"
+    VOLUME = "volume"
+    CALENDAR_DAY_RATE = "calendar_day_rate"
+    RATE = "rate"
+    """An amount a day, of either kind of day."""
+    UNCLEAR = "unclear"
+    """The words say a rate, and the unit a volume."""
+    PRODUCING_DAY_RATE = "producing_day_rate"
+    CUMULATIVE = "cumulative"
+
+
+_FLUIDS = {"gas": {"gas", "qg", "气"}, "water": {"water", "wat", "wtr", "qw", "水"}}
+# The other words that a header of all that a well made may have. 'Sold', 'lift' or 'cut' make it something else.
+_QUALIFIERS = {
+    *[
+        "rate",
+        "flow",
+        "daily",
+        "day",
+        "per",
+        "avg",
+        "average",
+        "mean",
+        "monthly",
+        "month",
+        "mon",
+        "calendar",
+        "cal",
+        "cd",
+        "producing",
+        "operating",
+        "stream",
+        "pd",
+    ],
+    *[
+        "volume",
+        "volumes",
+        "vol",
+        "production",
+        "prod",
+        "prd",
+        "produced",
+        "q",
+        "qty",
+        "quantity",
+        "amount",
+        "cumulative",
+        "cum",
+        "to",
+        "date",
+    ],
+    *[
+        "gross",
+        "raw",
+        "allocated",
+        "alloc",
+        "prorated",
+        "metered",
+        "measured",
+        "actual",
+        "bore",
+        "wellhead",
+        "natural",
+        "of",
+        "in",
+    ],
+    *"日月产量均平累计积井口核实际生历开天然煤层采出",
+}
+_KNOWN = _QUALIFIERS.union(*_FLUIDS.values())
+_GLUED = re.compile("|".join(sorted((word for word in _KNOWN if len(word) > 2), key=len, reverse=True)))
+_CUMULATIVE = re.compile(r"\b(?:cum|cumul\w*|accum\w*|to date|[ylm]td|running)\b|累")
+_PRODUCING_DAY = re.compile(r"\b(?:(?:producing|prod|operat\w+|stream|flowing) day|day on|pd)\b|开 井|生 产 日")
+_CALENDAR_DAY = re.compile(r"\b(?:calendar|cal|cd)\b|日 历")
+_DAILY = re.compile(r"\b(?:daily|day|q[gw]?)\b|日")
+_RATE = re.compile(r"\b(?:rate|avg|average|mean)\b|均")
+_MONTHLY = re.compile(r"\b(?:monthly|month|mon)\b|月")
+_MULTIPLE = re.compile(r"(?i)thousand|million|billion|hundred|\b000s?\b|[十百千万亿]")
+_MULTIPLE_BEFORE = re.compile(r"(?i)(?:^|[\s_(\[])(?:[x×']?[01][\d^e,]*|k|mm?)[\s_*×]*$")
+_OTHER_PERIOD = re.compile(r"(?i)\s*(?:/|per\b)\s*(?!(?:prod|operat|stream|cal|[cp]d\b|day))")
+_LONGEST_UNIT = 7  # words, as in 10 4 N m 3 per day
+
+
+@dataclass(frozen=True)
+class Wording:
+    words: tuple[str, ...]
+    """Without the unit's."""
+    unit: Unit | None = None
+    unknown: str | None = None
+    """What stands for a unit, and is not a known one."""
+
+    @property
+    def says_daily(self) -> bool:
+        return bool(_DAILY.search(" ".join(self.words)))
+
+    def basis(self, unit: Unit | None) -> Basis:
+        text = " ".join(self.words)
+        if _CUMULATIVE.search(text):
+            return Basis.CUMULATIVE
+        if unit and unit.name.endswith("/month"):
+            return Basis.MONTHLY_VOLUME
+        if (unit and unit.quantity == "rate") or self.says_daily or _PRODUCING_DAY.search(text):
+            if _PRODUCING_DAY.search(text):
+                return Basis.PRODUCING_DAY_RATE
+            return Basis.CALENDAR_DAY_RATE if _CALENDAR_DAY.search(text) else Basis.RATE
+        if _RATE.search(text):
+            return Basis.UNCLEAR
+        return Basis.MONTHLY_VOLUME if _MONTHLY.search(text) else Basis.VOLUME
+
+
+@cache
+def read_header(header: str) -> Wording:
+    """The unit may stand anywhere: 'Gas (Mcf)', 'MCF Prod', 'GasMCF'."""
+    text = " ".join(unicodedata.normalize("NFKC", header).split())[:120]
+    stem, bracketed = split_header(text)
+    found = _find_unit(text)
+    if found is None:
+        explained = bracketed is None or set(_words(bracketed)) <= _KNOWN
+        return Wording(_words(text)) if explained else Wording(_words(stem), unknown=bracketed)
+    start, end, unit = found
+    before, after = text[:start], text[end:]
+    if _MULTIPLE.search(before + after) or _MULTIPLE_BEFORE.search(before) or _OTHER_PERIOD.match(after):
+        return Wording(_words(stem), unknown=bracketed or text)
+    words = _words(f"{before} {after}")
+    if bracketed and start >= len(stem):  # 'Gas (Mcf at 14.65 psi)' is gas all the same
+        words = _words(stem) + tuple(word for word in _words(f"{before[len(stem) :]} {after}") if word in _KNOWN)
+    return Wording(words, unit)
+
+
+def _find_unit(text: str) -> tuple[int, int, Unit] | None:
+    """The longest run of words that spells one."""
+    words = find_words(text)
+    spans = [(first.start(), last.end()) for at, first in enumerate(words) for last in words[at : at + _LONGEST_UNIT]]
+    spans += [(glued.end(), len(text)) for glued in _GLUED.finditer(text.lower())]  # GASMCF
+    for start, end in sorted(spans, key=lambda span: span[0] - span[1]):
+        spelling = text[start:end]
+        if (len(spelling) > 1 or not spelling.isascii()) and (unit := find_unit(spelling, "flow")):
+            return start, end, unit
+    return None
+
+
+def _words(text: str) -> tuple[str, ...]:
+    words = []
+    for found in find_words(text):
+        word = found[0].casefold()
+        parts = _GLUED.findall(word)
+        words += parts if "".join(parts) == word else [word]  # DAILYGAS
+    return tuple(words)
+
+
+def in_cubic_feet(unit: Unit | None) -> bool:
+    return unit is not None and "cf" in unit.name
+
+
+def rank_header(fluid: str, header: str) -> int | None:
+    """How well a header names all of the fluid that a well made; lower is better."""
+    if not re.search(r"(?i)[gw气水]|cf", header):
+        return None
+    wording = read_header(header)
+    words = set(wording.words)
+    named = bool(words & _FLUIDS[fluid])
+    others = words - _FLUIDS[fluid]
+    if "prod" in words:  # regulators' MON_G_PROD_VOL and LEASE_GAS_PROD_VOL
+        named |= fluid[0] in words
+        others -= {fluid[0], "lease"}
+    by_unit = in_cubic_feet(wording.unit) if fluid == "gas" else bool(re.match(r"(?i)bw(?:pd)?\b", header))
+    is_time = wording.unit is None and others in ({"day"}, {"month"}, {"date"}, {"production", "date"})
+    if not (named or by_unit) or not others <= _QUALIFIERS or is_time:
+        return None
+    basis = max(list(Basis).index(wording.basis(wording.unit)), 1)
+    plainness = 3 if not named else 0 if not others else 1 if others & {"volume", "vol"} else 2
+    return (100 if wording.unknown else 0) + 10 * basis + plainness
+
+
+def read_title(title: str, fluid: str) -> list[Wording]:
+    """The clauses that state a unit which may be the fluid's: 'Daily gas, Mcf; water, bbl', '单位：万方'."""
+    stating: list[Wording] = []
+    subject = "gas"
+    for clause in re.split(r"[,;，；]|\band\b", title):
+        wording = read_header(clause)
+        for name, spellings in (*_FLUIDS.items(), ("oil", {"oil", "condensate", "油"})):
+            if spellings & set(wording.words):
+                subject = name
+                break
+        barrels = wording.unit is not None and "bbl" in wording.unit.name
+        fits = (subject == fluid and not barrels) if fluid == "gas" else subject == fluid
+        if fits and _find_unit(unicodedata.normalize("NFKC", clause)[:120]):
+            stating.append(wording)
+    return stating

@@ -1,0 +1,183 @@
+"""A sheet's cells to typed columns."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from cbm.errors import UserError
+from cbm.tables.choosing import Request
+from cbm.tables.columns import Source, match
+from cbm.tables.layout import Body, not_data, refuse_second_header
+from cbm.tables.numbers import BLANK, Numbers, decimal_degrees, decimal_mark, parse_numbers
+from cbm.tables.table import Table
+from cbm.tables.times import ORDERS, BadTime, date_parts, parse_times
+from cbm.tables.writing import ESCAPED
+
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
+
+
+def typed_table(bodies: list[Body], request: Request) -> Table:
+    """Sheets with the same header, as one table, so that dates and decimal marks are settled from all of them."""
+    body = replace(bodies[0], cells=pd.concat([each.cells for each in bodies]))
+    if not body.headers:
+        raise UserError(f"{body.sheet.label} is empty. Give a table with a header and rows under it.")
+    sheets = np.repeat(np.arange(len(bodies)), [len(each.cells) for each in bodies])
+    rows, origins = body.cells.index.to_numpy(), [each.sheet.origin for each in bodies]
+    cells = body.cells.reset_index(drop=True)
+    table = Table(cells, {}, rows, sheets, origins, body.headers, request, cells, body.title)
+    chosen = request.choose(body)
+    for column in request.columns:
+        if column.name not in chosen and (column.required or column.name in request.headers):
+            raise request.lacking(body.sheet.label, body.headers, column.name)
+    table = _data_rows(table, body, chosen)
+    body.cells = table.cells
+    _type_columns(table, body, chosen)
+    return table
+
+
+def _data_rows(table: Table, body: Body, chosen: dict[str, int]) -> Table:
+    kinds = {chosen[column.name]: column.kind for column in table.request.columns if column.name in chosen}
+    time = next((at for at, kind in kinds.items() if kind == "time"), None)
+    keys = [at for at, kind in kinds.items() if kind in ("text", "time")][:2]
+    if (dropped := not_data(table.cells, keys, time)).any():
+        table.notes.append(f"{table.where(dropped)}: left out as totals or remarks.")
+        table.title += "".join(f"; {cell}" for cell in table.cells[dropped].tail(5).to_numpy().ravel() if cell)
+        table = table.keep(~dropped)
+    if table.cells.empty:
+        raise UserError(f"{body.sheet.label} has no rows under its header. Give a table that holds data.")
+    last = max((at for at, header in enumerate(body.headers) if header), default=0)
+    if body.sheet.separator and (beyond := (table.cells.iloc[:, last + 1 :] != "").any(axis=1)).any():
+        raise UserError(
+            f"{table.where(beyond)}: more cells than the header has. Name every column, and put quotation marks "
+            f"around cells that hold a '{body.sheet.separator}'."
+        )
+    measures = [at for at, kind in kinds.items() if kind == "number"]
+    refuse_second_header(replace(body, cells=table.cells), measures, table.where)
+    return table
+
+
+def _type_columns(table: Table, body: Body, chosen: dict[str, int]) -> None:
+    request = table.request
+    wanted = {column.name: column for column in request.columns}
+    typed, numbers, factors = {}, {}, {}
+    used = set(chosen.values())
+    for name, at in chosen.items():
+        cells, kind = body.cells[at], wanted[name].kind
+        table.sources[name], factors[name] = request.source(body, at, wanted[name])
+        if kind == "text":
+            typed[name] = as_text(cells)
+        elif kind == "time":
+            parts = _date_parts(body, at)
+            used |= set(parts)
+            typed[name] = _times(table, body, parts or [at], name, factors[name])
+        else:
+            if kind == "degrees" and cells.dtype == "str":
+                cells = cells.map({cell: decimal_degrees(cell) for cell in cells.unique()}).astype("str")
+            numbers[name] = parse_numbers(cells)
+            _refuse_damaged(table, cells, name, numbers[name])
+    marks = set().union(*(column.marks for column in numbers.values()))
+    left_out = []
+    for at, header in enumerate(body.headers):
+        if at in used or not header:
+            continue
+        # A second header for a wanted column, such as `Day` beside `Date`, is no new measurement.
+        spare = any(match(header, column) for column in (*request.columns, request.ignore))
+        found = None if spare else parse_numbers(body.cells[at])
+        if found is None or len(found.unread) > np.isfinite(found.values).sum():
+            left_out.append(header)
+            continue
+        name, source, factor = request.further(body, at, set(table.sources))
+        numbers[name], table.sources[name], factors[name] = found, source, factor
+        marks |= found.marks
+    if left_out:
+        table.unused[body.sheet.label] = left_out
+
+    for name, found in numbers.items():
+        source = table.sources[name]
+        _settle(table, name, found, marks, body.sheet.separator)
+        if found.percent and source.unit is None and name in wanted and wanted[name].quantity in ("share", "uptime"):
+            table.sources[name], factors[name] = Source(source.header, "%", "share"), 0.01
+        typed[name] = found.finished() * factors[name]
+        if len(found.unread):
+            table.notes.append(f"{table.where(found.unread)}: text under '{source.header}' counts as missing.")
+    table.frame = pd.DataFrame({name: typed[name] for name in table.sources}, index=body.cells.index, copy=False)
+    measures = {at for name, at in chosen.items() if name in numbers}
+    kept = {body.heading(at): at for at, header in enumerate(body.headers) if header and at not in measures}
+    table.cells = body.cells[list(kept.values())].set_axis(list(kept), axis=1)
+
+
+def as_text(cells: pd.Series) -> pd.Series:
+    """Without the differences that nobody can see: how an accent is stored, kinds of space, control characters."""
+    codes, distinct = pd.factorize(cells)
+    text = pd.Series(distinct).astype("str")
+    if cells.dtype.kind == "f":
+        text = text.str.removesuffix(".0")
+    text = text.str.normalize("NFC").map(lambda cell: " ".join(_INVISIBLE.sub("", cell).split())).astype("str")
+    text = text.mask(text.isin(BLANK)).str.replace(ESCAPED, r"\1", regex=True)
+    return pd.Series(text.array.take(codes, allow_fill=True), cells.index)
+
+
+def _refuse_damaged(table: Table, cells: pd.Series, name: str, found: Numbers) -> None:
+    """A word such as 'workover' stands for a missing value; '12O.5' is a value that would be lost."""
+    unread = cells.iloc[found.unread].astype("str")
+    damaged = unread[unread.str.contains(r"\d") & ~unread.str.startswith("#")]
+    if len(damaged) or (len(unread) and not np.isfinite(found.values).any()):
+        damaged = damaged if len(damaged) else unread
+        raise UserError(
+            f"{table.where(damaged.index)}: '{damaged.iloc[0][:40]}' under '{table.sources[name].header}' is not a "
+            "number. Correct the cell or empty it; a unit belongs in the header."
+        )
+
+
+def _settle(table: Table, name: str, found: Numbers, marks: set[str], separator: str) -> None:
+    if found.either.empty:
+        return
+    given = table.request.decimal
+    mark = {"point": ".", "comma": ","}[given] if given else decimal_mark(found, marks, separator)
+    if mark is None:
+        raise UserError(
+            f"{table.where(found.either.index[0])}: '{found.either.iloc[0]}' under '{table.sources[name].header}' "
+            "may have a decimal mark or a thousands separator, and the table does not show which. Save it without "
+            f"thousands separators, as Excel or comma-separated CSV{table.request.remedy('decimal=point or comma')}."
+        )
+    found.settle(mark)
+
+
+def _date_parts(body: Body, at: int) -> list[int]:
+    """None of them where the month column holds its own year, or counts on past December."""
+    parts = date_parts(body.headers, at)
+    if parts:
+        months = pd.Series(body.cells[parts[1]].unique()).astype("str")
+        if (
+            months.str.contains(r"\d{4}|[^\W\d]\W?\d\d").any()
+            or (pd.to_numeric(months, errors="coerce") > 12).sum() > 1
+        ):
+            return []
+    return parts
+
+
+def _times(table: Table, body: Body, parts: list[int], name: str, factor: float) -> np.ndarray:
+    cells, source = body.cells[parts[0]], table.sources[name]
+    if len(parts) > 1:
+        year, *others = (as_text(body.cells[part]) for part in parts)
+        cells = year.fillna("").str.cat(others, sep="-", na_rep="")
+        short = cells.str.match(r"\d\d-")
+        cells = cells.mask(short, ("20" + cells).where(cells < "69", "19" + cells))
+        table.sources[name] = source = Source(", ".join(body.headers[part] for part in parts))
+    hint = re.sub(r"(.)\1+", r"\1", re.sub(r"[^dmy]", "", (source.unit or "").lower()))  # "Date (dd/mm/yyyy)"
+    order = table.request.date_order or (hint if hint in ORDERS else None)
+    try:
+        times = parse_times(cells, order, counts=source.quantity is not None)
+    except BadTime as error:
+        place = f"{table.where(error.position)}: '{str(cells.iloc[error.position])[:40]}' under '{source.header}'"
+        if error.ambiguous:
+            raise UserError(
+                f"{place} is ambiguous: nothing in the column shows whether the day or the month comes first. "
+                f"Write dates as 2021-03-05{table.request.remedy('date_order=dmy, mdy or ymd')}."
+            ) from None
+        raise UserError(
+            f"{place} is not a date or number like the rest of its column. Write dates as 2021-03-05."
+        ) from None
+    return times if times.dtype.kind == "M" else times * factor

@@ -1,0 +1,129 @@
+"""The one reader of users' tables."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from cbm.errors import UserError
+from cbm.tables.cells import typed_table
+from cbm.tables.choosing import Request
+from cbm.tables.columns import Column, match
+from cbm.tables.files import Sheet, read_sheets, typed_sheet
+from cbm.tables.layout import TOTAL, Body, find_body
+from cbm.tables.table import Table, stack
+from cbm.tables.times import ORDERS
+from cbm.tables.units import find_unit
+
+
+def read_table(path: str | Path | pd.DataFrame, columns: Sequence[Column], **options: Any) -> Table:
+    """The tables of `read_parts`, stacked."""
+    table = stack(read_parts(path, columns, **options))
+    table.note_unused()
+    return table
+
+
+def read_parts(
+    path: str | Path | pd.DataFrame,
+    columns: Sequence[Column],
+    *,
+    headers: Mapping[str, Any] | None = None,
+    units: Mapping[str, Any] | None = None,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    date_order: str | None = None,
+    decimal: str | None = None,
+    ignore: Sequence[str] | Column = (),
+    avoid: Sequence[Column] = (),
+    settings: str | None = "dataset",
+) -> list[Table]:
+    """Read a CSV, TSV, Excel or Parquet file, a folder of them, or a frame: a table for each row of headers in them.
+
+    `headers` and `units` are the user's word on a column, by its name; None and other tables' names are passed over.
+    `ignore` gives headers not to keep as further columns. Of several sheets, those with none of the required columns
+    are left out, as are hidden ones and those with a column of `avoid`. `settings` is the config group that messages
+    point to, which should have the keys `columns`, `units`, `encoding`, `date_order` and `decimal`; None points to none.
+    """
+    if date_order not in (None, *ORDERS):
+        raise UserError(f"date_order is '{date_order}'. Use one of {', '.join(ORDERS)}.")
+    if decimal not in (None, "point", "comma"):
+        raise UserError(f"decimal is '{decimal}'. Use point or comma.")
+    ignored = ignore if isinstance(ignore, Column) else Column("unnamed 0", aliases=tuple(ignore))
+    request = Request(columns, given(headers), given(units), ignored, date_order, decimal, settings)
+    if isinstance(path, pd.DataFrame):
+        sheets = [typed_sheet(path, "The table")]
+    else:
+        sheets = read_sheets(Path(str(path)).expanduser(), encoding, request.remedy("encoding=NAME"))
+    notes = []
+    if sheet is not None:
+        sheets = _named(sheets, str(sheet))
+    elif hidden := [each.label for each in sheets if each.origin.hidden]:
+        notes.append(f"Left out, as hidden: {'; '.join(hidden)}.")
+        sheets = [each for each in sheets if not each.origin.hidden]
+    if not sheets:
+        raise UserError(f"{path} is empty. Give a table with a header and rows under it.")
+
+    usual = replace(request, headers={}, _named={})
+    bodies = [find_body(each, lambda row: len(request.named(row) | usual.named(row))) for each in sheets]
+    requests = _requests(bodies, request)
+    wanted = [_belongs(body, own, avoid) for body, own in zip(bodies, requests, strict=True)]
+    if not any(wanted):  # read them all the same, to say what they lack
+        wanted = [True] * len(bodies)
+    alike: dict[tuple, tuple[list[Body], Request]] = {}
+    skipped = []
+    for body, own, keep in zip(bodies, requests, wanted, strict=True):
+        if keep:
+            shape = (body.headers, body.units, _units_in(body.title), body.sheet.separator, *body.cells.dtypes)
+            alike.setdefault(shape, ([], own))[0].append(body)
+        else:
+            skipped.append(body.sheet.label)
+    if skipped:
+        more = f" and {len(skipped) - 5:,} more" if len(skipped) > 5 else ""
+        notes.append(f"Left out, as no part of this table: {'; '.join(skipped[:5])}{more}.")
+    tables = [typed_table(group, own) for group, own in alike.values()]
+    tables[0].notes += notes
+    return tables
+
+
+def given(settings: Mapping[str, Any] | None) -> dict[str, str]:
+    """The settings that are not None, as text."""
+    return {name: str(value) for name, value in (settings or {}).items() if value is not None}
+
+
+def _units_in(title: str) -> tuple[str, ...]:
+    """Sheets whose titles state different units are not one table."""
+    return tuple(word for word in re.findall(r"[\w/^]+", title) if find_unit(word, "flow"))
+
+
+def _named(sheets: list[Sheet], name: str) -> list[Sheet]:
+    if named := [sheet for sheet in sheets if (sheet.origin.tab or "").strip().casefold() == name.strip().casefold()]:
+        return named
+    tabs = ", ".join(dict.fromkeys(f"'{sheet.origin.tab}'" for sheet in sheets if sheet.origin.tab))
+    remedy = f"The sheets are {tabs}." if tabs else "Only a workbook has sheets, so leave the setting out."
+    raise UserError(f"There is no sheet '{name}'. {remedy}")
+
+
+def _requests(bodies: list[Body], request: Request) -> list[Request]:
+    """For each body. A header that the user chose for some sheets leaves the others to their usual ones."""
+    named = [request.named(body.headers) for body in bodies]
+    anywhere = set().union(*named)
+    requests: dict[frozenset[str], Request] = {}
+    elsewhere = [frozenset(set(request.headers) & anywhere - own) for own in named]
+    for names in set(elsewhere):
+        headers = {name: header for name, header in request.headers.items() if name not in names}
+        requests[names] = replace(request, headers=headers, _named={})
+    return [requests[names] for names in elsewhere]
+
+
+def _belongs(body: Body, request: Request, avoid: Sequence[Column]) -> bool:
+    required = {column.name for column in request.columns if column.required}
+    named = request.named(body.headers)
+    return (
+        len(body.cells) > 0
+        and bool(named & required if required else named)
+        and not re.fullmatch(TOTAL, body.sheet.origin.name)
+        and not any(match(header, column) for header in body.headers for column in avoid)
+    )
