@@ -65,11 +65,9 @@ class Request:
         found = ", ".join(filled[:20]) + (", ..." if len(filled) > 20 else "")
         if name in self.headers:
             return UserError(f"{label} has no column '{self.headers[name]}', given for {name}. Its headers: {found}.")
-        advice = next((column.advice for column in self.columns if column.name == name), "")
-        return UserError(
-            f"{label} has no {name} column. Its headers: {found}. "
-            f"Name the column '{name}'{self.remedy(f'columns.{name}=HEADER')}. {advice if self.settings else ''}".strip()
-        )
+        advice = [column.advice for column in self.columns if column.name == name and column.advice and self.settings]
+        remedy = f"Name the column '{name}'{self.remedy(f'columns.{name}=HEADER')}."
+        return UserError(" ".join([f"{label} has no {name} column. Its headers: {found}.", remedy, *advice]))
 
     def source(self, body: Body, at: int, column: Column) -> tuple[Source, float]:
         """A wanted column's origin, and the factor that takes it to the product's unit."""

@@ -51,7 +51,11 @@ def find_body(sheet: Sheet, score: Callable[[list[str]], int]) -> Body:
     widest = max(sum(map(bool, row)) for row in rows)
     # Rows of data seldom name anything, so only those down to a little past the last row of words are scored.
     last = max((number for number, wordy in enumerate(words) if wordy), default=0) + 3
-    at = max(range(len(rows[:last])), key=lambda n: (score(rows[n]), 2 * sum(map(bool, rows[n])) > widest, -n))
+    scores = [score(row) for row in rows[:last]]
+    for number in range(1, len(scores)):  # 'Days, MMscf' under a header names columns too, but is their units
+        if scores[number - 1] and all(cell in BLANK or _is_unit(cell) for cell in rows[number]):
+            scores[number] = 0
+    at = max(range(len(scores)), key=lambda n: (scores[n], 2 * sum(map(bool, rows[n])) > widest, -n))
     header, first, below = rows[at], at, at + 1
 
     for upper in (at - 1, at):  # a header of two rows, with merged cells
@@ -160,7 +164,7 @@ def not_data(cells: pd.DataFrame, keys: list[int], time: int | None) -> pd.Serie
     if time is not None and time in text and (undated := ~cells[time].str.contains(r"\d")).any():
         for position in cells.columns[cells.dtypes == "str"]:  # the label may stand beside the sum
             total[undated] |= cells[position][undated].str.fullmatch(TOTAL)
-    if cells.shape[1] > 1 and (cells.dtypes == "str").all():
+    if len(cells) and cells.shape[1] > 1 and (cells.dtypes == "str").all():
         tail = cells.tail(HEAD_ROWS)
         sentence = tail.apply(lambda column: column.str.contains(r"[:：]|\S+ \S+ \S+"))
         worded = (tail != "") & ~tail.apply(lambda column: column.str.fullmatch(_VALUE.pattern))
@@ -168,8 +172,9 @@ def not_data(cells: pd.DataFrame, keys: list[int], time: int | None) -> pd.Serie
         if time is None:  # a lone name may be a well with no attributes, but a sentence is not
             remark = lone & worded[0] & sentence[0]
         else:
-            labelled = tail[0].str.contains(r"[:：]$") | (sentence[0] & (tail[time] == ""))
-            remark = (lone & worded.any(axis=1)) | (labelled & worded[0] & ~(tail != "").all(axis=1))
+            no_values = (worded == (tail != "")).all(axis=1)
+            captioned = worded[0] & tail[0].str.contains(r"[:：]$") & (tail == "").any(axis=1)  # 'Printed:', a date
+            remark = (no_values & (lone | sentence.any(axis=1)) & ~tail[time].str.match(r"\d")) | captioned
         under = (remark | total[tail.index])[::-1].cummin()
         total[under.index[under]] = True
     return total

@@ -45,7 +45,7 @@ def read_parts(
     `headers` and `units` are the user's word on a column, by its name; None and other tables' names are passed over.
     `ignore` gives headers not to keep as further columns. Of several sheets, those with none of the required columns
     are left out, as are hidden ones and those with a column of `avoid`. `settings` is the config group that messages
-    point to, which should have the keys `columns`, `units`, `encoding`, `date_order` and `decimal`; None points to none.
+    point to, which should have the keys `columns`, `units`, `encoding`, `date_order` and `decimal`, or is None.
     """
     if date_order not in (None, *ORDERS):
         raise UserError(f"date_order is '{date_order}'. Use one of {', '.join(ORDERS)}.")

@@ -14,6 +14,7 @@ from cbm.production.reading.headers import ATTRIBUTES, CHANNELS, FLUIDS
 from cbm.production.reading.screening import remarks, screen
 from cbm.production.reading.settings import Settings
 from cbm.production.reading.wording import Basis, read_header
+from cbm.production.step import Step
 from cbm.tables import Table
 
 MAX_WELLS = 20_000
@@ -42,7 +43,7 @@ def assemble(table: Table, settings: Settings) -> Field:
         raise UserError("Dates are a shared calendar, so dataset.clock=age needs day or month numbers in their place.")
     number, step = steps.read_steps(table, well, settings.step)
     attributes = own_attributes(table)
-    reported = steps.reported_share(times[table.frame["gas"].notna()]) if dated and step == "month" else None
+    reported = steps.reported_share(times[table.frame["gas"].notna()]) if dated and step is Step.MONTH else None
     table, channels, stays = _measurements(table, well, number, step, settings)
     well, number = well[stays], number[stays]
 
@@ -84,7 +85,7 @@ def assemble(table: Table, settings: Settings) -> Field:
 
 
 def _measurements(
-    table: Table, well: np.ndarray, number: np.ndarray, step: str, settings: Settings
+    table: Table, well: np.ndarray, number: np.ndarray, step: Step, settings: Settings
 ) -> tuple[Table, list[str], np.ndarray]:
     """One row a well and step in the Field's units, the channels that hold anything, and the mask of rows that stay."""
     frame = table.frame
@@ -102,7 +103,7 @@ def _measurements(
             cumulatives.refuse_unstated(table, name, number, step)
     running_totals = flows.to_daily_rates(table, step, days, settings)
     rules.discard_impossible(table, channels)
-    if step == "month" and frame["time"].dtype.kind == "M" and settings.step:  # the user's months may hold many days
+    if step is Step.MONTH and frame["time"].dtype.kind == "M" and settings.step:  # the user's months may hold many days
         table.cells[table.sources["time"].header] = frame["time"]
     key = (number - number.min()) * (well.max() + 1) + well
     table, stays = repeats.one_row_a_step(table, key, channels, settings.repeats, step)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
+from cbm.production.step import Step
 from cbm.tables import PRODUCT_UNITS, Source, Table, find_unit
 
 MAX_PRESSURE = 200  # MPa: above any reservoir's
@@ -15,14 +16,14 @@ def written_by_cbm(table: Table) -> bool:
     return all(name in table.sources and table.sources[name].header == name for name in ("time", "gas"))
 
 
-def to_share(table: Table, step: str, days: np.ndarray | float) -> None:
+def to_share(table: Table, step: Step, days: np.ndarray | float) -> None:
     """Uptime as a share of its step."""
     uptime, source = table.frame["uptime"], table.sources["uptime"]
     if source.quantity == "duration":
         uptime = uptime / days
     elif source.quantity is None and (top := uptime.quantile(0.95)) > 1.05:
-        if top <= (25 if step == "day" else 31):
-            unit, full = ("h", 24.0) if step == "day" else ("d", days)
+        if top <= (25 if step is Step.DAY else 31):
+            unit, full = ("h", 24.0) if step is Step.DAY else ("d", days)
         else:
             unit, full = ("%", 100.0) if top <= 100 else ("h", 24 * days)
         uptime = uptime / full

@@ -10,9 +10,11 @@ from cbm.production.reading.headers import CHANNEL_UNITS
 from cbm.production.reading.producers import named_as_no_producer
 from cbm.production.reading.screening import screen
 from cbm.production.reading.steps import find_clock, find_step, step_numbers
+from cbm.production.step import ByStep
 from cbm.task import Result
+from cbm.words import counted
 
-_FEW_RECORDS = {"day": 30, "month": 3}
+_FEW_RECORDS = ByStep(day=30, month=3)
 
 
 def clean_tables(field: Field) -> dict[str, pd.DataFrame]:
@@ -21,7 +23,7 @@ def clean_tables(field: Field) -> dict[str, pd.DataFrame]:
     well, times = pd.factorize(production["well"])[0], production["time"].to_numpy()
     settings: dict[str, str] = {}
     if find_step(well, times) != field.step:
-        settings["time_step"] = field.step
+        settings["time_step"] = str(field.step)
     clock = "calendar" if field.calendar else "age"
     if times.dtype.kind != "M" and find_clock(well, step_numbers(times, field.step)) != clock:
         settings["time_clock"] = clock
@@ -44,7 +46,7 @@ def check(field: Field) -> Result:
     by_well = _by_well(field)
     steps = f"{field.step}s"
     name = f"{field.name} (simulated)" if field.simulated else field.name
-    wells = "1 well" if len(by_well) == 1 else f"{len(by_well):,} wells"
+    wells = counted(len(by_well), "well")
     clock = "" if field.calendar else ", counted by the age of each well"
     verdict = f"{name}: {wells}, {len(field):,} {steps} from {field.label(0)} to {field.label(-1)}{clock}."
     notes = [*field.notes]

@@ -5,12 +5,13 @@ import pandas as pd
 
 from cbm.errors import UserError
 from cbm.production.reading.wording import Basis, read_header
+from cbm.production.step import Step
 from cbm.tables import Table, find_unit
 
 _FEWEST = 12  # records, before a well that only ever rises is suspect
 
 
-def to_increments(table: Table, name: str, rows: pd.Series, number: np.ndarray, days: np.ndarray, step: str) -> None:
+def to_increments(table: Table, name: str, rows: pd.Series, number: np.ndarray, days: np.ndarray, step: Step) -> None:
     """`rows` hold running totals, one a well and step. `number` and `days` are each row's step and its length."""
     frame, header = table.frame, table.sources[name].header
     records = frame[["well", "time"]].assign(total=frame[name], number=number, days=days)[rows & frame[name].notna()]
@@ -19,7 +20,7 @@ def to_increments(table: Table, name: str, rows: pd.Series, number: np.ndarray, 
     made, first = change["total"], change["total"].isna()
     if records["time"].dtype.kind == "M":  # month-to-date and year-to-date totals start again
         dates = records["time"].dt
-        restart = (made < 0) & ((dates.day if step == "day" else dates.month) == 1)
+        restart = (made < 0) & ((dates.day if step is Step.DAY else dates.month) == 1)
         made = made.mask(restart, records["total"])
     if (fell := made < 0).sum() > 0.2 * made.count():
         raise UserError(
@@ -40,7 +41,7 @@ def to_increments(table: Table, name: str, rows: pd.Series, number: np.ndarray, 
         )
 
 
-def refuse_unstated(table: Table, name: str, number: np.ndarray, step: str) -> None:
+def refuse_unstated(table: Table, name: str, number: np.ndarray, step: Step) -> None:
     """For values as the file has them. A coal well's rate rises for months too, but not without one dip."""
     source = table.sources[name]
     if read_header(source.header).basis(find_unit(source.unit or "")) not in (Basis.VOLUME, Basis.MONTHLY_VOLUME):

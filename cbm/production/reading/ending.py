@@ -10,11 +10,13 @@ from cbm.production.field import Field
 from cbm.production.reading.channels import gas_volume
 from cbm.production.reading.headers import FLUIDS
 from cbm.production.reading.steps import days_in_step, step_numbers
+from cbm.production.step import ByStep, Step
 
 KEEP = "To keep them, set dataset.as_recorded=true."
 _FEWEST_WELLS = 3  # before what they all do at once says something of the file
 _LATE_DAYS = 92  # by which some wells' returns may lag others'
-_LONG_DAYS = 30  # of zeros, beyond which a forecast takes a well for closed
+_LONG_SHUT_IN = ByStep(day=30, month=2)  # steps of zeros, from which a forecast takes a well for closed
+_LONG_GAP = ByStep(day=14, month=3)  # steps from the record before
 _HISTORY = 12  # steps that show how a field usually moves
 _LEAST_DROP = 0.88  # above this, the lengths of months explain a drop
 
@@ -31,8 +33,7 @@ class Cut:
 
 def volume_of(field: Field, which: np.ndarray) -> float:
     """m³ of gas, for a mask [time, well]."""
-    times = field.times.to_numpy()
-    days = days_in_step(step_numbers(times, field.step), field.step, times.dtype.kind == "M")
+    days = days_in_step(step_numbers(field.times.to_numpy(), field.step), field.step, field.dated)
     return float((np.nansum(field.channel("gas"), axis=1, where=which, dtype=float) * days).sum())
 
 
@@ -76,8 +77,8 @@ def _template(field: Field, where: Where) -> Cut | None:
         return None
     uptime = field.channel("uptime")[steps:]
     said_off, said_on = (uptime == 0).any(), (uptime > 0).any()
-    short = (len(field) - steps) * field.step_days < (_LONG_DAYS if field.step == "day" else 2 * _LONG_DAYS)
-    if short and not said_on and (said_off or field.step == "day"):
+    short = len(field) - steps < _LONG_SHUT_IN[field.step]
+    if short and not said_on and (said_off or field.step is Step.DAY):
         return None
     if said_off and not said_on:
         raise UserError(
@@ -106,7 +107,7 @@ def _strays(field: Field, where: Where) -> Cut | None:
     stopping = np.bincount(last[was_flowing], minlength=len(field))
     going_on = len(last) - np.cumsum(np.bincount(last + 1, minlength=len(field) + 1))[1:]
     for step in np.flatnonzero((stopping > going_on) & (stopping >= 2) & (going_on > 0))[::-1]:
-        late_days = (counts[step + 1 :] > 0).sum() * field.step_days
+        late_days = (counts[step + 1 :] > 0).sum() * field.step.days
         if late_days <= _LATE_DAYS:
             return Cut(step + 1, f"most wells have no record there. {KEEP}")
         if stopping[step] >= _FEWEST_WELLS * going_on[step]:
@@ -116,8 +117,8 @@ def _strays(field: Field, where: Where) -> Cut | None:
                 "dataset.as_recorded=true. If not, delete the later rows, or bring the other wells up to date."
             )
     steps = np.flatnonzero(counts)
-    if len(steps) > _HISTORY and counts[-1] == 1 and (steps[-1] - steps[-2]) * field.step_days > 2.5 * _LONG_DAYS:
-        return Cut(steps[-2] + 1, f"one record stands alone, months after all others. {KEEP}")
+    if len(steps) > _HISTORY and counts[-1] == 1 and steps[-1] - steps[-2] >= _LONG_GAP[field.step]:
+        return Cut(steps[-2] + 1, f"one record stands alone, long after all others. {KEEP}")
     return None
 
 
@@ -139,7 +140,7 @@ def _whole_last_step(field: Field, where: Where, reported: float | None) -> Fiel
         share, sign = _share_by_drop(gas), "a like drop in all wells"
     if share is None or fall > np.sqrt(share):  # a mean rate over the days so far has not dropped
         return field
-    if field.step == "day" or (reported is None and wells.sum() < _FEWEST_WELLS):
+    if field.step is Step.DAY or (reported is None and wells.sum() < _FEWEST_WELLS):
         return _cut(field, Cut(len(field) - 1, f"by {sign}, only {share:.0%} of it is reported. {KEEP}"), where)
     values = field.values.copy()
     for name in {*FLUIDS, "uptime"} & set(field.channels):
@@ -162,7 +163,7 @@ def _share_by_uptime(field: Field, uptime: np.ndarray) -> float | None:
     last = uptime[-1][np.isfinite(uptime[-1])]
     if len(last) < _FEWEST_WELLS:  # one well's downtime looks the same
         return float(tops[-1] / usual) if 0 < tops[-1] < 0.75 * usual and earlier.min() > 0.9 * usual else None
-    top = float(np.quantile(last, 0.95, method="lower" if len(last) >= 20 else "higher"))
+    top = float(tops[-1])
     same_days_as_ever = usual < 0.99 and top > _LEAST_DROP * usual  # 28 days booked in every month
     if top == 0 or top > 0.95 * min(usual, tops[-2]) or same_days_as_ever or (last > 0.9 * top).mean() < 0.4:
         return None

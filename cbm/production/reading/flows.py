@@ -8,6 +8,7 @@ from cbm.production.reading.channels import written_by_cbm
 from cbm.production.reading.headers import FLUIDS
 from cbm.production.reading.settings import Settings, typed
 from cbm.production.reading.wording import Basis, Wording, in_cubic_feet, rank_header, read_header, read_title
+from cbm.production.step import Step
 from cbm.tables import Source, Table, find_unit
 from cbm.tables.columns import plain
 from cbm.tables.numbers import parse_numbers
@@ -48,7 +49,7 @@ def convert_units(pieces: list[Table], settings: Settings) -> None:
             piece.frame[basis_column(name)] = pd.Series(basis.value, piece.frame.index, dtype="category")
             shown = "m3/d" if found is None and basis in _RATES else unit.name
             piece.sources[name] = Source(source.header, shown)
-            if found is None and not (mine and source.header == name):
+            if found is None:
                 piece.notes.append(
                     f"No unit is stated for {name}, so {shown} was assumed. If that is wrong, set dataset.units.{name}."
                 )
@@ -83,13 +84,12 @@ def _assumed(piece: Table, name: str, stated: list[Unit | str | None], gas_units
     others_differ = any(isinstance(each, Unit) and each.factor != 1 for each in stated)
     if metric and not others_differ:
         return Unit("m3", "volume", 1)
-    wording = read_header(header)
-    per = "/d" if wording.basis(None) in _RATES else ""
-    options = [unit + per for unit in _SUGGESTED[name]]
-    rate = "" if per else " For a rate, add /d."
+    says_rate = read_header(header).basis(None) in (*_RATES, Basis.UNCLEAR)
+    options = [f"{unit}/d" if says_rate else unit for unit in _SUGGESTED[name]]
+    otherwise = "For a volume, leave out /d." if says_rate else "For a rate, add /d."
     raise UserError(
-        f"{piece.labels[0]}: '{header}' states no unit for {name}. Put it in the header, or set "
-        f"dataset.units.{name}={', '.join(options[:-1])} or {options[-1]}.{rate}"
+        f"{piece.labels[0]}: no unit is stated for {name} ({header}). Put it in the header, or set "
+        f"dataset.units.{name}={', '.join(options[:-1])} or {options[-1]}. {otherwise}"
     )
 
 
@@ -116,7 +116,7 @@ def _of_gas(piece: Table) -> Basis | None:
     return Basis(piece.frame[basis_column("gas")].iloc[0]) if "gas" in piece.frame else None
 
 
-def to_daily_rates(table: Table, step: str, days: np.ndarray | float, settings: Settings) -> dict[str, pd.Series]:
+def to_daily_rates(table: Table, step: Step, days: np.ndarray | float, settings: Settings) -> dict[str, pd.Series]:
     """Cumulatives are left as they are. Returns, by fluid, the rows that hold one."""
     frame, cumulative, divided = table.frame, {}, []
     for name in (name for name in FLUIDS if name in frame):
@@ -124,7 +124,7 @@ def to_daily_rates(table: Table, step: str, days: np.ndarray | float, settings: 
         _refuse_unclear(table, name, basis, step)
         volume = basis.isin([Basis.VOLUME, Basis.MONTHLY_VOLUME])
         producing = basis == Basis.PRODUCING_DAY_RATE
-        if step == "month" and volume.any():
+        if step is Step.MONTH and volume.any():
             frame[name] = frame[name].mask(volume, frame[name] / days)
             divided.append(name)
         if producing.any():
@@ -133,7 +133,7 @@ def to_daily_rates(table: Table, step: str, days: np.ndarray | float, settings: 
             _compare_with_rate(table, name, volume, chosen=name in settings.columns)
         cumulative[name] = basis == Basis.CUMULATIVE
     for name, source in table.sources.items():
-        if step == "month" and source.quantity == "volume" and read_header(source.header).basis(None) not in _RATES:
+        if step is Step.MONTH and source.quantity == "volume" and read_header(source.header).basis(None) not in _RATES:
             frame[name] = frame[name] / days
             divided.append(name)
     if divided:
@@ -141,9 +141,9 @@ def to_daily_rates(table: Table, step: str, days: np.ndarray | float, settings: 
     return cumulative
 
 
-def _refuse_unclear(table: Table, name: str, basis: pd.Series, step: str) -> None:
+def _refuse_unclear(table: Table, name: str, basis: pd.Series, step: Step) -> None:
     header, setting = table.sources[name].header, f"dataset.basis.{name}"
-    if step == "day":
+    if step is Step.DAY:
         if (monthly := basis == Basis.MONTHLY_VOLUME).any():
             raise UserError(
                 f"{table.where(monthly.argmax())}: '{header}' says monthly, but the records are daily. Name a column "

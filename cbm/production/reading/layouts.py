@@ -42,7 +42,7 @@ def pieces(table: Table, settings: Settings) -> list[Table]:
 
 
 def _further(table: Table) -> dict[str, Source]:
-    wanted = {column.name for column in table.request.columns}
+    wanted = {"well", "time", *(column.name for column in table.request.columns)}
     return {name: source for name, source in table.sources.items() if name not in wanted}
 
 

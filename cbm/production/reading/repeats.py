@@ -8,6 +8,7 @@ import pandas as pd
 from cbm.errors import UserError
 from cbm.production.reading.headers import CHANNELS, FLUIDS, PART, VERSION
 from cbm.production.reading.settings import typed
+from cbm.production.step import Step
 from cbm.tables import Table
 from cbm.tables.columns import match, spaced
 from cbm.tables.times import BadTime, parse_times
@@ -20,7 +21,7 @@ _FEW = 3  # steps whose rows may conflict, and be voided, before the table is re
 
 
 def one_row_a_step(
-    table: Table, key: np.ndarray, channels: list[str], how: str | None, step: str
+    table: Table, key: np.ndarray, channels: list[str], how: str | None, step: Step
 ) -> tuple[Table, np.ndarray]:
     """`key` is each row's well and step, and `how` the user's word. Also returns the mask of the rows that stay."""
     repeated = pd.Series(key).duplicated(keep=False).to_numpy()
@@ -118,7 +119,7 @@ def _newest(rows: Table, values: pd.DataFrame, group: np.ndarray, version: pd.Se
     return values.mask(replaced)
 
 
-def _agreed(rows: Table, values: pd.DataFrame, group: np.ndarray, marks: pd.DataFrame, step: str) -> pd.DataFrame:
+def _agreed(rows: Table, values: pd.DataFrame, group: np.ndarray, marks: pd.DataFrame, step: Step) -> pd.DataFrame:
     """One row a group. The order of rows plays no part."""
     groups = values.groupby(group)
     differ = groups.max() - groups.min() > 1e-6 * groups.max().abs()
@@ -139,7 +140,7 @@ def _agreed(rows: Table, values: pd.DataFrame, group: np.ndarray, marks: pd.Data
     return groups.max().mask(differ)
 
 
-def _refusal(rows: Table, which: np.ndarray, telling: list[str], step: str) -> UserError:
+def _refusal(rows: Table, which: np.ndarray, telling: list[str], step: Step) -> UserError:
     ways = "Set dataset.repeats=sum to add them up, last if the later row replaces the earlier, or mean for rates."
     start = f"{rows.where(which)}: several rows for one well and {step}"
     origins = [rows.origins[sheet] for sheet in np.unique(rows.sheets[which])]
@@ -165,7 +166,7 @@ def _refusal(rows: Table, which: np.ndarray, telling: list[str], step: str) -> U
     )
 
 
-def _refuse_doubtful_parts(rows: Table, marks: pd.DataFrame, parts: list[str], keys: np.ndarray, step: str) -> None:
+def _refuse_doubtful_parts(rows: Table, marks: pd.DataFrame, parts: list[str], keys: np.ndarray, step: Step) -> None:
     """A sum is wrong if the parts are different wells, if one is the whole well, or if each repeats the well's gas."""
     everyone = np.ones(len(keys), bool)
     others = [header for header in _differing(marks, keys, everyone, rows.frame) if header not in parts]

@@ -8,7 +8,9 @@ from cbm.production.field import Field
 from cbm.production.reading import spikes
 from cbm.production.reading.channels import gas_volume, some
 from cbm.production.reading.ending import KEEP, Where, settle_end, volume_of
+from cbm.production.reading.headers import FLUIDS
 from cbm.production.reading.producers import sum_of_others
+from cbm.production.step import Step
 
 
 def screen(field: Field, where: Where, reported: float | None = None) -> Field:
@@ -22,8 +24,9 @@ def screen(field: Field, where: Where, reported: float | None = None) -> Field:
 
 
 def _without_spikes(field: Field, where: Where) -> Field:
-    for name in (name for name in spikes.CHANNELS if name in field.channels):
-        found = spikes.find_spikes(field.channel(name), name)
+    for name in (name for name in spikes.LIMITS if name in field.channels):
+        uptime = field.channel("uptime") if name in FLUIDS else np.ones(field.values.shape[:2])
+        found = spikes.find_spikes(field.channel(name), uptime, spikes.LIMITS[name])
         if not found.any():
             continue
         values = field.values.copy()
@@ -39,7 +42,7 @@ def remarks(field: Field) -> list[str]:
     """What was kept as it stands, and moves a forecast or a sum."""
     gas, notes = field.channel("gas"), []
     recorded = ~np.isnan(gas)
-    if field.step == "month":
+    if field.step is Step.MONTH:
         gaps = ~recorded & np.logical_or.accumulate(recorded) & np.logical_or.accumulate(recorded[::-1])[::-1]
         if gaps.any():
             notes.append(

@@ -1,57 +1,86 @@
-"""Lone values far above all that a well has made."""
+"""Lone values far above what a well makes."""
+
+from dataclasses import dataclass
+from math import inf
 
 import numpy as np
 
-_ABOVE_ALL = {"gas": 5, "water": 100, "bhp": 8, "casing_pressure": 50}  # times; water comes in slugs
-_FLUSH = 30  # times: what a well may reach as it starts, or after a shut-in
-_ABOVE_NEIGHBOURS = 7  # times: a slipped decimal point, less the noise
-_STEADY = 1.5  # the most that neighbours may differ by, as a ratio
-_NEIGHBOURS = 6
-_MOST = 3  # spikes in a well; one with more is an erratic well
 
-CHANNELS = tuple(_ABOVE_ALL)
+@dataclass(frozen=True)
+class Limits:
+    """How many times a record may exceed the well's others."""
+
+    all_records: float
+    nearby: float
+    """The highest of the records around it."""
+    steady: float
+    """Records around it that hardly differ."""
+    restart: float
+    """All its records, as it starts or after a shut-in."""
 
 
-def find_spikes(values: np.ndarray, channel: str) -> np.ndarray:
-    """[time, well], for one channel's values."""
+# A slipped decimal point is ten times, less the noise. Water comes in slugs, and casing pressure builds from nil.
+LIMITS = {
+    "gas": Limits(all_records=8, nearby=30, steady=7, restart=30),
+    "water": Limits(all_records=300, nearby=300, steady=50, restart=inf),
+    "bhp": Limits(all_records=8, nearby=50, steady=50, restart=30),
+    "casing_pressure": Limits(all_records=50, nearby=500, steady=500, restart=inf),
+}
+_LONE = 5  # times the records before and after it
+_UNKNOWN_WELL = 200  # times, where a well has too few records to be known by
+_STEADY = 1.5  # the most that steady records differ by, as a ratio
+_FEWEST = 6  # records to judge by
+_MOST = 3  # spikes in a well, or one in 100 records; with more it is an erratic well
+
+
+def find_spikes(values: np.ndarray, uptime: np.ndarray, limits: Limits) -> np.ndarray:
+    """[time, well], as both arrays are. A record that is high for its time on is no spike."""
     spikes = np.zeros(values.shape, bool)
     peaks = np.sort(np.nan_to_num(np.fmax.reduce(values, axis=0)))
-    for well, series in enumerate(values.T):
-        steps = np.flatnonzero(~np.isnan(series))
-        if len(steps) > 1:
-            other_wells = peaks[-2] if len(peaks) > 1 and series[steps].max() == peaks[-1] else peaks[-1]
-            spikes[steps[_of_well(series[steps].astype(float), steps, channel, other_wells)], well] = True
+    for well in range(values.shape[1]):
+        steps = np.flatnonzero(~np.isnan(values[:, well]))
+        if len(steps) < 2:
+            continue
+        records = values[steps, well].astype(float)
+        running = records / np.where(uptime[steps, well] > 0, uptime[steps, well], 1)
+        other_wells = peaks[-2] if len(peaks) > 1 and records.max() == peaks[-1] else peaks[-1]
+        if found := _of_well(records, steps, limits, other_wells):
+            found &= _of_well(running, steps, limits, other_wells)
+            spikes[steps[sorted(found)], well] = True
     return spikes
 
 
-def _of_well(records: np.ndarray, steps: np.ndarray, channel: str, other_wells: float) -> list[int]:
+def _of_well(records: np.ndarray, steps: np.ndarray, limits: Limits, other_wells: float) -> set[int]:
     """Positions in `records`. `other_wells` is the most that any other well has reached."""
     before, after = np.r_[0, records[:-1]], np.r_[records[1:], 0]
-    lone = records > 5 * np.maximum(before, after)
+    lone = records > _LONE * np.maximum(before, after)
     if not lone.any():
-        return []
-    ordinary = records[~lone & (records > 0)]
-    if len(ordinary) < _NEIGHBOURS:  # too few to know the well by
+        return set()
+    ordinary = np.flatnonzero(~lone & (records > 0))
+    if len(ordinary) < _FEWEST:
         top = int(records.argmax())
-        others = np.delete(records, top).max()
-        return [top] if channel == "gas" and 0 < 200 * others < records[top] > 5 * other_wells else []
-    # Stored gas blows down after a shut-in, which a return may show as a zero, a trickle or no row.
-    restart = (before < 0.2 * np.median(ordinary[-30:])) & (before < 0.5 * after) | (before == 0)
-    restart |= np.r_[True, np.diff(steps) > 1]
-    times = np.where(restart, max(_FLUSH, _ABOVE_ALL[channel]), _ABOVE_ALL[channel])
-    found = set(np.flatnonzero(lone & (records > times * ordinary.max())))
-    if channel == "gas":
-        found |= {at for at in np.flatnonzero(lone & (before > 0)) if _slipped(records, steps, at)}
-    return sorted(found) if len(found) <= max(_MOST, len(records) / 100) else []
+        limit = max(_UNKNOWN_WELL, limits.restart) * np.delete(records, top).max()
+        return {top} if 0 < limit < records[top] and records[top] > _LONE * other_wells else set()
+    peak, found = records[ordinary].max(), set()
+    for at in np.flatnonzero(lone):
+        around = records[ordinary[np.argsort(np.abs(ordinary - at), kind="stable")[: 2 * _FEWEST]]]
+        # Stored gas blows down after a shut-in, which a return may show as a zero, a trickle or no row.
+        restart = at == 0 or before[at] < 0.2 * np.median(around) or steps[at] - steps[at - 1] > 2
+        if restart:
+            spike = records[at] > limits.restart * min(peak, 10 * around.max())
+        else:
+            spike = records[at] > min(limits.all_records * peak, limits.nearby * around.max())
+            spike = spike or _slipped(records[at], around[:_FEWEST], limits)
+        if spike:
+            found.add(int(at))
+    return found if len(found) <= max(_MOST, len(records) / 100) else set()
 
 
-def _slipped(records: np.ndarray, steps: np.ndarray, at: int) -> bool:
-    """An old well's rate with its decimal point slipped may be under its peak, but fits steady neighbours once mended."""
-    nearest = np.argsort(np.abs(steps - steps[at]), kind="stable")[1 : _NEIGHBOURS + 1]
-    around = records[nearest]
+def _slipped(record: float, around: np.ndarray, limits: Limits) -> bool:
+    """An old well's rate with its decimal point slipped may be under its peak, but fits steady records once mended."""
     running = around[around > 0.5 * np.median(around)]
-    if len(running) < _NEIGHBOURS - 1 or running.max() > _STEADY * running.min() or steps[at] - steps[at - 1] > 2:
+    if len(running) < _FEWEST - 1 or running.max() > _STEADY * running.min():
         return False
-    ratio = records[at] / np.median(running)
+    ratio = record / np.median(running)
     mended = ratio / 10 ** np.round(np.log10(ratio))
-    return bool(records[at - 1] in running and ratio > _ABOVE_NEIGHBOURS and (0.7 < mended < 1.4 or ratio > _FLUSH))
+    return bool(ratio > limits.steady and 0.7 < mended < 1.4)

@@ -7,11 +7,10 @@ import pandas as pd
 
 from cbm.errors import UserError
 from cbm.production.reading.headers import SAYS_AGE, SAYS_MONTH
-from cbm.production.step import DAYS_A_MONTH
+from cbm.production.step import DAYS_A_MONTH, Step
 from cbm.tables import Table, find_unit
 
 MAX_YEARS = 150
-_DATES = {"day": "M8[D]", "month": "M8[M]"}
 STEPS_A_YEAR = {"day": 366, "month": 12}
 
 
@@ -34,24 +33,24 @@ def monthly_rows(well: np.ndarray, day: np.ndarray) -> np.ndarray:
 
 def step_numbers(times: np.ndarray, step: str) -> np.ndarray:
     if times.dtype.kind == "M":
-        times = times.astype(_DATES[step])
+        times = times.astype(Step(step).date_type)
     return times.astype(np.int64)
 
 
-def find_step(well: np.ndarray, times: np.ndarray, header: str = "") -> str | None:
-    """'day' or 'month'; None where the records are neither."""
+def find_step(well: np.ndarray, times: np.ndarray, header: str = "") -> Step | None:
+    """None where the records are neither."""
     gap = usual_gap(well, step_numbers(times, "day"))
     if times.dtype.kind != "M":
-        return None if gap > 1 else "month" if SAYS_MONTH.search(header) else "day"
+        return None if gap > 1 else Step.MONTH if SAYS_MONTH.search(header) else Step.DAY
     if gap == 1:
         if monthly_rows(well, step_numbers(times, "day")).any():
             return None
         firsts = (times == times.astype("M8[M]")).all()
-        return "month" if firsts and (SAYS_MONTH.search(header) or times.min() < times.max()) else "day"
-    return "month" if gap >= 25 and usual_gap(well, step_numbers(times, "month")) == 1 else None
+        return Step.MONTH if firsts and (SAYS_MONTH.search(header) or times.min() < times.max()) else Step.DAY
+    return Step.MONTH if gap >= 25 and usual_gap(well, step_numbers(times, "month")) == 1 else None
 
 
-def read_steps(table: Table, well: np.ndarray, step: str | None) -> tuple[np.ndarray, str]:
+def read_steps(table: Table, well: np.ndarray, given: str | None) -> tuple[np.ndarray, Step]:
     """Each row's step number (days or months from 1970, for dates), and the step."""
     times, source = table.frame["time"].to_numpy(), table.sources["time"]
     if times.dtype.kind != "M":
@@ -68,7 +67,7 @@ def read_steps(table: Table, well: np.ndarray, step: str | None) -> tuple[np.nda
                 f"{table.labels[0]}: '{source.header}' holds years, and yearly records are too coarse to forecast "
                 "from. Give monthly or daily records; if a column holds the month, set dataset.columns.time to it."
             )
-    step = step or find_step(well, times, f"{source.header} {source.unit or ''}")
+    step = Step(given) if given else find_step(well, times, f"{source.header} {source.unit or ''}")
     if step is None and usual_gap(well, step_numbers(times, "day")) == 1:
         raise UserError(
             f"{table.where(monthly_rows(well, step_numbers(times, 'day')))}: records a month apart, in a daily table. "
@@ -107,11 +106,11 @@ def reported_share(times: np.ndarray) -> float | None:
     return float(share) if day[-1] > 1 and share < 1 else None
 
 
-def _refuse_strays(table: Table, well: np.ndarray, number: np.ndarray, step: str) -> None:
+def _refuse_strays(table: Table, well: np.ndarray, number: np.ndarray, step: Step) -> None:
     """A mistyped year lies far from the rest of the table, and alone. A late one is left to the rules of the end."""
     distinct = np.unique(number)
-    year = STEPS_A_YEAR[step]
-    runs = np.split(distinct, np.flatnonzero(np.diff(distinct) > (year if step == "day" else 3 * year)) + 1)
+    year = step.per_year
+    runs = np.split(distinct, np.flatnonzero(np.diff(distinct) > _far(step)) + 1)
     main = max(runs, key=len)
     for run in (runs[0], runs[-1]):
         if run is main:
@@ -121,7 +120,7 @@ def _refuse_strays(table: Table, well: np.ndarray, number: np.ndarray, step: str
         if far or (run is runs[0] and len(run) <= 3 < len(main) and np.isin(well[rows], well[~rows]).all()):
             dated = table.frame["time"].dtype.kind == "M"
             shown = np.array([run[0], main[0], main[-1]])
-            stray, first, last = shown.astype(_DATES[step]) if dated else shown
+            stray, first, last = shown.astype(step.date_type) if dated else shown
             raise UserError(
                 f"{table.where(rows)}: {stray} lies far from the other records, which run from {first} to {last}. "
                 f"If the {'year' if dated else 'number'} is mistyped, correct it; otherwise delete the row."
@@ -130,11 +129,16 @@ def _refuse_strays(table: Table, well: np.ndarray, number: np.ndarray, step: str
         raise UserError(f"{table.labels[0]} spans more than {MAX_YEARS} years, which is the limit. Check its times.")
 
 
-def lone_records(well: np.ndarray, number: np.ndarray, step: str) -> np.ndarray:
+def _far(step: Step) -> int:
+    """Steps between records, beyond which a year may be mistyped."""
+    return step.pick(366, 36)
+
+
+def lone_records(well: np.ndarray, number: np.ndarray, step: Step) -> np.ndarray:
     """[row]: a well's first or last record, years from its others but within the field's span."""
     order = np.lexsort((number, well))
     same, gaps = np.diff(well[order]) == 0, np.diff(number[order])
-    far = same & (gaps > STEPS_A_YEAR[step] * (1 if step == "day" else 3))
+    far = same & (gaps > _far(step))
     lone = np.zeros(len(well), bool)
     lone[order] = (np.r_[True, ~same] & np.r_[far, False]) | (np.r_[~same, True] & np.r_[False, far])
     return lone
@@ -156,4 +160,4 @@ def days_in_step(number: np.ndarray, step: str, dated: bool) -> np.ndarray | flo
 def all_times(first: int, last: int, step: str, dated: bool) -> pd.Index:
     if not dated:
         return pd.RangeIndex(first, last + 1)
-    return pd.DatetimeIndex(np.arange(first, last + 1).astype(_DATES[step]).astype("M8[us]"))
+    return pd.DatetimeIndex(np.arange(first, last + 1).astype(Step(step).date_type).astype("M8[us]"))

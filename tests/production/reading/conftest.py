@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from cbm.production.reading import read_field
@@ -5,9 +6,11 @@ from cbm.production.reading import read_field
 
 @pytest.fixture
 def read(tmp_path):
-    """A Field from the text of a production table, and of a wells table."""
+    """A Field from a production table, as text or a frame, and the text of a wells table."""
 
     def read(production, wells=None, **options):
+        if isinstance(production, pd.DataFrame):
+            production = production.to_csv(index=False)
         (tmp_path / "p.csv").write_text(production, "utf-8")
         if wells:
             (tmp_path / "w.csv").write_text(wells, "utf-8")

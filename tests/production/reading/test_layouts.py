@@ -78,7 +78,7 @@ def test_one_file_a_well_each_in_its_own_units(tmp_path):
 
 def test_one_column_a_well(read):
     wide = CLEAN["gas"].unstack()
-    assert_clean(read(wide.assign(Total=wide.sum(axis=1)).to_csv()), 1)
+    assert_clean(read(wide.assign(Total=wide.sum(axis=1)).to_csv(), units={"gas": "m3"}), 1)
     assert_clean(read((wide / 1e3).add_suffix(" (e3m3)").to_csv()), 1)
     assert_clean(read("Daily gas, 10⁴ m³\n" + (wide / 1e4).to_csv()), 1)
     assert_clean(read((wide / 1e3).to_csv(), units={"gas": "e3m3"}), 1)

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from cbm.errors import UserError
-from cbm.production.reading import field_from_frame, production, read_field
+from cbm.production.reading import assembling, field_from_frame, read_field
+from tests.production.reading.records import noted
 
 
 def rows(times, well="A"):
@@ -14,10 +15,6 @@ def days(start, count, freq="D"):
     return list(pd.date_range(start, periods=count, freq=freq).strftime("%Y-%m-%d"))
 
 
-def noted(field, *words):
-    return any(all(word in note for word in words) for note in field.notes)
-
-
 @pytest.mark.parametrize(
     ("header", "rates"),
     [
@@ -25,7 +22,8 @@ def noted(field, *words):
         ("month,gas (m3)", [10, 10]),
         ("time,gas (m3/month)", [10, 10]),
         ("date,gas (m3/d)", [310, 290]),
-        ("date,gas rate", [310, 290]),
+        ("date,gas rate (m3/d)", [310, 290]),
+        ("date,Avg Daily Gas (m3)", [310, 290]),
         ("日期,日产气量(m3)", [310, 290]),
         ("time,gas", [310, 290]),
     ],
@@ -81,10 +79,7 @@ def test_what_day_numbers_count(read, header, second, clock, calendar):
 @pytest.mark.parametrize(
     ("body", "message"),
     [
-        *(
-            (rows([*days("2021-03-05", 9), f"{year}-03-14"]), f"row 11: {year}-03-14")
-            for year in ("2201", "2012", "0221")
-        ),
+        *((rows([*days("2021-03-05", 9), f"{y}-03-14"]), f"row 11: {y}-03-14") for y in ("2201", "2012", "0221")),
         (rows(days("2021-01-01", 90) + days("2201-04-01", 30)), "2201-04-01 lies far"),
         (rows([1, 2, 3, 4, 5, 9_999_999]), "row 7: 9999999"),
         (rows(days("2021-03-05", 9, "7D")), "7 days apart"),
@@ -92,7 +87,7 @@ def test_what_day_numbers_count(read, header, second, clock, calendar):
         (rows([1, 1.5]), "row 3: 1.5"),
         (rows([1, "", 3]), "row 3: no time"),
         (rows([1, 2]) + ",3,1\n", "row 4: no well"),
-        ("".join(f"A,{n // 3},{n}\n" for n in range(30)), "most rows conflict"),
+        ("".join(f"A,{n // 3},{n % 7}\n" for n in range(30)), "several rows for one well and day"),
         ("A,1,\n", "no values"),
         ("A,1,-1\n", "no usable gas"),
     ],
@@ -114,7 +109,7 @@ def test_psi_without_a_unit_is_not_taken_for_mpa(read):
 
 @pytest.mark.parametrize("limit", ["MAX_WELLS", "MAX_VALUES"])
 def test_limits(read, monkeypatch, limit):
-    monkeypatch.setattr(production, limit, 1)
+    monkeypatch.setattr(assembling, limit, 1)
     with pytest.raises(UserError, match="the limit is 1"):
         read("well,day,gas\nA,1,1\nB,1,1\n")
 
