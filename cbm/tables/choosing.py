@@ -9,6 +9,7 @@ from cbm.tables.columns import Column, Source, match, plain, snake_case, split_h
 from cbm.tables.layout import Body
 from cbm.tables.units import find_unit, known_units
 
+_MONTH = re.compile(r"(?:19|20)\d\d[-/.年]?\d\d?|\d\d?[-/.](?:\d\d?[-/.])?\d{4}|[A-Z][a-z]{2}[- ]\d\d|\d\d?月")
 _DATUM = re.compile(r"(?i)\b(?:NAD|WGS|GDA|MGA|ETRS|CGCS|EPSG|UTM|zone)[ :_-]*\d*[NS]?\b|北京54|西安80")
 
 
@@ -65,9 +66,13 @@ class Request:
         found = ", ".join(filled[:20]) + (", ..." if len(filled) > 20 else "")
         if name in self.headers:
             return UserError(f"{label} has no column '{self.headers[name]}', given for {name}. Its headers: {found}.")
-        advice = [column.advice for column in self.columns if column.name == name and column.advice and self.settings]
-        remedy = f"Name the column '{name}'{self.remedy(f'columns.{name}=HEADER')}."
-        return UserError(" ".join([f"{label} has no {name} column. Its headers: {found}.", remedy, *advice]))
+        column = next((column for column in self.columns if column.name == name), Column(name, "text"))
+        if column.kind == "time" and sum(bool(_MONTH.match(header)) for header in headers) > 2:
+            return UserError(f"{label} has its times across the top: {found}. Transpose it, to one row a time.")
+        unit = ", with any unit in brackets" if column.kind == "number" else ""
+        remedy = f"Name the column '{name}'{unit}{self.remedy(f'columns.{name}=HEADER')}."
+        advice = f" {column.advice}" if column.advice and self.settings else ""
+        return UserError(f"{label} has no {name} column. Its headers: {found}. {remedy}{advice}")
 
     def source(self, body: Body, at: int, column: Column) -> tuple[Source, float]:
         """A wanted column's origin, and the factor that takes it to the product's unit."""

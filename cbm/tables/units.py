@@ -31,12 +31,12 @@ _EITHER = {"flow": ("volume", "rate"), "uptime": ("duration", "share")}
 # The first spelling is the one shown. Mm3 and Mcm are left out: they mean a thousand to some and a million to others.
 _SPELLINGS: dict[str, dict[str, float]] = {
     "volume": {
-        "m3 sm3 nm3 scm 方 立方米 标方 kl": 1,
-        "1e4m3 104m3 e4m3 10000m3 104nm3 万m3 万方 万立方米": 1e4,
+        "m3 sm3 nm3 scm 方 立方米 标方 kl cubicmetres cubicmeters": 1,
+        "1e4m3 104m3 e4m3 10000m3 104nm3 104方 万m3 万方 万立方米": 1e4,
         "e3m3 103m3 1e3m3 1000m3 103sm3 ksm3 thousandm3 千方 千立方米 megalitres": 1e3,
         "e6m3 106m3 1e6m3 106sm3 millionm3 百万方": 1e6,
         "1e8m3 108m3 亿m3 亿方 亿立方米": 1e8,
-        "scf cf ft3": CUBIC_FOOT,
+        "scf cf ft3 cubicfeet": CUBIC_FOOT,
         "Mcf mscf kscf mcfs": 1e3 * CUBIC_FOOT,
         "MMscf mmcf": 1e6 * CUBIC_FOOT,
         "Bcf bscf": 1e9 * CUBIC_FOOT,
@@ -98,7 +98,7 @@ def _registry() -> dict[str, Unit]:
                     units |= {key + per: Unit(f"{unit.name}/h", "rate", 24 * factor) for per in ("/h", "/hr")}
                     # Months differ in length, so an amount a month is that month's volume.
                     monthly = Unit(f"{unit.name}/month", "volume", factor)
-                    units |= {key + per: monthly for per in ("/month", "/mo", "/mon", "/月")}
+                    units |= {key + per: monthly for per in ("/month", "/mo", "/mon", "/mth", "/月")}
     return units
 
 

@@ -132,6 +132,7 @@ def _whole_last_step(field: Field, where: Where, reported: float | None) -> Fiel
         return field
     fall = float(np.median(gas[-1, wells] / gas[-2, wells]))
     uptime = field.channel("uptime")[-_HISTORY - 2 :, wells]
+    share: float | None
     if reported is not None:
         share, sign = reported, "its date"
     elif np.isfinite(uptime[-2:]).any(axis=1).all():
@@ -175,8 +176,8 @@ def _share_by_drop(gas: np.ndarray) -> float | None:
     with np.errstate(divide="ignore", invalid="ignore"):
         changes = np.diff(np.log(gas), axis=0)
     moves = [row[np.isfinite(row)] for row in changes]
-    last, earlier = moves[-1], [row for row in moves[:-1] if len(row) >= _FEWEST_WELLS]
-    if len(last) < _FEWEST_WELLS or len(earlier) < 2 or len(last) < 0.8 * (gas[-2] > 0).sum():
+    last, earlier = moves[-1], [row for row in moves[:-1] if len(row) > 1]
+    if len(last) < 2 or len(earlier) < 2 or len(last) < 0.8 * (gas[-2] > 0).sum():
         return None
     medians = np.array([np.median(row) for row in earlier])
     usual = min(float(np.median(medians)), 0)

@@ -5,7 +5,7 @@ import pandas as pd
 
 from cbm.errors import UserError
 from cbm.production.reading.channels import written_by_cbm
-from cbm.production.reading.headers import FLUIDS
+from cbm.production.reading.headers import BY_WELL, FLUIDS
 from cbm.production.reading.settings import Settings, typed
 from cbm.production.reading.wording import Basis, Wording, in_cubic_feet, rank_header, read_header, read_title
 from cbm.production.step import Step
@@ -99,7 +99,7 @@ def _basis(piece: Table, name: str, unit: Unit | None, settings: Settings, told:
         return Basis(settings.basis[name])
     header = piece.sources[name].header
     wording = read_header(header)
-    if header == "one column a well":
+    if header == BY_WELL:
         wording = Wording(tuple(word for word in read_header(piece.title).words if word not in ("month", "mon", "月")))
     basis = wording.basis(unit)
     if own and header == name and (basis is Basis.RATE or (name == "gas" and unit is None)):

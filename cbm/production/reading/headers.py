@@ -65,6 +65,8 @@ GAS = Column("gas", recognise=partial(rank_header, "gas"))
 WATER = Column("water", recognise=partial(rank_header, "water"))
 GAS_RECORDS = Column("gas", recognise=_rank_records)
 """A sheet with this column is no wells table."""
+BY_WELL = "one column a well"
+"""Stands for the header of gas, where the headers are wells' names."""
 FLUIDS = ("gas", "water")
 BHP = Column(
     "bhp",
@@ -127,13 +129,18 @@ IGNORED = _list("year, yr, 年, 年份, 日, quarter, week, id, no, index, row, 
 # These patterns read a header's words, as `spaced` gives them.
 _CODE = re.compile(r"\b(?:id|idn|code|cde|no|num|nbr|number|key|flag)$|^api\b\D*$|^(?:unnamed 0|shift)$|编号|代码")
 PART = re.compile(
-    r"(?:(?:well|producing|prod|coal) )?(?:formation|fm|completion|compl|zone|pool|reservoir|seam|interval|string|layer)"
+    r"(?:(?:well|producing|prod|coal) )?"
+    r"(?:formation|fm|completion|compl|zone|pool|reservoir|seam|interval|string|layer)"
     r"(?: (?:name|id|idn|code|cde|no|num|number))?|(?:生产|开采)?(?:层位|层系|煤层|产层|层段|层)(?:号|名称|编号)?"
 )
 """A column that names a part of a well."""
 VERSION = re.compile(r"\b(?:amend\w*|revis\w*|rev|version|corrected|correction)\b|修订|更正|修正|版本")
 """A column that says which row is the newer."""
-ROLE = re.compile(r"\b(?:type|typ|status|purpose|class|kind|activity|use|role|category)\b|井别|井型|类型|状态|用途")
+ROLE = re.compile(
+    r"(?:(?:well ?(?:bore)?|current|flow|completion|record|data|row|prod\w*) )*"
+    r"(?:type|typ|status|stat|purpose|class|kind|activity|use|role|category|scenario)(?: (?:id|code|cd|cde|desc\w*))?"
+    r"|井别|井型|(?:井|生产|数据)?(?:类型|状态|用途)"
+)
 """A column that may say that a well is no producer."""
 CODES = Column("code", aliases=IGNORED, recognise=_rank_code)
 """Numbers in a production table that measure nothing."""

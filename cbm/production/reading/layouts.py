@@ -9,10 +9,11 @@ import pandas as pd
 
 from cbm.errors import UserError
 from cbm.production.reading.channels import factor_of, some
-from cbm.production.reading.headers import CHANNELS, FLUIDS
-from cbm.production.reading.settings import Settings
-from cbm.production.reading.wording import read_header
+from cbm.production.reading.headers import BY_WELL, CHANNELS, FLUIDS, GAS, WATER
+from cbm.production.reading.settings import Settings, typed
+from cbm.production.reading.wording import in_cubic_feet, names_gas, read_header
 from cbm.tables import Column, Source, Table, find_unit
+from cbm.tables.cells import as_text
 from cbm.tables.columns import match, spaced, split_header
 from cbm.tables.layout import TOTAL
 
@@ -22,8 +23,13 @@ _MEASUREMENT = re.compile(
     r"fuel|flared?|vent\w*|lift|btu|mm ?btu|m mbtu|energy|heat|[tcbw]hp|[ft]tp|tubing|casing|line|hz|rpm|amps?|speed|"
     r"torque|stroke|hours?|hrs|cum\w*|gor|wgr|psi[ag]?|co 2|h 2 s|ch 4)\b|[产压量温率]|液面|冲[次程]|电流"
 )
-_GAS_PRODUCT = re.compile(r"g|csg|cbm|(?:coal ?(?:seam|bed)|gas well|dry) gas|(?:coal ?bed )?methane")
-_LIQUID_PRODUCT = re.compile(r"[oc]|\b(?:oil|cond\w*)\b.*|.*油")
+_PRODUCTS = {
+    GAS: re.compile(r"g|ng|csg|cbm|(?:coal ?(?:seam|bed)|gas well|casinghead|dry) gas|(?:coal ?bed )?methane(?: gas)?"),
+    WATER: re.compile(r"w|h 2 o|brine|(?:salt|formation) ?water"),
+}
+_LIQUID = re.compile(r"[oc]|(?:crude|oil|cond)\w*.*|.*油")
+_PRODUCT_HEADER = re.compile(r"\b(?:product|fluid|commodity|substance|stream)\b|产品|流体|介质")
+_MOST_PRODUCTS = 50
 _AMOUNT = re.compile(
     r"(?:prod\w* |monthly |daily )?(?:volume|vol|value|amount|amt|quantity|qty|production|rate)|.?[产数]量|数值"
 )
@@ -128,7 +134,7 @@ def _bare(table: Table, sources: dict[str, Source], told: bool) -> dict[str, tup
         told or _numbered(list(names.values()))
     ):
         return {}
-    return {key: (name, CHANNELS[0], "one column a well") for key, name in names.items()}
+    return {key: (name, GAS, BY_WELL) for key, name in names.items()}
 
 
 def _numbered(names: list[str]) -> bool:
@@ -137,45 +143,60 @@ def _numbered(names: list[str]) -> bool:
 
 
 def _product(value: str) -> Column | None:
-    words = spaced(value)
-    if _GAS_PRODUCT.fullmatch(words) or words == "w":
-        return CHANNELS[words == "w"]
+    named = (fluid for fluid, pattern in _PRODUCTS.items() if pattern.fullmatch(spaced(value)))
     found = _channel(value)
-    return found[0] if found else None
+    return next(named, found[0] if found else None)
+
+
+def _amount(table: Table) -> str | None:
+    """The one column of numbers whose header names no fluid, such as 'Volume'."""
+    if "gas" in table.frame:
+        return None if names_gas(table.sources["gas"].header) or "water" in table.frame else "gas"
+    words = {key: spaced(" ".join(read_header(each.header).words)) for key, each in _further(table).items()}
+    amounts = [key for key in words if _AMOUNT.fullmatch(words[key])]
+    return amounts[0] if len(amounts) == 1 else None
+
+
+def _products(table: Table, amount: str) -> tuple[str, dict[str, Column | None]] | None:
+    """The header of the column that says what each amount is of, and the channel of each of its values."""
+    # A column in Mcf is gas on every row, unless some are of water: 'OIL' beside it is then the kind of well.
+    only_gas = in_cubic_feet(read_header(table.sources[amount].header).unit)
+    for header, cells in table.cells.items():
+        values = list(as_text(cells).fillna("").unique())
+        if len(values) > _MOST_PRODUCTS or re.search(r"\bwell\b|井", spaced(header)):
+            continue
+        products = {value: _product(value) for value in values}
+        oil = any(_LIQUID.fullmatch(spaced(value)) for value in values)
+        says_product = bool(_PRODUCT_HEADER.search(spaced(header)))
+        if GAS in products.values():
+            if WATER in products.values() or amount != "gas" or (not only_gas and (oil or says_product)):
+                return header, products
+        elif says_product and len(values) > 1:
+            raise UserError(
+                f"{table.labels[0]}: none of the products under '{header}' is known for gas: {some(values)}. Set "
+                f"{typed('only', f'{header}:VALUE')} to the one that is, and "
+                f"{typed('columns.gas', table.sources[amount].header)}."
+            )
+    return None
 
 
 def _by_product(table: Table) -> list[Table]:
     """One column of amounts, beside one that says of what."""
-    amounts = [key for key, each in _further(table).items() if _AMOUNT.fullmatch(" ".join(_plain_words(each.header)))]
-    if "gas" in table.frame:
-        amounts = [] if _channel(table.sources["gas"].header) or "water" in table.frame else ["gas"]
-    if len(amounts) != 1:
+    amount = _amount(table)
+    found = _products(table, amount) if amount else None
+    if amount is None or found is None:
         return [table]
-    amount = amounts[0]
-    for header, cells in table.cells.items():
-        values = list(cells.unique()) if cells.dtype == "str" else []
-        products = {value: _product(value) for value in values} if len(values) <= 50 else {}
-        if CHANNELS[0] not in products.values() or re.search(r"\bwell\b|井", spaced(header)):
-            continue
-        if amount == "gas" and not any(
-            found is CHANNELS[1] or _LIQUID_PRODUCT.fullmatch(spaced(value)) for value, found in products.items()
-        ):
-            continue
-        table.notes.append(f"'{header}' says what each row of '{table.sources[amount].header}' holds.")
-        if others := [value or "(empty)" for value, found in products.items() if found is None]:
-            table.notes.append(f"Rows of other products were left out: {some(others)}.")
-        table.unused = {label: [h for h in unused if h != header] for label, unused in table.unused.items()}
-        return [
-            piece
-            for value, channel in products.items()
-            if channel
-            for piece in _one_product(table.keep(cells == value), amount, channel, value)
-        ]
-    return [table]
-
-
-def _plain_words(header: str) -> list[str]:
-    return spaced(" ".join(read_header(header).words)).split()
+    header, products = found
+    table.notes.append(f"'{header}' says what each row of '{table.sources[amount].header}' holds.")
+    if others := [value or "(empty)" for value, channel in products.items() if channel is None]:
+        table.notes.append(f"Rows of other products were left out: {some(others)}.")
+    values = as_text(table.cells[header])
+    return [
+        piece
+        for value, channel in products.items()
+        if channel
+        for piece in _one_product(table.keep(values == value), amount, channel, value)
+    ]
 
 
 def _one_product(table: Table, amount: str, channel: Column, value: str) -> Iterator[Table]:

@@ -53,7 +53,8 @@ def _name(origin: Origin, choice: str | None, last_resort: str) -> str:
 def prefer_api(table: Table) -> None:
     """An API number or UWI becomes `well`, and the name that it outranks `label`."""
     frame = table.frame
-    if "api" in frame and frame["api"].notna().any():
+    # Beside a name, a column 'API' of short numbers is the oil's gravity.
+    if "api" in frame and frame["api"].str.len().max() >= (6 if "well" in frame else 1):
         api = frame["api"]
         refuse_rounded(table, "api")
         if "well" in frame:

@@ -14,12 +14,15 @@ from cbm.tables.columns import spaced
 
 # These patterns read words, as `spaced` gives them.
 _SUM = r"(?:sub ?|grand )?totals?|sum|summe|average|avg"
+_GROUP = "for|of|all|area|battery|block|field|group|lease|pad|phase|station|zone"
 _TOTAL = re.compile(
-    rf"^\D*\b(?:{_SUM})\b\D*$|\b(?:{_SUM})$|^(?:(?:sub ?|grand )totals?|totals? (?:for|of))\b|"
+    rf"^\D*\b(?:{_SUM})\b\D*$|\b(?:{_SUM})$|^(?:(?:sub ?|grand )totals?|totals? (?:{_GROUP}))\b|"
     r"^all(?: \D*)?$|^(?:whole |entire )?field$|[合总小累]计|汇总|平均|^全[区矿厂部场田]|所有井"
 )
 _NAMED_INJECTOR = re.compile(r"\b(?:inj|injector|injection|swd|wdw|disposal)\b|注[水气入]|回注")
-_INJECTS = re.compile(r"\b(?:inj\w*|swd|wdw|[wg]iw?|wd|dispos\w*|storage)\b|注[水气入]|回注")
+_NOT_PRODUCED = re.compile(
+    r"\b(?:inj\w*|swd|wdw|[wg]iw?|wd|disp|disposal|storage|forecast|budget)\b|注[水气入]|回注|预测"
+)
 _PRODUCES = re.compile(r"\bprod\w*|shut ?in|生产|采气")
 _AGREEMENT = 0.005  # of a total with its wells, which rounding and nothing else sets apart
 
@@ -32,11 +35,11 @@ def stated_as_no_producer(table: Table) -> pd.Series:
     """[row]: a column of type, status or activity says that the row is not of production."""
     stated = pd.Series(False, table.cells.index)
     for header, cells in table.cells.items():
-        if cells.dtype != "str" or not ROLE.search(spaced(header)):
+        if cells.dtype != "str" or not ROLE.fullmatch(spaced(header)):
             continue
         words = {value: spaced(value) for value in cells.dropna().unique()}
         producing = [value for value in words if _PRODUCES.search(words[value])]
-        others = [value for value in words if _INJECTS.search(words[value])]
+        others = [value for value in words if _NOT_PRODUCED.search(words[value])]
         if "activity" in spaced(header) and "PROD" in producing:  # Petrinex lists FUEL, VENT and the like beside it
             others = [value for value in words if value]
         stated |= cells.isin(set(others) - set(producing))

@@ -54,7 +54,7 @@ def read_field(
     )
     if unknown := sorted(set(settings.columns) - {column.name for column in (WELL, TIME, *_RECORDS)}):
         raise UserError(f"dataset.columns.{unknown[0]} names no known column. docs/data.md lists them.")
-    options = {"encoding": encoding and str(encoding), "date_order": date_order, "decimal": decimal}
+    options: dict[str, Any] = {"encoding": encoding and str(encoding), "date_order": date_order, "decimal": decimal}
     table = _records(production, settings, wells is not None, sheet=sheet, **options)
     settings = _with_own_columns(table, settings)
     listed = None if wells is None else _wells(wells, settings, options)

@@ -1,5 +1,7 @@
 """Every layout of a production table as rows that each have a well and a time."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -14,6 +16,8 @@ from cbm.tables import Source, Table, stack
 from cbm.tables.cells import as_text
 from cbm.tables.columns import plain, split_header
 
+_FEW_CODES = 12  # distinct numbers, up to which a column may be a code and no measurement
+
 
 def to_long(parts: list[Table], settings: Settings, folder: str = "") -> Table:
     """With a well and a time on every row, and gas and water in m³. `parts` are from `read_parts`."""
@@ -27,7 +31,7 @@ def to_long(parts: list[Table], settings: Settings, folder: str = "") -> Table:
     pieces = _of_production([piece for part in parts for piece in layouts.pieces(_filled(part), settings)], notes)
     pieces = _one_step(pieces, notes)
     for piece in pieces:
-        _drop_known_cells(piece)
+        _keep_marks(piece)
         names.prefer_api(piece)
     flows.convert_units(pieces, settings)
     table = stack(pieces)
@@ -168,20 +172,18 @@ def _extent(pieces: list[Table]) -> tuple[pd.Period, pd.Period, int]:
     return times.min().to_period("M"), times.max().to_period("M"), sum(_wells(piece).nunique() for piece in pieces)
 
 
-def _drop_known_cells(piece: Table) -> None:
-    """What is left in `cells` may tell rows apart. A time does where it is finer than a day."""
-    sources = piece.sources
-    known = {source.header for name, source in sources.items() if name != "zone" and name != "time"}
-    if "api" in sources and "well" in sources:
-        known.remove(sources["well"].header)
-    known |= {
-        header
-        for name in ("well", "time")
-        if name in sources
-        for header in sources[name].header.replace(", ", "+").split("+")
-    }
+def _keep_marks(piece: Table) -> None:
+    """Leave in `cells` what may tell two rows of a well and step apart."""
+    sources, frame = piece.sources, piece.frame
+    wanted = {column.name for column in piece.request.columns}
+    codes = [name for name in sources if name not in {*wanted, "well", "time"} and frame[name].nunique() <= _FEW_CODES]
+    marks = ["zone", *codes]
+    if "api" in sources:
+        marks.append("well")  # the name is then only a label
     time = piece.cells.get(sources["time"].header)
     if time is not None and (time.dtype.kind == "M" or (time.dtype == "str" and time.str.contains(":").any())):
-        known.discard(sources["time"].header)
-    kept = [header for header in piece.cells if header not in known and split_header(header)[0] not in known]
-    piece.cells = piece.cells[kept].astype({header: "str" for header in kept if piece.cells[header].dtype.kind != "M"})
+        marks.append("time")  # it may be finer than a day
+    joined = [source.header for name, source in sources.items() if name not in marks]
+    known = {*joined, *(header for each in joined for header in re.split(r", |\+", each))}
+    kept = [header for header in piece.cells if not {header, split_header(header)[0]} & known]
+    piece.cells = piece.cells[kept].astype("str")

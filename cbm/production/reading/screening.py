@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from cbm.errors import UserError
 from cbm.production.field import Field
 from cbm.production.reading import spikes
 from cbm.production.reading.channels import gas_volume, some
@@ -12,15 +13,41 @@ from cbm.production.reading.headers import FLUIDS
 from cbm.production.reading.producers import sum_of_others
 from cbm.production.step import Step
 
+_UNITS_APART = 20  # times: m³ and Mcf, the nearest two, are 28 apart
+
 
 def screen(field: Field, where: Where, reported: float | None = None) -> Field:
     """The same object if nothing is set aside. `reported` is the share of the last month that its date gives."""
+    _refuse_changed_unit(field, where)
     total = sum_of_others(field.channel("gas"), field.names)
     field = settle_end(_without_spikes(field, where), where, reported)
     if total is None:
         return field
     note = f"Left out as the sum of all other wells: {total}. To keep it, set dataset.as_recorded=true."
     return replace(field.select([name for name in field.names if name != total]), notes=(*field.notes, note))
+
+
+def _refuse_changed_unit(field: Field, where: Where) -> None:
+    """All wells jump by one large factor, and stay there."""
+    gas = field.channel("gas")
+    totals = np.nansum(gas, axis=1, dtype=float)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        jumps = np.diff(np.log(totals))
+    for step in np.flatnonzero(np.isfinite(jumps) & (np.abs(jumps) > np.log(_UNITS_APART)))[:100] + 1:
+        wells = (gas[step - 1] > 0) & (gas[step] > 0)
+        if wells.sum() < 3 or step < 3 or step == len(field) - 1:
+            continue
+        low, factor, high = np.quantile(gas[step, wells] / gas[step - 1, wells], [0.1, 0.5, 0.9])
+        before, after = totals[max(step - 12, 0) : step], totals[step:]
+        apart = after.min() > 5 * before.max() or 5 * after.max() < before.min()
+        if apart and high < 1.5 * low:
+            at_step = np.zeros((step + 1, len(wells)), bool)
+            at_step[step] = True
+            raise UserError(
+                f"{where(at_step)}: from {field.label(step)} on, every well's gas is {factor:.3g} times what it was, as "
+                "if the unit changed. Save the two parts as two files, each with its unit in its header, and give "
+                "their folder. If the change is real, set dataset.as_recorded=true."
+            )
 
 
 def _without_spikes(field: Field, where: Where) -> Field:
@@ -55,7 +82,7 @@ def remarks(field: Field) -> list[str]:
     both = (gas[-2] > 0) & recorded[-1]
     if flowing[-1] < len(field) - 1:
         notes.append(f"No well makes gas after {field.label(flowing[-1])}, which is taken for a real shut-in.")
-    elif both.sum() >= 3 and gas[-1, both].sum() < 0.7 * gas[-2, both].sum():
+    elif gas[-1, both].sum() < 0.6 * gas[-2, both].sum():
         fall = 1 - gas[-1, both].sum() / gas[-2, both].sum()
         notes.append(
             f"The field's gas falls {fall:.0%} in {field.label(-1)}, which is taken for real. If that {field.step} is "

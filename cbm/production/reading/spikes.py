@@ -17,12 +17,14 @@ class Limits:
     """Records around it that hardly differ."""
     restart: float
     """All its records, as it starts or after a shut-in."""
+    above_other_wells: bool = False
+    """A spike must also top all that any other well has reached."""
 
 
 # A slipped decimal point is ten times, less the noise. Water comes in slugs, and casing pressure builds from nil.
 LIMITS = {
     "gas": Limits(all_records=8, nearby=30, steady=7, restart=30),
-    "water": Limits(all_records=300, nearby=300, steady=50, restart=inf),
+    "water": Limits(all_records=300, nearby=300, steady=50, restart=inf, above_other_wells=True),
     "bhp": Limits(all_records=8, nearby=50, steady=50, restart=30),
     "casing_pressure": Limits(all_records=50, nearby=500, steady=500, restart=inf),
 }
@@ -54,13 +56,16 @@ def _of_well(records: np.ndarray, steps: np.ndarray, limits: Limits, other_wells
     """Positions in `records`. `other_wells` is the most that any other well has reached."""
     before, after = np.r_[0, records[:-1]], np.r_[records[1:], 0]
     lone = records > _LONE * np.maximum(before, after)
+    if (records > 0).sum() >= 2 * _FEWEST:  # two or three in a row, in another unit
+        lone |= records > max(_UNKNOWN_WELL * np.sort(records)[-_MOST - 1], _LONE * other_wells)
     if not lone.any():
         return set()
     ordinary = np.flatnonzero(~lone & (records > 0))
     if len(ordinary) < _FEWEST:
         top = int(records.argmax())
-        limit = max(_UNKNOWN_WELL, limits.restart) * np.delete(records, top).max()
-        return {top} if 0 < limit < records[top] and records[top] > _LONE * other_wells else set()
+        second = np.delete(records, top).max()
+        towers = second > 0 and records[top] / second > max(_UNKNOWN_WELL, limits.restart)
+        return {top} if towers and records[top] > _LONE * other_wells else set()
     peak, found = records[ordinary].max(), set()
     for at in np.flatnonzero(lone):
         around = records[ordinary[np.argsort(np.abs(ordinary - at), kind="stable")[: 2 * _FEWEST]]]
@@ -71,7 +76,7 @@ def _of_well(records: np.ndarray, steps: np.ndarray, limits: Limits, other_wells
         else:
             spike = records[at] > min(limits.all_records * peak, limits.nearby * around.max())
             spike = spike or _slipped(records[at], around[:_FEWEST], limits)
-        if spike:
+        if spike and (records[at] >= other_wells or not limits.above_other_wells):
             found.add(int(at))
     return found if len(found) <= max(_MOST, len(records) / 100) else set()
 

@@ -86,12 +86,13 @@ _GLUED = re.compile("|".join(sorted((word for word in _KNOWN if len(word) > 2), 
 _CUMULATIVE = re.compile(r"\b(?:cum|cumul\w*|accum\w*|to date|[ylm]td|running)\b|累")
 _PRODUCING_DAY = re.compile(r"\b(?:(?:producing|prod|operat\w+|stream|flowing) day|day on|pd)\b|开 井|生 产 日")
 _CALENDAR_DAY = re.compile(r"\b(?:calendar|cal|cd)\b|日 历")
-_DAILY = re.compile(r"\b(?:daily|day)\b|日")
-_RATE = re.compile(r"\b(?:rate|avg|average|mean|q[gw]|q gas|q water)\b|均")
+_DAILY = re.compile(r"\b(?:daily|per day|cal\w* day|cd)\b|日")
+_RATE = re.compile(r"\b(?:rate|day|avg|average|mean|q[gw]|q gas|q water)\b|均")
 _MONTHLY = re.compile(r"\b(?:monthly|month|mon)\b|月")
-_MULTIPLE = re.compile(r"(?i)thousand|million|billion|hundred|\b000s?\b|[十百千万亿]")
+_MULTIPLE = re.compile(r"(?i)thousand|hundred|\b(?:[mb]ill\w*|mn|mio|0+s?)\b|[x×*] ?10|[十百千万亿]")
 _MULTIPLE_BEFORE = re.compile(r"(?i)(?:^|[\s_(\[])(?:[x×']?[01][\d^e,]*|k|mm?)[\s_*×]*$")
-_OTHER_PERIOD = re.compile(r"(?i)\s*(?:/|per\b)\s*(?!(?:prod|operat|stream|cal|[cp]d\b|day))")
+_OTHER_PERIOD = re.compile(r"(?i)\s*(?:/|per\b)(?!\s*(?:prod|operat|stream|cal|[cp]d\b|day))")
+_CONDITIONS = re.compile(r"(?i)(?:@|\bat\b).*|\b(?:std|standard|normal|sales|on)\b|标[况准]")
 _LONGEST_UNIT = 7  # words, as in 10 4 N m 3 per day
 
 
@@ -103,17 +104,13 @@ class Wording:
     unknown: str | None = None
     """What stands for a unit, and is not a known one."""
 
-    @property
-    def says_daily(self) -> bool:
-        return bool(_DAILY.search(" ".join(self.words)))
-
     def basis(self, unit: Unit | None) -> Basis:
         text = " ".join(self.words)
         if _CUMULATIVE.search(text):
             return Basis.CUMULATIVE
         if unit and unit.name.endswith("/month"):
             return Basis.MONTHLY_VOLUME
-        if (unit and unit.quantity == "rate") or self.says_daily or _PRODUCING_DAY.search(text):
+        if (unit and unit.quantity == "rate") or _DAILY.search(text) or _PRODUCING_DAY.search(text):
             if _PRODUCING_DAY.search(text):
                 return Basis.PRODUCING_DAY_RATE
             return Basis.CALENDAR_DAY_RATE if _CALENDAR_DAY.search(text) else Basis.RATE
@@ -135,10 +132,11 @@ def read_header(header: str) -> Wording:
     before, after = text[:start], text[end:]
     if _MULTIPLE.search(before + after) or _MULTIPLE_BEFORE.search(before) or _OTHER_PERIOD.match(after):
         return Wording(_words(stem), unknown=bracketed or text)
-    words = _words(f"{before} {after}")
-    if bracketed and start >= len(stem):  # 'Gas (Mcf at 14.65 psi)' is gas all the same
-        words = _words(stem) + tuple(word for word in _words(f"{before[len(stem) :]} {after}") if word in _KNOWN)
-    return Wording(words, unit)
+    if bracketed is None or start < len(stem):
+        return Wording(_words(f"{before} {after}"), unit)
+    # Any other word in a unit's brackets may change its size, but for conditions: 'Gas (Mcf at 14.65 psi)'.
+    beside = _words(_CONDITIONS.sub("", f"{before[len(stem) :]} {after}"))
+    return Wording(_words(stem) + beside, unit) if set(beside) <= _KNOWN else Wording(_words(stem), unknown=bracketed)
 
 
 def _find_unit(text: str) -> tuple[int, int, Unit] | None:
@@ -154,12 +152,16 @@ def _find_unit(text: str) -> tuple[int, int, Unit] | None:
 
 
 def _words(text: str) -> tuple[str, ...]:
-    words = []
+    words: list[str] = []
     for found in find_words(text):
         word = found[0].casefold()
         parts = _GLUED.findall(word)
         words += parts if "".join(parts) == word else [word]  # DAILYGAS
     return tuple(words)
+
+
+def names_gas(header: str) -> bool:
+    return bool(_FLUIDS["gas"] & set(read_header(header).words))
 
 
 def in_cubic_feet(unit: Unit | None) -> bool:

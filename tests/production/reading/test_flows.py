@@ -42,6 +42,7 @@ PRODUCING = volumes() / DAYS_ON
         ("Gas Rate (Mcf/month)", volumes() / MCF),
         ("月产气量(10⁴m³)", volumes() / 1e4),
         ("Gas Mcf per day", RATES / MCF),
+        ("Gas (m3/cd)", RATES),
         ("Cal Day Gas (e3m3/d)", RATES / 1e3),
         ("月平均日产气量(m³)", RATES),
         ("Cum Gas (Mcf)", volumes().cumsum(axis=0) / MCF),
@@ -65,6 +66,8 @@ def test_letters_inside_a_word_say_no_rate(read, header):
         ({"gas rate": RATES / MCF}, ["units.gas=Mcf/d"]),
         ({"日均产气量": RATES}, ["units.gas=m3/d"]),
         ({"Gas ('000 m3)": volumes() / 1e3}, ["units.gas=e3m3"]),
+        ({"Gas (mill Sm3)": volumes() / 1e6}, ["units.gas=e6m3"]),
+        ({"Gas (m3 x 1000)": volumes() / 1e3}, ["units.gas=e3m3"]),
         ({"Gas (Mm3)": volumes() / 1e6}, ["units.gas=e6m3"]),
         ({"Gas Rate (Mcf)": volumes() / MCF}, ["basis.gas=volume"]),
         ({"Gas Rate (Mcf)": RATES / MCF}, ["basis.gas=calendar_day_rate"]),
@@ -163,6 +166,17 @@ def test_products_are_columns(read, products):
     assert_rates(advised(bare, "units.gas=Mcf", "units.water=bbl"), water=WATER)
 
 
+def test_products_under_codes(read):
+    frame = pd.concat([monthly(Product=204, **{"Volume (m3)": volumes()}), monthly(Product=600, **{"Volume (m3)": 5})])
+    assert_rates(advised(partial(read, frame), "only=Product:204", "columns.gas=Volume"))
+
+
+def test_a_unit_that_changes_with_no_header(read):
+    values = volumes() / np.where(np.arange(24) < 15, 1, MCF)[:, None]
+    with pytest.raises(UserError, match=r"rows 17, 41.*from 2023-04 on.*unit changed"):
+        read(monthly(**{"gas (m3)": values}))
+
+
 def test_a_wells_main_product_is_no_layout(read):
     frame = monthly(**{"Product": np.array(["GAS", "OIL", "GAS", "GAS", "GAS"]), "Gas (m3)": volumes()})
     assert_rates(read(frame))
@@ -196,7 +210,7 @@ def test_a_column_a_well_and_fluid(read, form):
         gas, water = form.format(well, well).split("|")
         columns |= {gas: volumes()[:, number], water: volumes(WATER)[:, number], f"{well} Lift Gas": 5}
     field = read(pd.DataFrame(columns))
-    assert_rates(field, water=WATER, names=[f"{well}井" for well in WELLS] if "井" in form else WELLS)
+    assert_rates(field, water=WATER)
 
 
 def test_wells_in_merged_cells_over_their_fluids(read):

@@ -116,13 +116,13 @@ def test_a_drop_with_the_wells_on_all_month_is_real(read):
     assert noted(field, "taken for real")
 
 
-@pytest.mark.parametrize(("month", "times"), [(0, 1000), (11, 10), (23, 10), (23, 1000)])
+@pytest.mark.parametrize(("month", "times"), [(0, 1000), (11, 10), (23, 10), (23, 1000), ([22, 23], 1000)])
 def test_a_lone_spike_is_not_measured(read, month, times):
     rates, expected = RATES.copy(), RATES.copy()
     rates[month, 1] *= times
     expected[month, 1] = np.nan
     assert_rates(field := read(of_rates(rates)), expected)
-    assert noted(field, f"row {26 + month}:", "A-2")
+    assert noted(field, f"{26 + np.max(month)}: lone", "A-2")
     assert_rates(read(of_rates(rates), as_recorded=True), rates)
 
 

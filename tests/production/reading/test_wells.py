@@ -42,6 +42,10 @@ def test_an_api_number_outranks_a_name_which_still_finds_the_well(read, tmp_path
     assert read_field(tmp_path).digest() == field.digest()
 
 
+def test_an_oils_gravity_is_no_api_number(read):
+    assert_rates(read(clean().assign(API=45.2)))
+
+
 def test_names_find_a_wells_table_that_has_numbers_too(read):
     wells = PLACES.assign(API=APIS).to_csv(index=False)
     assert list(read(clean(), wells).wells["x"]) == list(PLACES["x"])

@@ -109,6 +109,11 @@ def test_yearly_records_are_refused(read, header, form):
     assert "step=day" not in str(refusal.value)
 
 
+def test_times_across_the_top(read):
+    with pytest.raises(UserError, match="Transpose"):
+        read(clean().pivot(index="well", columns="month", values="gas (m3)").to_csv())
+
+
 def test_rows_that_are_simply_days(read):
     field = advised(partial(read, "gas,water\n5,1\n4,1\n,\n3,1\n"), "columns.time=rows")
     np.testing.assert_array_equal(field.channel("gas").ravel(), [5, 4, np.nan, 3])
