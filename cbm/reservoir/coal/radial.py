@@ -46,8 +46,14 @@ def produce(well: RadialWell, bhp: ArrayLike, step: float = 1.0, rings: int = 24
     return rates.gas[:, 0], rates.water[:, 0]
 
 
-def simulator(wells: Sequence[RadialWell], rings: int, tolerance: float = TOLERANCE) -> Simulator:
-    """Wells that know nothing of each other, solved side by side. Skin acts as a wider or narrower wellbore."""
+def simulator(
+    wells: Sequence[RadialWell], rings: int, tolerance: float = TOLERANCE, neighbours: np.ndarray | None = None
+) -> Simulator:
+    """Wells solved side by side. Skin acts as a wider or narrower wellbore.
+
+    They know nothing of each other, but for the pairs in `neighbours` ([pair, 2], the lower position first), whose
+    outer rings touch as two square cells do.
+    """
     of = {field.name: np.array([[getattr(well, field.name)] for well in wells]) for field in fields(RadialWell)}
     bore = WELL_RADIUS * np.exp(-of["skin"])
     # Even steps in the cube root of the radius: thin rings at the well, and no one ring with most of the coal.
@@ -62,5 +68,8 @@ def simulator(wells: Sequence[RadialWell], rings: int, tolerance: float = TOLERA
         **{name: of[name].repeat(rings) for name in (*uniform, "langmuir_volume", "langmuir_pressure")},
     )
     faces = Faces(np.column_stack([number[:, :-1].ravel(), number[:, 1:].ravel()]), conductance[:, 1:].ravel())
+    if neighbours is not None:
+        harmonic_mean = 2 / (1 / (of["permeability"] * of["thickness"]))[neighbours, 0].sum(axis=1)
+        faces = Faces(np.vstack([faces.cells, number[neighbours, -1]]), np.r_[faces.transmissibility, harmonic_mean])
     bores = Wells(number[:, 0], conductance[:, 0], of["pump_limit"][:, 0])
     return Simulator(cells, faces, bores, methane_and_water(), tolerance)

@@ -1,0 +1,18 @@
+"""A model of a gas well's whole life, pre-trained on simulation. Arrays in, arrays out; docs/life.md has the method."""
+
+from typing import TYPE_CHECKING, Any
+
+from cbm.life.lives import Lives
+
+if TYPE_CHECKING:
+    from cbm.life.model import LifeModel
+
+__all__ = ["LifeModel", "Lives"]
+
+
+def __getattr__(name: str) -> Any:
+    if name != "LifeModel":
+        raise AttributeError(name)
+    from cbm.life.model import LifeModel  # torch takes two seconds to import
+
+    return LifeModel
