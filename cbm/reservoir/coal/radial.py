@@ -28,12 +28,15 @@ class RadialWell:
     langmuir_volume: float = isotherm.LANGMUIR_VOLUME
     langmuir_pressure: float = isotherm.LANGMUIR_PRESSURE
     pump_limit: float = np.inf  # m³/d of water
+    stimulated_radius: float = 0.0  # m
+    stimulation: float = 1.0  # factor on the permeability there
 
     def check(self) -> None:
         within(self, "well", permeability=(1e-4, 1e4), porosity=(1e-4, 0.5), thickness=(0.1, 300), radius=(5, 1e4))
         within(self, "well", skin=(float(np.log(2 * WELL_RADIUS / self.radius)), 100), gas_content=(0, 100))
         within(self, "well", pressure=(0.1, HIGHEST_PRESSURE), sorption_time=(0, 1e4), permeability_modulus=(-0.5, 1))
         within(self, "well", langmuir_volume=(1, 100), langmuir_pressure=(0.05, 30), pump_limit=(1e-3, np.inf))
+        within(self, "well", stimulated_radius=(0, 1e4), stimulation=(1, 1000))
 
 
 def produce(well: RadialWell, bhp: ArrayLike, step: float = 1.0, rings: int = 24) -> tuple[np.ndarray, np.ndarray]:
@@ -46,15 +49,22 @@ def produce(well: RadialWell, bhp: ArrayLike, step: float = 1.0, rings: int = 24
     return rates.gas[:, 0], rates.water[:, 0]
 
 
-def simulator(wells: Sequence[RadialWell], rings: int, tolerance: float = TOLERANCE) -> Simulator:
-    """Wells that know nothing of each other, solved side by side. Skin acts as a wider or narrower wellbore."""
+def simulator(
+    wells: Sequence[RadialWell], rings: int, tolerance: float = TOLERANCE, touching: np.ndarray | None = None
+) -> Simulator:
+    """Wells solved side by side. Skin acts as a wider or narrower wellbore.
+
+    They know nothing of each other, but for the pairs in `touching` ([pair, 2], the lower position first), whose
+    outer rings meet as two square cells do.
+    """
     of = {field.name: np.array([[getattr(well, field.name)] for well in wells]) for field in fields(RadialWell)}
     bore = WELL_RADIUS * np.exp(-of["skin"])
     # Even steps in the cube root of the radius: thin rings at the well, and no one ring with most of the coal.
     inner, outer = np.cbrt(bore), np.cbrt(of["radius"])
     edges = (inner + (outer - inner) * np.linspace(0, 1, rings + 1)) ** 3
     nodes = np.sqrt(edges[:, 1:] * edges[:, :-1])
-    conductance = 2 * np.pi * of["permeability"] * of["thickness"] / np.diff(np.log(np.hstack([bore, nodes])))
+    permeability = of["permeability"] * np.where(nodes < of["stimulated_radius"], of["stimulation"], 1)
+    conductance = 2 * np.pi * permeability * of["thickness"] / np.diff(np.log(np.hstack([bore, nodes])))
     edges[:, 0] = 0  # a fracture does not take the place of the coal around it
     number = np.arange(nodes.size).reshape(nodes.shape)
     uniform = ("porosity", "pressure", "gas_content", "sorption_time", "permeability_modulus")
@@ -64,5 +74,8 @@ def simulator(wells: Sequence[RadialWell], rings: int, tolerance: float = TOLERA
     )
     neighbours = np.column_stack([number[:, :-1].ravel(), number[:, 1:].ravel()])
     faces = Faces(neighbours, conductance[:, 1:].ravel())
+    if touching is not None:
+        harmonic_mean = 2 / (1 / (of["permeability"] * of["thickness"]))[touching, 0].sum(axis=1)
+        faces = Faces(np.vstack([neighbours, number[touching, -1]]), np.r_[faces.transmissibility, harmonic_mean])
     bores = Wells(number[:, 0], conductance[:, 0], of["pump_limit"][:, 0])
     return Simulator(cells, faces, bores, methane_and_water(), tolerance)
