@@ -15,6 +15,7 @@ VERBS = {
     "tune": ("Search settings with Optuna", "model=gcn_bigru trials=20 workers=2"),
     "check": ("Read a dataset, say what was understood, write it back clean", "dataset=table dataset.production=FILE"),
     "simulate": ("Run a reservoir simulation and write its tables", "scenario=baiyanghe"),
+    "pretrain": ("Make the life model's weights from simulation", "output_dir=weights"),
     "ui": ("Open MLflow's UI on this folder's runs", "port=5000"),
 }
 USAGE = "\n".join(

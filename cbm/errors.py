@@ -16,6 +16,10 @@ class Unsuitable(UserError):
     """The data lack something that a model or split needs. An experiment shows such an arm as skipped."""
 
 
+class TooShort(Unsuitable):
+    """The history is too short to learn from, or to score."""
+
+
 class Diverged(UserError):
     """Training produced a loss that is not finite."""
 

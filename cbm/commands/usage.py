@@ -11,6 +11,7 @@ GROUPS = {
     "tune": ("search", *_TRAIN),
     "check": ("task", "dataset"),
     "simulate": ("scenario",),
+    "pretrain": (),
     "ui": (),
 }
 

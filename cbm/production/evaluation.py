@@ -10,7 +10,9 @@ from cbm.production import scoring
 from cbm.production.backtest import Backtest
 from cbm.production.field import Field
 from cbm.production.fitted import Fitted
+from cbm.production.forecaster import Holdout
 from cbm.production.partition import Partition
+from cbm.production.replay import replay
 from cbm.production.seen import last_seen
 from cbm.production.splits import zones
 from cbm.production.step import Step
@@ -41,14 +43,17 @@ class Backtested(Scores):
         return int(self.by_lead.lead.max())
 
 
-def metrics_of(fitted: Fitted, run: Backtest) -> dict[str, float]:
-    return _score(fitted, run)[0]
+def metrics_of(run: Backtest) -> dict[str, float]:
+    return _score(run)[0]
 
 
-def assess(fitted: Fitted, run: Backtest, partition: Partition, units: str, part: str) -> Backtested:
+def assess(fitted: Fitted, holdout: Holdout, partition: Partition, units: str, part: str) -> Backtested:
     """`part` is "test" or "validation"."""
-    field = run.holdout.field
-    metrics, rows, spans, by_well = _score(fitted, run)
+    field, replayed = holdout.field, replay(fitted, holdout, part)
+    run = replayed.run
+    metrics, rows, spans, by_well = _score(run)
+    gas = rows[rows.target == "gas"]
+    metrics |= replayed.coverage | {"mean_bias": float((gas["mean"] - gas.actual).mean())}
     described = _descriptions(fitted, run)
     coverage = f"Its ranges held {metrics['coverage']:.0%} of the measured gas rates."
     verdict = _verdict(metrics, by_well, part)
@@ -58,11 +63,11 @@ def assess(fitted: Fitted, run: Backtest, partition: Partition, units: str, part
         summary=_summary(spans, field.step, units),
         verdict=f"{verdict} {coverage}" if part == "test" else verdict,
         seen=seen,
-        notes=notes + fitted.model.remarks(field),
-        rows=rows[scoring.COLUMNS],
+        notes=notes + fitted.remarks(field),
+        rows=rows.drop(columns="persistence"),
         by_well=by_well,
         by_lead=scoring.scores_by(rows, ["target", "lead"]),
-        field_totals=scoring.field_totals(run, fitted.ranges),
+        field_totals=replayed.field_totals,
         timing=pd.DataFrame({"seconds_per_forecast": [run.seconds / run.holdout.active.sum()]}),
         wells=_wells(field, partition),
         edges=described.pop("edges.csv", None),
@@ -74,11 +79,11 @@ def assess(fitted: Fitted, run: Backtest, partition: Partition, units: str, part
     )
 
 
-def _score(fitted: Fitted, run: Backtest) -> tuple[dict[str, float], pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+def _score(run: Backtest) -> tuple[dict[str, float], pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     rows = scoring.long_table(run)
     spans = scoring.by_span(rows, run.holdout.field.step)
     by_well = scoring.scores_by(rows[rows.target == "gas"], "well")
-    metrics = scoring.metrics(rows, spans) | scoring.sum_coverage(run, fitted.ranges)
+    metrics = scoring.metrics(rows, spans)
     metrics["r2_median_well"] = by_well.r2.median() if by_well.r2.notna().any() else np.nan
     return metrics, rows, spans, by_well
 
@@ -92,6 +97,8 @@ def _wells(field: Field, partition: Partition) -> pd.DataFrame:
 
 def _descriptions(fitted: Fitted, run: Backtest) -> dict[str, pd.DataFrame]:
     """The model's own tables. Those with a `well` column are gathered over origins; of the rest, the last is kept."""
+    if fitted.model is None:
+        return {}
     holdout = run.holdout
     gathered: dict[str, pd.DataFrame] = {}
     picked = np.unique(np.linspace(0, len(holdout.origins) - 1, DESCRIBED_ORIGINS).round().astype(int))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Self
 
@@ -9,25 +10,30 @@ import numpy as np
 import pydantic
 
 from cbm.errors import UserError
-from cbm.production.backtest import Backtest, backtest
 from cbm.production.field import Field
-from cbm.production.forecaster import Forecaster, Holdout, Plan
+from cbm.production.forecaster import Forecaster
 from cbm.production.outline import Outline
-from cbm.production.seen import SeenWell
-from cbm.production.stack.decline import DeclineTail
-from cbm.production.stack.forecast import Forecast, Stack
+from cbm.production.seen import SeenWell, last_seen
+from cbm.production.stack.forecast import Forecast
 from cbm.production.stack.ranges import Ranges
+from cbm.production.stack.recalibration import Recalibration
+from cbm.production.stack.stack import Stack
 from cbm.production.stack.status import StatusRules
+from cbm.production.stack.tail import Tail
 
 
 class _Saved(pydantic.BaseModel):
     """fitted.json"""
 
+    life_alone: bool
+    own_life: bool
+    """False for a run of format 1, whose ranges of volumes come from the shipped life model."""
     horizon: int
     endless: bool
+    min_history: int
     targets: tuple[str, ...]
     status: StatusRules
-    tail: DeclineTail
+    tail: Tail
     outline: Outline
     seen: list[SeenWell]
 
@@ -35,13 +41,14 @@ class _Saved(pydantic.BaseModel):
 @dataclass(frozen=True)
 class Fitted:
     stack: Stack
-    ranges: Ranges
+    ranges: Ranges | None
+    """None where the life model forecasts alone."""
     outline: Outline
     seen: list[SeenWell]
     """Here, or in the run that was fine-tuned."""
 
     @property
-    def model(self) -> Forecaster:
+    def model(self) -> Forecaster | None:
         return self.stack.model
 
     @property
@@ -59,44 +66,60 @@ class Fitted:
                 f"The model was trained on {self.outline.step.adjective} data, and {field.name} is "
                 f"{field.step.adjective}. Train a model on {field.step.adjective} data."
             )
-        self.model.require(field)
+        if self.model:
+            self.model.require(field)
         kept = [column for column, target in enumerate(self.targets) if target in field.channels]
         stack = replace(self.stack, targets=tuple(self.targets[column] for column in kept))
         gone = ", ".join(name for name in self.outline.channels if name not in field.channels)
         notes = [f"The model was trained with {gone}, which these data lack: it treats that as not measured."]
-        return replace(self, stack=stack, ranges=self.ranges.of_targets(kept)), notes if gone else []
+        return replace(self, stack=stack, ranges=self.ranges and self.ranges.of_targets(kept)), notes if gone else []
 
-    def forecast(self, history: Field, wells: Sequence[str], horizon: int, plan: Plan | None = None) -> Forecast:
-        """What `cbm predict` delivers, and what a backtest scores."""
-        return Forecast(self.stack, self.ranges, history, wells, horizon, plan)
+    def remarks(self, field: Field) -> list[str]:
+        return self.model.remarks(field) if self.model else []
 
-    def backtest(self, holdout: Holdout, label: str = "backtest") -> Backtest:
-        def forecasting(history: Field, wells: list[str]) -> dict[str, np.ndarray]:
-            forecast = self.forecast(history, wells, holdout.horizon)
-            p90, p10 = forecast.bounds
-            return {"forecast": forecast.rates.values, "p90": p90, "p10": p10, "width": forecast.width}
+    def first_unseen(self, field: Field) -> np.ndarray:
+        """[well]: the first origin from which a forecast of it is held-out."""
+        seen = last_seen(self.seen, field)
+        return np.where(seen.isna(), 0, field.times.searchsorted(seen.fillna(field.times[0])))
 
-        return backtest(forecasting, holdout, self.targets, label)
+    def forecaster(self, field: Field, drainage_area: float | None = None) -> "Forecasting":
+        """For any origins of one field."""
+        first_unseen = cache(lambda: self.first_unseen(field))
+        recalibration = Recalibration(self.stack, self.ranges, first_unseen) if self.ranges else None
+        return Forecasting(self.stack, recalibration, drainage_area)
 
     def save(self, folder: Path) -> None:
-        (folder / "forecaster").mkdir()
-        self.model.save(folder / "forecaster")
-        self.ranges.save(folder)
         stack = self.stack
-        saved = _Saved(
-            horizon=stack.horizon,
-            endless=stack.endless,
-            targets=stack.targets,
-            status=stack.status,
-            tail=stack.tail,
-            outline=self.outline,
-            seen=self.seen,
-        )
+        stack.life.save(folder / "life")
+        if self.model and self.ranges:
+            (folder / "forecaster").mkdir()
+            self.model.save(folder / "forecaster")
+            self.ranges.save(folder)
+        facts = {key: value for key, value in vars(stack).items() if key not in ("model", "life")}
+        saved = _Saved(**facts, life_alone=self.model is None, own_life=True, outline=self.outline, seen=self.seen)
         (folder / "fitted.json").write_text(saved.model_dump_json(), "utf-8")
 
     @classmethod
     def load(cls, model: Forecaster, folder: Path) -> Self:
-        model.load(folder / "forecaster")
+        from cbm.life import LifeModel
+
         saved = _Saved.model_validate_json((folder / "fitted.json").read_bytes())
-        stack = Stack(model, saved.status, saved.tail, saved.horizon, saved.endless, saved.targets)
-        return cls(stack, Ranges.load(folder), saved.outline, saved.seen)
+        life = LifeModel.load(folder / "life") if saved.own_life else LifeModel.pretrained()
+        facts = (saved.status, saved.tail, saved.horizon, saved.endless, saved.min_history, saved.targets)
+        if saved.life_alone:
+            return cls(Stack(None, life, *facts), None, saved.outline, saved.seen)
+        model.load(folder / "forecaster")
+        return cls(Stack(model, life, *facts), Ranges.load(folder), saved.outline, saved.seen)
+
+
+@dataclass(frozen=True)
+class Forecasting:
+    """The one way to a forecast, for `cbm predict` and for backtests."""
+
+    stack: Stack
+    recalibration: Recalibration | None
+    drainage_area: float | None
+
+    def __call__(self, history: Field, wells: Sequence[str], horizon: int) -> Forecast:
+        ranges = self.recalibration.at(history) if self.recalibration else None
+        return Forecast(self.stack, ranges, history, wells, horizon, self.drainage_area)

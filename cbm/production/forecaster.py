@@ -42,6 +42,13 @@ class Plan:
     bhp: np.ndarray
     """MPa, on the same basis as the field's `bhp`; NaN keeps the pressure in force."""
     shut_in: np.ndarray
+    restarts: np.ndarray | None = None
+    """[well]: stopped at the origin, and brought back by the plan at the end of its first shut-in."""
+
+    def of(self, rows: np.ndarray, leads: int) -> "Plan":
+        """For some of its wells. Past its end, its last row holds."""
+        cells = rows[:, None], np.minimum(np.arange(leads), self.bhp.shape[1] - 1)
+        return Plan(self.bhp[cells], self.shut_in[cells], None if self.restarts is None else self.restarts[rows])
 
 
 class Forecaster(Settings, ABC):
@@ -54,6 +61,8 @@ class Forecaster(Settings, ABC):
     takes_plan: ClassVar[bool] = False
     endless: ClassVar[bool] = False
     """Whether it forecasts any horizon by itself. Any other model hands over to the long tail."""
+    is_life: ClassVar[bool] = False
+    """Whether it is the life model, which needs no other beside it."""
     cheap: ClassVar[bool] = False
     """Whether a forecast costs so little that `describe` is asked at several origins, and not only at the last."""
     horizon: int | None = None

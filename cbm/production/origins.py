@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cbm.errors import Unsuitable, UserError
+from cbm.errors import TooShort, Unsuitable, UserError
 from cbm.learning.splits import Split
 from cbm.production.field import Field
 from cbm.production.forecaster import Holdout
@@ -52,7 +52,7 @@ class Schedule:
         records = field.ended(np.where(test.used, test.end, len(field) - 1))
         holdout = self.holdout(records, partition.validation.end, test)
         if not holdout.active.any():
-            raise Unsuitable(
+            raise TooShort(
                 f"No test well has {self.min_history} {field.step}s of history and then more gas records. "
                 "Lower backtest.min_history, or choose another split."
             )
@@ -97,7 +97,7 @@ class Schedule:
         longest = len(train) - int(train.start.min())
         if longest <= max(self.horizon, MIN_TRAINING_STEPS) or not validation.active.any():
             shorter = "a shorter horizon, " if longest > MIN_TRAINING_STEPS else ""
-            raise Unsuitable(
+            raise TooShort(
                 f"{field.name} is too short to split: its {len(field)} {field.step}s leave {longest} to train on once "
                 f"the test and validation parts are set aside, for horizon={self.horizon}. Use {shorter}"
                 "a longer history, or split=all."

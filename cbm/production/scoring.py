@@ -5,17 +5,15 @@ import pandas as pd
 
 from cbm.learning.metrics import pinball, prefixed, scores
 from cbm.production.backtest import Backtest
-from cbm.production.stack.ranges import SUMS, Ranges, summed
 from cbm.production.step import Step
-
-COLUMNS = ["well", "origin", "time", "lead", "target", "actual", "forecast", "p90", "p10"]
 
 
 def long_table(run: Backtest) -> pd.DataFrame:
-    """A row for each measured value, with COLUMNS and `persistence`."""
+    """A row for each measured value, with the run's forecasts and `persistence`."""
     field = run.holdout.field
     target, well, origin, lead = np.nonzero(~np.isnan(run.actual).transpose(3, 1, 0, 2))
     cell, steps = (origin, well, lead, target), run.holdout.origins[origin]
+    forecasts = {name: run.made[name][cell] for name in ("forecast", "p90", "p10", "mean") if name in run.made}
     return pd.DataFrame(
         {
             "well": field.wells.index[well],
@@ -24,9 +22,7 @@ def long_table(run: Backtest) -> pd.DataFrame:
             "lead": lead + 1,
             "target": pd.Index(run.targets)[target],
             "actual": run.actual[cell],
-            "forecast": run.forecast[cell],
-            "p90": run.made["p90"][cell],
-            "p10": run.made["p10"][cell],
+            **forecasts,
             "persistence": run.persistence[cell],
         }
     )
@@ -77,24 +73,3 @@ def metrics(table: pd.DataFrame, spans: pd.DataFrame) -> dict[str, float]:
         named["one_minus_wape"] = 1 - named["mae"] / rate if (rate := float(rows.actual.mean())) else np.nan
         found |= prefixed("" if target == "gas" else f"{target}_", named)
     return found
-
-
-def sum_coverage(run: Backtest, ranges: Ranges) -> dict[str, float]:
-    """How often the ranges of monthly volumes and of field totals held the gas that was made."""
-    coverage = {}
-    for kind in SUMS:
-        forecast, actual, width = summed(kind, run)
-        low, high = ranges.sum_bounds(kind, forecast, width, np.arange(1, forecast.shape[1] + 1))
-        coverage[f"coverage_{kind}"] = ((low <= actual) & (actual <= high))[..., 0][~np.isnan(actual[..., 0])].mean()
-    return coverage
-
-
-def field_totals(run: Backtest, ranges: Ranges) -> pd.DataFrame:
-    """The scored wells' summed rates from each origin, with the range calibrated on such sums."""
-    forecast, actual, width = summed("field_step", run)
-    p90, p10 = ranges.sum_bounds("field_step", forecast, width, np.arange(1, forecast.shape[1] + 1))
-    origin, lead, target = cell = np.nonzero(~np.isnan(actual))
-    times, steps = run.holdout.field.times, run.holdout.origins[origin]
-    columns = {"actual": actual, "forecast": forecast, "p90": p90, "p10": p10}
-    where = {"origin": times[steps], "time": times[steps + lead + 1], "lead": lead + 1}
-    return pd.DataFrame(where | {"target": pd.Index(run.targets)[target]} | {k: v[cell] for k, v in columns.items()})

@@ -69,7 +69,7 @@ def _partition(field: Field, train: list[str], test: list[str], cutoff: int | No
 
 def _usual_cutoff(field: Field, test_share: float) -> int:
     """Before the last share of the steps or, where few wells last that long, of the gas records."""
-    cutoff = min(max(round((1 - test_share) * len(field)) - 1, 0), len(field) - 2)
+    cutoff = max(min(round((1 - test_share) * len(field)) - 1, len(field) - 2), 0)
     records = (~np.isnan(field.channel("gas"))).sum(axis=1).cumsum()
     if records[cutoff] > (1 - test_share / 2) * records[-1]:
         return int(records.searchsorted((1 - test_share) * records[-1]))

@@ -4,28 +4,24 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
 import pandas as pd
 
-from cbm.errors import UserError
+from cbm.errors import Unsuitable, UserError
 from cbm.learning.metrics import prefixed
 from cbm.learning.splits import Split
 from cbm.production import evaluation, reading
-from cbm.production.backtest import Backtest, backtest
 from cbm.production.field import Field
 from cbm.production.fitted import Fitted
-from cbm.production.forecaster import Forecaster, Holdout
+from cbm.production.fitting import Fitting
+from cbm.production.forecaster import Forecaster
 from cbm.production.imputation import cross_validate
-from cbm.production.origins import Backtesting
-from cbm.production.outline import Outline
+from cbm.production.origins import Backtesting, Schedule
+from cbm.production.partition import Partition
 from cbm.production.sampling import Sample
-from cbm.production.seen import seen_wells
 from cbm.production.splits import divide
-from cbm.production.stack.decline import DeclineTail
-from cbm.production.stack.forecast import Stack
-from cbm.production.stack.ranges import Calibration, Ranges
+from cbm.production.stack.ranges import Calibration
 from cbm.production.stack.status import StatusRules
-from cbm.production.stack.steadiness import steadiness_of
+from cbm.production.stack.tail import Tail
 from cbm.settings import Count
 from cbm.task import Result, Scores, Task, Training
 
@@ -43,44 +39,26 @@ class Production(Task):
     backtest: Backtesting = Backtesting()
     sample: Sample = Sample()
     status: StatusRules = StatusRules()
-    tail: DeclineTail = DeclineTail()
+    tail: Tail = Tail()
     ranges: Calibration = Calibration()
 
     def check(self, data: Field) -> Result:
         return reading.check(data)
 
     def fit(self, data: Field, model: Forecaster, split: Split) -> Training:
+        return Fitting(self.status, self.tail, self.ranges, self.units, *self._divide(data, model, split)).fit(model)
+
+    def validate(self, data: Field, model: Forecaster, split: Split) -> dict[str, float]:
+        """A trial is of the model alone, and its validation forecasts need no adapted life model."""
+        alone = replace(self, tail=replace(self.tail, takes_over=False, adapt=False))
+        return Task.validate(alone, data, model, split)
+
+    def _divide(self, data: Field, model: Forecaster, split: Split) -> tuple[Schedule, Partition]:
         model.require(data)
         schedule = self.backtest.schedule(data, self.horizon or model.horizon)
         if model.horizon and schedule.horizon > model.horizon:
             raise UserError(f"horizon={self.horizon} is past the {model.horizon} that was trained for. Lower it.")
-        partition = schedule.validated(self.sample.divide(data, split, schedule.min_history), split)
-        test = schedule.test(partition) if partition.test.used.any() else None
-        train, validation = schedule.training(partition)
-        model.fit(train, validation)
-
-        targets = tuple(target for target in model.targets if target in data.channels)
-        stack = Stack(model, self.status, self.tail, schedule.horizon, model.endless, targets)
-        ranges, validated = self._calibrate(stack, validation)
-        seen = [*model.inherited, *seen_wells(validation.field, partition.known.end[partition.known.used])]
-        fitted = Fitted(stack, ranges, Outline.of(partition.field), seen)
-
-        def annotate(scores: Scores) -> None:
-            scores.metrics["training_wells"] = int(partition.known.used.sum())
-            if (calibrated := int(ranges.leads[-1])) < fitted.horizon:
-                scores.notes.append(f"The validation data reach lead {calibrated}: ranges past it are not calibrated.")
-
-        def tested() -> Scores:
-            assert test is not None
-            return evaluation.assess(fitted, fitted.backtest(test), partition, self.units, "test")
-
-        return Training(
-            fitted,
-            evaluation.metrics_of(fitted, validated),
-            lambda: evaluation.assess(fitted, validated, partition, self.units, "validation"),
-            tested if test else None,
-            annotate,
-        )
+        return schedule, schedule.validated(self.sample.divide(data, split, schedule.min_history), split)
 
     def validate_imputer(self, data: Field, model: Any, split: Split) -> dict[str, float]:
         """The model's imputer alone, on hidden blocks of the training part."""
@@ -95,14 +73,15 @@ class Production(Task):
         partition = self.sample.divide(data, split, schedule.min_history)
         if not partition.test.used.any():
             raise UserError("split=all has no test part to score. Add split=time or split=wells.")
-        scores = evaluation.assess(fitted, fitted.backtest(schedule.test(partition)), partition, self.units, "test")
+        scores = evaluation.assess(fitted, schedule.test(partition), partition, self.units, "test")
         scores.notes += notes
         return scores
 
     def predict(self, data: Field, fitted: Fitted, folder: Path, **request: Any) -> Result:
         from cbm.production.outlook.prediction import predict
+        from cbm.production.outlook.request import Request
 
-        return predict(data, fitted, self.units, **request)
+        return predict(data, fitted, self.units, Request(**request))
 
     def answer(self, fitted: Fitted, frame: pd.DataFrame, kept: Field | None) -> pd.DataFrame:
         from cbm.production.outlook.prediction import answer
@@ -118,20 +97,8 @@ class Production(Task):
         return Field.load(folder)
 
     def resume(self, data: Field, fitted: Fitted, trainer: Any) -> Forecaster:
-        model = fitted.on(data)[0].model.resumed(trainer)
+        if (source := fitted.on(data)[0].model) is None:
+            raise Unsuitable("That run has the life model alone, which adapts to any field by itself. Leave out init.")
+        model = source.resumed(trainer)
         model.inherited = fitted.seen
         return model
-
-    def _calibrate(self, stack: Stack, validation: Holdout) -> tuple[Ranges, Backtest]:
-        """The ranges, and the validation forecasts with them."""
-        spans = self.ranges.spans[validation.field.step]
-
-        def forecasting(history: Field, wells: list[str]) -> dict[str, np.ndarray]:
-            rates = stack.rates(history, wells, validation.horizon)
-            return {"forecast": rates.values, "steadiness": steadiness_of(history, wells, stack.targets, spans)}
-
-        run = backtest(forecasting, validation, stack.targets, "validation")
-        ranges = self.ranges.calibrate(run)
-        below, above = ranges.widths(run.forecast, run.made["steadiness"])
-        bounds = {"p90": np.maximum(run.forecast - below, 0), "p10": run.forecast + above, "width": below + above}
-        return ranges, replace(run, made=run.made | bounds)

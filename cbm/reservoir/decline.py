@@ -5,7 +5,8 @@ loses 1 - exp(-D) of the rate in a year of exponential decline.
 """
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -22,6 +23,10 @@ BINS = 60
 """A fit sees the medians of at most this many stretches of the series, so that spikes and dips do not pull it."""
 SHORTEST_DECLINE = 60.0
 """Days after the peak without which a well is not called declining."""
+MISFIT = 0.05
+"""The usual miss of a median, in the logarithm of the rate."""
+PRIOR_COUNTS_AS = 6
+"""Medians. Their misses run in long swings, so sixty of them say far less than sixty independent ones would."""
 RECENT = 14.0
 """Days whose median is the well's present rate."""
 
@@ -94,10 +99,30 @@ class DeclineFit:
     start: float
     """The day of the peak or, for a well that is not declining, of its last flowing record."""
     declining: bool
-    """False where there is no decline to fit yet: the curve is then the present rate, falling at the terminal rate."""
+    """False where there is no decline to fit yet: the curve is then the present rate, falling as the prior's does,
+    or at the terminal rate."""
 
 
-def fit_decline(days: ArrayLike, rates: ArrayLike, terminal: float = TERMINAL) -> DeclineFit:
+@dataclass(frozen=True)
+class Prior:
+    """What a field's other wells say of a curve: the middle and the spread of ln(initial decline), and of b."""
+
+    log_decline: tuple[float, float]
+    b: tuple[float, float]
+
+    @classmethod
+    def of(cls, curves: Sequence[Arps]) -> Self:
+        def middle_and_spread(values: ArrayLike, least: float) -> tuple[float, float]:
+            low, middle, high = np.quantile(np.asarray(values), [0.16, 0.5, 0.84])
+            return float(middle), max(float(high - low) / 2, least)
+
+        declines = [np.log(max(curve.decline, 1e-4)) for curve in curves]
+        return cls(middle_and_spread(declines, 0.3), middle_and_spread([curve.b for curve in curves], 0.2))
+
+
+def fit_decline(
+    days: ArrayLike, rates: ArrayLike, terminal: float = TERMINAL, prior: Prior | None = None
+) -> DeclineFit:
     """Fit the rates after the peak, on increasing `days`. Shut-ins (zero) and gaps (NaN) are left out."""
     time, rate = np.asarray(days, dtype=float), np.asarray(rates, dtype=float)
     flowing = np.isfinite(rate) & (rate > 0)
@@ -105,7 +130,8 @@ def fit_decline(days: ArrayLike, rates: ArrayLike, terminal: float = TERMINAL) -
         return DeclineFit(Arps(0.0, terminal, 0.0, terminal), float(time[-1]) if len(time) else 0.0, False)
     time, rate = time[flowing], rate[flowing]
     present = float(np.median(rate[time > time[-1] - RECENT]))
-    level = DeclineFit(Arps(present, terminal, 0.0, terminal), float(time[-1]), False)
+    usual = (float(np.exp(prior.log_decline[0])), prior.b[0]) if prior else (terminal, 0.0)
+    level = DeclineFit(Arps(present, *usual, terminal), float(time[-1]), False)
 
     coarse_time, coarse_rate = _medians(time, rate)
     start = coarse_time[_last_peak(coarse_rate)]
@@ -118,13 +144,17 @@ def fit_decline(days: ArrayLike, rates: ArrayLike, terminal: float = TERMINAL) -
         return Arps(float(np.exp(x[0])), float(np.exp(x[1])), float(x[2]), terminal)
 
     def misfit(x: np.ndarray) -> np.ndarray:
-        return x[0] - sum(curve(x)._log_drops(time)) - np.log(rate)
+        apart = x[0] - sum(curve(x)._log_drops(time)) - np.log(rate)
+        if prior is None:
+            return apart
+        unusual = [(value - middle) / spread for value, (middle, spread) in zip(x[1:], astuple(prior), strict=True)]
+        return np.append(apart, np.repeat(unusual, PRIOR_COUNTS_AS) * MISFIT)
 
     slowest = max(terminal, 1e-4)
     guess = np.clip(np.log(rate[0] / rate[-1]) * YEAR / time[-1], 1.5 * slowest, STEEPEST / 2)
     bounds = ([-np.inf, np.log(slowest), B_RANGE[0]], [np.inf, np.log(STEEPEST), B_RANGE[1]])
     first = [np.log(rate[0]), np.log(guess), 0.5]
-    found = least_squares(misfit, first, bounds=bounds, loss="soft_l1", f_scale=0.05, ftol=1e-5, max_nfev=40)
+    found = least_squares(misfit, first, bounds=bounds, loss="soft_l1", f_scale=MISFIT, ftol=1e-5, max_nfev=40)
     return DeclineFit(curve(found.x), float(start), True)
 
 

@@ -26,6 +26,7 @@ KINDS = {
     "gcn": "cbm.production.models.gcn.Gcn",
     "gcn_bigru": "cbm.production.models.gcn_bigru.GcnBiGru",
     "gcn_bigru_serial": "cbm.production.models.gcn_bigru_serial.GcnBiGruSerial",
+    "life": "cbm.production.models.life.Life",
     "linear": "cbm.production.models.linear.Linear",
     "lstm_transfer": "cbm.production.models.lstm_transfer.LstmTransfer",
     "persistence": "cbm.production.models.persistence.Persistence",

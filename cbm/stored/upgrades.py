@@ -101,8 +101,8 @@ _STATUS_1 = {
     "stays_down": 1.0,
     "may_stay_down": 9.0,
 }
-_TAIL_1 = {"terminal_decline": 0.05}
-_RANGES_1 = {"spans": {"day": [7, 30, 365], "month": [3, 6, 24]}, "other_side": 0.25}
+_TAIL_1 = {"follows": "decline", "terminal_decline": 0.05, "takes_over": False, "adapt": False}
+_RANGES_1 = {"spans": {"day": [7, 30, 365], "month": [3, 6, 24]}, "other_side": 0.25, "recalibrate_from": 0}
 _SAMPLE_1 = ("share", "keep_test", "sample_seed")
 _WITH_RECIPE = ("bpnn", "gcn", "gcn_bigru", "gcn_bigru_serial", "recurrent", "xgboost")
 _UNWRITTEN_1: dict[str, dict[str, Any]] = {
@@ -111,12 +111,12 @@ _UNWRITTEN_1: dict[str, dict[str, Any]] = {
     "graph_nearest": {"attributes": []},
     "impute_xgboost": {"longest_gap": 60, "spans": [3, 7, 30]},
     "impute_kalman": {"least_sigma": 0.02},
-    "production": {"status": _STATUS_1, "ranges": _RANGES_1},
+    "production": {"status": _STATUS_1},
 }
 _NOT_IN_CONFIGS_1: dict[str, dict[str, Any]] = {
     "ensemble": {"knots": _KNOTS_1},
     "lstm_transfer": {"lookback": 120},
-    "production": {"tail": _TAIL_1},
+    "production": {"tail": _TAIL_1, "ranges": _RANGES_1},
 }
 
 
@@ -154,7 +154,7 @@ def as_in_1(node: Any) -> Any:
     if kind == "production":
         sample = kept.pop("sample")
         kept |= kept.pop("backtest") | {key: sample[key.removeprefix("sample_")] for key in _SAMPLE_1}
-        del kept["tail"]  # no trial is scored that far ahead
+        del kept["tail"], kept["ranges"]  # no trial is scored that far ahead, or by recalibrated ranges
     return kept
 
 
@@ -180,7 +180,10 @@ def _production_from_1(fitted: dict[str, Any], model: str, files: Files) -> dict
     outline["dated"] = _arrays(files["field/production.npz"])["times"].dtype.kind == "M"
     outline["wells"] = list(pd.read_parquet(io.BytesIO(files["field/wells.parquet"])).index)
     return {
+        "life_alone": False,
+        "own_life": False,
         "horizon": fitted["horizon"],
+        "min_history": 1,
         "endless": model == "simulation",
         "targets": fitted["targets"],
         "status": _STATUS_1,
@@ -192,9 +195,12 @@ def _production_from_1(fitted: dict[str, Any], model: str, files: Files) -> dict
 
 def _forecaster_from_1(files: Files, step: str) -> Files:
     ranges = io.BytesIO()
-    np.savez(ranges, **_arrays(files["ranges.npz"]), spans=_RANGES_1["spans"][step])  # type: ignore[index, arg-type]
+    by_step = {name: values for name, values in _arrays(files["ranges.npz"]).items() if name != "multiples"}
+    np.savez(ranges, **by_step, spans=_RANGES_1["spans"][step], recalibration=[1, 0, 1])  # type: ignore[index, arg-type]
     upgraded = {path: content for path, content in files.items() if not path.startswith("field/")}
     upgraded["ranges.npz"] = ranges.getvalue()
+    for path in [path for path in files if path.endswith("/targets.txt")]:
+        upgraded[path.replace("targets.txt", "prior.json")] = b"{}"  # decline curves had none
     for path in [path for path in files if path.endswith("/state.json")]:
         state = json.loads(files[path])
         if "pulls" in state:

@@ -1,8 +1,8 @@
 # @package _global_
 # What cbm predict forecasts from a production run (docs/forecasts.md). units=field gives Mcf, bbl and psi.
-horizon: null  # days or months, as the data are; null: the trained horizon, past which a decline curve takes over
+horizon: null  # days or months, as the data are; null: the trained horizon, past which the life model takes over
 until: null  # in place of horizon, the last time to forecast: 2031-06-30, 2031-06, 2031, or a day or month number
-plan: null  # a table of well, time, bhp and shut_in, for a run of model=simulation
+plan: null  # a table of well, time, bhp and shut_in; only a run of model=simulation follows bhp
 abandonment: null  # the gas rate at which EUR ends, in m³/d (Mcf/d with units=field); null: 100 m³/d
 drainage_area: null  # of one well, for gas in place, in hectares (acres with units=field); null: from the well spacing
 

@@ -26,11 +26,23 @@ status:
   trickle: 0.1  # under this share of its usual rate a well is down, since an outage seldom fills a whole step
   stays_down: 1.0  # it comes back after this many times as long again
   may_stay_down: 9.0  # and its P90 is zero for this many times as long
-tail:
-  terminal_decline: 0.05  # nominal, a year
-ranges:
+tail:  # the life model, which gives the long tail and the sample paths (docs/life.md)
+  follows: life  # what the median follows past the trained horizon; decline: each well's own decline curve
+  terminal_decline: 0.05  # of those curves: nominal, a year
+  takes_over: true  # where the field is too young for the model to learn from; false: refuse such a field
+  adapt: true  # false: the pre-trained weights as they are
+  max_steps: ${trainer.max_steps}  # a cap on the steps of adapting
+  inputs: [water, bhp, uptime, gas_in_place]  # what it reads beside gas, where the field has them
+  level_fades: 12.0  # months in which the gap between the model's last rate and its own falls to 1/e
+  width_fades: 3.0  # the same for the width of the range
+  paths: 200  # a quarter as many for reserves
+  seed: ${seed}
+ranges:  # of single steps within the trained horizon
   spans: {day: [7, 30, 365], month: [3, 6, 24]}  # over which a well's unsteadiness is measured
   other_side: 0.25  # each side takes this share of the other's width, since errors fall to one side partly by chance
+  recalibrate_every: {day: 30, month: 3}  # steps between the earlier origins whose errors set the width at an origin
+  recalibrate_from: 8  # how many of them; 0: keep the width that validation gave
+  validation_counts_as: 10.0  # forecasts, against those errors
 
 # The tuned constants of the networks and the trees (docs/methods.md).
 recipe:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cbm.errors import Unsuitable
+from cbm.errors import TooShort
 from cbm.production.field import Field
 from cbm.production.forecaster import Holdout
 
@@ -24,7 +24,7 @@ class Samples:
         later = seen[np.minimum(np.arange(len(field)) + horizon, len(field) - 1)] > seen
         origins, wells = np.nonzero((seen > 0) & later)
         if not len(origins):
-            raise Unsuitable(f"{field.name} has too few gas records to train on. Use a longer history.")
+            raise TooShort(f"{field.name} has too few gas records to train on. Use a longer history.")
         return cls(origins, wells, _future(field, targets, horizon))
 
     @classmethod

@@ -1,7 +1,8 @@
 """Decline-curve analysis: each well's own hyperbolic curve, fitted again at every origin."""
 
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -9,13 +10,15 @@ import numpy as np
 import pandas as pd
 import pydantic
 
-from cbm.production.field import Field
+from cbm.production.field import TARGETS, Field
 from cbm.production.forecaster import Forecaster, Holdout, Plan
 from cbm.production.reading.channels import some
-from cbm.reservoir.decline import RECENT, TERMINAL, YEAR, DeclineFit, fit_decline
+from cbm.reservoir.decline import RECENT, TERMINAL, YEAR, DeclineFit, Prior, fit_decline
 
 CLOSED_AFTER = 60.0
 """Days shut in after which a well is taken to stay so. Until then it is taken to reopen at once."""
+PRIOR_WELLS = (3, 300)
+"""The fewest declining wells that give a prior, and about the most that are fitted for it."""
 NOT_YET = "not yet declining"
 PARAMETERS = ("peak", "initial_rate", "initial_decline", "b", "rate_now", "decline_now")
 
@@ -65,6 +68,28 @@ class PerWell(Forecaster):
 class DeclineCurve(PerWell):
     terminal_decline: Annotated[float, pydantic.Field(ge=0, le=1)] = TERMINAL
     anchor: bool = True
+    priors: dict[str, Prior] = field(default_factory=dict, init=False)
+    """By target, where enough training wells have declined."""
+
+    def fit(self, train: Field, validation: Holdout) -> None:
+        super().fit(train, validation)
+        self.priors, step = {}, train.step.days
+        long_lived = np.flatnonzero((train.channel("gas") > 0).sum(axis=0) * step >= YEAR)
+        records = [Record.of(train, well) for well in long_lived[:: max(len(long_lived) // PRIOR_WELLS[1], 1)]]
+        for column, target in enumerate(self.targets):
+            fits = [self._fit(record, column, step) for record in records]
+            if len(curves := [fit.curve for fit in fits if fit.declining]) >= PRIOR_WELLS[0]:
+                self.priors[target] = Prior.of(curves)
+
+    def save(self, folder: Path) -> None:
+        super().save(folder)
+        (folder / "prior.json").write_text(json.dumps({target: asdict(prior) for target, prior in self.priors.items()}))
+
+    def load(self, folder: Path) -> None:
+        super().load(folder)
+        self.priors = {
+            target: Prior(**prior) for target, prior in json.loads((folder / "prior.json").read_text()).items()
+        }
 
     def forecast(self, history: Field, wells: Sequence[str], horizon: int, plan: Plan | None = None) -> np.ndarray:
         forecast = np.zeros((len(wells), horizon, len(self.targets)))
@@ -96,11 +121,16 @@ class DeclineCurve(PerWell):
     def remarks(self, field: Field) -> list[str]:
         records = {name: Record.of(field, well) for well, name in enumerate(field.names)}
         states = {name: status(record, self._fit(record, 0, field.step.days)) for name, record in records.items()}
-        return not_yet_declining([name for name, state in states.items() if state == NOT_YET])
+        waiting = [name for name, state in states.items() if state == NOT_YET]
+        if waiting and "gas" in self.priors:
+            return [
+                f"Not yet declining, so given the other wells' usual decline from their present rate: {some(waiting)}."
+            ]
+        return not_yet_declining(waiting)
 
     def _fit(self, record: Record, column: int, step: float) -> DeclineFit:
         days, rates = np.arange(len(record.rates)) * step, record.rates[:, column]
-        fit = fit_decline(days, rates, self.terminal_decline)
+        fit = fit_decline(days, rates, self.terminal_decline, self.priors.get(TARGETS[column]))
         open_steps = np.flatnonzero(record.flowing & np.isfinite(rates))
         if not fit.curve.initial or not (recent := open_steps[-max(round(RECENT / step), 3) :]).size:
             return fit

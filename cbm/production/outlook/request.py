@@ -2,42 +2,64 @@
 
 import math
 import re
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from cbm.errors import UserError
 from cbm.production.field import Field
 from cbm.production.reading.steps import step_numbers
+from cbm.production.units import unit
+from cbm.settings import Count, Positive, Settings
 
 MAX_YEARS = 50
 MAX_ROWS = 10_000_000  # of forecast.csv: about 1 GB
 MAX_SHEET_ROWS = 1_000_000  # Excel's limit, rounded down
+ABANDONMENT = 100.0  # m³/d
+AREAS = {"metric": ("hectares", 10_000.0), "field": ("acres", 4046.8564224)}
 
 
-def steps_ahead(field: Field, trained: int, targets: int, horizon: Any, until: Any) -> int:
-    if horizon is not None and until is not None:
-        raise UserError("Give horizon or until, not both.")
-    if horizon is not None and (type(horizon) is not int or horizon < 1):
-        raise UserError(f"horizon={horizon} must be a whole number of {field.step}s, 1 or more. For a date, use until.")
-    steps = (horizon or trained) if until is None else _steps_until(field, str(until))
-    asked = f"horizon={steps}" if until is None else f"until={until}"
-    series = len(field.names) * targets
-    most = min(MAX_ROWS // series, (MAX_SHEET_ROWS // series - 1) * field.step.per_month)
-    if steps > (longest := math.ceil(MAX_YEARS * field.step.per_year)):
-        raise UserError(f"{asked} is past the limit of {MAX_YEARS} years ({longest} {field.step}s). Ask for less.")
-    if steps > most:
-        raise UserError(
-            f"{asked} is past the limit of {most} {field.step}s for {len(field.names):,} wells, which is what the "
-            "files can hold. Ask for less, or forecast fewer wells at a time."
-        )
-    return steps
+@dataclass(frozen=True)
+class Request(Settings):
+    """conf/request/production.yaml explains each setting."""
 
+    horizon: Count | None = None
+    until: Any = None
+    plan: str | Path | pd.DataFrame | None = None
+    abandonment: Positive | None = None
+    drainage_area: Positive | None = None
 
-def positive(key: str, value: Any) -> float:
-    if type(value) not in (int, float) or not 0 < value < math.inf:
-        raise UserError(f"{key}={value} must be a number above zero.")
-    return float(value)
+    def __post_init__(self) -> None:
+        if isinstance(self.horizon, str) and re.match(r"\d{4}\D", self.horizon):
+            raise UserError(f"horizon={self.horizon} must be a whole number of steps. For a date, use until.")
+        super().__post_init__()
+        if self.horizon is not None and self.until is not None:
+            raise UserError("Give horizon or until, not both.")
+
+    def abandonment_rate(self, units: str) -> float:
+        """m³/d"""
+        return ABANDONMENT if self.abandonment is None else self.abandonment * unit(units, "gas")[1]
+
+    def area(self, units: str) -> float | None:
+        """m²"""
+        return None if self.drainage_area is None else self.drainage_area * AREAS[units][1]
+
+    def steps(self, field: Field, trained: int, targets: int) -> int:
+        steps = (self.horizon or trained) if self.until is None else _steps_until(field, str(self.until))
+        asked = f"horizon={steps}" if self.until is None else f"until={self.until}"
+        series = len(field.names) * targets
+        most = min(MAX_ROWS // series, (MAX_SHEET_ROWS // series - 1) * field.step.per_month)
+        if steps > (longest := math.ceil(MAX_YEARS * field.step.per_year)):
+            raise UserError(f"{asked} is past the limit of {MAX_YEARS} years ({longest} {field.step}s). Ask for less.")
+        if steps > most:
+            raise UserError(
+                f"{asked} is past the limit of {most} {field.step}s for {len(field.names):,} wells, which is what the "
+                "files can hold. Ask for less, or forecast fewer wells at a time."
+            )
+        return steps
 
 
 def _steps_until(field: Field, until: str) -> int:

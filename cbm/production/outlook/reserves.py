@@ -1,76 +1,117 @@
-"""Each well's estimated ultimate recovery (EUR) of gas, and a check of it against the gas in place."""
+"""Remaining gas and estimated ultimate recovery (EUR), from sample paths, with a check against the gas in place."""
 
-from contextlib import suppress
+import math
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import spatial
+from scipy import ndimage
 
 from cbm.production import rolling
-from cbm.production.outlook.projection import Projection
+from cbm.production.field import Field
+from cbm.production.outlook.groups import Groups
+from cbm.production.outlook.projection import Projection, days_of
 from cbm.production.outlook.request import MAX_YEARS
-from cbm.production.outlook.tables import DECIMALS, days_of
-from cbm.production.stack.decline import DeclineTail
-from cbm.production.stack.forecast import Forecast
+from cbm.production.outlook.tables import DECIMALS, METHODS
+from cbm.production.outlook.volumes import measures_of
+from cbm.production.stack.paths import cases_of
 from cbm.production.stack.status import last_records
+from cbm.production.step import Step
 from cbm.production.units import unit
-from cbm.reservoir.decline import YEAR
 from cbm.reservoir.isotherm import gas_in_place
 
-VOLUMES = ("produced", "remaining", "eur", "gas_in_place")
 TOO_MUCH = "EUR exceeds gas in place"
+STEADY_MONTHS = 5  # a well is abandoned by its mean rate over this long, and not by one good or bad month
+_CASES = ("_p90", "_p50", "_p10")
 
 
-def reserves(projection: Projection, abandonment: float, area: float, units: str) -> pd.DataFrame:
-    """`abandonment` is in m³/d, and `area` in m², or NaN. The curve starts where the model stops."""
-    field = projection.field
-    recorded = np.arange(len(field))[:, None] <= last_records(field)
-    # A gap within a well's records counts at the rate before it.
-    produced = days_of(field.times.to_numpy(), field.step) @ (
-        np.nan_to_num(rolling.carry(field.channel("gas"))) * recorded
-    )
-    futures = {
-        well: _future(each, row, abandonment) for each in projection.forecasts for row, well in enumerate(each.wells)
-    }
-    table = pd.DataFrame([futures[well] for well in field.names])
-    table.insert(0, "produced", produced)
-    table.insert(2, "eur", table.produced + table.remaining)
-    rock = field.wells.reindex(columns=["thickness", "gas_content"]).to_numpy(float)
-    if np.isfinite(in_place := gas_in_place(area, *rock.T)).any():
-        table["gas_in_place"] = np.where(in_place > 0, in_place, np.nan)
-        table["recovery"] = table.eur / table.gas_in_place
-        table["check"] = np.where(table.recovery > 1, TOO_MUCH, "")
-    name, size = unit(units, "gas")
-    table[table.columns.intersection(VOLUMES)] /= size
-    wells = pd.DataFrame({"well": field.names, "status": [status.name for status in projection.statuses]})
-    return pd.concat([wells, table.round(DECIMALS)], axis=1).assign(unit=name)
+@dataclass(frozen=True)
+class Reserves:
+    """In m³."""
+
+    field: Field
+    groups: Groups
+    by_well: np.ndarray
+    """[measure, well] of the remaining gas."""
+    by_group: np.ndarray
+    months_left: np.ndarray
+    """[well]: the median."""
+    curves: np.ndarray
+    """[case, well, month] of the gas rate, for fifty years."""
+    basis: np.ndarray
+    """[well]: the method of its last month."""
+
+    @classmethod
+    def of(cls, projection: Projection, groups: Groups, abandonment: float) -> Self:
+        """Each path runs until its rate is last above `abandonment`, in m³/d."""
+        field, stack = projection.field, projection.forecaster.stack
+        lighter = replace(stack, tail=stack.tail.thinned())
+        horizon = math.ceil(MAX_YEARS * field.step.per_year)
+        life = replace(projection, forecaster=replace(projection.forecaster, stack=lighter), horizon=horizon)
+        by_well, by_group = np.zeros((4, len(field.names))), np.zeros((len(groups.names), lighter.tail.paths))
+        months_left, basis = np.zeros(len(field.names)), np.zeros(len(field.names), np.int8)
+        curves = np.zeros((3, len(field.names), MAX_YEARS * 12), np.float32)
+        for paths, _, methods in life.parts():
+            firsts = paths.months.edges[:-1]
+            gas = paths.volumes(firsts, life.days)[:, :, 0]  # [well, month, path]
+            rates = gas / np.add.reduceat(life.days, firsts).astype(np.float32)
+            economic = ndimage.uniform_filter1d(rates, STEADY_MONTHS, axis=1, mode="nearest") >= abandonment
+            alive = np.logical_or.accumulate(economic[:, ::-1], axis=1)[:, ::-1]
+            remaining = np.where(alive, gas, 0).sum(axis=1, dtype=float)
+            by_well[:, paths.rows] = measures_of(remaining)
+            by_group += groups.sums(paths.rows, remaining)
+            months_left[paths.rows], basis[paths.rows] = np.median(alive.sum(axis=1), axis=1), methods[:, -1, 0]
+            curves[:, paths.rows] = cases_of(rates)
+        return cls(field, groups, by_well, measures_of(by_group), months_left, curves, basis)
+
+    def table(self, statuses: list[str], area: float, units: str) -> pd.DataFrame:
+        """`area` is m² a well, or NaN."""
+        name, size = unit(units, "gas")
+        table = _volumes(*produced(self.field), self.by_well) / size
+        table["years_left"] = self.months_left / 12
+        table["decline"], table["b"] = decline_of(self.curves[1])
+        table["basis"] = METHODS[self.basis]
+        rock = self.field.wells.reindex(columns=["thickness", "gas_content"]).to_numpy(float)
+        if np.isfinite(in_place := gas_in_place(area, *rock.T)).any():
+            table["gas_in_place"] = np.where(in_place > 0, in_place / size, np.nan)
+            table["recovery"] = table.eur / table.gas_in_place
+            table["check"] = np.where(table.recovery > 1, TOO_MUCH, "")
+        wells = pd.DataFrame({"well": self.field.names, "status": statuses})
+        return pd.concat([wells, table.round(DECIMALS)], axis=1).assign(unit=name)
+
+    def rolled_up(self, units: str) -> pd.DataFrame:
+        name, size = unit(units, "gas")
+        measured, estimated = (self.groups.members @ part for part in produced(self.field))
+        table = (_volumes(measured, estimated, self.by_group) / size).round(DECIMALS)
+        return pd.concat([self.groups.names.assign(wells=self.groups.members.sum(axis=1)), table], axis=1).assign(
+            unit=name
+        )
 
 
-def spacing_area(wells: pd.DataFrame) -> float:
-    """m² of seam a well, or NaN. A pattern has two Delaunay triangles a well; their corners' depths give the dip."""
-    places = wells.reindex(columns=["x", "y", "depth"]).dropna(subset=["x", "y"]).to_numpy(float)
-    if len(places) >= 3:
-        with suppress(spatial.QhullError):  # wells in a line enclose no area
-            corners = places[spatial.Delaunay(places[:, :2] - places[0, :2]).simplices]
-            sides = np.nan_to_num(corners[:, 1:] - corners[:, :1])
-            return float(np.median(np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1)))
-    return np.nan
+def produced(field: Field) -> tuple[np.ndarray, np.ndarray]:
+    """[well] twice: the m³ on record, and those estimated for gaps in daily records, at the rate before each."""
+    gas = field.channel("gas")
+    measured = days_of(field.times.to_numpy(), field.step) @ np.nan_to_num(gas)
+    if field.step is Step.MONTH:
+        return measured, np.zeros_like(measured)
+    gaps = np.isnan(gas) & (np.arange(len(field))[:, None] <= last_records(field))
+    return measured, np.where(gaps, np.nan_to_num(rolling.carry(gas)), 0).sum(axis=0, dtype=float)
 
 
-def _future(forecast: Forecast, row_: int, abandonment: float) -> dict[str, float | str]:
-    field, stack = forecast.history, forecast.stack
-    well, near = field.wells.index.get_loc(forecast.wells[row_]), forecast.whole.first(stack.reach(forecast.horizon))
-    step, gas = field.step.days, near.values[row_, :, 0]
-    tail = DeclineTail(getattr(stack.model, "terminal_decline", stack.tail.terminal_decline))
-    extension, closed = tail.extension(field, well, "gas", gas), not near.open[row_, -1, 0]
-    row: dict[str, float | str] = dict.fromkeys(("remaining", "years_left", "decline", "b"), np.nan)
-    # A well that has yet to reach the abandonment rate, or to decline, may have all its gas ahead of it.
-    if not (closed or extension.fitted or (field.channel("gas")[:, well] >= abandonment).any()):
-        return row | {"basis": "too early to tell"}
-    economic = int(np.flatnonzero(gas >= abandonment).max(initial=-1)) + 1
-    days = min(extension.curve.days_to(abandonment), max(MAX_YEARS * YEAR - len(gas) * step, 0))
-    row["remaining"] = float(gas[:economic].sum(dtype=float) * step + extension.curve.volume(days))
-    row["years_left"] = (economic * step + days) / YEAR
-    if extension.fitted:
-        return row | {"decline": extension.curve.decline, "b": extension.curve.b, "basis": "decline curve"}
-    return row | {"basis": "closed" if closed else "held level"}
+def decline_of(curves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The nominal decline a year and Arps's b that monthly curves show, from their first and their fifth year."""
+    years = curves[:, :72].reshape(len(curves), 6, 12).mean(axis=2)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        first, fifth = np.log(years[:, 0] / years[:, 1]), np.log(years[:, 4] / years[:, 5])
+        b = (1 / fifth - 1 / first) / 4
+    declining = np.isfinite(first) & (first > 0)
+    return np.where(declining, first, np.nan), np.where(declining & (fifth > 0), np.maximum(b, 0), np.nan)
+
+
+def _volumes(measured: np.ndarray, estimated: np.ndarray, remaining: np.ndarray) -> pd.DataFrame:
+    columns = {"produced": measured, "remaining": remaining[0], "eur": measured + estimated + remaining[0]}
+    columns["estimated_in_gaps"] = estimated
+    for name, past in (("remaining", 0), ("eur", measured + estimated)):
+        columns |= {name + suffix: past + case for suffix, case in zip(_CASES, remaining[1:], strict=True)}
+    return pd.DataFrame(columns)

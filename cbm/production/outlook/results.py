@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from cbm.production.field import Field
@@ -15,24 +16,33 @@ class Outlook(Result):
     """Its tables are in `units`, and its field in m³."""
 
     rates: pd.DataFrame = table("forecast.csv")
-    field_rates: pd.DataFrame = table("field_forecast.csv")
+    totals: pd.DataFrame = table("totals.csv")
     monthly: pd.DataFrame = table("monthly.csv")
+    yearly: pd.DataFrame = table("yearly.csv")
+    field_rates: pd.DataFrame = table("field_forecast.csv")
     field_monthly: pd.DataFrame = table("field_monthly.csv")
+    field_yearly: pd.DataFrame = table("field_yearly.csv")
+    group_monthly: pd.DataFrame = table("group_monthly.csv")
+    group_yearly: pd.DataFrame = table("group_yearly.csv")
+    group_totals: pd.DataFrame = table("group_totals.csv")
     reserves: pd.DataFrame = table("reserves.csv")
+    group_reserves: pd.DataFrame = table("group_reserves.csv")
+    hindcast: pd.DataFrame | None = table("hindcast.csv")
     watch_list: pd.DataFrame = table("watch_list.csv")
-    months: pd.DataFrame
-    """The field's volumes, a row a month."""
+    life_curves: np.ndarray
+    """[case, well, month] of the gas rate in m³/d, for fifty years."""
     field: Field
     targets: tuple[str, ...]
     units: str
 
     def write_more(self, folder: Path) -> None:
-        said = [*self.verdict.splitlines(), "P90 is the low case and P10 the high one. Ranges do not add up."]
         sheets = {
+            "Field by year": self.field_yearly,
             "Field by month": self.field_monthly,
             "Wells by month": self.monthly,
             "Reserves": self.reserves,
+            "Reserves rolled up": self.group_reserves,
             "Watch list": self.watch_list,
-            "Notes": pd.DataFrame({"note": [*said, *self.notes]}),
+            "Notes": pd.DataFrame({"note": [*self.verdict.splitlines(), *self.notes]}),
         }
         write_workbook(sheets, folder / "forecast.xlsx")

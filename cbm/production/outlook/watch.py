@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from cbm.production.field import Field
-from cbm.production.fitted import Fitted
-from cbm.production.outlook.projection import origins_of, project
-from cbm.production.outlook.tables import DECIMALS, days_of
+from cbm.production.fitted import Forecasting
+from cbm.production.outlook.projection import Projection, days_of, origins_of
+from cbm.production.outlook.tables import DECIMALS
 from cbm.production.step import Step
 from cbm.production.units import unit
 
@@ -15,17 +15,19 @@ LATELY = 7
 SHORTFALL = 0.1
 
 
-def month_in_review(field: Field, fitted: Fitted) -> pd.DataFrame:
+def month_in_review(field: Field, forecaster: Forecasting) -> pd.DataFrame:
     """The gas forecast of a month ago beside what was measured since, in the columns of a backtest."""
-    origins = origins_of(field) - field.step.per_month
-    if (origins < 0).all():
-        return pd.DataFrame({name: np.empty(0) for name in ("well", "time", "actual", "forecast", "p90")})
-    past = project(field, fitted, np.maximum(origins, 0), field.step.per_month)
-    steps = np.clip(origins[:, None] + np.arange(1, past.horizon + 1), 0, len(field) - 1)
-    actual = field.channel("gas")[steps, np.arange(len(origins))[:, None]]
-    well, _ = cells = np.nonzero(~np.isnan(actual) & (origins >= 0)[:, None])
-    columns = {"actual": actual, "forecast": past.rates[..., 0], "p90": past.bounds()[0][..., 0], "time": past.times()}
-    return pd.DataFrame({"well": field.wells.index[well]} | {name: each[cells] for name, each in columns.items()})
+    month = field.step.per_month
+    past = Projection(field, forecaster, origins_of(field) - month, month)
+    found = [pd.DataFrame({name: np.empty(0) for name in ("well", "time", "actual", "forecast", "p90")})]
+    for wells, forecast in past.forecasts:
+        ahead = slice(len(forecast.history), len(forecast.history) + month)
+        actual = field.channel("gas")[ahead, wells].T
+        row, lead = cells = np.nonzero(~np.isnan(actual) & (field.start[wells, None] < ahead.start))
+        columns = {"actual": actual, "forecast": forecast.cases.p50[..., 0], "p90": forecast.cases.p90[..., 0]}
+        where = {"well": field.wells.index[wells[row]], "time": field.times[ahead][lead]}
+        found.append(pd.DataFrame(where | {name: each[cells] for name, each in columns.items()}))
+    return pd.concat(found[1:] or found, ignore_index=True)
 
 
 def watch_list(rows: pd.DataFrame, step: Step, units: str) -> pd.DataFrame:

@@ -22,8 +22,19 @@ _YES = ("1", "1.0", "yes", "y", "true", "x", "shut", "shut in", "shut-in", "clos
 _NO = ("0", "0.0", "no", "n", "false", "open", "否", "开井")
 
 
-def read_plan(path: str | Path, history: Field, wells: Sequence[str], horizon: int, closed: Sequence[str] = ()) -> Plan:
-    """A row holds from its time until the well's next row. A row with no well is for all but the `closed` ones."""
+def read_plan(
+    path: str | Path | pd.DataFrame,
+    history: Field,
+    wells: Sequence[str],
+    horizon: int,
+    closed: Sequence[str] = (),
+    down: Sequence[str] = (),
+) -> Plan:
+    """A row holds from its time until the well's next row. A row with no well is for all but the `closed` ones.
+
+    A `closed` well returns at the first row that names it and does not shut it in. A well that is `down` would come
+    back by itself, so only a row that says "no" under shut_in is its return date.
+    """
     table = read_table(path, (_WELL, TIME, BHP, _SHUT_IN), settings=None)
     if "bhp" not in table.frame and "shut_in" not in table.frame:
         raise UserError(f"{table.labels[0]} has neither a bhp nor a shut_in column. A plan needs one or both.")
@@ -48,6 +59,9 @@ def read_plan(path: str | Path, history: Field, wells: Sequence[str], horizon: i
     words = rows["shut_in"].astype("str").str.lower().fillna("no")
     if (unclear := ~words.isin(_YES + _NO)).any():
         raise UserError(f"{table.where(unclear)}: shut_in is '{words[unclear].iloc[0]}'. Write yes or no, or 1 or 0.")
+    rows["returns"] = words.isin(_NO) & (
+        rows["well"].isin(closed) | (rows["well"].isin(down) & rows["shut_in"].notna())
+    )
     rows = rows.assign(shut_in=words.isin(_YES), own=rows["well"].notna()).drop(columns="time").drop_duplicates()
     if (twice := rows.duplicated(["well", "lead"], keep=False)).any():
         raise UserError(f"{table.where(rows.index[twice])}: two plans for one well and {history.step}. Keep one.")
@@ -67,7 +81,10 @@ def read_plan(path: str | Path, history: Field, wells: Sequence[str], horizon: i
         shut_in[cells] = row.shut_in
         if not np.isnan(row.bhp):
             bhp[cells] = row.bhp
-    return Plan(bhp, shut_in)
+    restarts = np.zeros(len(wells), bool)
+    for well, lead in rows[rows["returns"] & rows["well"].isin(wells)].groupby("well")["lead"].min().items():
+        restarts[position[well]], shut_in[position[well], : max(lead, 0)] = True, True
+    return Plan(bhp, shut_in, restarts)
 
 
 def _leads(table: Table, history: Field) -> np.ndarray:

@@ -11,7 +11,6 @@ from cbm.production.step import DAYS_A_MONTH, Step
 from cbm.tables import Table, find_unit
 
 MAX_YEARS = 150
-STEPS_A_YEAR = {"day": 366, "month": 12}
 
 
 def usual_gap(well: np.ndarray, number: np.ndarray) -> float:

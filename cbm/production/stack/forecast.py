@@ -1,92 +1,150 @@
-"""A model with all that wraps it, and the forecast that comes out."""
+"""The forecast of some wells from one origin: what `cbm predict` delivers, and what a backtest scores."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from cbm.errors import UserError
+from cbm.life import Lives
+from cbm.production import rolling
 from cbm.production.field import Field
-from cbm.production.forecaster import Forecaster, Plan
-from cbm.production.stack.decline import DeclineTail
-from cbm.production.stack.operating import WithStatus
+from cbm.production.stack.months import Months
+from cbm.production.stack.paths import Cases, Paths, cases_of, moved
 from cbm.production.stack.ranges import Ranges
 from cbm.production.stack.rates import Method, Rates
-from cbm.production.stack.status import StatusRules
+from cbm.production.stack.scatter import scatter_of, scattered
+from cbm.production.stack.stack import Stack
+from cbm.production.stack.status import ENDED, Status
+from cbm.production.stack.tail import around
+
+VALUES_AT_ONCE = 2_000_000  # wells x months x paths, or wells x leads
 
 
-@dataclass(frozen=True)
-class Stack:
-    """Gives point forecasts. Its ranges are calibrated on those."""
+class Part(NamedTuple):
+    """Some of a forecast's wells. The cases and the methods are [well, lead, target]."""
 
-    model: Forecaster
-    status: StatusRules
-    tail: DeclineTail
-    horizon: int
-    """The trained one."""
-    endless: bool
-    """Whether the model itself goes on past that."""
-    targets: tuple[str, ...]
-
-    def reach(self, horizon: int) -> int:
-        """How far the model itself forecasts. It is never asked for less than it was trained for."""
-        return max(horizon, self.horizon) if self.endless else self.horizon
-
-    def rates(self, history: Field, wells: Sequence[str], horizon: int, plan: Plan | None = None) -> Rates:
-        """As far as `horizon` or `reach`, whichever is further. A `plan` covers `reach` leads."""
-        if plan is not None and not self.model.takes_plan:
-            raise UserError("This model cannot use a plan. Leave out plan, or use a run of model=simulation.")
-        reach = self.reach(horizon)
-        near = WithStatus(self.model, self.status, self.targets, self.horizon).forecast(history, wells, reach, plan)
-        return near if horizon <= reach else self.tail.extend(history, wells, self.targets, near, horizon)
+    paths: Paths
+    cases: Cases
+    methods: np.ndarray
 
 
 @dataclass(frozen=True)
 class Forecast:
-    """Of some wells from one origin. Arrays are [well, lead, target]."""
-
     stack: Stack
-    ranges: Ranges
+    ranges: Ranges | None
+    """None where nothing was calibrated, so that every range is the paths' own."""
     history: Field
     wells: Sequence[str]
     horizon: int
-    plan: Plan | None = None
+    drainage_area: float | None = None
+    """m² a well, in place of what their spacing gives."""
 
     @cached_property
-    def whole(self) -> Rates:
-        return self.stack.rates(self.history, self.wells, self.horizon, self.plan)
+    def statuses(self) -> list[Status]:
+        return [self._every_status[position] for position in self._positions]
 
     @cached_property
-    def rates(self) -> Rates:
-        return self.whole.first(self.horizon)
+    def left_to_life(self) -> np.ndarray:
+        return self.stack.left_to_life(self.history, self._positions, self.statuses)
 
     @cached_property
-    def steadiness(self) -> np.ndarray:
-        return self.ranges.steadiness(self.history, self.wells, self.stack.targets)
+    def near(self) -> Rates:
+        return self.stack.near(self.history, self.wells, self._every_status, self._months.leads)
 
     @cached_property
-    def may_stay_down(self) -> np.ndarray:
-        idle = np.array([status.idle for status in self.rates.statuses])
-        return (np.arange(self.horizon) < self.stack.status.may_stay_down * idle[:, None])[..., None]
+    def calibrated_leads(self) -> int:
+        return 0 if self.ranges is None else min(int(self.ranges.leads[-1]), self.stack.horizon)
 
     @cached_property
-    def width(self) -> np.ndarray:
-        """Both sides together, which is the scale of the ranges of sums."""
-        return np.where(self.rates.open, self.ranges.widths(self.rates.values, self.steadiness).sum(axis=0), 0)
+    def cases(self) -> Cases:
+        """Of each step's rate. Paths are drawn only for the wells that need them."""
+        within = self.horizon <= self.calibrated_leads
+        found = np.zeros((3, len(self.wells), self.horizon, len(self.stack.targets)), np.float32)
+        if within:
+            found[:] = [case[:, : self.horizon] for case in self._calibrated]
+        for part in self.parts(np.flatnonzero(self.left_to_life.any(axis=1)) if within else None):
+            found[:, part.paths.rows] = part.cases
+        return Cases(*found)
+
+    def parts(self, rows: np.ndarray | None = None) -> Iterator[Part]:
+        """A few wells at a time, so that memory is bounded whatever the field."""
+        rows = np.arange(len(self.wells)) if rows is None else rows
+        size = max(len(self._months) * self.stack.tail.paths, 10 * self._months.leads)
+        at_once = max(VALUES_AT_ONCE // size, 1)
+        for first in range(0, len(rows), at_once):
+            yield self._part(rows[first : first + at_once])
+
+    def _part(self, rows: np.ndarray) -> Part:
+        stack, months, step = self.stack, self._months, self.history.step
+        positions, left = self._positions[rows], self.left_to_life[rows, None]
+        monthly = stack.tail.sample(stack.life, self._lives, positions, len(months), stack.targets)
+        monthly[self._ended[rows]] = 0
+        life, records = cases_of(monthly), self._recent[:, positions]
+        present = np.nan_to_num(rolling.last_value(records))
+        own = Cases(*(months.smooth(case, present) for case in life))
+        scatter = scatter_of(records, step)
+        cases = scattered(own, scatter)
+
+        if not left.all():
+            median = stack.tail.joined(self.near.values[rows], own.p50, months.smooth(monthly.mean(axis=-1)), step)
+            by_model = scattered(around(median, own), scatter)
+            if self.calibrated_leads:
+                by_model = stack.tail.with_range(by_model, self._calibrated.p90[rows], self._calibrated.p10[rows], step)
+            by_month = by_model if months.are_steps else around(months.mean(median), life)
+            monthly = np.where(left[..., None], monthly, moved(monthly, by_month))
+            cases = Cases(*np.where(left, cases, by_model))
+
+        paths = Paths(rows, months, monthly, self._shape(cases.p50, monthly.mean(axis=-1))[:, : self.horizon])
+        return Part(paths, Cases(*(case[:, : self.horizon] for case in cases)), self._methods(rows))
+
+    def _shape(self, median: np.ndarray, monthly_mean: np.ndarray) -> np.ndarray:
+        """How a month's gas is spread over its steps: along the median, lifted smoothly to the mean."""
+        months = self._months
+        curve = np.maximum(median + months.smooth(monthly_mean - months.mean(median)), 0) + np.float32(1e-9)
+        return curve / months.repeat(months.mean(curve))
+
+    def _methods(self, rows: np.ndarray) -> np.ndarray:
+        methods = np.full((len(rows), self.horizon, len(self.stack.targets)), Method.LIFE_MODEL, np.int8)
+        near = self.near.methods[rows, : self.horizon]
+        methods[:, : near.shape[1]] = np.where(self.left_to_life[rows, None], Method.LIFE_MODEL, near)
+        methods[self._ended[rows]] = Method.CLOSED
+        return methods
 
     @cached_property
-    def ceiling(self) -> np.ndarray:
-        """A range widens without end, but a declining well does not outdo its best rate."""
-        near = self.whole.values[:, : self.stack.horizon]
-        last_p10 = self.ranges.bounds(near, self.steadiness)[1][:, -1]
-        best = np.fmax.reduce(self.history.stack(self.stack.targets)[:, self.history.positions(self.wells)])
-        return np.where(self.rates.methods == Method.DECLINE_CURVE, np.fmax(best, last_p10)[:, None], np.inf)
+    def _calibrated(self) -> Cases:
+        """The model's own leads, as far as its ranges were calibrated."""
+        assert self.ranges is not None
+        median = self.near.values[:, : self.calibrated_leads]
+        p90, p10 = self.ranges.bounds(median, self.ranges.steadiness(self.history, self.wells, self.stack.targets))
+        idle = np.array([status.idle for status in self.statuses])[:, None]
+        p90[np.arange(self.calibrated_leads) < self.stack.status.may_stay_down * idle] = 0
+        p90[self._ended], p10[self._ended] = 0, 0
+        return Cases(p90, median, p10)
 
     @cached_property
-    def bounds(self) -> tuple[np.ndarray, np.ndarray]:
-        """P90 and P10."""
-        p90, p10 = self.ranges.bounds(self.rates.values, self.steadiness)
-        if self.horizon > self.stack.horizon:
-            p10 = np.minimum(p10, self.ceiling)
-        return np.where(self.may_stay_down, 0, p90), np.where(self.rates.open, p10, 0)
+    def _every_status(self) -> list[Status]:
+        return self.stack.status.of(self.history)
+
+    @cached_property
+    def _ended(self) -> np.ndarray:
+        return np.array([status.name == ENDED for status in self.statuses])
+
+    @cached_property
+    def _positions(self) -> np.ndarray:
+        return self.history.positions(self.wells)
+
+    @cached_property
+    def _months(self) -> Months:
+        return Months.covering(self.history.step, self.horizon)
+
+    @cached_property
+    def _lives(self) -> Lives:
+        return self.stack.tail.lives(self.history, self.drainage_area)
+
+    @cached_property
+    def _recent(self) -> np.ndarray:
+        """[time, well, target] of the last year."""
+        steps = round(self.history.step.per_year)
+        return np.stack([rolling.tail(self.history.channel(name), steps) for name in self.stack.targets], axis=-1)

@@ -20,10 +20,9 @@ from cbm.production.field import Field
 from cbm.production.leads import interpolation, knots, pools
 from cbm.production.stack.steadiness import LAST, LEVEL, steadiness_of
 from cbm.production.step import ByStep
-from cbm.settings import Chance, Count, Settings
+from cbm.settings import Chance, Count, Positive, Settings, Whole
 
 SIDE = 0.9  # each side holds 90% of outcomes, so the range holds 80%
-SUMS = ("well_month", "field_step", "field_month")
 MAX_ROWS = 10_000
 FOLDS = 4  # of wells; with fewer wells the mix is not fitted
 EVEN_MIX = np.array([0.0, 0.0001, 0.5, 0.5, 0.5, 0.0, 0.5, 0.5])
@@ -37,12 +36,17 @@ class Calibration(Settings):
 
     spans: ByStep[tuple[Count, Count, Count]] = ByStep(day=(7, 30, 365), month=(3, 6, 24))
     other_side: Chance = 0.25
+    recalibrate_every: ByStep[Count] = ByStep(day=30, month=3)
+    recalibrate_from: Whole = 8
+    validation_counts_as: Positive = 10.0
 
     def calibrate(self, run: Backtest) -> "Ranges":
-        """`run` holds `steadiness` beside its forecasts."""
-        scored = ~np.isnan(run.actual[..., 0])
-        leads = knots(int(np.flatnonzero(scored.any(axis=(0, 1))).max()) + 1)
-        active = run.holdout.active
+        """`run` holds `steadiness` beside its forecasts, and `by_model`: 1 for those that the model made."""
+        active = run.made["by_model"] == 1
+        if not active.any():
+            active = run.holdout.active
+        scored = ~np.isnan(run.actual[active][..., 0])
+        leads = knots(int(np.flatnonzero(scored.any(axis=0)).max()) + 1)
         forecast, steadiness = run.forecast[active], run.made["steadiness"][active]
         error = run.actual[active] - forecast
         floor = 0.01 * steadiness[..., LEVEL].mean(axis=0) + 1e-6
@@ -57,46 +61,30 @@ class Calibration(Settings):
                 fold = folds[np.nonzero(measured)[0]]
                 below, above = (_calibrated_mix(rows, side * misses, fold) for side in (-1, 1))
                 mix[:, knot, target] = self._shared(below, above)
-        spans = np.array(self.spans[run.holdout.field.step])
-        by_step = Ranges(leads, mix, floor, np.empty(0), spans)
-        width = by_step.widths(run.forecast, run.made["steadiness"]).sum(axis=0)
-        return replace(by_step, multiples=self._of_sums(leads, replace(run, made=run.made | {"width": width})))
+        step = run.holdout.field.step
+        recalibration = [self.recalibrate_every[step], self.recalibrate_from, self.validation_counts_as]
+        return Ranges(leads, mix, floor, np.array(self.spans[step]), np.array(recalibration))
 
     def _shared(self, below: Any, above: Any) -> np.ndarray:
         own = 1 - self.other_side
         return np.array([own * below + self.other_side * above, own * above + self.other_side * below])
 
-    def _of_sums(self, leads: np.ndarray, run: Backtest) -> np.ndarray:
-        multiples = np.zeros((len(SUMS), 2, len(leads), len(run.targets)))
-        for k, kind in enumerate(SUMS):
-            forecast, actual, width = summed(kind, run)
-            misses = (actual - forecast) / np.maximum(width, 1e-9)
-            for knot, pool in enumerate(pools(leads)):
-                for target in range(len(run.targets)):
-                    pooled = misses[:, pool, target]
-                    if kind.startswith("field"):
-                        # One stretch of one field errs to one side by chance, so that is not carried forward.
-                        multiples[k, :, knot, target] = _quantile(np.abs(pooled), SIDE)
-                    else:
-                        multiples[k, :, knot, target] = self._shared(_quantile(-pooled, SIDE), _quantile(pooled, SIDE))
-        return multiples
-
 
 @dataclass(frozen=True)
 class Ranges:
     leads: np.ndarray
-    """[knot]. Past the last, nothing is calibrated: a range widens with the square root of the lead."""
+    """[knot]. Past the last, nothing is calibrated."""
     mix: np.ndarray
     """[side, knot, target, term]: below and above the forecast."""
     floor: np.ndarray
     """[target]: the least level, for a well that has yet to flow."""
-    multiples: np.ndarray
-    """[sum, side, knot, target]: for each of SUMS, of the summed widths."""
     spans: np.ndarray
     """Over which a well's steadiness is measured."""
+    recalibration: np.ndarray
+    """The steps between earlier origins, their number, and how many forecasts the validation counts as."""
 
     def of_targets(self, kept: list[int]) -> Self:
-        return replace(self, mix=self.mix[:, :, kept], floor=self.floor[kept], multiples=self.multiples[..., kept])
+        return replace(self, mix=self.mix[:, :, kept], floor=self.floor[kept])
 
     def steadiness(self, history: Field, wells: Sequence[str], targets: Sequence[str]) -> np.ndarray:
         return steadiness_of(history, wells, targets, self.spans.tolist())
@@ -105,27 +93,14 @@ class Ranges:
         """[side, ..., lead, target] from a forecast [..., lead, target] and steadiness [..., target, measure]."""
         horizon = forecast.shape[-2]
         mix = np.einsum("lk,sktm->sltm", interpolation(self.leads, horizon), self.mix).astype(np.float32)
-        growth = np.sqrt(np.maximum(np.arange(1, horizon + 1, dtype=np.float32) / self.leads[-1], 1))[:, None]
         fixed = np.einsum("...tm,sltm->s...lt", _fixed_terms(steadiness, self.floor), mix[..., :-2])
         moves = np.einsum("...ltm,sltm->s...lt", _moves(forecast, steadiness), mix[..., -2:])
-        return (fixed + moves) * growth
+        return fixed + moves
 
     def bounds(self, forecast: np.ndarray, steadiness: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """P90 and P10 of each step's rate."""
         below, above = self.widths(forecast, steadiness)
         return np.maximum(forecast - below, 0), forecast + above
-
-    def sum_bounds(
-        self, kind: str, total: np.ndarray, width: np.ndarray, leads: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """P90 and P10 of a sum of one of the kinds in SUMS.
-
-        `total` is [..., period, target]; `width` is the same sum of both sides' `widths`; `leads` is [period], the
-        lead at which each period ends. The summed widths are only a scale: their multiple is calibrated on sums.
-        """
-        weights = interpolation(self.leads, int(leads.max()))[leads - 1]
-        below, above = np.einsum("pk,skt->spt", weights, self.multiples[SUMS.index(kind)])
-        return np.maximum(total - below * width, 0), total + above * width
 
     def save(self, folder: Path) -> None:
         np.savez(folder / "ranges.npz", **vars(self))
@@ -134,25 +109,6 @@ class Ranges:
     def load(cls, folder: Path) -> Self:
         with np.load(folder / "ranges.npz") as arrays:
             return cls(**arrays)
-
-
-def summed(kind: str, run: Backtest) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Forecast, actual and width, each [case, lead, target], summed over measured steps; `actual` is NaN for none.
-
-    A month is the 30 days that end at the lead, or the days since the origin where those are fewer.
-    """
-    active = run.holdout.active
-    forecast, actual = run.forecast[active], run.actual[active]
-    measured = ~np.isnan(actual)
-    parts = np.where(measured, [forecast, actual, run.made["width"][active], measured], 0)
-    if kind.startswith("field"):
-        parts = np.add.reduceat(parts, np.cumsum(active.sum(axis=1)) - active.sum(axis=1), axis=1)
-    ends_measured = parts[3] > 0
-    if kind.endswith("month"):
-        month = run.holdout.field.step.per_month
-        parts = np.cumsum(parts, axis=2, dtype=float)
-        parts[:, :, month:] -= parts[:, :, :-month].copy()
-    return parts[0], np.where(ends_measured, parts[1], np.nan), parts[2]
 
 
 def _fixed_terms(steadiness: np.ndarray, floor: np.ndarray) -> np.ndarray:

@@ -1,21 +1,19 @@
 """A point forecast, with how each of its numbers was made."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import IntEnum
-from typing import Self
 
 import numpy as np
-
-from cbm.production.stack.status import Status
 
 
 class Method(IntEnum):
     MODEL = 0
     MODEL_AFTER_RESTART = 1
-    DECLINE_CURVE = 2
-    HELD_LEVEL = 3
-    CLOSED = 4
-    PLANNED_SHUT_IN = 5
+    LIFE_MODEL = 2
+    DECLINE_CURVE = 3
+    HELD_LEVEL = 4
+    CLOSED = 5
+    PLANNED_SHUT_IN = 6
 
     @property
     def label(self) -> str:
@@ -28,13 +26,3 @@ class Rates:
     """[well, lead, target]"""
     methods: np.ndarray
     """[well, lead, target] of `Method`."""
-    statuses: list[Status]
-    """At the origin."""
-
-    @property
-    def open(self) -> np.ndarray:
-        """[well, lead, target]"""
-        return (self.methods != Method.CLOSED) & (self.methods != Method.PLANNED_SHUT_IN)
-
-    def first(self, leads: int) -> Self:
-        return replace(self, values=self.values[:, :leads], methods=self.methods[:, :leads])

@@ -1,5 +1,6 @@
 """What each well is doing at an origin."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -68,12 +69,13 @@ def last_records(field: Field) -> np.ndarray:
     return np.where(recorded.any(axis=0), len(field) - 1 - recorded[::-1].argmax(axis=0), -1)
 
 
-def restarted(history: Field, statuses: list[Status]) -> Field:
-    """The history as if the wells that are down had run on, as they did just before."""
+def restarted(history: Field, statuses: list[Status], which: Sequence[bool] | np.ndarray) -> Field:
+    """The history as if these wells had run on, as they did just before they stopped."""
     values = history.values.copy()
-    for well, status in enumerate(statuses):
-        if status.name == DOWN:
-            rates = history.channel(status.stream)[: -status.idle, well]
-            running = values[np.flatnonzero(rates > 0)[-history.step.recent :], well]
-            values[-status.idle :, well] = np.ma.median(np.ma.masked_invalid(running), axis=0).filled(np.nan)
+    for well in np.flatnonzero(which):
+        rates = history.channel(statuses[well].stream)[:, well]
+        ran = np.flatnonzero(rates[: len(rates) - statuses[well].idle] > 0)[-history.step.recent :]
+        if len(ran):
+            stopped = len(rates) - statuses[well].idle if statuses[well].idle else ran[-1] + 1
+            values[stopped:, well] = np.ma.median(np.ma.masked_invalid(values[ran, well]), axis=0).filled(np.nan)
     return replace(history, values=values)

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from cbm.production.evaluation import Backtested
+from cbm.production.outlook.prediction import side_by_side
 from cbm.production.outlook.results import Outlook
 from cbm.production.outlook.watch import LATELY, SHORTFALL, watch_list
 from cbm.report.page import Section
@@ -15,6 +16,7 @@ _GATES = "Gate openings describe the network, and are no measure of the reservoi
 _SUMS = {
     "coverage": "a well's gas rate",
     "coverage_well_month": "a well's gas in a month",
+    "coverage_well_total": "a well's gas over the horizon",
     "coverage_field_step": "the field's gas rate",
     "coverage_field_month": "the field's gas in a month",
     "water_coverage": "a well's water rate",
@@ -23,25 +25,20 @@ _SUMS = {
 
 def of_outlook(result: Outlook) -> list[Section | None]:
     view, watched, reserves = View(result), result.watch_list, result.reserves
-    totals, wells = _RANGE, _RANGE
-    if len(reserves) > 1:
-        totals += " It is calibrated on field totals, not added up from wells."
-    if (result.rates["range"] == "extrapolated").any():
-        totals += " Its paler part is extrapolated."
-    if result.rates.method.isin(browser.EXTENDED).any():
-        wells += " A dashed line is the decline curve that takes over from the model."
-    volume = view.unit("gas")
-    names = {name: f"{name.replace('_', ' ')} ({volume})" for name in ("produced", "remaining", "gas_in_place")}
-    names |= {"eur": f"EUR ({volume})", "years_left": "years left", "decline": "decline a year"}
+    totals = f"{_RANGE} It comes from the sum of the wells' sample paths, and not of their ranges."
+    wells = f"{_RANGE} A dashed line is where the long tail takes over from the model."
+    names = {name: name.replace("_", " ").replace("eur", "EUR").replace(" p", " P") for name in reserves}
     return [
-        Section("Field totals", totals, view.result.months, {"field_totals": curves.field_forecast(view)}),
+        Section(
+            "Field totals", totals, side_by_side(result.field_monthly), {"field_totals": curves.field_forecast(view)}
+        ),
         _figure("Map", "map", maps.forecast_map(view, list(watched.well))),
         _watch(watched, "forecast for them a month ago", view.step == "day"),
         Section("Wells", wells, series=browser.forecasts(view)),
         Section(
             "Reserves",
             "Estimated ultimate recovery (EUR) is the gas produced plus the forecast down to the abandonment rate. "
-            "It is one estimate with no range, and rests on a decline curve carried on for years.",
+            f"Volumes are in {view.unit('gas')}, and the decline is nominal, a year.",
             reserves.drop(columns="unit").rename(columns=names),
         ),
     ]

@@ -12,7 +12,7 @@ from cbm.production.stack.rates import Method
 from cbm.report.numbers import number
 from cbm.report.production.view import COLOURS, View, end_to_end
 
-EXTENDED = (Method.DECLINE_CURVE.label, Method.HELD_LEVEL.label)
+EXTENDED = (Method.LIFE_MODEL.label, Method.DECLINE_CURVE.label, Method.HELD_LEVEL.label)
 MISSING = 65535
 MOST_POINTS = 400
 """Of one forecast. A longer one is thinned, which a smooth line bears; a history never is."""
@@ -26,7 +26,7 @@ def forecasts(view: View[Outlook]) -> Json:
     steps, band = view.steps(rows.time), rows[list(_BAND)].to_numpy()
     extended = rows.method.isin(EXTENDED).to_numpy()
     for key, own in rows.groupby(["well", "target"]).indices.items():
-        joint = int((~extended[own]).sum())
+        joint = int(extended[own].argmax()) or len(own)
         found[key] = [_forecast(steps[own[:joint]], band[own[:joint]], steps[own[0]] - 1)]
         if joint < len(own):
             found[key].append(_forecast(steps[own[joint - 1 :]], band[own[joint - 1 :]], None))

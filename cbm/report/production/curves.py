@@ -27,11 +27,7 @@ def field_forecast(view: View[Outlook]) -> Figure:
         rows = totals[totals.target == target]
         times = rows.time if view.calendar else rows.lead
         axis.plot(past[target] / view.size(target), color=MEASURED, linewidth=0.8, label="measured")
-        sure = (rows["range"] == "calibrated").to_numpy()
-        _band(axis, times[sure], rows[sure], target)
-        if not sure.all():
-            later = slice(sure.sum() - 1, None)
-            _band(axis, times.iloc[later], rows.iloc[later], target, 0.1, "extrapolated range")
+        _band(axis, times, rows, target)
         _finish(axis, view, target, view.time_label if view.calendar else f"{view.step}s after each well's last record")
     legend(figure, axes[0, 0])
     return figure
@@ -92,10 +88,9 @@ def _band(
     times: pd.Series,
     rows: pd.DataFrame,
     target: str,
-    alpha: float = 0.22,
-    label: str = "P90 to P10",
     size: float = 1.0,
 ) -> None:
+    alpha, label = 0.22, "P90 to P10"
     colour, low, high = COLOURS[target], rows.p90 / size, rows.p10 / size
     _line(axis, times, rows.forecast / size, color=colour, linewidth=1.3, label="forecast", zorder=3)
     if len(rows) == 1:

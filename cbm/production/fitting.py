@@ -1,0 +1,127 @@
+"""Fitting a model, the life model beside it, and the ranges."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from cbm.errors import TooShort
+from cbm.production import evaluation
+from cbm.production.backtest import Backtest, backtest
+from cbm.production.field import Field
+from cbm.production.fitted import Fitted
+from cbm.production.forecaster import Forecaster, Holdout
+from cbm.production.origins import Schedule
+from cbm.production.outline import Outline
+from cbm.production.partition import Partition
+from cbm.production.seen import SeenWell, seen_wells
+from cbm.production.stack.forecast import Forecast
+from cbm.production.stack.ranges import Calibration, Ranges
+from cbm.production.stack.stack import Stack
+from cbm.production.stack.status import StatusRules
+from cbm.production.stack.steadiness import steadiness_of
+from cbm.production.stack.tail import Tail
+from cbm.task import Scores, Training
+
+
+@dataclass(frozen=True)
+class Fitting:
+    status: StatusRules
+    tail: Tail
+    calibration: Calibration
+    units: str
+    schedule: Schedule
+    partition: Partition
+
+    def fit(self, model: Any) -> Training:
+        try:
+            test = self.schedule.test(self.partition) if self.partition.test.used.any() else None
+            train, validation = self.schedule.training(self.partition)
+            model.fit(train, validation)
+        except TooShort:
+            if not (self.tail.takes_over or model.is_life):
+                raise
+            return self._life_alone(model)
+        if model.is_life:
+            stack = self._stack(None, replace(model.tail, follows="life"), model.life)
+        else:
+            stack = self._stack(model, self.tail, self.tail.fit(None))
+        ranges, validated = self._calibrate(stack, validation)
+        # Validation is forecast by a life model that has not seen it. What is kept has learned from that too.
+        honest = self._fitted(stack, ranges, list(model.inherited))
+        fitted = replace(honest, stack=replace(stack, life=stack.tail.fit(validation.field)))
+
+        def annotate(scores: Scores) -> None:
+            scores.metrics["training_wells"] = int(self.partition.known.used.sum())
+            if ranges and (calibrated := int(ranges.leads[-1])) < fitted.horizon:
+                scores.notes.append(
+                    f"The validation data reach lead {calibrated}: ranges past it are the life model's."
+                )
+
+        return Training(
+            fitted,
+            evaluation.metrics_of(validated),
+            lambda: evaluation.assess(honest, validation, self.partition, self.units, "validation"),
+            None if test is None else lambda: evaluation.assess(fitted, test, self.partition, self.units, "test"),
+            annotate,
+        )
+
+    def _life_alone(self, model: Any) -> Training:
+        """For a field that is too young to learn from. It is still tested, if any of it can be."""
+        field, tail = self.partition.field, model.tail if model.is_life else self.tail
+        life = tail.fit(self.partition.records(self.partition.known))
+        fitted = self._fitted(self._stack(None, replace(tail, follows="life"), life), None, [])
+        length = f"{field.name} has {len(field)} {field.step}s of records, too few"
+        try:
+            test = self.schedule.test(self.partition) if self.partition.test.used.any() else None
+        except TooShort:
+            test = None
+
+        def annotate(scores: Scores) -> None:
+            if not model.is_life:
+                scores.verdict = (
+                    f"{length} to train {type(model).__name__} for horizon={self.schedule.horizon}, so the "
+                    f"pre-trained life model forecasts in its place. {scores.verdict}"
+                )
+
+        def tested() -> Scores:
+            if test is None:
+                return Scores(verdict="No part of the history could be held out, so the forecast has no score here.")
+            return evaluation.assess(fitted, test, self.partition, self.units, "test")
+
+        return Training(fitted, {}, tested, tested, annotate)
+
+    def _stack(self, model: Forecaster | None, tail: Tail, life: Any) -> Stack:
+        field, schedule = self.partition.field, self.schedule
+        targets = tuple(name for name in (model.targets if model else field.targets) if name in field.channels)
+        # A longer backtest.min_history chooses what is scored, and does not make a well too young for the model.
+        min_history = min(schedule.min_history, field.step.pick(day=30, month=3))
+        endless = bool(model and model.endless)
+        return Stack(model, life, self.status, tail, schedule.horizon, endless, min_history, targets)
+
+    def _fitted(self, stack: Stack, ranges: Ranges | None, inherited: list[SeenWell]) -> Fitted:
+        known = self.partition.known
+        seen = seen_wells(self.partition.records(known), known.end[known.used])
+        return Fitted(stack, ranges, Outline.of(self.partition.field), inherited + seen)
+
+    def _calibrate(self, stack: Stack, validation: Holdout) -> tuple[Ranges | None, Backtest]:
+        """The ranges, and the validation forecasts with them."""
+        spans, horizon = self.calibration.spans[validation.field.step], validation.horizon
+
+        def forecasting(history: Field, wells: list[str]) -> dict[str, np.ndarray]:
+            forecast = Forecast(stack, None, history, wells, horizon)
+            left = forecast.left_to_life
+            cases = np.repeat(forecast.near.values[None, :, :horizon], 3, axis=0)
+            for part in forecast.parts(np.flatnonzero(left.any(axis=1))):
+                cases[:, part.paths.rows] = part.cases
+            made = dict(zip(("p90", "forecast", "p10"), cases, strict=True))
+            return made | {"steadiness": steadiness_of(history, wells, stack.targets, spans), "by_model": ~left[:, 0]}
+
+        run = backtest(forecasting, validation, stack.targets, "validation")
+        if stack.model is None:
+            return None, run
+        ranges = self.calibration.calibrate(run)
+        p90, p10 = ranges.bounds(run.forecast, run.made["steadiness"])
+        by_model = run.made["by_model"][..., None, None] == 1
+        bounds = {"p90": np.where(by_model, p90, run.made["p90"]), "p10": np.where(by_model, p10, run.made["p10"])}
+        return ranges, replace(run, made=run.made | bounds)

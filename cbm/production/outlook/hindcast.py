@@ -1,0 +1,94 @@
+"""How the same forecast would have done on this field: made one horizon ago, and set beside what was produced."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from cbm.production.field import Field
+from cbm.production.fitted import Fitted, Forecasting
+from cbm.production.outlook.projection import Projection, origins_of
+from cbm.production.outlook.tables import DECIMALS
+from cbm.production.outlook.volumes import MEASURES, measures_of
+from cbm.production.stack.status import ENDED, last_records
+from cbm.production.step import Step
+from cbm.production.units import unit, volume_text
+from cbm.words import counted
+
+LEAST_BEFORE = 0.25  # of the history: with less before it, a hindcast says little of a forecast made today
+CLOSE_ENOUGH = 0.75  # of the horizon asked for
+
+
+@dataclass(frozen=True)
+class Hindcast:
+    text: str
+    table: pd.DataFrame | None = None
+    """Gas by well. The last row, with no well, is their sum."""
+    steps: int = 0
+
+
+def hindcast(field: Field, fitted: Fitted, forecaster: Forecasting, horizon: int, units: str) -> Hindcast:
+    ends, step = origins_of(field), field.step
+    history = len(field) if field.calendar else int(np.median(ends + 1))
+    steps = min(horizon, history - max(round(LEAST_BEFORE * history), 3 * step.per_month))
+    too_short = f"The history is too short for a hindcast of {span(horizon, step)}."
+    origins = np.where(field.start <= ends - steps, ends - steps, -1)
+    if steps < min(horizon, 3 * step.per_month) or (origins < 0).all():
+        return Hindcast(too_short)
+
+    held_out = (fitted.first_unseen(field) <= origins)[origins >= 0].all()
+    if not held_out:
+        stack = forecaster.stack
+        before = field.until(int(origins.max())).ended(ends - steps)
+        forecaster = Forecasting(
+            replace(stack, model=None, life=stack.tail.fit(before)), None, forecaster.drainage_area
+        )
+    table = _scored(Projection(field, forecaster, origins, steps), units)
+    wells, total = table[:-1], table.iloc[-1]
+    if not total.actual:
+        return Hindcast(f"There is no hindcast, since the wells made no gas in the last {span(steps, step)}.")
+
+    when = f"at {field.label(int(origins.max()))}" if field.calendar else f"{span(steps, step)} before each well's end"
+    by = (
+        ""
+        if held_out or fitted.model is None
+        else " by the life model alone, as this run has learned from later dates,"
+    )
+    producing = wells[wells.actual > 0]
+    off = (wells.p50 - wells.actual).abs().sum() / total.actual
+    held = producing.actual.between(producing.p90, producing.p10).mean()
+    text = (
+        f"Hindcast: made {when}{by} a forecast of {span(steps, step)} for {counted(len(wells), 'well')} gave "
+        f"{volume_text(total.forecast, units)}, and they made {volume_text(total.actual, units)}: "
+        f"{total.forecast / total.actual - 1:+.0%}. Single wells were {off:.0%} "
+        f"off, and {held:.0%} fell within their range."
+    )
+    return Hindcast(text if steps >= CLOSE_ENOUGH * horizon else f"{too_short} {text}", table, steps)
+
+
+def span(steps: int, step: Step) -> str:
+    years = steps / step.per_year
+    return f"{years:.3g} years" if years > 1.99 else counted(steps, step)
+
+
+def _scored(projection: Projection, units: str) -> pd.DataFrame:
+    """Gaps in a well's records count on neither side. Once its records have ended, it has made nothing."""
+    field, last = projection.field, last_records(projection.field)
+    statuses = dict(zip(np.flatnonzero(projection.origins >= 0), projection.statuses, strict=True))
+    ended = len(field) - 1 - last >= projection.forecaster.stack.status.ended_after[field.step]
+    found, total = [], np.zeros(projection.forecaster.stack.tail.paths)
+    for paths, _, _ in projection.parts():
+        wells = paths.rows
+        steps = projection.origins[wells, None] + np.arange(1, projection.horizon + 1)
+        actual = field.channel("gas")[steps, wells[:, None]]
+        days = np.where(~np.isnan(actual) | (ended[wells, None] & (steps > last[wells, None])), projection.days.T, 0)
+        kept = np.array([statuses[well].name != ENDED for well in wells])
+        volumes = paths.volumes(np.array([0]), days[..., None])[kept, 0, 0]
+        total += volumes.sum(axis=0)
+        columns = dict(zip(MEASURES, measures_of(volumes), strict=True))
+        columns["actual"] = (np.nan_to_num(actual) * days).sum(axis=1)[kept]
+        found.append(pd.DataFrame(columns, field.wells.index[wells[kept]]))
+    table = pd.concat(found).sort_index()
+    whole = pd.DataFrame([[*measures_of(total), table.actual.sum()]], [None], table.columns)
+    name, size = unit(units, "gas")
+    return (pd.concat([table, whole]) / size).round(DECIMALS).rename_axis("well").reset_index().assign(unit=name)

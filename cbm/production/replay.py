@@ -1,0 +1,74 @@
+"""Backtests of the whole stack, with its means and the ranges of its sums."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from cbm.production.backtest import Backtest, backtest
+from cbm.production.field import Field
+from cbm.production.fitted import Fitted
+from cbm.production.forecaster import Holdout
+from cbm.production.stack.forecast import Forecast
+from cbm.production.stack.paths import cases_of
+from cbm.production.sums import FieldRates
+
+
+@dataclass(frozen=True)
+class Replay:
+    run: Backtest
+    field_totals: pd.DataFrame
+    """The scored wells' summed rates from each origin."""
+    coverage: dict[str, float]
+    """How often the range of each kind of sum held the gas that was made."""
+
+
+def replay(fitted: Fitted, holdout: Holdout, label: str = "backtest") -> Replay:
+    forecaster, field = fitted.forecaster(holdout.field), holdout.field
+    totals: list[pd.DataFrame] = []
+    held: dict[str, list[np.ndarray]] = {"well_month": [], "well_total": [], "field_month": [], "field_step": []}
+
+    def forecasting(history: Field, wells: list[str]) -> dict[str, np.ndarray]:
+        origin = np.array([len(history) - 1])
+        actual = Holdout(field, origin, np.ones((1, len(field.names)), bool), holdout.horizon).actual(fitted.targets)
+        made, rates = _summed(forecaster(history, wells, holdout.horizon), actual[0, field.positions(wells)], held)
+        totals.append(rates.assign(origin=history.times[-1], time=field.times[origin[0] + rates.lead]))
+        return made
+
+    run = backtest(forecasting, holdout, fitted.targets, label)
+    columns = ["origin", "time", "lead", "target", "actual", "forecast", "p90", "p50", "p10"]
+    coverage = {f"coverage_{kind}": float(np.concatenate(each).mean()) for kind, each in held.items()}
+    return Replay(run, pd.concat(totals, ignore_index=True)[columns], coverage)
+
+
+def _summed(
+    forecast: Forecast, actual: np.ndarray, held: dict[str, list[np.ndarray]]
+) -> tuple[dict[str, np.ndarray], pd.DataFrame]:
+    """Sums run over the measured steps alone. Whether their ranges held is added to `held`."""
+    measured, field = ~np.isnan(actual), FieldRates(forecast.history, forecast.stack.targets, forecast.horizon)
+    firsts = field.months.edges[field.months.edges < forecast.horizon]
+    by_month = np.add.reduceat(np.nan_to_num(actual[..., 0]), firsts, axis=1)
+    scored = np.logical_or.reduceat(measured[..., 0], firsts, axis=1)
+    made = np.zeros((4, *actual.shape), np.float32)
+    field_months = np.zeros((len(firsts), forecast.stack.tail.paths))
+    for paths, cases, _ in forecast.parts():
+        rows = paths.rows
+        made[:, rows] = [*cases, paths.mean]
+        field.add(paths, measured[rows])
+        gas = paths.volumes(firsts, measured[rows])[:, :, 0]
+        field_months += gas.sum(axis=0)
+        held["well_month"].append(_holds(gas, by_month[rows])[scored[rows]])
+        held["well_total"].append(_holds(gas.sum(axis=1), by_month[rows].sum(axis=1)))
+    held["field_month"].append(_holds(field_months, by_month.sum(axis=0))[scored.any(axis=0)])
+
+    lead, target = cell = np.nonzero(measured.any(axis=0))
+    columns = {"actual": np.nansum(actual, axis=0), "forecast": field.mean, **field.cases()._asdict()}
+    rates = pd.DataFrame({name: values[cell] for name, values in columns.items()})
+    held["field_step"].append(rates.actual.between(rates.p90, rates.p10).to_numpy()[target == 0])
+    rates = rates.assign(lead=lead + 1, target=pd.Index(forecast.stack.targets)[target])
+    return dict(zip(("p90", "forecast", "p10", "mean"), made, strict=True)), rates
+
+
+def _holds(samples: np.ndarray, actual: np.ndarray) -> np.ndarray:
+    p90, _, p10 = cases_of(samples)
+    return (p90 - 1e-3 <= actual) & (actual <= p10 + 1e-3)
