@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
@@ -19,6 +20,8 @@ TOTAL = (
     r"|[合总小累] *计|平均值?|.*汇总)[:：]?"
 )
 _VALUE = re.compile(r"[-+]?\d[\d\s.,:/T-]*")
+_TOTAL = re.compile(TOTAL)
+_SENTENCE = re.compile(r"[:：]|\S+ \S+ \S+")
 _RULE = r"[-=_*]*"  # a line drawn across a report
 
 
@@ -65,12 +68,7 @@ def find_body(sheet: Sheet, score: Callable[[list[str]], int]) -> Body:
             if score(merged) > score(header):
                 header, first, below = merged, upper, upper + 2
     if first == at > 0 and _spans(rows[at - 1], header):
-        above = pd.Series(rows[at - 1]).replace("", None).ffill().fillna("")
-        header = [
-            f"{up} {low}".strip() if header.count(low) > 1 and low else low or own
-            for up, low, own in zip(above, header, rows[at - 1], strict=True)
-        ]
-        first = at - 1
+        header, first = _under_spans(rows[at - 1], header), at - 1
     units = [""] * len(header)
     if below < len(rows) and words[below] and _is_units_row(rows[below]):
         units = _units(rows[below])
@@ -95,6 +93,8 @@ def find_body(sheet: Sheet, score: Callable[[list[str]], int]) -> Body:
 def _without_rules(cells: pd.DataFrame) -> pd.DataFrame:
     ruled = cells
     for position in cells:
+        if ruled.empty:
+            break
         ruled = ruled[ruled[position].str.fullmatch(_RULE)]
     return cells.drop(ruled.index) if len(ruled) else cells
 
@@ -106,6 +106,15 @@ def _spans(above: list[str], header: list[str]) -> bool:
         return False
     starts = [above[at] for at in repeated if header[at] == header[repeated[0]]]
     return all(starts) and len(set(starts)) == len(starts)
+
+
+def _under_spans(above: list[str], header: list[str]) -> list[str]:
+    joined, span = [], ""
+    for upper, lower in zip(above, header, strict=True):
+        span = upper or span
+        repeated = lower and header.count(lower) > 1
+        joined.append(f"{span} {lower}".strip() if repeated else lower or upper)
+    return joined
 
 
 def _units(row: list[str]) -> list[str]:
@@ -151,30 +160,34 @@ def _is_units_row(row: list[str]) -> bool:
     return all(re.fullmatch(r"[(\[（].*[)\]）]|", cell) for cell in row)
 
 
-def not_data(cells: pd.DataFrame, keys: list[int], time: int | None) -> pd.Series:
-    """Totals, and footnotes under the table. `keys` are the columns that say whose row it is."""
-    text = [position for position in dict.fromkeys([0, *keys]) if cells[position].dtype == "str"]
-    total = pd.Series(False, cells.index)
-    for position in text:
-        labels = pd.Series(cells[position].unique())
-        total |= cells[position].isin(labels[labels.str.fullmatch(TOTAL)])
-        if time is not None and time in text:  # Excel's subtotals: "W1 Total", with no date
-            subtotals = labels[labels.str.contains(r"(?i)\btotals?\b|合计|小计")]
-            total |= cells[position].isin(subtotals) & ~cells[time].str.contains(r"^\d")
-    if time is not None and time in text and (undated := ~cells[time].str.contains(r"\d")).any():
-        for position in cells.columns[cells.dtypes == "str"]:  # the label may stand beside the sum
-            total[undated] |= cells[position][undated].str.fullmatch(TOTAL)
-    if len(cells) and cells.shape[1] > 1 and (cells.dtypes == "str").all():
-        tail = cells.tail(HEAD_ROWS)
-        sentence = tail.apply(lambda column: column.str.contains(r"[:：]|\S+ \S+ \S+"))
-        worded = (tail != "") & ~tail.apply(lambda column: column.str.fullmatch(_VALUE.pattern))
-        lone = (tail != "").sum(axis=1) == 1
-        if time is None:  # a lone name may be a well with no attributes, but a sentence is not
-            remark = lone & worded[0] & sentence[0]
-        else:
-            no_values = (worded == (tail != "")).all(axis=1)
-            captioned = worded[0] & tail[0].str.contains(r"[:：]$") & (tail == "").any(axis=1)  # 'Printed:', a date
-            remark = (no_values & (lone | sentence.any(axis=1)) & ~tail[time].str.match(r"\d")) | captioned
-        under = (remark | total[tail.index])[::-1].cummin()
-        total[under.index[under]] = True
+def not_data(cells: pd.DataFrame, keys: list[int], time: int | None) -> np.ndarray:
+    """[row]: totals, and footnotes under the table. `keys` are the columns that say whose row it is."""
+    text = [position for position, dtype in cells.dtypes.items() if dtype == "str"]
+    total = np.zeros(len(cells), bool)
+    for position in set(text) & {0, *keys}:
+        if labels := [label for label in cells[position].unique() if _TOTAL.fullmatch(label)]:
+            total |= cells[position].isin(labels).to_numpy()
+    if time in text and len(undated := np.flatnonzero(~cells[time].str.match(r"\d"))):
+        for position in text:  # Excel's subtotals say 'W1 Total'; elsewhere the label may stand beside the sum
+            pattern = rf"{TOTAL}|.*(?:\btotals?\b|合计|小计).*" if position in (0, *keys) else TOTAL
+            found = cells[position].iloc[undated].str.fullmatch(pattern)
+            if position not in (0, *keys):
+                found &= ~cells[time].iloc[undated].str.contains(r"\d")
+            total[undated] |= found.to_numpy()
+    if cells.shape[1] > 1 and len(text) == cells.shape[1]:
+        for back, row in enumerate(cells.tail(HEAD_ROWS).to_numpy().tolist()[::-1], 1):
+            if not (total[-back] or _is_remark(row, time)):
+                break
+            total[-back] = True
     return total
+
+
+def _is_remark(row: list[str], time: int | None) -> bool:
+    filled = [cell for cell in row if cell]
+    if time is None:  # a lone name may be a well with no attributes, but a sentence is not
+        return filled == row[:1] and not _VALUE.fullmatch(row[0]) and bool(_SENTENCE.search(row[0]))
+    if row[0].endswith((":", "：")) and len(filled) < len(row):  # 'Printed:', and then a date
+        return True
+    if any(map(_VALUE.fullmatch, filled)) or row[time][:1].isdecimal():
+        return False
+    return len(filled) == 1 or any(map(_SENTENCE.search, filled))

@@ -100,7 +100,7 @@ def _measurements(
         rules.to_share(table, step, days)
     for name in fluids:
         if name not in settings.basis and (name == "gas" or name in settings.columns or "gas" in settings.basis):
-            cumulatives.refuse_unstated(table, name, number, step)
+            cumulatives.refuse_unstated(table, name, well, number, step)
     running_totals = flows.to_daily_rates(table, step, days, settings)
     rules.discard_impossible(table, channels)
     if step is Step.MONTH and frame["time"].dtype.kind == "M" and settings.step:  # the user's months may hold many days

@@ -41,17 +41,22 @@ def to_increments(table: Table, name: str, rows: pd.Series, number: np.ndarray, 
         )
 
 
-def refuse_unstated(table: Table, name: str, number: np.ndarray, step: Step) -> None:
+def refuse_unstated(table: Table, name: str, well: np.ndarray, number: np.ndarray, step: Step) -> None:
     """For values as the file has them. A coal well's rate rises for months too, but not without one dip."""
     source = table.sources[name]
     if read_header(source.header).basis(find_unit(source.unit or "")) not in (Basis.VOLUME, Basis.MONTHLY_VOLUME):
         return
-    records = table.frame[["well", name]].assign(number=number).dropna()
-    records = records[records[name] > 0].sort_values(["well", "number"])
-    wells = records.groupby("well")[name]
-    fell = (wells.diff() < 0).groupby(records["well"]).any()
-    long = wells.size() >= _FEWEST
-    rising = long & ~fell & (wells.last() >= 1.2 * wells.first()) & (wells.nunique() > _FEWEST / 2)
+    values = table.frame[name].to_numpy()
+    rows = np.flatnonzero(values > 0)
+    rows = rows[np.lexsort((number[rows], well[rows]))]
+    change, owner = np.diff(values[rows]), well[rows[1:]]
+    change[np.diff(well[rows]) != 0] = 0
+    wells = int(well.max()) + 1
+    long = np.bincount(well[rows], minlength=wells) >= _FEWEST
+    fell = np.bincount(owner, change < 0, wells) > 0
+    rises, growth = np.bincount(owner, change > 0, wells), np.bincount(owner, change, wells)
+    mean = np.bincount(well[rows], values[rows], wells) / np.bincount(well[rows], minlength=wells).clip(min=1)
+    rising = long & ~fell & (rises >= _FEWEST / 2) & (growth >= 0.2 * mean)
     if rising.any() and fell[long].mean() <= 0.2 and rising.sum() >= long.sum() / 2:
         raise UserError(
             f"{table.labels[0]}: '{source.header}' never falls, as a running total would not. If it is one, set "

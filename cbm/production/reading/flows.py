@@ -7,7 +7,7 @@ from cbm.errors import UserError
 from cbm.production.reading.channels import written_by_cbm
 from cbm.production.reading.headers import BY_WELL, FLUIDS
 from cbm.production.reading.settings import Settings, typed
-from cbm.production.reading.wording import Basis, Wording, in_cubic_feet, rank_header, read_header, read_title
+from cbm.production.reading.wording import Basis, in_cubic_feet, rank_header, read_header, read_title, title_words
 from cbm.production.step import Step
 from cbm.tables import Source, Table, find_unit
 from cbm.tables.columns import plain
@@ -33,31 +33,36 @@ def convert_units(pieces: list[Table], settings: Settings) -> None:
         stated = [_stated(piece, name) for piece, _ in holders]
         # The setting overrides what all headers agree on. Where they differ, it is for those that state nothing.
         alike = len({each if isinstance(each, Unit) else None for each in stated}) == 1
-        for (piece, mine), found in zip(holders, stated, strict=True):
-            source = piece.sources[name]
-            told = name in settings.units and (alike or not isinstance(found, Unit))
-            if told:
-                found = find_unit(settings.units[name], "flow") or settings.units[name]
-            if isinstance(found, str):
-                raise UserError(
-                    f"{piece.labels[0]}: '{found}' is not a known unit for {name} (column '{source.header}'). Put one "
-                    f"of {known_units('volume')}, with /d for a rate, in the header, or set dataset.units.{name}=UNIT."
-                )
-            unit = found or _assumed(piece, name, stated, gas_units)
-            basis = _basis(piece, name, found, settings, told=told, own=mine)
-            piece.frame[name] = piece.frame[name] * unit.factor
-            piece.frame[basis_column(name)] = pd.Series(basis.value, piece.frame.index, dtype="category")
-            shown = "m3/d" if found is None and basis in _RATES else unit.name
-            piece.sources[name] = Source(source.header, shown)
-            if found is None:
-                piece.notes.append(
-                    f"No unit is stated for {name}, so {shown} was assumed. If that is wrong, set dataset.units.{name}."
-                )
+        for (piece, mine), in_file in zip(holders, stated, strict=True):
+            told = name in settings.units and (alike or not isinstance(in_file, Unit))
+            known = _known(piece, name, settings.units[name] if told else in_file)
+            unit = known or _assumed(piece, name, stated, gas_units)
+            _convert(piece, name, unit, _basis(piece, name, known, settings, told=told, own=mine), assumed=not known)
             if name == "gas":
                 gas_units.append(unit)
         if len(kinds := {(piece.sources[name].header, piece.sources[name].unit) for piece, _ in holders}) > 1:
             listed = "; ".join(f"'{header}' in {unit}" for header, unit in sorted(kinds))
             pieces[0].notes.append(f"The {name} is under several headers or units: {listed}.")
+
+
+def _convert(piece: Table, name: str, unit: Unit, basis: Basis, assumed: bool) -> None:
+    piece.frame[name] = piece.frame[name] * unit.factor
+    piece.frame[basis_column(name)] = pd.Series(basis.value, piece.frame.index, dtype="category")
+    shown = "m3/d" if assumed and basis in _RATES else unit.name
+    piece.sources[name] = Source(piece.sources[name].header, shown)
+    if assumed:
+        piece.notes.append(f"No unit is stated for {name}, so {shown} was assumed. If not, set dataset.units.{name}.")
+
+
+def _known(piece: Table, name: str, unit: Unit | str | None) -> Unit | None:
+    if not isinstance(unit, str):
+        return unit
+    if found := find_unit(unit, "flow"):
+        return found
+    raise UserError(
+        f"{piece.labels[0]}: '{unit}' is not a known unit for {name} (column '{piece.sources[name].header}'). Put one "
+        f"of {known_units('volume')}, with /d for a rate, in the header, or set dataset.units.{name}=UNIT."
+    )
 
 
 def _stated(piece: Table, name: str) -> Unit | str | None:
@@ -70,17 +75,20 @@ def _stated(piece: Table, name: str) -> Unit | str | None:
     if found is None:
         in_title = {each.unit or each.unknown for each in read_title(piece.title, name)}
         found = in_title.pop() if len(in_title) == 1 else piece.title[:60] if in_title else None
-    if isinstance(found, Unit) and name == "water" and not in_cubic_feet(found):
-        # One column for all products states the unit of gas.
-        shared = source.header not in piece.headers and wording.unit is not None and found.factor > 1
-        return None if shared and find_unit(source.unit or "") in (None, wording.unit) else found
-    return None if name == "water" and isinstance(found, Unit) else found
+    if name == "water" and isinstance(found, Unit):
+        # One column for all products has the unit of gas in its header.
+        of_gas = found == wording.unit and found.factor > 1 and source.header not in piece.headers
+        return None if of_gas or in_cubic_feet(found) else found
+    return found
 
 
 def _assumed(piece: Table, name: str, stated: list[Unit | str | None], gas_units: list[Unit]) -> Unit:
     """m³, for a header that is just `gas`, and for water beside gas in metric units."""
     header = piece.sources[name].header
-    metric = plain(header) == "gas" if name == "gas" else not any(map(in_cubic_feet, gas_units))
+    if name == "gas":
+        metric = plain(header) == "gas"
+    else:
+        metric = read_header(header).unit is None and not any(map(in_cubic_feet, gas_units))
     others_differ = any(isinstance(each, Unit) and each.factor != 1 for each in stated)
     if metric and not others_differ:
         return Unit("m3", "volume", 1)
@@ -98,9 +106,7 @@ def _basis(piece: Table, name: str, unit: Unit | None, settings: Settings, told:
     if name in settings.basis:
         return Basis(settings.basis[name])
     header = piece.sources[name].header
-    wording = read_header(header)
-    if header == BY_WELL:
-        wording = Wording(tuple(word for word in read_header(piece.title).words if word not in ("month", "mon", "月")))
+    wording = title_words(piece.title) if header == BY_WELL else read_header(header)
     basis = wording.basis(unit)
     if own and header == name and (basis is Basis.RATE or (name == "gas" and unit is None)):
         return Basis.CALENDAR_DAY_RATE
@@ -198,14 +204,16 @@ def _compare_with_rate(table: Table, name: str, rows: pd.Series, chosen: bool) -
         numbers = parse_numbers(cells.fillna("") if cells.dtype == "str" else cells)
         if len(numbers.either):
             numbers.settle("," if numbers.marks == {","} else ".")
-        rate = pd.Series(numbers.finished() * wording.unit.factor)
+        written = pd.Series(numbers.finished())
+        rate = written * wording.unit.factor
         if (lost := frame[name].isna() & (rate > 0)).any():
             table.notes.append(f"{table.where(lost)}: '{header}' has a value, but '{volume}', which rules, has none.")
         both = rows & (frame[name] > 0) & (rate > 0)
         calendar = frame[name] / rate
         producing = calendar / frame["uptime"] if "uptime" in frame else calendar
-        rounding = _AGREEMENT + 0.5 * wording.unit.factor / rate * (rate / wording.unit.factor % 1 < 1e-9)
-        differ = both & ((calendar - 1).abs() > rounding) & ~((producing - 1).abs() <= rounding)
+        rounding = (0.5 / written).where(written % 1 == 0, 0)
+        allowed = _AGREEMENT + rounding
+        differ = both & ((calendar - 1).abs() > allowed) & ~((producing - 1).abs() <= allowed)
         if differ.sum() > both.sum() / 2 and not chosen and not 1 / 3 < producing[differ].median() < 3:
             raise UserError(
                 f"{table.where(differ)}: '{volume}' comes to {calendar[differ].median():.3g} times '{header}'. Correct "

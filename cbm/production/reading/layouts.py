@@ -21,7 +21,8 @@ from cbm.tables.layout import TOTAL
 _MEASUREMENT = re.compile(
     r"\b(?:oil|cond\w*|water|wtr|rate|vol\w*|prod\w*|press\w*|temp\w*|choke|sales?|sold|value|flow|price|level|"
     r"fuel|flared?|vent\w*|lift|btu|mm ?btu|m mbtu|energy|heat|[tcbw]hp|[ft]tp|tubing|casing|line|hz|rpm|amps?|speed|"
-    r"torque|stroke|hours?|hrs|cum\w*|gor|wgr|psi[ag]?|co 2|h 2 s|ch 4)\b|[产压量温率]|液面|冲[次程]|电流"
+    r"net|injected|used|torque|stroke|hours?|hrs|cum\w*|gor|wgr|psi[ag]?|co 2|h 2 s|ch 4)\b|"
+    r"[产压量温率]|液面|冲[次程]|电流"
 )
 _PRODUCTS = {
     GAS: re.compile(r"g|ng|csg|cbm|(?:coal ?(?:seam|bed)|gas well|casinghead|dry) gas|(?:coal ?bed )?methane(?: gas)?"),
@@ -34,6 +35,7 @@ _AMOUNT = re.compile(
     r"(?:prod\w* |monthly |daily )?(?:volume|vol|value|amount|amt|quantity|qty|production|rate)|.?[产数]量|数值"
 )
 _UNITS = re.compile(r"\b(?:units?|uom|u o m)\b|单位")
+_UNKNOWN_UNIT = re.compile(r"(?i)m.?3|m³|cm$|btu|^[gt]j$")
 _BORDER = re.compile(r"[\s_:/.|-]+|(?<=[\x00-\x7f])(?=[^\x00-\x7f])|(?<=[^\x00-\x7f])(?=[\x00-\x7f])|(?<=井)")
 
 
@@ -110,9 +112,7 @@ def _labelled(sources: dict[str, Source], told: bool) -> dict[str, tuple[str, Co
             best[place] = min(best.get(place, (found[1], key, heading)), (found[1], key, heading))
     gas_wells = [well for well, channel in best if channel.name == "gas"]
     with_others = {well for well, channel in best if channel.name != "gas"}
-    if not gas_wells or 2 * len(best) < len(sources) - len(gas_wells) * 4:
-        return {}
-    if not (told or _numbered(gas_wells) or set(gas_wells) <= with_others):
+    if not (gas_wells and (told or _numbered(gas_wells) or set(gas_wells) <= with_others)):
         return {}
     return {key: (well, channel, heading) for (well, channel), (_, key, heading) in best.items()}
 
@@ -126,15 +126,13 @@ def _bare(table: Table, sources: dict[str, Source], told: bool) -> dict[str, tup
         of_gas = unit is None or (unit.quantity in ("volume", "rate") and "bbl" not in unit.name)
         if of_gas and (told or not (_MEASUREMENT.search(spaced(name)) or find_unit(name, "flow"))):
             names[key] = name
-    with_units = all(sources[key].quantity for key in names) and len(names) > 1
+    # 'North (Mcf)' and 'South (Mcf)' are wells, but not 'Wet Gas (Mcf)' and 'Dry Gas (Mcf)'.
+    with_units = len(names) > 1 and all(sources[key].quantity and not names_gas(name) for key, name in names.items())
     one_well = any(channel.name in table.frame for channel in CHANNELS) and len(names) < 2
-    if not told and (one_well or 2 * len(names) < len(sources) or not (_numbered(list(names.values())) or with_units)):
-        return {}
-    if any(re.search(r"\bgas\b|气", spaced(name)) for name in names.values()) and not (
-        told or _numbered(list(names.values()))
-    ):
-        return {}
-    return {key: (name, GAS, BY_WELL) for key, name in names.items()}
+    like_wells = 2 * len(names) >= len(sources) and (_numbered(list(names.values())) or with_units)
+    if told or (like_wells and not one_well):
+        return {key: (name, GAS, BY_WELL) for key, name in names.items()}
+    return {}
 
 
 def _numbered(names: list[str]) -> bool:
@@ -248,12 +246,8 @@ def _unit_groups(table: Table, name: str, alone: bool) -> list[tuple[np.ndarray,
         generic = re.fullmatch(r"|of measure\w*|(?:volume|vol|rate|prod\w*|measure\w*)|计量", subject)
         texts = list(cells.unique())
         own = (found := _channel(subject)) is not None and found[0].name == name
-        # A 'Unit' may also be a group of leases.
-        if own or (
-            alone
-            and generic
-            and any(find_unit(text) or re.search(r"(?i)m.?3|m³|cm$|btu|^[gt]j$", text) for text in texts)
-        ):
+        holds_units = any(find_unit(text) or _UNKNOWN_UNIT.search(text) for text in texts)  # and not leases
+        if own or (alone and generic and holds_units):
             table.unused = {label: [h for h in unused if h != header] for label, unused in table.unused.items()}
             return [((cells == text).to_numpy(), text) for text in texts]
     return [(np.ones(len(table.frame), bool), "")]

@@ -87,7 +87,7 @@ def field_from_frame(frame: pd.DataFrame, like: Field) -> Field:
         clock="calendar" if like.calendar else "age",
     )
     table = _records(frame, settings, False, settings_group=None)
-    if "well" not in table.sources and "well" not in table.headers and table.frame["well"].nunique() == 1:
+    if "well" not in table.sources:
         if len(like.names) > 1:
             raise table.request.lacking(table.labels[0], table.headers, "well")
         table.frame["well"] = like.names[0]

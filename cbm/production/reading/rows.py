@@ -11,7 +11,7 @@ from cbm.production.reading.channels import some
 from cbm.production.reading.headers import CHANNELS
 from cbm.production.reading.settings import Settings, typed
 from cbm.production.reading.steps import find_step
-from cbm.production.reading.wording import read_header
+from cbm.production.reading.wording import names_gas, read_header
 from cbm.tables import Source, Table, stack
 from cbm.tables.cells import as_text
 from cbm.tables.columns import plain, split_header
@@ -110,10 +110,10 @@ def _filled(table: Table) -> Table:
 
 def _of_production(pieces: list[Table], notes: list[str]) -> list[Table]:
     """A sheet of prices or events has dates too. One whose gas is under an unknown header must not pass for such."""
-    with_gas = any("gas" in piece.frame for piece in pieces)
+    with_gas = {piece.origins[0] for piece in pieces if "gas" in piece.frame}
     kept = []
     for piece in pieces:
-        if "gas" not in piece.frame and (not with_gas or _may_hold_gas(piece)):
+        if not with_gas or (piece.origins[0] not in with_gas and _may_hold_gas(piece)):
             lacking = str(piece.request.lacking(piece.labels[0], piece.headers, "gas"))
             if "well" not in piece.frame and "api" not in piece.frame:
                 lacking += " If each column is one well's gas, set dataset.well_names=headers."
@@ -127,15 +127,10 @@ def _of_production(pieces: list[Table], notes: list[str]) -> list[Table]:
 
 def _may_hold_gas(piece: Table) -> bool:
     wanted = {column.name for column in piece.request.columns}
-    wordings = [read_header(source.header) for name, source in piece.sources.items() if name not in wanted]
-    return (
-        any(
-            ({"gas", "气"} & set(each.words) and "price" not in each.words)
-            or (each.unit and "bbl" not in each.unit.name)
-            for each in wordings
-        )
-        and piece.sources.get("water", Source(piece.headers[0])).header in piece.headers
-    )
+    headers = [source.header for name, source in piece.sources.items() if name not in wanted]
+    units = [unit for header in headers if (unit := read_header(header).unit)]
+    named = any(names_gas(header) and "price" not in header.casefold() for header in headers)
+    return named or any("bbl" not in unit.name for unit in units)
 
 
 def _one_step(pieces: list[Table], notes: list[str]) -> list[Table]:

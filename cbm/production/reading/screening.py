@@ -44,8 +44,8 @@ def _refuse_changed_unit(field: Field, where: Where) -> None:
             at_step = np.zeros((step + 1, len(wells)), bool)
             at_step[step] = True
             raise UserError(
-                f"{where(at_step)}: from {field.label(step)} on, every well's gas is {factor:.3g} times what it was, as "
-                "if the unit changed. Save the two parts as two files, each with its unit in its header, and give "
+                f"{where(at_step)}: from {field.label(step)} on, every well's gas is {factor:.3g} times what it was, "
+                "as if the unit changed. Save the two parts as two files, each with its unit in its header, and give "
                 "their folder. If the change is real, set dataset.as_recorded=true."
             )
 

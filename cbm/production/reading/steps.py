@@ -146,8 +146,11 @@ def lone_records(well: np.ndarray, number: np.ndarray, step: Step) -> np.ndarray
 
 def find_clock(well: np.ndarray, number: np.ndarray, header: str = "") -> str:
     """For numbered steps: 'age' or 'calendar'."""
-    spans = pd.Series(number).groupby(well).agg(["min", "max"]).nunique()
-    return "age" if SAYS_AGE.search(header) or (spans["min"] == 1 and spans["max"] > 1) else "calendar"
+    spans = pd.Series(number).groupby(well).agg(["min", "max"])
+    later = number > spans["max"].min()
+    stray = later.sum() <= 3 and 4 * len(np.unique(well[later])) <= len(spans)  # a row past an end that all share
+    ragged = later.any() and not stray
+    return "age" if SAYS_AGE.search(header) or (spans["min"].nunique() == 1 and ragged) else "calendar"
 
 
 def days_in_step(number: np.ndarray, step: str, dated: bool) -> np.ndarray | float:

@@ -86,13 +86,14 @@ _GLUED = re.compile("|".join(sorted((word for word in _KNOWN if len(word) > 2), 
 _CUMULATIVE = re.compile(r"\b(?:cum|cumul\w*|accum\w*|to date|[ylm]td|running)\b|累")
 _PRODUCING_DAY = re.compile(r"\b(?:(?:producing|prod|operat\w+|stream|flowing) day|day on|pd)\b|开 井|生 产 日")
 _CALENDAR_DAY = re.compile(r"\b(?:calendar|cal|cd)\b|日 历")
-_DAILY = re.compile(r"\b(?:daily|per day|cal\w* day|cd)\b|日")
+_DAILY = re.compile(r"\b(?:daily|per day|cal\w* day|cd)\b|日(?! [期报])")
 _RATE = re.compile(r"\b(?:rate|day|avg|average|mean|q[gw]|q gas|q water)\b|均")
 _MONTHLY = re.compile(r"\b(?:monthly|month|mon)\b|月")
 _MULTIPLE = re.compile(r"(?i)thousand|hundred|\b(?:[mb]ill\w*|mn|mio|0+s?)\b|[x×*] ?10|[十百千万亿]")
 _MULTIPLE_BEFORE = re.compile(r"(?i)(?:^|[\s_(\[])(?:[x×']?[01][\d^e,]*|k|mm?)[\s_*×]*$")
 _OTHER_PERIOD = re.compile(r"(?i)\s*(?:/|per\b)(?!\s*(?:prod|operat|stream|cal|[cp]d\b|day))")
 _CONDITIONS = re.compile(r"(?i)(?:@|\bat\b).*|\b(?:std|standard|normal|sales|on)\b|标[况准]")
+_CLAUSES = re.compile(r"(?i)[,;，；]|(?<=[)）])|\s(?=(?:gas|water|oil)\b)")
 _LONGEST_UNIT = 7  # words, as in 10 4 N m 3 per day
 
 
@@ -188,18 +189,26 @@ def rank_header(fluid: str, header: str) -> int | None:
     return (100 if wording.unknown else 0) + 10 * basis + plainness
 
 
+def title_words(title: str) -> Wording:
+    """What a title says of gas that has no header. It may have dates and much else, so only plain words count."""
+    plain_words = {"daily": r"\bdaily\b|per day|日产|日均", "cum": r"\bcumulative\b|累计产|累产"}
+    return Wording(tuple(word for word, pattern in plain_words.items() if re.search(pattern, title.casefold())))
+
+
 def read_title(title: str, fluid: str) -> list[Wording]:
     """The clauses that state a unit which may be the fluid's: 'Daily gas, Mcf; water, bbl', '单位：万方'."""
     stating: list[Wording] = []
     subject = "gas"
-    for clause in re.split(r"[,;，；]|\band\b", title):
+    for clause in _CLAUSES.split(title):
         wording = read_header(clause)
         for name, spellings in (*_FLUIDS.items(), ("oil", {"oil", "condensate", "油"})):
             if spellings & set(wording.words):
                 subject = name
                 break
-        barrels = wording.unit is not None and "bbl" in wording.unit.name
-        fits = (subject == fluid and not barrels) if fluid == "gas" else subject == fluid
-        if fits and _find_unit(unicodedata.normalize("NFKC", clause)[:120]):
+        text = unicodedata.normalize("NFKC", clause)[:120]
+        found = _find_unit(text)
+        if found is None or subject != fluid or text[found[0] : found[1]].casefold() in ("cf", "bw", "kl"):  # initials
+            continue
+        if fluid == "water" or "bbl" not in found[2].name:
             stating.append(wording)
     return stating

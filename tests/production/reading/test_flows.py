@@ -132,7 +132,13 @@ def test_a_column_of_units(read):
 
 @pytest.mark.parametrize(
     "text",
-    ["Gas in Mcf, water in bbl\n{}", "{}\nAll volumes in Mcf: as reported\n", "{},,Mcf\n", "{}Units,,Mcf\n"],
+    [
+        "Gas in Mcf, water in bbl\n{}",
+        "Pad CF-2: Oil (bbl) Gas (Mcf) Water (bbl)\n{}",
+        "{}\nAll volumes in Mcf: as reported\n",
+        "{},,Mcf\n",
+        "{}Units,,Mcf\n",
+    ],
 )
 def test_a_unit_above_or_under_the_table(read, text):
     assert_rates(read(text.format(monthly(gas=volumes() / MCF).to_csv(index=False))))
@@ -217,6 +223,11 @@ def test_wells_in_merged_cells_over_their_fluids(read):
     values = np.stack([volumes(), volumes(WATER)], axis=-1).reshape(24, 10)
     head = "," + ",,".join(WELLS) + ",\nmonth" + ",Gas (m3),Water (m3)" * 5 + "\n"
     assert_rates(read(head + pd.DataFrame(values, MONTHS).to_csv(header=False)), water=WATER)
+
+
+def test_a_date_in_a_title_says_no_rate(read):
+    wide = pd.DataFrame(volumes() / 1e4, MONTHS.rename("年月"), WELLS)
+    assert_rates(read("产气量 单位：万方 制表日期：2024年1月5日\n" + wide.to_csv()))
 
 
 def test_headers_that_may_be_measurements_are_no_wells(read):

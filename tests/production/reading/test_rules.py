@@ -1,6 +1,10 @@
+import inspect
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
 from cbm.errors import UserError
 from cbm.production.reading import assembling, field_from_frame, read_field
@@ -162,3 +166,11 @@ def test_published_files(shared):
     assert not spe.calendar
     well = read_field(shared / "fruitland/production_30-045-29202.csv")
     assert (well.values.shape, well.channels, well.step) == ((357, 1, 3), ("gas", "water", "uptime"), "month")
+
+
+def test_the_arguments_are_the_configs_keys():
+    config = yaml.safe_load((Path(__file__).parents[3] / "conf/dataset/table.yaml").read_text("utf-8"))
+    defaults = {name: parameter.default for name, parameter in inspect.signature(read_field).parameters.items()}
+    del config["_target_"], config["production"], defaults["production"]
+    unset = {key: None for key, value in config.items() if isinstance(value, dict) and not any(value.values())}
+    assert config | unset == defaults

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from cbm.production.reading import check, read_field
@@ -69,6 +69,11 @@ def test_a_real_outage_survives(read, rows):
     frame = pd.concat([clean(), rows])
     assert read(frame).digest() == read(frame, as_recorded=True).digest()
     assert read(frame).label(-1) == rows["month"].max()
+
+
+def test_a_stray_row_does_not_turn_day_numbers_into_ages(read):
+    days = pd.DataFrame({"well": np.repeat(WELLS, 40), "day": np.tile(range(40), 5), "gas": 9})
+    assert read(pd.concat([days, days[:1].assign(day=90)])).digest() == read(days).digest()
 
 
 def test_a_short_daily_outage_and_one_wells_shut_in_survive(read):
@@ -191,14 +196,13 @@ def faulty_fields(draw):
     return frame, faulty
 
 
-@settings(max_examples=40)
 @given(faulty_fields())
 def test_one_fault_moves_the_years_forecast_by_under_two_percent(frames):
     right, faulty = (years_forecast(read_field(frame)) for frame in frames)
     assert faulty == pytest.approx(right, rel=0.02)
 
 
-@pytest.mark.parametrize(("name", "cuts"), [("turner/production.csv", 36), ("gulf/production.csv.gz", 6)])
+@pytest.mark.parametrize(("name", "cuts"), [("turner/production.csv", 36), ("gulf/production.csv.gz", 4)])
 def test_real_last_months_stand(shared, name, cuts):
     frame = pd.read_csv(shared / name, dtype={"well": str}, parse_dates=["date"])
     frame = frame[frame["date"] < "2009-01"] if "gulf" in name else frame  # with hurricanes Gustav and Ike
