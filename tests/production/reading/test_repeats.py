@@ -6,15 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.production.reading.records import (
-    WELLS,
-    advised,
-    assert_rates,
-    clean,
-    monthly,
-    noted,
-    volumes,
-)
+from tests.production.reading.records import WELLS, advised, assert_rates, clean, monthly, noted, volumes
 
 
 def shares(header, **parts):

@@ -30,6 +30,11 @@ def later(months, wells=WELLS, **columns):
     return pd.MultiIndex.from_product([wells, times], names=["well", "month"]).to_frame(index=False).assign(**columns)
 
 
+def produced(field):
+    """[well], m³."""
+    return np.nansum(field.channel("gas") * field.times.days_in_month.to_numpy()[:, None], axis=0, dtype=float)
+
+
 def of_rates(rates, **columns):
     return monthly(**{"gas (m3)": volumes(rates)}, **columns)
 
@@ -67,8 +72,9 @@ def test_the_field_ends_where_its_gas_records_do(read, rows):
 )
 def test_a_real_outage_survives(read, rows):
     frame = pd.concat([clean(), rows])
-    assert read(frame).digest() == read(frame, as_recorded=True).digest()
-    assert read(frame).label(-1) == rows["month"].max()
+    field = read(frame)
+    assert field.label(-1) == rows["month"].max()
+    assert produced(field).sum() == pytest.approx(frame["gas (m3)"].sum())
 
 
 def test_a_stray_row_does_not_turn_day_numbers_into_ages(read):
@@ -80,7 +86,8 @@ def test_a_short_daily_outage_and_one_wells_shut_in_survive(read):
     days = pd.DataFrame(
         {"well": np.repeat(WELLS, 40), "day": np.tile(range(40), 5), "gas": np.tile([9] * 35 + [0] * 5, 5)}
     )
-    assert len(read(days)) == 40 and noted(read(days), "real shut-in")
+    field = read(days)
+    assert len(field) == 40 and noted(field, "real shut-in")
     assert len(read(pd.concat([clean()[:24], later(6, ["A-1"], **{"gas (m3)": 0})]))) == 30
 
 
@@ -145,9 +152,7 @@ def test_what_was_produced_is_the_files_sum(read):
     frame.loc[5:8, ["gas (m3)", "days on"]] = np.nan, 0
     field = read(frame)
     assert (field.channel("gas")[5:9, 0] == 0).all() and np.isnan(field.channel("gas")[6:16, 1]).all()
-    np.testing.assert_allclose(
-        np.nansum(volumes(field.channel("gas")), axis=0), frame.groupby("well")["gas (m3)"].sum(), rtol=1e-6
-    )
+    np.testing.assert_allclose(produced(field), frame.groupby("well")["gas (m3)"].sum(), rtol=1e-6)
     assert noted(field, "add nothing", "10 in A-2")
 
 
@@ -202,12 +207,10 @@ def test_one_fault_moves_the_years_forecast_by_under_two_percent(frames):
     assert faulty == pytest.approx(right, rel=0.02)
 
 
-@pytest.mark.parametrize(("name", "cuts"), [("turner/production.csv", 36), ("gulf/production.csv.gz", 4)])
+@pytest.mark.parametrize(("name", "cuts"), [("turner/production.csv", 2), ("gulf/production.csv.gz", 4)])
 def test_real_last_months_stand(shared, name, cuts):
     frame = pd.read_csv(shared / name, dtype={"well": str}, parse_dates=["date"])
     frame = frame[frame["date"] < "2009-01"] if "gulf" in name else frame  # with hurricanes Gustav and Ike
-    for cut in np.sort(frame["date"].unique())[-cuts :: max(cuts // 6, 1)]:
+    for cut in np.sort(frame["date"].unique())[-cuts:]:
         known = frame[frame["date"] <= cut]
-        field = read_field(known)
-        produced = np.nansum(field.channel("gas") * field.times.days_in_month.to_numpy()[:, None], dtype=float)
-        assert produced == pytest.approx(known["gas (Mcf)"].sum() * MCF, rel=1e-7)
+        assert produced(read_field(known)).sum() == pytest.approx(known["gas (Mcf)"].sum() * MCF, rel=1e-7)

@@ -8,17 +8,7 @@ import pytest
 
 from cbm.errors import UserError
 from cbm.production.reading import read_field
-from tests.production.reading.records import (
-    MONTHS,
-    RATES,
-    WELLS,
-    advised,
-    assert_rates,
-    clean,
-    monthly,
-    noted,
-    volumes,
-)
+from tests.production.reading.records import MONTHS, RATES, WELLS, advised, assert_rates, clean, monthly, noted, volumes
 
 
 def write(path, hidden=(), **sheets):
