@@ -22,7 +22,7 @@ def assert_same_forecast(now, then):
     """Of the wells that were flowing. Ranges are calibrated as far as the trained horizon."""
     flowing = (then.status == "flowing").to_numpy()
     assert flowing.any() and list(now.well) == list(then.well)
-    np.testing.assert_allclose(now.forecast[flowing], then.forecast[flowing], rtol=1e-4, atol=1e-3)
+    np.testing.assert_allclose(now.p50[flowing], then.get("p50", then.forecast)[flowing], rtol=1e-4, atol=1e-3)
     calibrated = flowing & (then["range"] == "calibrated")
     np.testing.assert_allclose(now[["p90", "p10"]][calibrated], then[["p90", "p10"]][calibrated], rtol=1e-4, atol=1e-2)
 

@@ -15,8 +15,8 @@ import pytest
 from cbm.learning.splits import WellSplit
 from cbm.report.html import write_report
 from cbm.report.numbers import number
-from cbm.report.page import Section
-from cbm.report.production import sections
+from cbm.report.sections import sections_of
+from cbm.report.style import styled
 from cbm.task import Result
 from tests.fields import make_field
 from tests.production.outlook.fitting import predict, renamed, train
@@ -54,8 +54,14 @@ def trained(field):
 @pytest.fixture(scope="module")
 def page(field, trained, tmp_path_factory):
     result, folder = predict(field, trained[1], "field", horizon=100), tmp_path_factory.mktemp("report")
-    write_report("<i>field</i>", result, sections(result), folder, simulated=True)
+    result.verdict = f"{trained[0].verdict}\n{result.verdict}"
+    write_report("<i>field</i>", result, folder, simulated=True)
     return folder / "report.html"
+
+
+def sections(result):
+    with styled():
+        return sections_of(result)
 
 
 def unpack(line):
@@ -85,13 +91,13 @@ def test_the_page_holds_each_wells_rates_in_its_units(page, field):
 def test_a_backtest_has_its_figures(field, trained, tmp_path):
     names = field.names
     further = {
-        "edges.csv": pd.DataFrame({"source": names[:2], "target": names[1:3], "weight": 0.5}),
-        "gates.csv": pd.DataFrame({"well": names, "age_days": 200, "temporal": 0.6, "spatial": 0.4}),
-        "loss.csv": pd.DataFrame({"fit": "net", "epoch": [1, 2], "train_loss": [2, 1], "val_loss": [3, 2]}),
+        "edges": pd.DataFrame({"source": names[:2], "target": names[1:3], "weight": 0.5}),
+        "gates": pd.DataFrame({"well": names, "age_days": 200, "temporal": 0.6, "spatial": 0.4}),
+        "losses": pd.DataFrame({"fit": "net", "epoch": [1, 2], "train_loss": [2, 1], "val_loss": [3, 2]}),
     }
-    result = replace(trained[0], tables=trained[0].files | further)
+    result = replace(trained[0], **further)
     found = sections(result)
-    write_report("run", result, found, tmp_path, simulated=False)
+    write_report("run", result, tmp_path, simulated=False)
     figures = "field_totals map error_by_lead predicted_against_measured test_wells coverage loss gates"
     assert {path.stem for path in (tmp_path / "figures").iterdir()} == set(figures.split())
     assert "m³" not in (tmp_path / "report.html").read_text("utf-8")
@@ -118,7 +124,7 @@ def test_other_kinds_of_field(kind):
 
 def test_a_page_without_wells_has_no_script(tmp_path):
     table = pd.DataFrame({"case": ["<b>x</b>"], "mae": [1234.56]})
-    write_report("run", Result(notes=["a & b"]), [Section("Errors", table=table)], tmp_path, simulated=False)
+    write_report("run", Result(notes=["a & b"], summary=table), tmp_path, simulated=False)
     text = (tmp_path / "report.html").read_text("utf-8")
     assert "<script" not in text and "&lt;b&gt;x" in text and "1,235" in text and "a &amp; b" in text
 

@@ -1,31 +1,53 @@
-"""Fitting and predicting without the CLI."""
+"""Fitting and predicting without the CLI, and with a life model whose paths are known in closed form."""
 
-import tempfile
-from dataclasses import replace
-from pathlib import Path
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
+from cbm import lifecycle
 from cbm.learning.splits import TimeSplit
+from cbm.production import rolling
 from cbm.production.field import Field
 from cbm.production.models.persistence import Persistence
+from cbm.production.origins import Backtesting
+from cbm.production.stack.tail import Tail
 from cbm.production.task import Production
 
 DAYS = np.arange(400.0)
+DECLINE, SPREAD = 0.6, 0.2
 
 
-def train(field, horizon=30, model=None, units="metric", split=None):
-    """The result, and the fitted model as a saved run gives it back."""
-    task, model = Production(horizon, units, origins=4), model or Persistence()
-    with tempfile.TemporaryDirectory() as folder:
-        result = task.train(field, model, split or TimeSplit(), Path(folder))
-        return result, task.load(model, Path(folder))
+@dataclass(frozen=True)
+class Exponential:
+    """Each path declines from the well's last month by `DECLINE` a year, times a lognormal factor."""
+
+    shared: bool = True
+    """Whether all wells have the same factor on a path."""
+
+    def paths(self, lives, wells, months, count, seed):
+        factors = np.exp(SPREAD * ndtri((np.arange(count) + 0.5) / count))
+        by_well = [factors if self.shared else np.random.default_rng(well).permutation(factors) for well in wells]
+        last = np.nan_to_num(np.stack([rolling.last_value(lives.gas), rolling.last_value(lives.water)], axis=-1))
+        curve = last[wells, None] * np.exp(-DECLINE * np.arange(1, months + 1) / 12)[:, None]
+        return (np.transpose(by_well)[..., None, None] * curve).astype(np.float32)
+
+
+def train(field, horizon=30, model=None, units="metric", split=None, **tail):
+    """The scores and the fitted model."""
+    task = Production(horizon, units, Backtesting(origins=4), tail=Tail(**{"adapt": False, "paths": 80} | tail))
+    fitted, scores = lifecycle.train(task, field, model or Persistence(), split or TimeSplit())
+    return scores, fitted
+
+
+def changed(fitted, **parts):
+    """With other parts in its stack, such as a model or a life model."""
+    return replace(fitted, stack=replace(fitted.stack, **parts))
 
 
 def predict(field, fitted, units="metric", **request):
-    with tempfile.TemporaryDirectory() as folder:
-        return Production(units=units).predict(field, fitted, Path(folder), **request)
+    return Production(units=units).predict(field, fitted, None, **request)
 
 
 def field_of(gas, water=None, wells=None, **options):

@@ -6,35 +6,70 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from cbm.production.outlook.reserves import spacing_area
-from cbm.production.task import Production
+from cbm.production.lives import spacing_area
 from tests.fields import make_field
-from tests.production.outlook.fitting import DAYS, ending, field_of, predict, renamed, rows_of, train
+from tests.production.outlook.fitting import (
+    DAYS,
+    DECLINE,
+    SPREAD,
+    Exponential,
+    changed,
+    ending,
+    field_of,
+    predict,
+    renamed,
+    rows_of,
+    train,
+)
 
 MCF, BBL, PSI = 28.3168466, 0.158987295, 0.00689475729
 
 
-def test_volumes_add_up_and_their_ranges_do_not(fitted):
-    tables = predict(make_field(gaps=False), fitted, horizon=75).files
-    daily, monthly, field = (tables[name] for name in ("forecast.csv", "monthly.csv", "field_monthly.csv"))
+def test_means_add_up_and_ranges_do_not(real):
+    field = make_field(gaps=False)
+    result = predict(replace(field, wells=field.wells.assign(zone=list("NNNSSSSS"))), real, horizon=135)
+    daily, monthly, whole = result.rates, result.monthly, result.field_monthly
     summed = daily.groupby(["well", "target", daily.time.dt.strftime("%Y-%m")])[["forecast", "p90"]].sum()
     np.testing.assert_allclose(monthly.forecast, summed.forecast, rtol=1e-4)
     assert not np.allclose(monthly.p90, summed.p90, rtol=1e-3)
-    assert list(rows_of(monthly, "W01").days) == [14, 31, 30]
+    assert list(rows_of(monthly, "W01").days) == [14, 31, 30, 31, 29]
     wells = monthly.groupby(["target", "month"])[["forecast", "p90", "p10"]].sum()
-    np.testing.assert_allclose(field.forecast, wells.forecast, rtol=1e-5)
-    assert not np.allclose(field.p10 - field.p90, wells.p10 - wells.p90, rtol=0.01)
-    assert ((field.p90 < field.forecast) & (field.forecast < field.p10)).all()
+    np.testing.assert_allclose(whole.forecast, wells.forecast, rtol=1e-5)
+    assert ((whole.p10 - whole.p90).to_numpy() < wells.p10 - wells.p90).all()
+    assert ((whole.p90 < whole.p50) & (whole.p50 < whole.p10)).all()
+
+    assert list(result.totals)[:6] == ["well", "target", "forecast", "p90", "p50", "p10"]
+    total = result.totals[result.totals.well.isna()].set_index("target").forecast
+    zones = [table[table.by == "zone"] for table in (result.group_monthly, result.group_yearly, result.group_totals)]
+    for table in (daily, result.field_rates, result.yearly, result.field_yearly, result.totals.dropna(), *zones):
+        np.testing.assert_allclose(table.groupby("target").forecast.sum(), total, rtol=1e-5)
+    reserves = result.group_reserves.groupby("by").eur.sum()
+    np.testing.assert_allclose(reserves, result.reserves.eur.sum(), rtol=1e-5)
 
 
-def test_totals_of_fewer_wells_than_the_run_had_are_less_sure(fitted):
-    def spread(count):
-        tables = predict(field_of(dict.fromkeys("ABCDEFGH"[:count], 900 + 100 * np.sin(DAYS))), fitted).files
-        return [(tables[name].p10 - tables[name].p90).sum() for name in ("field_monthly.csv", "monthly.csv")]
+def test_a_total_has_the_range_of_the_sum_of_its_paths(fitted):
+    """Lognormal factors of one spread: whole where the wells share them, and by the root of their number if not."""
+    field = field_of(dict.fromkeys("ABCDEFGHIJKLMNOP", np.full(400, 900.0)))
+    for shared, spread in ((True, SPREAD), (False, SPREAD / 4)):
+        totals = predict(field, changed(fitted, model=None, life=Exponential(shared)), horizon=365).totals
+        well, whole = totals.iloc[0], totals.iloc[-2]
+        assert well.forecast / well.p50 == pytest.approx(np.exp(SPREAD**2 / 2), rel=0.002)
+        assert np.log(well.p10 / well.p90) == pytest.approx(2 * 1.2816 * SPREAD, rel=0.01)
+        assert np.log(whole.p10 / whole.p90) == pytest.approx(2 * 1.2816 * spread, rel=0.01 if shared else 0.25)
 
-    alone, two, whole = (total / wells for total, wells in map(spread, (1, 2, 8)))
-    assert alone == pytest.approx(1)
-    assert two - whole == pytest.approx((1 - whole) * (2**-0.5 - 8**-0.5) / (1 - 8**-0.5), abs=1e-3)
+
+def test_a_hindcast_is_the_forecast_of_one_horizon_ago_beside_what_was_made(fitted):
+    field = field_of({"A": 2000 - DAYS, "B": 900 + DAYS})
+    result = predict(field, fitted, horizon=50)
+    then = predict(field.until(349), fitted, horizon=50).totals.query("target == 'gas'")
+    np.testing.assert_allclose(result.hindcast[["forecast", "p90", "p10"]], then[["forecast", "p90", "p10"]], 1e-5)
+    assert list(result.hindcast.actual) == [(2000 - DAYS[350:]).sum(), (900 + DAYS[350:]).sum(), 50 * 2900]
+    assert "Hindcast: made at 2021-12-16" in result.verdict
+    assert "too short for a hindcast of 3 years" in predict(field, fitted, horizon=1096).verdict
+
+
+def test_a_hindcast_uses_no_model_that_has_seen_its_dates(real):
+    assert "by the life model alone" in predict(make_field(steps=400), real, horizon=200).verdict
 
 
 def test_a_monthly_field_counts_each_months_own_days():
@@ -66,17 +101,21 @@ def test_field_units(fitted):
 
 
 def test_eur_of_an_exponential_decline_and_its_gas_in_place(fitted):
-    decline = 0.6 / 365.25
+    decline, fitted = DECLINE / 365.25, changed(fitted, model=None)
     gas = 2000 * np.exp(-decline * DAYS)
-    rock = {"thickness": [10, 1, np.nan], "gas_content": 12.0}
-    field = field_of({"A": gas, "B": gas, "C": ending(gas, 100, np.nan)}, wells=rock)
-    table = predict(field, fitted, abandonment=150, drainage_area=2).files["reserves.csv"]
-    # Persistence holds the last rate for the model's 30 days before the decline goes on.
-    assert table.eur[0] == pytest.approx((2000 - 150) / decline + 30 * gas[-1], rel=0.01)
+    rock = {"thickness": [10, 1, np.nan, np.nan], "gas_content": 12.0}
+    gapped = np.where((DAYS >= 100) & (DAYS < 110), np.nan, gas)
+    field = field_of({"A": gas, "B": gas, "C": ending(gas, 100, np.nan), "D": gapped}, wells=rock)
+    table = predict(field, fitted, abandonment=150, drainage_area=2).reserves
+    assert table.eur_p50[0] == pytest.approx((2000 - 150) / decline, rel=0.01)
+    assert table.remaining_p10[0] == pytest.approx((gas[-1] * np.exp(1.2816 * SPREAD) - 150) / decline, rel=0.02)
+    assert (table.decline[0], table.b[0]) == pytest.approx((DECLINE, 0), abs=0.01)
+    assert table.years_left[0] == pytest.approx(np.log(gas[-1] / 150) / DECLINE, abs=0.1)
     assert table.gas_in_place[0] == pytest.approx(20_000 * 10 * 1.35 * 12)
-    assert list(table.check) == ["", "EUR exceeds gas in place", ""]
+    assert list(table.check) == ["", "EUR exceeds gas in place", "", ""]
     assert table.eur[2] == pytest.approx(gas[:-100].sum(), rel=1e-5)
-    assert predict(field, fitted, horizon=900, abandonment=150).files["reserves.csv"].eur.equals(table.eur)
+    assert (table.produced[3], table.estimated_in_gaps[3]) == pytest.approx((np.nansum(gapped), 10 * gas[99]))
+    assert predict(field, fitted, horizon=900, abandonment=150, drainage_area=2).reserves.eur.equals(table.eur)
 
 
 def test_spacing_gives_the_area_in_the_plane_of_the_seam():
@@ -109,7 +148,8 @@ def test_a_field_younger_than_a_month_has_an_empty_watch_list(fitted):
 
 def test_the_workbook_keeps_names_as_text(fitted, tmp_path):
     names = ["=1+1", "007", "{=1+1}", "https://example.invalid", "../up", "<b>x</b>", "白杨河-1", "NA"]
-    result = Production().predict(renamed(make_field(), names), fitted, tmp_path)
+    result = predict(renamed(make_field(), names), fitted)
+    result.write_more(tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["forecast.xlsx"]
     book = openpyxl.load_workbook(tmp_path / "forecast.xlsx")
     cells = book["Wells by month"]["A"][1:]

@@ -5,11 +5,12 @@ import pandas as pd
 import pytest
 
 from cbm.errors import UserError
+from cbm.production.models.arps import DeclineCurve
 from cbm.production.models.persistence import Persistence
 from cbm.production.models.simulation import Simulation
-from cbm.production.outlook import answer
+from cbm.production.outlook.prediction import answer
 from tests.fields import make_field
-from tests.production.outlook.fitting import DAYS, ending, field_of, predict, rows_of
+from tests.production.outlook.fitting import DAYS, changed, ending, field_of, predict, rows_of
 
 STEADY = np.full(len(DAYS), 500.0)
 DECLINING = 2000 * np.exp(-0.6 * DAYS / 365.25)
@@ -26,26 +27,41 @@ class Recovering(Persistence):
 
 
 def test_a_flowing_well_has_the_models_own_numbers_and_ranges(fitted):
-    field, fitted = make_field(gaps=False), replace(fitted, model=Falling())
-    table = predict(field, fitted).files["forecast.csv"]
-    rates, signs = fitted.forecast(field, field.names, 30)
-    assert list(table)[:6] == ["well", "time", "target", "forecast", "p90", "p10"]
-    for name, expected in zip(("forecast", "p90", "p10"), (rates, *fitted.ranges.bounds(rates, signs)), strict=True):
+    field, fitted = make_field(gaps=False), changed(fitted, model=Falling())
+    table, rates = predict(field, fitted).rates, Falling().forecast(field, field.names, 30)
+    bounds = fitted.ranges.bounds(rates, fitted.ranges.steadiness(field, field.names, field.targets))
+    assert list(table)[:7] == ["well", "time", "target", "forecast", "p90", "p10", "p50"]
+    for name, expected in zip(("p50", "p90", "p10"), (rates, *bounds), strict=True):
         np.testing.assert_allclose(rows_of(table, "W03", "water")[name], expected[2, :, 1], atol=1e-3)
     assert list(rows_of(table, "W03").time) == list(pd.date_range(field.times[-1], periods=31)[1:])
     assert set(table.method) == {"model"}
     pd.testing.assert_frame_equal(answer(field, fitted), table)
-    short = predict(field, fitted, horizon=5).files["forecast.csv"]
-    assert list(rows_of(short, "W03").forecast) == list(rows_of(table, "W03").forecast[:5])
+    short = predict(field, fitted, horizon=5).rates
+    assert list(rows_of(short, "W03").p50) == list(rows_of(table, "W03").p50[:5])
 
 
-def test_the_decline_curve_joins_the_model_and_keeps_the_wells_decline(fitted):
-    result = predict(field_of({"A": DECLINING}), replace(fitted, model=Falling()), horizon=400)
-    rows = rows_of(result.files["forecast.csv"], "A")
+def test_the_life_model_joins_the_model_with_no_step(fitted):
+    rows = rows_of(predict(field_of({"A": DECLINING}), changed(fitted, model=Falling()), horizon=1500).rates, "A")
+    assert (np.abs(np.diff(np.log(rows[["forecast", "p90", "p50", "p10"]][25:]), axis=0)) < 0.02).all()
+    assert rows.p50.iloc[-1] == pytest.approx(DECLINING[-1] * np.exp(-0.6 * 1500 / 365.25), rel=0.01)
+    assert list(rows.method) == ["model"] * 30 + ["life model"] * 1470
+    assert list(rows["range"]) == ["calibrated"] * 30 + ["sampled"] * 1470
+
+
+def test_a_decline_curve_joins_the_model_and_keeps_the_wells_decline(fitted):
+    along = changed(fitted, model=Falling(), tail=replace(fitted.stack.tail, follows="decline"))
+    rows = rows_of(predict(field_of({"A": DECLINING}), along, horizon=400).rates, "A")
     expected = 0.8 * DECLINING[-1] * np.exp(-0.6 * np.arange(371) / 365.25)
-    np.testing.assert_allclose(rows.forecast[29:], expected, rtol=0.01)
+    np.testing.assert_allclose(rows.p50[29:], expected, rtol=0.01)
     assert list(rows.method) == ["model"] * 30 + ["decline curve"] * 370
-    assert list(rows["range"]) == ["calibrated"] * 30 + ["extrapolated"] * 370
+
+
+def test_arps_goes_on_along_its_own_curve_to_its_terminal_decline(fitted):
+    model = DeclineCurve(terminal_decline=0.3)
+    model.targets = ("gas", "water")
+    harmonic = field_of({"A": 2000 / (1 + DAYS / 365.25)})
+    rates = rows_of(predict(harmonic, changed(fitted, model=model, endless=True), horizon=3000).rates, "A").p50
+    assert np.log(rates[2500] / rates[2865]) == pytest.approx(0.3, rel=0.01)
 
 
 @pytest.mark.parametrize(
@@ -58,52 +74,52 @@ def test_the_decline_curve_joins_the_model_and_keeps_the_wells_decline(fitted):
         (ending(STEADY, 2, [0, np.nan]), None, "down", "model after restart", 500),
         (ending(STEADY, 5, np.nan), None, "flowing", "model", 500),
         (ending(STEADY, 100, 10), None, "flowing", "model", 10),
-        (ending(STEADY, 100, 0), None, "shut in", "closed", 0),
-        (0 * STEADY, None, "shut in", "closed", 0),
+        (ending(STEADY, 100, 0), None, "shut in", "life model", 0),
+        (0 * STEADY, None, "shut in", "life model", 0),
         (ending(STEADY, 100, np.nan), None, "records ended", "closed", 0),
         (np.nan * STEADY, None, "records ended", "closed", 0),
-        (0 * STEADY, STEADY / 100, "dewatering", "model", 0),
-        (ending(np.nan * STEADY, 3, [100, 200, 300]), None, "flowing", "model", 300),
+        (0 * STEADY, STEADY / 100, "dewatering", "life model", 0),
     ],
 )
 def test_odd_wells(fitted, gas, water, status, method, rate):
     field = field_of({"odd": gas, "other": STEADY}, None if water is None else {"odd": water})
     result = predict(field, fitted, horizon=60)
-    rows = rows_of(result.files["forecast.csv"], "odd")
-    assert (rows.status[0], rows.method[0]) == (status, method)
-    np.testing.assert_allclose(rows.forecast[:30], rate, rtol=0.01)
-    assert ((rows.p90 >= 0) & (rows.p90 <= rows.forecast) & (rows.forecast <= rows.p10)).all()
+    rows = rows_of(result.rates, "odd")
+    assert (rows.status[0], rows.method[10]) == (status, method)
+    np.testing.assert_allclose(rows.p50[10:30], rate, rtol=0.01)
+    assert ((rows.p90 >= 0) & (rows.p90 <= rows.p50) & (rows.p50 <= rows.p10)).all()
     if method == "closed":
         assert not rows.p10.any() and set(rows.method) == {"closed"}
-        assert not rows_of(result.files["monthly.csv"], "odd").p10.any()
+        assert not rows_of(result.monthly, "odd").p10.any()
     if status == "down":
-        assert rows.p90[0] == 0 < rows.p90[29]
+        assert rows.p90[0] == 0 < rows.p90[29] and rows.p50[0] <= 10
+
+
+def test_a_well_too_young_for_the_model_starts_from_its_present_rate(real):
+    field = field_of({"new": ending(np.nan * STEADY, 3, [100, 200, 300]), "other": STEADY})
+    rows = rows_of(predict(field, real).rates, "new")
+    assert set(rows.method) == {"life model"} and rows.p50[0] == pytest.approx(300, rel=0.1)
 
 
 def test_a_dewatering_well_keeps_lifting_water_even_when_down_for_a_day(fitted):
     field = field_of({"A": 0 * DAYS}, {"A": ending(DECLINING / 100, 1, 0)})
-    result = predict(field, fitted, horizon=200)
-    assert rows_of(result.files["forecast.csv"], "A", "water").forecast.between(7, 11).all()
-    assert result.files["reserves.csv"].eur.isna().all()
+    assert rows_of(predict(field, fitted, horizon=200).rates, "A", "water").p50[5:].between(7, 11).all()
 
 
-def test_a_rising_well_neither_soars_nor_collapses(fitted):
-    rows = rows_of(predict(field_of({"A": 2 * DAYS}), fitted, horizon=730).files["forecast.csv"], "A")
-    assert rows.forecast.between(0.9 * 798, 798).all()
-    assert rows.method.iloc[-1] == "held level"
+def test_a_rising_well_neither_soars_nor_collapses(real):
+    rows = rows_of(predict(field_of({"A": 2 * DAYS}), real, horizon=730).rates, "A")
+    assert rows.p50.between(0.5 * 798, 2.5 * 798).all()
 
 
-def test_a_declining_wells_high_case_stays_under_its_best_rate_for_years(fitted):
-    wide = replace(fitted.ranges, mix=0 * fitted.ranges.mix + 0.1, multiples=0 * fitted.ranges.multiples + 1)
-    tables = predict(field_of({"A": DECLINING}), replace(fitted, ranges=wide), horizon=3000).files
-    assert rows_of(tables["forecast.csv"], "A").p10.max() == pytest.approx(2000)
-    months = rows_of(tables["monthly.csv"], "A")
-    assert (months.p10 / months.days).max() == pytest.approx(2000)
+def test_a_declining_wells_high_case_stays_under_its_best_rate_for_years(real):
+    result = predict(field_of({"A": DECLINING}), real, horizon=3000)
+    months = rows_of(result.monthly, "A")
+    assert rows_of(result.rates, "A").p10.max() < 2000 and (months.p10 / months.days).max() < 2000
 
 
 def test_a_model_that_brings_a_well_back_keeps_its_forecast(fitted):
-    table = answer(field_of({"A": ending(STEADY, 2, 0)}), replace(fitted, model=Recovering()))
-    assert set(rows_of(table, "A").forecast) == {432}
+    table = answer(field_of({"A": ending(STEADY, 2, 0)}), changed(fitted, model=Recovering()))
+    assert set(rows_of(table, "A").p50) == {432}
 
 
 def test_wells_on_their_own_clocks_start_from_their_own_last_records(fitted):
@@ -113,7 +129,7 @@ def test_wells_on_their_own_clocks_start_from_their_own_last_records(fitted):
     assert (rows_of(table, "long").time[0], rows_of(table, "short").time[0]) == (401, 151)
     assert set(table.status) == {"flowing"}
     months = result.files["field_monthly.csv"]
-    assert (months.month_ahead[0], months.forecast[0]) == (1, 30 * 1500)
+    assert (months.month_ahead[0], months.p50[0]) == (1, pytest.approx(30 * 1500, rel=0.01))
     assert "time" not in result.files["field_forecast.csv"]
     with pytest.raises(UserError, match="own age"):
         predict(field, fitted, until=500)
@@ -136,15 +152,25 @@ def test_a_plan_is_followed_past_the_trained_horizon(fitted, tmp_path):
     plan = tmp_path / "plan.csv"
     plan.write_text(f"well,date,bhp,shut_in\nW01,{day[40]},,yes\nW01,{day[60]},,no\nW02,{day[50]},0.4,no\n")
     plan.write_text(plan.read_text() + f",{day[70]},0.3,no\n")  # for every well, which reopens none
-    table = predict(field, replace(fitted, model=model), horizon=90, plan=plan).files["forecast.csv"]
+    table = predict(field, changed(fitted, model=model, endless=True), horizon=90, plan=plan).rates
     paused, reopened, closed = (rows_of(table, well) for well in field.names)
     assert list(paused.forecast > 0) == list(paused.p10 > 0) == [True] * 40 + [False] * 20 + [True] * 30
     assert set(paused.method[40:60]) == {"planned shut-in"}
-    assert list(reopened.method) == ["closed"] * 50 + ["model"] * 40
+    assert list(reopened.method) == ["planned shut-in"] * 50 + ["model"] * 40
     assert not reopened.forecast[:50].any() and (reopened.forecast[55:] > 0).all()
     assert not closed.p10.any()
-    with pytest.raises(UserError, match="cannot use a plan"):
-        predict(field, fitted, plan=plan)
+    with pytest.raises(UserError, match="cannot follow a planned pressure"):
+        predict(field, fitted, horizon=90, plan=plan)
+
+
+def test_any_model_takes_shut_ins_and_return_dates(fitted):
+    field = field_of({"paused": STEADY, "shut in": ending(STEADY, 100, 0), "down": ending(STEADY, 2, 0)})
+    day = field.future_times(30)
+    plan = pd.DataFrame({"well": ["paused", "paused", "shut in", "down"], "date": day[[5, 10, 20, 15]]})
+    table = predict(field, fitted, plan=plan.assign(shut_in=["yes", "no", "no", "no"])).rates
+    assert list(rows_of(table, "paused").p50) == [500] * 5 + [0] * 5 + [500] * 20
+    assert list(rows_of(table, "shut in").p50) == [0] * 20 + [500] * 10
+    assert list(rows_of(table, "down").p50) == [0] * 15 + [500] * 15
 
 
 @pytest.mark.parametrize(
@@ -162,15 +188,15 @@ def test_until(fitted, until, last):
     [
         ({"horizon": 10**12}, "limit of 50 years"),
         ({"until": "9999-01-01"}, "limit of 50 years"),
-        ({"horizon": 0}, "whole number"),
+        ({"horizon": 0}, "1 or more"),
         ({"horizon": 1.5}, "whole number"),
         ({"horizon": "2023-01-01"}, "use until"),
         ({"horizon": 5, "until": 2030}, "not both"),
         ({"until": "2021-06"}, "not after the data"),
         ({"until": "03/04/2031"}, "year first"),
         ({"until": "2031-02-30"}, "not a date"),
-        ({"abandonment": -1}, "above zero"),
-        ({"drainage_area": "big"}, "above zero"),
+        ({"abandonment": -1}, "above 0"),
+        ({"drainage_area": "big"}, "a number"),
     ],
 )
 def test_bad_requests_are_refused(fitted, asked, message):

@@ -1,0 +1,72 @@
+"""What is delivered is what was scored, and it holds nothing from after its origin."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cbm
+from cbm.errors import Unsuitable
+from cbm.paths import CONF, options
+from tests.fields import make_field
+
+OF_OTHER_TASKS = re.compile(r"cbm\.(gas_content|surrogate)|- (cgan|lstm_proxy)")
+MODELS = [name for name in options("model") if not OF_OTHER_TASKS.search((CONF / f"model/{name}.yaml").read_text())]
+LIGHT = {"tail": {"paths": 20, "adapt": False}, "trainer": "quick", "impute": "last"}
+
+
+def troubled_field():
+    """At day 174 one well has been down for 3 days, one for 40, and one has yet to make gas."""
+    field = make_field(wells=5, steps=190)
+    values = field.values.copy()
+    values[172:175, 1, :2], values[135:178, 2, :2], values[:180, 3, 0] = 0, 0, 0
+    return replace(field, values=values)
+
+
+def trained(model, field):
+    settings = ["split.cutoff=2020-04-24", "backtest.stride=60", "backtest.origins=2", "trainer.max_steps=2"]
+    try:
+        return cbm.train(field, model, horizon=6, overrides=settings, **LIGHT)
+    except Unsuitable as error:
+        if "extra" not in str(error):
+            raise
+        pytest.skip(str(error))
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_a_backtest_equals_a_prediction_from_the_data_cut_at_its_origin(model):
+    field = troubled_field()
+    run = trained(model, field)
+    rows = run.to_frame()
+    predicted = run.model.task.answer(run.model.fitted, field.until(174).to_frame(), field)
+    scored = rows[rows.origin == field.times[174]].merge(predicted, on=["well", "lead", "target"])
+    assert set(scored.status) == {"flowing", "down", "shut in", "dewatering"}
+    same = {"forecast_x": "p50", "mean": "forecast_y", "p90_x": "p90_y", "p10_x": "p10_y"}
+    np.testing.assert_allclose(scored[list(same)], scored[list(same.values())], rtol=1e-4, atol=1e-3)
+
+
+def test_so_does_one_past_the_trained_horizon():
+    field = troubled_field()
+    run = trained("linear", field)
+    predicted = run.predict(field.until(114), horizon=70).to_frame()
+    scored = run.evaluate(horizon=70).to_frame().merge(predicted, on=["well", "lead", "target"])
+    assert scored.lead.max() == 70 and "life model" in set(scored.method)
+    np.testing.assert_allclose(scored[["forecast_x", "mean"]], scored[["p50", "forecast_y"]], rtol=1e-4, atol=1e-3)
+
+
+def test_the_future_moves_no_forecast_and_no_range():
+    field = troubled_field()
+    values = field.values.copy()
+    values[175:] *= 3
+    before, after = (trained("persistence", each).to_frame() for each in (field, replace(field, values=values)))
+    pd.testing.assert_frame_equal(before.drop(columns="actual"), after.drop(columns="actual"))
+
+
+@pytest.mark.parametrize("model", ["gcn_bigru", "xgboost"])
+def test_the_default_network_and_trees_beat_persistence(model):
+    cheap = {"trainer": {"epochs": 3, "epoch_size": 2560}, "impute": "last", "backtest": {"origins": 4}}
+    small = ["model.rows=8000", "model.trees=80"] if model == "xgboost" else ["model.hidden=16"]
+    run = cbm.train(make_field(wells=10, steps=300), model, horizon=20, overrides=small, tail=LIGHT["tail"], **cheap)
+    assert run.metrics["mae_ratio"] < 0.8
