@@ -41,7 +41,7 @@ ranges:  # of single steps within the trained horizon
   spans: {day: [7, 30, 365], month: [3, 6, 24]}  # over which a well's unsteadiness is measured
   other_side: 0.25  # each side takes this share of the other's width, since errors fall to one side partly by chance
   recalibrate_every: {day: 30, month: 3}  # steps between the earlier origins whose errors set the width at an origin
-  recalibrate_from: 8  # how many of them; 0: keep the width that validation gave
+  recalibrate_from: 4  # how many of them; 0: keep the width that validation gave
   validation_counts_as: 10.0  # forecasts, against those errors
 
 # The tuned constants of the networks and the trees (docs/methods.md).

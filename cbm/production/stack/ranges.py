@@ -37,7 +37,7 @@ class Calibration(Settings):
     spans: ByStep[tuple[Count, Count, Count]] = ByStep(day=(7, 30, 365), month=(3, 6, 24))
     other_side: Chance = 0.25
     recalibrate_every: ByStep[Count] = ByStep(day=30, month=3)
-    recalibrate_from: Whole = 8
+    recalibrate_from: Whole = 4
     validation_counts_as: Positive = 10.0
 
     def calibrate(self, run: Backtest) -> "Ranges":
