@@ -97,8 +97,9 @@ _ORDER_1 = {
 _STATUS_1 = {
     "shut_in_after": {"day": 30, "month": 2},
     "ended_after": {"day": 30, "month": 3},
+    "learned_until": {"day": 90, "month": 1},
     "trickle": 0.1,
-    "stays_down": 1.0,
+    "stays_down": 3.0,
     "may_stay_down": 9.0,
 }
 _TAIL_1 = {"follows": "decline", "terminal_decline": 0.05, "takes_over": False, "adapt": False}

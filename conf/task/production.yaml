@@ -23,8 +23,9 @@ sample:
 status:
   shut_in_after: {day: 30, month: 2}  # a well that has been down this long is shut in
   ended_after: {day: 30, month: 3}  # with no record for this long, its records have ended; monthly returns come in late
+  learned_until: {day: 90, month: 1}  # a model that learns forecasts a shut-in well this long; then the life model does
   trickle: 0.1  # under this share of its usual rate a well is down, since an outage seldom fills a whole step
-  stays_down: 1.0  # it comes back after this many times as long again
+  stays_down: 3.0  # it comes back after this many times as long again
   may_stay_down: 9.0  # and its P90 is zero for this many times as long
 tail:  # the life model, which gives the long tail and the sample paths (docs/life.md)
   follows: life  # what the median follows past the trained horizon; decline: each well's own decline curve

@@ -16,7 +16,7 @@ from cbm.production.stack.ranges import Ranges
 from cbm.production.stack.rates import Method, Rates
 from cbm.production.stack.scatter import scatter_of, scattered
 from cbm.production.stack.stack import Stack
-from cbm.production.stack.status import ENDED, Status
+from cbm.production.stack.status import ENDED, SHUT_IN, Status
 from cbm.production.stack.tail import around
 
 VALUES_AT_ONCE = 2_000_000  # wells x months x paths, or wells x leads
@@ -118,7 +118,7 @@ class Forecast:
         assert self.ranges is not None
         median = self.near.values[:, : self.calibrated_leads]
         p90, p10 = self.ranges.bounds(median, self.ranges.steadiness(self.history, self.wells, self.stack.targets))
-        idle = np.array([status.idle for status in self.statuses])[:, None]
+        idle = np.array([np.inf if status.name == SHUT_IN else status.idle for status in self.statuses])[:, None]
         p90[np.arange(self.calibrated_leads) < self.stack.status.may_stay_down * idle] = 0
         p90[self._ended], p10[self._ended] = 0, 0
         return Cases(p90, median, p10)

@@ -35,7 +35,7 @@ class Stack:
     def left_to_life(self, history: Field, positions: np.ndarray, statuses: Sequence[Status]) -> np.ndarray:
         """[well, target]: what the life model forecasts from the first lead on."""
         left = np.full((len(positions), len(self.targets)), self.model is None)
-        left[[status.name == SHUT_IN for status in statuses]] = True
+        left[self._long_shut_in(history, positions, statuses)] = True
         if self.tail.follows == "life" and not self.endless:
             left[len(history) - history.start[positions] < self.min_history] = True
             left[:, 0] |= ~np.any(history.channel("gas")[:, positions] > 0, axis=0)
@@ -47,8 +47,10 @@ class Stack:
         reach = max(leads, self.horizon) if self.endless else self.horizon
         rates = np.zeros((len(wells), reach, len(self.targets)), np.float32)
         methods = np.full(rates.shape, Method.MODEL, np.int8)
-        own = [statuses[position] for position in history.positions(wells)]
-        running = [row for row, status in enumerate(own) if status.name not in (SHUT_IN, ENDED)]
+        positions = history.positions(wells)
+        own = [statuses[position] for position in positions]
+        closed = self._long_shut_in(history, positions, own)
+        running = [row for row, status in enumerate(own) if status.name != ENDED and not closed[row]]
         if self.model is None or not running:
             return Rates(rates, methods)
         rates[running] = checked_forecast(self.model, history, [wells[row] for row in running], reach, self.targets)
@@ -65,6 +67,14 @@ class Stack:
         if self.tail.follows == "decline" and leads > reach:
             return along_declines(history, wells, self.targets, near, leads, self.tail.terminal_decline)
         return near
+
+    def _long_shut_in(self, history: Field, positions: np.ndarray, statuses: Sequence[Status]) -> np.ndarray:
+        """[well]. A model that has learned from a field's records knows best how wells return from short stops."""
+        shut_in = np.array([status.name == SHUT_IN for status in statuses])
+        if self.model is None or self.model.horizon is None:
+            return shut_in
+        lately = history.channel("gas")[-self.status.learned_until[history.step] :, positions]
+        return shut_in & ~np.any(lately > 0, axis=0)
 
     def _left_dead(self, as_if_running: Field, well: str, status: Status, rates: np.ndarray) -> bool:
         """Whether the model has the well under half its rate anywhere in the later half of its horizon."""

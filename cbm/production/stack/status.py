@@ -29,8 +29,9 @@ class StatusRules(Settings):
 
     shut_in_after: ByStep[Count] = ByStep(day=30, month=2)
     ended_after: ByStep[Count] = ByStep(day=30, month=3)
+    learned_until: ByStep[Count] = ByStep(day=90, month=1)
     trickle: ProperShare = 0.1
-    stays_down: NotNegative = 1.0
+    stays_down: NotNegative = 3.0
     may_stay_down: NotNegative = 9.0
 
     def of(self, history: Field) -> list[Status]:
