@@ -32,6 +32,7 @@ class _Saved(pydantic.BaseModel):
     endless: bool
     min_history: int
     targets: tuple[str, ...]
+    trained_horizon: int | None = None
     status: StatusRules
     tail: Tail
     outline: Outline
@@ -53,7 +54,8 @@ class Fitted:
 
     @property
     def horizon(self) -> int:
-        return self.stack.horizon
+        """The trained one, which is the default of a backtest and of a prediction."""
+        return self.stack.trained_horizon or self.stack.horizon
 
     @property
     def targets(self) -> tuple[str, ...]:
@@ -109,7 +111,7 @@ class Fitted:
         if saved.life_alone:
             return cls(Stack(None, life, *facts), None, saved.outline, saved.seen)
         model.load(folder / "forecaster")
-        return cls(Stack(model, life, *facts), Ranges.load(folder), saved.outline, saved.seen)
+        return cls(Stack(model, life, *facts, saved.trained_horizon), Ranges.load(folder), saved.outline, saved.seen)
 
 
 @dataclass(frozen=True)

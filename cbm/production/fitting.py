@@ -47,13 +47,15 @@ class Fitting:
         else:
             stack = self._stack(model, self.tail, self.tail.fit(None))
         ranges, validated = self._calibrate(stack, validation)
-        # Validation is forecast by a life model that has not seen it. What is kept has learned from that too.
+        if model.near_term and (own := self.tail.hands_over[train.step]) and own < stack.horizon:
+            stack = replace(stack, horizon=own, trained_horizon=stack.horizon)
         honest = self._fitted(stack, ranges, list(model.inherited))
+        # Validation is forecast by a life model that has not seen it. What is kept has learned from that too.
         fitted = replace(honest, stack=replace(stack, life=stack.tail.fit(validation.field)))
 
         def annotate(scores: Scores) -> None:
             scores.metrics["training_wells"] = int(self.partition.known.used.sum())
-            if ranges and (calibrated := int(ranges.leads[-1])) < fitted.horizon:
+            if ranges and (calibrated := int(ranges.leads[-1])) < stack.horizon:
                 scores.notes.append(
                     f"The validation data reach lead {calibrated}: ranges past it are the life model's."
                 )

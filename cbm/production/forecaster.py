@@ -61,6 +61,8 @@ class Forecaster(Settings, ABC):
     takes_plan: ClassVar[bool] = False
     endless: ClassVar[bool] = False
     """Whether it forecasts any horizon by itself. Any other model hands over to the long tail."""
+    near_term: ClassVar[bool] = False
+    """Whether it is at its best over a few months, so that by default the life model takes over from there."""
     is_life: ClassVar[bool] = False
     """Whether it is the life model, which needs no other beside it."""
     cheap: ClassVar[bool] = False

@@ -22,6 +22,7 @@ from cbm.production.splits import divide
 from cbm.production.stack.ranges import Calibration
 from cbm.production.stack.status import StatusRules
 from cbm.production.stack.tail import Tail
+from cbm.production.step import ByStep
 from cbm.settings import Count
 from cbm.task import Result, Scores, Task, Training
 
@@ -46,7 +47,9 @@ class Production(Task):
         return reading.check(data)
 
     def fit(self, data: Field, model: Forecaster, split: Split) -> Training:
-        return Fitting(self.status, self.tail, self.ranges, self.units, *self._divide(data, model, split)).fit(model)
+        # A horizon that the user names is the model's own throughout.
+        tail = replace(self.tail, hands_over=ByStep(None, None)) if self.horizon else self.tail
+        return Fitting(self.status, tail, self.ranges, self.units, *self._divide(data, model, split)).fit(model)
 
     def validate(self, data: Field, model: Forecaster, split: Split) -> dict[str, float]:
         """A trial is of the model alone, and its validation forecasts need no adapted life model."""

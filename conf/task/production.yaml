@@ -34,7 +34,8 @@ tail:  # the life model, which gives the long tail and the sample paths (docs/li
   adapt: true  # false: the pre-trained weights as they are
   max_steps: ${trainer.max_steps}  # a cap on the steps of adapting
   inputs: [water, bhp, uptime, gas_in_place]  # what it reads beside gas, where the field has them
-  level_fades: 12.0  # months in which the gap between the model's last rate and its own falls to 1/e
+  hands_over: {day: null, month: 3}  # with horizon=null, it takes over from a network or trees after this many steps
+  level_fades: {day: 12.0, month: 3.0}  # months in which the gap from the model's last rate to its own falls to 1/e
   width_fades: 3.0  # the same for the width of the range
   paths: 200  # a quarter as many for reserves
   seed: ${seed}

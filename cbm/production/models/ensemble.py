@@ -34,6 +34,8 @@ class Ensemble(Forecaster):
     evenness: NotNegative = 0.05
     knots: tuple[Count, ...] = KNOTS
 
+    near_term = True
+
     def __post_init__(self) -> None:
         super().__post_init__()
         if not self.members or not all(name.isidentifier() for name in self.members):

@@ -39,6 +39,8 @@ class BoostedTrees(Forecaster):
     channels: Sequence[str] | None = None
     recipe: Recipe = Recipe()
 
+    near_term = True
+
     def fit(self, train: Field, validation: Holdout) -> None:
         self.statistics, self.horizon = Statistics.of(train, self.channels), validation.horizon
         self.targets = self.statistics.targets

@@ -46,6 +46,7 @@ class NetworkForecaster(Forecaster):
     recipe: Recipe = field(default=Recipe(), kw_only=True)
 
     cheap = True
+    near_term = True
 
     def __post_init__(self) -> None:
         super().__post_init__()

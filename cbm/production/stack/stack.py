@@ -25,12 +25,14 @@ class Stack:
     status: StatusRules
     tail: Tail
     horizon: int
-    """The trained one."""
+    """How far the model forecasts: the trained horizon, unless it hands over before that."""
     endless: bool
     """Whether the model itself goes on past that."""
     min_history: int
     """Steps that a well needs before the model forecasts it."""
     targets: tuple[str, ...]
+    trained_horizon: int | None = None
+    """Where it is longer than `horizon`."""
 
     def left_to_life(self, history: Field, positions: np.ndarray, statuses: Sequence[Status]) -> np.ndarray:
         """[well, target]: what the life model forecasts from the first lead on."""

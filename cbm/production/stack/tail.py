@@ -11,9 +11,9 @@ from cbm.life import Lives
 from cbm.production.field import TARGETS, Field
 from cbm.production.lives import lives_of
 from cbm.production.stack.paths import Cases
-from cbm.production.step import DAYS_A_MONTH, Step
+from cbm.production.step import DAYS_A_MONTH, ByStep, Step
 from cbm.reservoir.decline import TERMINAL
-from cbm.settings import Positive, Settings, Whole
+from cbm.settings import Count, Positive, Settings, Whole
 
 if TYPE_CHECKING:
     from cbm.life import LifeModel
@@ -33,7 +33,8 @@ class Tail(Settings):
     adapt: bool = True
     max_steps: Whole | None = None
     inputs: tuple[Literal["water", "bhp", "uptime", "gas_in_place"], ...] = INPUTS  # type: ignore[assignment]
-    level_fades: Positive = 12.0
+    hands_over: ByStep[Count | None] = ByStep(day=None, month=3)
+    level_fades: ByStep[Positive] = ByStep(day=12.0, month=3.0)
     width_fades: Positive = 3.0
     paths: Annotated[int, pydantic.Field(ge=20, le=2000)] = 200
     seed: Whole = 0
@@ -67,7 +68,7 @@ class Tail(Settings):
         if reach >= median.shape[1]:
             return near[:, : median.shape[1]]
         last, later = np.s_[:, reach - 1 : reach], np.s_[:, reach:]
-        fade = _fade(median.shape[1] - reach, self.level_fades, step)
+        fade = _fade(median.shape[1] - reach, self.level_fades[step], step)
         gap = near[last] - median[last]
         # Below the median the gap is a share of it. Above, it declines as the well does, even if the median is zero.
         lower = median[later] * _ratio(np.minimum(gap, 0), median[last])

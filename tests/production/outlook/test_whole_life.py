@@ -83,3 +83,12 @@ def test_a_shorter_horizon_is_the_start_of_a_longer_one(real):
     field = make_field(wells=3)
     short, long = (predict(field, real, horizon=horizon).rates for horizon in (45, 200))
     pd.testing.assert_frame_equal(short, long[long.lead <= 45].reset_index(drop=True), rtol=1e-4, atol=1e-3)
+
+
+@pytest.mark.parametrize(("horizon", "own"), [(None, 3), (12, 12)])
+def test_on_months_a_network_hands_over_after_a_quarter_unless_a_horizon_is_named(horizon, own):
+    run = cbm.train(
+        make_field(4, 70, step="month", gaps=False), "bpnn", horizon=horizon, backtest={"origins": 1}, **LIGHT
+    )
+    methods = rows_of(run.predict().to_frame(), "W01").method
+    assert list(methods) == ["model"] * own + ["life model"] * (12 - own)

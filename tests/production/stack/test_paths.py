@@ -46,5 +46,5 @@ def test_the_scatter_of_normal_noise_is_its_tenth_percentile():
 @pytest.mark.parametrize("level", [50.0, 150.0])
 def test_a_models_last_level_fades_to_the_life_models(level):
     life = np.full((1, 40, 1), 100, np.float32)
-    joined = Tail(level_fades=12).joined(np.full((1, 4, 1), level), life, life, Step.MONTH)[0, :, 0]
-    np.testing.assert_allclose(joined, 100 + (level - 100) * np.exp(-np.maximum(np.arange(40) - 3, 0) / 12), 1e-5)
+    joined = Tail().joined(np.full((1, 4, 1), level), life, life, Step.MONTH)[0, :, 0]
+    np.testing.assert_allclose(joined, 100 + (level - 100) * np.exp(-np.maximum(np.arange(40) - 3, 0) / 3), 1e-5)
