@@ -15,13 +15,15 @@ from cbm.life.calibration import Calibration
 from cbm.life.examples import Examples, examples_of
 from cbm.life.layout import Layout
 from cbm.life.lives import Lives
-from cbm.life.network import Network, draw_running
+from cbm.life.network import Network, draw_running, log_rates
 
 STEPS = 80
 BATCH = 256
 PATHS = 4
-LEARNING_RATE = 2e-4
-ANCHOR = 0.3
+LEARNING_RATE = 3e-4
+HALF_LIFE = 24
+"""Months over which an origin loses half its weight: how a field is run changes."""
+ANCHOR = 1.0
 """The weight of the pull towards the pre-trained network, at leads that the field's past does not reach."""
 MOST_ORIGINS_BY_WELLS = 60_000
 MOST_EXAMPLES = 30_000
@@ -70,21 +72,25 @@ def _first_half(names: tuple[str, ...], wells: Tensor) -> Tensor:
     return torch.isin(wells, torch.tensor(ordered[: len(ordered) // 2], dtype=wells.dtype))
 
 
+def _weights(examples: Examples) -> Tensor:
+    return loss.importance(examples) * 0.5 ** ((examples.origin.max() - examples.origin) / HALF_LIFE)
+
+
 def _fitted(prior: Network, examples: Examples, layout: Layout, steps: int, generator: torch.Generator) -> Network:
     network = deepcopy(prior)
     optimiser = torch.optim.Adam(network.parameters(), fused=True)
-    chances = loss.importance(examples)
+    chances = _weights(examples)
     for step in range(steps):
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * min((step + 1) / 5, 2 * (1 - step / steps), 1)
         batch = examples[torch.multinomial(chances, BATCH, replacement=True, generator=generator)]
         draws = torch.randn(BATCH, PATHS, layout.draws, generator=generator)
         encoding = network.encode(batch.features)
-        running = draw_running(encoding.odds, batch.stopped, draws)
+        running = draw_running(encoding.odds, batch.flowing, draws)
         changes = network.decode(encoding, draws, running)
         with torch.no_grad():
             prior_encoding = prior.encode(batch.features)
             prior_changes = prior.decode(prior_encoding, draws, running)
-        moved = (changes - prior_changes).square().mean(dim=(1, 2))
+        moved = (_visible(changes) - _visible(prior_changes)).square().mean(dim=(1, 2))
         moved = moved + 0.01 * (encoding.odds - prior_encoding.odds).square().mean(dim=1)
         anchor = (moved * batch.rates[:, 0].isnan()).mean()
         total = loss.total(loss.scores(batch, encoding, changes, running, layout)).mean() + ANCHOR * anchor
@@ -93,6 +99,12 @@ def _fitted(prior: Network, examples: Examples, layout: Layout, steps: int, gene
         torch.nn.utils.clip_grad_norm_(network.parameters(), 0.5)
         optimiser.step()
     return network
+
+
+def _visible(steps: Tensor) -> Tensor:
+    """The steps of the log rate, but for those between rates that are next to nothing."""
+    levels = torch.log(log_rates(steps).exp() + 0.05)
+    return levels.diff(dim=-1, prepend=torch.zeros_like(levels[..., :1]))
 
 
 def _blend(first: Network, second: Network, share: float) -> Network:
@@ -119,9 +131,9 @@ def _best_share(prior: Network, fitted: list[Network], judges: list[Examples], l
 def _held_out_loss(network: Network, examples: Examples, layout: Layout) -> float:
     draws = torch.randn(len(examples), 8, layout.draws, generator=torch.Generator().manual_seed(0))
     encoding = network.encode(examples.features)
-    running = draw_running(encoding.odds, examples.stopped, draws)
+    running = draw_running(encoding.odds, examples.flowing, draws)
     parts = loss.scores(examples, encoding, network.decode(encoding, draws, running), running, layout)
-    return float((loss.total(parts) * loss.importance(examples)).mean())
+    return float((loss.total(parts) * _weights(examples)).mean())
 
 
 def _calibrated(fitted: list[Network], judges: list[Examples], layout: Layout, prior: Calibration) -> Calibration:

@@ -38,8 +38,10 @@ def ranks(network: Network, examples: Examples, layout: Layout, width: float) ->
         part = examples[rows]
         encoding = network.encode(part.features.float())
         draws = torch.randn(len(part), PATHS, layout.draws, generator=generator)
-        running = draw_running(encoding.odds, part.stopped, draws)
-        rates = log_rates(network.decode(encoding, widened(draws, width), running)[:, :, 0]).exp() * running.share
+        running = draw_running(encoding.odds, part.flowing, draws)
+        rates = (
+            log_rates(network.decode(encoding, widened(draws, width), running)[:, :, 0]).exp() * running.share[:, :, 0]
+        )
         paths, outcome = (loss.to_date(gas, layout)[..., columns] for gas in (rates, part.rates[:, :1]))
         below = (paths < outcome).sum(dim=1) + torch.rand(len(part), 1, generator=generator)
         found.append(torch.where(outcome[:, 0] > 0, below / (PATHS + 1), torch.nan))

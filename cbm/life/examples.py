@@ -19,8 +19,8 @@ class Examples:
     """[example, column]."""
     rates: torch.Tensor
     """[example, (gas, water), period]: mean rates over the well's scale, and NaN where not known."""
-    stopped: torch.Tensor
-    """Whether the well made nothing in the origin's month."""
+    flowing: torch.Tensor
+    """[example, (gas, water)] at the origin."""
     size: torch.Tensor
     """The well's scale over the mean of the field's examples."""
     well: torch.Tensor
@@ -54,7 +54,7 @@ def examples_of(
     return Examples(
         features=torch.from_numpy(described.matrix(names)[row, well]),
         rates=torch.from_numpy(rates.astype(np.float32)),
-        stopped=torch.from_numpy(described.idle[row, well] > 0),
+        flowing=torch.from_numpy(described.flowing[row, well]),
         size=torch.from_numpy(size.astype(np.float32)),
         well=torch.from_numpy(well),
         origin=torch.from_numpy(origins[row]),

@@ -1,4 +1,4 @@
-"""What the network reads of a well at an origin. Rates are relative to the well's own scale, so size drops out."""
+"""What the network reads of a well at an origin. Rates are relative to the well's own scale."""
 
 from dataclasses import dataclass
 
@@ -12,8 +12,23 @@ from cbm.life.series import known_mean, log, span_means
 
 Features = dict[str, np.ndarray]
 """Each is [origin, well] or [origin, well, span], and NaN where it is not known."""
-_POOLED = ("age", "since_peak", "below_best", "trend", "roughness", "stopped", "first_on_record", "water_gas_ratio")
-_POOLED_IF_KNOWN = ("rate_in_place", "recovery")
+GAUGE_FLOOR = 0.1
+"""MPa added to pressures, so that a gauge at zero has a logarithm."""
+_POOLED = (
+    "age",
+    "since_peak",
+    "below_best",
+    "trend",
+    "roughness",
+    "stopped",
+    "first_on_record",
+    "water_gas_ratio",
+    "no_gas_yet",
+    "rate_in_place",
+    "recovery",
+    "bhp_present",
+    "bhp",
+)
 
 
 @dataclass(frozen=True)
@@ -23,6 +38,8 @@ class Description:
     features: Features
     scale: np.ndarray
     """m³/d of gas and of water that the forecast is a multiple of. Water's is 0 in a field that has made none."""
+    flowing: np.ndarray
+    """Whether gas and water flowed in the origin's month. A new well counts as making water."""
     age: np.ndarray
     """Months on record."""
     idle: np.ndarray
@@ -41,15 +58,19 @@ def describe(lives: Lives, origins: np.ndarray, layout: Layout) -> Description:
     gas = np.where(np.isnan(gas) & (water >= 0) & (series.latest(gas > 0) < 0), 0, gas)  # blank before first gas
     running = (gas > 0) | (water > 0)
     age = np.maximum(origins[:, None] + 1 - lives.start, 0)
-    idle = np.minimum(origins[:, None] - series.latest(running)[origins], age)
+    last_running = series.latest(running)
+    idle = np.minimum(origins[:, None] - last_running[origins], age)
 
     features, gas_scale = _gas(gas, origins, age, layout)
     water_features, water_scale = _water(np.where(running, water, np.nan), origins, layout)
     features |= water_features | _controls(
         np.where(running, bhp, np.nan), np.where(running, uptime, np.nan), origins, layout
     )
+    features |= _desorption(gas, bhp, origins, features["bhp_present"][..., 0])
     features |= _in_place(lives.gas_in_place, gas, origins, gas_scale)
+    flowing = np.stack([gas[origins] > layout.trickle * gas_scale, (water[origins] > 0) | (age == 0)], axis=-1)
     features |= {
+        "flowing": flowing,
         "age": np.log1p(age) / 2 - 1,
         "new": age == 0,
         "idle": np.log1p(idle),
@@ -60,9 +81,11 @@ def describe(lives: Lives, origins: np.ndarray, layout: Layout) -> Description:
         "water_gas_ratio": log(water_scale / gas_scale) / 3 + 2,
     }
     active = (age > 0) & (idle < 12)
-    features |= siblings.pooled({name: features[name] for name in _POOLED + _POOLED_IF_KNOWN}, active, gas_scale)
+    features |= siblings.pooled({name: features[name] for name in _POOLED}, active, gas_scale)
+    features |= siblings.field_change(gas, age, origins, layout.field_lags)
+    features |= siblings.stops(last_running, origins)
     features |= siblings.type_curve(gas, lives.start, origins, gas_scale, layout.sibling_spans)
-    return Description(features, np.stack([gas_scale, water_scale], axis=-1), age, idle)
+    return Description(features, np.stack([gas_scale, water_scale], axis=-1), flowing, age, idle)
 
 
 def _gas(gas: np.ndarray, origins: np.ndarray, age: np.ndarray, layout: Layout) -> tuple[Features, np.ndarray]:
@@ -98,6 +121,7 @@ def _gas(gas: np.ndarray, origins: np.ndarray, age: np.ndarray, layout: Layout) 
         "no_gas_yet": best == 0,
         "produced": np.log1p(series.running_total(made)[origins + 1] / scale) / 2 - 1,
         "size": np.log(scale / typical) / 2,
+        "field_size": np.broadcast_to(np.log(typical / layout.default_rate) / 2 - 1, age.shape),
         "no_gas_in_field": np.broadcast_to(np.isnan(field_best), age.shape),
     }
     return features, scale
@@ -115,13 +139,14 @@ def _water(water: np.ndarray, origins: np.ndarray, layout: Layout) -> tuple[Feat
         "water_known": known * (scale > 0)[..., None],
         "water_below_best": log(series.ratio(best, scale)) / 2,
         "water_size": log(series.ratio(scale, typical)) / 2,
+        "water_best": log(series.ratio(best, known_mean(np.where(best > 0, best, np.nan), axis=1)[:, None])),
         "water_produced": np.log1p(series.ratio(series.running_total(water)[origins + 1], scale)) / 2,
     }
     return features, scale
 
 
 def _controls(bhp: np.ndarray, uptime: np.ndarray, origins: np.ndarray, layout: Layout) -> Features:
-    pressure = np.maximum(bhp, 0) + 0.1  # so that a gauge at zero has a logarithm
+    pressure = np.maximum(bhp, 0) + GAUGE_FLOOR
     present = series.last_positive(pressure, origins, 1)
     pressures, pressure_known = span_means(np.log(pressure), origins, layout.other_spans)
     highest = np.fmax.accumulate(pressure, axis=0)[origins]
@@ -136,6 +161,17 @@ def _controls(bhp: np.ndarray, uptime: np.ndarray, origins: np.ndarray, layout: 
     }
 
 
+def _desorption(gas: np.ndarray, bhp: np.ndarray, origins: np.ndarray, present: np.ndarray) -> Features:
+    """The pressure at first gas is near the coal's desorption pressure, and the drawdown below it drives the rate."""
+    first_gas = np.where((gas > 0).any(axis=0), (gas > 0).argmax(axis=0), len(gas))
+    seen = np.where(first_gas <= origins[:, None], first_gas, -1)
+    at_first_gas = np.log(np.maximum(series.at(bhp, seen), 0) + GAUGE_FLOOR)
+    return {
+        "below_first_gas": at_first_gas - present,
+        "below_field_first_gas": known_mean(at_first_gas, axis=1)[:, None] - present,
+    }
+
+
 def _in_place(stated: np.ndarray, gas: np.ndarray, origins: np.ndarray, scale: np.ndarray) -> Features:
     produced = series.running_total(gas)[origins + 1] * DAYS_A_MONTH
     rate = span_means(gas, origins, (0, 3))[0][..., 0]
@@ -143,5 +179,6 @@ def _in_place(stated: np.ndarray, gas: np.ndarray, origins: np.ndarray, scale: n
     return {
         "in_place_known": np.isfinite(in_place),
         "rate_in_place": np.log(scale * 365 / in_place) / 1.5 + 2.5,
+        "richness": 2 * np.log(in_place / known_mean(np.where(produced > 0, in_place, np.nan), axis=1)[:, None]),
         "recovery": 3 * np.sqrt(produced / in_place),
     }

@@ -17,8 +17,11 @@ class Layout:
     other_spans: tuple[int, ...] = (0, 1, 2, 3, 6, 12, 24, 48)
     """Of water, pressure and uptime."""
     sibling_spans: tuple[int, ...] = (0, 3, 6, 12, 24, 36, 60, 120)
+    field_lags: tuple[int, ...] = (3, 6, 12, 24, 48)
     late_months: int = 2
     """Returns may come in this late. A well that is silent for longer makes nothing."""
+    trickle: float = 0.01
+    """Gas under this share of a well's scale counts as none."""
     default_rate: float = 1000.0
     """m³/d: the unit of gas for a field that has made none yet."""
     width: int = 256

@@ -15,14 +15,14 @@ def scores(
     examples: Examples, encoding: Encoding, steps: Tensor, running: Running, layout: Layout
 ) -> dict[str, Tensor]:
     """[example] for each key of WEIGHTS. The paths must be independent draws."""
-    rates = log_rates(steps).exp() * running.share[:, :, None]
+    rates = log_rates(steps).exp() * running.share
     gas, water = rates.unbind(2)
     true_gas, true_water = examples.rates.unbind(1)
     return {
         "volume": _crps(to_date(gas, layout), to_date(true_gas, layout), knee=1.0),
         "rate": _crps(gas, true_gas, knee=0.2),
         "water": _crps(water, true_water, knee=0.3),
-        "running": _state_loss(encoding.odds, examples),
+        "running": _state_loss(encoding.odds, examples, layout),
     }
 
 
@@ -49,9 +49,9 @@ def _crps(paths: Tensor, outcome: Tensor, knee: float) -> Tensor:
     return ((miss - spread / 2).mean(dim=1) * outcome.isfinite()).mean(dim=1)
 
 
-def _state_loss(odds: Tensor, examples: Examples) -> Tensor:
-    runs = (examples.rates > 0).any(dim=1)
-    before = torch.cat([~examples.stopped[:, None], runs[:, :-1]], dim=1)
+def _state_loss(odds: Tensor, examples: Examples, layout: Layout) -> Tensor:
+    runs = examples.rates[:, 0] > layout.trickle
+    before = torch.cat([examples.flowing[:, :1], runs[:, :-1]], dim=1)
     state = torch.where(before, RUNNING, torch.where(before.cumsum(dim=1) > 0, STOPPED, WAITING))
     chosen = odds.gather(1, state[:, None])[:, 0]
     misses = functional.binary_cross_entropy_with_logits(chosen, runs.float(), reduction="none")

@@ -9,7 +9,7 @@ from torch.nn import functional
 from cbm.life.layout import Layout
 
 WAITING, RUNNING, STOPPED = range(3)
-"""A well's state in a period: idle since before the origin; making gas or water; or idle after having run."""
+"""A well's state in a period: with no gas since before the origin; making gas; or with none after having made some."""
 LOG_RANGE = (-14.0, 9.0)
 
 
@@ -28,7 +28,7 @@ class Encoding(NamedTuple):
 
 
 class Running(NamedTuple):
-    """[well, path, period]: the shares of a period after which the well starts and stops; both 0 for an idle one."""
+    """[well, path, stream, period]: the shares of a period after which a stream starts and stops; both 0 if idle."""
 
     start: Tensor
     stop: Tensor
@@ -65,7 +65,7 @@ class Network(nn.Module):
 
     def decode(self, encoding: Encoding, draws: Tensor, running: Running) -> Tensor:
         """[well, path, stream, period]: steps of the log rate while running. `draws` is [well, path, draw]."""
-        hidden = encoding.context[:, None] + self.from_draws(torch.cat([draws, 1 - running.share], dim=-1))
+        hidden = encoding.context[:, None] + self.from_draws(torch.cat([draws, 1 - running.share[:, :, 0]], dim=-1))
         departures = (self.decoder(hidden) + self.direct(draws)).unflatten(-1, (2, -1))
         return encoding.steps[:, None] + encoding.spread[:, None] * departures
 
@@ -76,14 +76,15 @@ def log_rates(steps: Tensor) -> Tensor:
 
 
 @torch.no_grad()
-def draw_running(odds: Tensor, stopped: Tensor, draws: Tensor) -> Running:
+def draw_running(odds: Tensor, flowing: Tensor, draws: Tensor) -> Running:
     """A chain of states from the first draw, the lowest giving the most idle life. The second places starts and stops.
 
     Each period uses up part of one uniform number and hands on the rest, so stratified draws give stratified lives.
+    `flowing` is [well, stream] at the origin. Water flows with the gas and, if it flows alone now, until gas comes.
     """
     luck, place = torch.special.ndtr(draws[..., :2]).unbind(-1)
     idle_chances = torch.sigmoid(-odds).clamp(1e-6, 1 - 1e-6).permute(2, 1, 0)[..., None]
-    ran = ~stopped[:, None].expand_as(luck)
+    ran = flowing[:, :1].expand_as(luck)
     states = [ran]
     for chances in idle_chances:
         idle = torch.where(states[-1], chances[RUNNING], torch.where(ran, chances[STOPPED], chances[WAITING]))
@@ -91,9 +92,11 @@ def draw_running(odds: Tensor, stopped: Tensor, draws: Tensor) -> Running:
         luck = torch.where(runs, (luck - idle) / (1 - idle), luck / idle)
         ran = ran | runs
         states.append(runs)
-    on = torch.stack([*states, states[-1]], dim=-1).float()
+    gas = torch.stack([*states, states[-1]], dim=-1).float()
+    dewatering = (gas.cumsum(dim=-1) == 0) & flowing[:, 1, None, None]
+    on = torch.stack([gas, gas + dewatering], dim=2)
     before, during, after = on[..., :-2], on[..., 1:-1], on[..., 2:]
-    kept = (0.05 + 0.95 * place)[..., None]
-    start = (1 - before) * (1 - kept)
-    stop = 1 - (1 - after) * (1 - kept) * (1 - start)
+    lost = (0.95 * (1 - place))[..., None, None]
+    start = (1 - before) * lost
+    stop = 1 - (1 - after) * lost * (1 - start)
     return Running(start * during, stop * during)

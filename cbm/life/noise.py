@@ -6,6 +6,8 @@ from cbm.life.lives import Lives
 
 CHOICES = 64
 OWN_MONTHS = 36
+HIGHEST = 1.4
+"""A month far above its neighbours is mostly a usual one between outages."""
 DEFAULT_SPREAD = 0.08
 """Of the logarithm, for a field too young to show its own."""
 
@@ -15,8 +17,9 @@ def monthly_noise(lives: Lives) -> np.ndarray:
     recent = np.stack([lives.gas, lives.water])[:, -OWN_MONTHS - 4 :].transpose(2, 0, 1)
     padding = OWN_MONTHS + 4 - recent.shape[-1]
     recent = np.pad(recent, ((0, 0), (0, 0), (padding, 0)), constant_values=np.nan)
-    usual = np.median(np.lib.stride_tricks.sliding_window_view(recent, 5, axis=-1), axis=-1)
-    own = np.minimum(recent[..., 2:-2] / np.where(usual > 0, usual, np.nan), 2)
+    either_side = np.lib.stride_tricks.sliding_window_view(recent, 5, axis=-1)[..., [0, 1, 3, 4]]
+    usual = np.median(either_side, axis=-1)
+    own = np.minimum(recent[..., 2:-2] / np.where(usual > 0, usual, np.nan), HIGHEST)
     # Where only one stream flows, the other stops when it does.
     own = np.where(np.isnan(own), own[:, ::-1], own)
     # Water that is booked by the load has months of zero, in which the well did not stop making it.

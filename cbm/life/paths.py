@@ -19,7 +19,7 @@ from cbm.life.noise import CHOICES, monthly_noise
 
 VALUES_AT_ONCE = 400_000
 """Wells x paths x months, few enough to stay in the processor's cache."""
-TAPER = 0.25
+TAPER = 0.15
 """The last share of the gas left, over which a path fades out."""
 
 
@@ -28,7 +28,7 @@ class Outlook:
     """All that the paths need of a field at its origin. Arrays start with [well]."""
 
     encoding: Encoding
-    stopped: Tensor
+    flowing: Tensor
     scale: Tensor
     ceiling: Tensor
     """m³/d of gas and of water that no path passes."""
@@ -40,7 +40,7 @@ def outlook_of(lives: Lives, network: Network, layout: Layout, names: tuple[str,
     described = describe(lives, np.array([len(lives) - 1]), layout)
     return Outlook(
         encoding=network.encode(torch.from_numpy(described.matrix(names)[0])),
-        stopped=torch.from_numpy(described.idle[0] > 0),
+        flowing=torch.from_numpy(described.flowing[0]),
         scale=torch.from_numpy(described.scale[0]).float(),
         ceiling=torch.tensor(_ceiling(lives, layout)).float(),
         noise=torch.from_numpy(monthly_noise(lives)).float(),
@@ -62,7 +62,7 @@ def sample(
     """[path, well, month, (gas, water)]."""
     field_random = np.random.default_rng([seed % 2**63, 0])
     shared = _mirrored(field_random, layout.draws + 1, count)
-    left = torch.from_numpy(gas_left(lives, outlook.scale[:, 0].numpy(), shared[-1].clip(-2, 2))).float()
+    left = torch.from_numpy(gas_left(lives, outlook.scale[:, 0].numpy(), shared[-1].clip(-1, 2))).float()
     calendar = _Calendar(layout, months)
     paths = torch.empty(count, len(wells), months, 2)
     at_once = max(VALUES_AT_ONCE // (count * max(calendar.months, 36)), 1)
@@ -73,7 +73,7 @@ def sample(
         draws = _stratified(np.sqrt(calibration.common) * shared[:-1] + np.sqrt(1 - calibration.common) * own)
 
         encoding = outlook.encoding.of(some)
-        running = draw_running(encoding.odds, outlook.stopped[some], draws)
+        running = draw_running(encoding.odds, outlook.flowing[some], draws)
         trend = log_rates(network.decode(encoding, widened(draws, calibration.width), running))
         rates = calendar.by_month(trend, running) * outlook.scale[some, None, :, None]
         rates[..., calendar.noisy_from : months] *= _noise(
@@ -109,8 +109,8 @@ class _Calendar:
         """[well, path, stream, month]: a smooth curve over the months that the well runs, with each period's volume."""
         start, stop = (share[..., : self.periods] * self.lengths for share in running)
         started, stopped = ((edge @ self.member - self.elapsed).clamp(0, 1) for edge in (start, stop))
-        curve = (trend @ self.blend).exp() * (stopped - started)[:, :, None]
-        volumes = trend[..., : self.periods].exp() * (stop - start)[:, :, None]
+        curve = (trend @ self.blend).exp() * (stopped - started)
+        volumes = trend[..., : self.periods].exp() * (stop - start)
         return curve * ((volumes / (curve @ self.member.T).clamp(min=1e-20)) @ self.member)
 
 

@@ -56,7 +56,7 @@ def pretrain(folder: Path, settings: Settings | None = None, on_progress: Progre
     held_out = simulated_examples(settings.held_out_fields, settings.seed + 1, settings.layout, names)
     with torch.random.fork_rng():
         torch.manual_seed(settings.seed)
-        network = _trained(training, held_out, settings, on_progress or (lambda step, losses: None))
+        network = trained(training, held_out, settings, on_progress or (lambda step, losses: None))
     common = common_share(ranks(network, held_out, settings.layout, width=1.0), held_out.origin)
     model = LifeModel(network, settings.layout, names, Calibration(width=1.0, common=common))
     model.save(folder)
@@ -75,7 +75,7 @@ def simulated_examples(count: int, seed: int, layout: Layout, names: tuple[str, 
     return Examples.joined(parts)
 
 
-def _trained(training: Examples, held_out: Examples, settings: Settings, on_progress: Progress) -> Network:
+def trained(training: Examples, held_out: Examples, settings: Settings, on_progress: Progress) -> Network:
     network = Network(training.features.shape[1], settings.layout)
     optimiser = torch.optim.AdamW(
         network.parameters(), betas=(0.9, 0.98), weight_decay=settings.weight_decay, fused=True
@@ -106,7 +106,7 @@ def _trained(training: Examples, held_out: Examples, settings: Settings, on_prog
 def _losses(network: Network, examples: Examples, settings: Settings) -> dict[str, torch.Tensor]:
     encoding = network.encode(examples.features.float())
     draws = torch.randn(len(examples), settings.paths, settings.layout.draws)
-    running = draw_running(encoding.odds, examples.stopped, draws)
+    running = draw_running(encoding.odds, examples.flowing, draws)
     parts = loss.scores(examples, encoding, network.decode(encoding, draws, running), running, settings.layout)
     weights = loss.importance(examples)
     return {name: (part * weights).sum() / weights.sum() for name, part in parts.items()}

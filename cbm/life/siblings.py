@@ -15,7 +15,35 @@ def pooled(features: dict[str, np.ndarray], active: np.ndarray, scale: np.ndarra
     weights = (active * np.sqrt(scale))[..., None]
     means = {f"field_{name}": series.known_mean(np.atleast_3d(values), 1, weights) for name, values in features.items()}
     means["field_wells"] = _enough(active.sum(axis=1, keepdims=True))
-    return {name: mean[:, None].repeat(active.shape[1], axis=1) for name, mean in means.items()}
+    return _for_each_well(means, active.shape[1])
+
+
+def field_change(gas: np.ndarray, age: np.ndarray, origins: np.ndarray, lags: tuple[int, ...]) -> dict[str, np.ndarray]:
+    """The last quarter's gas over that of a quarter each lag ago, from the wells that were half a year old by then."""
+    total = series.running_total(gas)
+    ends = origins[:, None] + 1 - np.array([0, *lags])
+    quarters = total[np.maximum(ends, 0)] - total[np.maximum(ends - 3, 0)]  # [origin, lag, well]
+    established = age[:, None] >= np.array(lags)[:, None] + 6
+    now, then = ((part * established).sum(axis=2) for part in (quarters[:, :1], quarters[:, 1:]))
+    return _for_each_well({"field_change": stretched(series.log(series.ratio(now, then)))}, age.shape[1])
+
+
+def stops(last_running: np.ndarray, origins: np.ndarray) -> dict[str, np.ndarray]:
+    """How often the field's wells have stopped for three months, and how many of those came back."""
+    idle = np.where(last_running >= 0, np.arange(len(last_running))[:, None] - last_running, -1)
+    back = (idle == 0) & (np.vstack([idle[:1], idle[:-1]]) >= 3)
+    ran, stopped, returned = (np.cumsum(event.sum(axis=1))[origins, None] for event in (idle == 0, idle == 3, back))
+    # The constants are what is assumed of a field that has shown nothing yet.
+    rates = {
+        "field_stops": np.log((stopped + 0.5) / (ran + 100)) / 1.5 + 3.5,
+        "field_losses": np.log((stopped - returned + 0.3) / (ran + 100)) / 1.5 + 4,
+        "field_returns": 2 * (returned + 1) / (stopped + 2) - 1,
+    }
+    return _for_each_well(rates, idle.shape[1])
+
+
+def _for_each_well(features: dict[str, np.ndarray], wells: int) -> dict[str, np.ndarray]:
+    return {name: values[:, None].repeat(wells, axis=1) for name, values in features.items()}
 
 
 def type_curve(

@@ -7,16 +7,16 @@ from cbm.life.prior.chance import MONTHS, Chance, Potential, fading
 from cbm.reservoir import isotherm
 from cbm.reservoir.coal import radial
 
-RINGS = 6
+RINGS = 8
 TOLERANCE = 1e-4
 STEP_MONTHS = np.repeat([1, 3, 12], [144, 32, 40])
 """Longer once the wells change slowly. They add up to MONTHS."""
 
 
 def coal_field(chance: Chance) -> Potential:
-    rows, columns = chance.integers(1, 5), chance.integers(1, 7)
+    rows, columns = chance.integers(1, 6), chance.integers(1, 9)
     places = rows * columns
-    permeability = chance.between(0.1, 40)
+    permeability = chance.between(0.08, 30)
     area = (300 * permeability**0.18 * chance.lognormal(0, 0.35)) ** 2
     wells = _wells(chance, places, permeability, area)
     start = np.minimum(chance.starts(places), 130)
@@ -47,7 +47,7 @@ def coal_field(chance: Chance) -> Potential:
 def _wells(chance: Chance, count: int, permeability: float, area: float) -> list[radial.RadialWell]:
     langmuir_volume, langmuir_pressure = chance.uniform(12, 36), chance.between(1, 4.5)
     pressure = chance.about(chance.between(2.5, 13), 0.03, count)
-    saturation = np.minimum(chance.about(chance.uniform(0.5, 1.05), chance.uniform(0.01, 0.12), count), 1)
+    saturation = np.minimum(chance.about(chance.uniform(0.5, 1.05), chance.between(0.015, 0.12), count), 1)
     porosity = chance.about(chance.between(0.003, 0.06), chance.uniform(0.05, 0.4), count)
     thickness = chance.about(chance.between(3, 30), chance.uniform(0.05, 0.35), count)
     radius = np.sqrt(chance.about(area, chance.uniform(0.05, 0.3), count) / np.pi)
@@ -61,9 +61,11 @@ def _wells(chance: Chance, count: int, permeability: float, area: float) -> list
         "skin": np.maximum(skin, np.log(3 * radial.WELL_RADIUS / radius)),
         "gas_content": saturation * isotherm.capacity(pressure, langmuir_volume, langmuir_pressure),
         "pressure": pressure,
-        "pump_limit": chance.about(water_in_place / chance.between(300, 10_000), 0.3, count),
+        "pump_limit": chance.about(water_in_place / chance.between(200, 8000), 0.3, count),
+        "stimulated_radius": chance.about(chance.uniform(0.1, 0.55), 0.25, count) * radius,
     }
     shared = {
+        "stimulation": chance.between(1.5, 20) if chance.happens(0.55) else 1.0,
         "sorption_time": chance.between(1, 100),
         "permeability_modulus": chance.uniform(-0.05, 0.15),  # below zero stands for matrix shrinkage
         "langmuir_volume": langmuir_volume,
@@ -80,9 +82,9 @@ def _pressures(chance: Chance, wells: list[radial.RadialWell], start: np.ndarray
     final = chance.about(min(chance.between(0.15, 1.2), 0.55 * desorption), chance.uniform(0.05, 0.3), count)
     age = np.arange(MONTHS)[:, None] - start
     months_on = np.maximum(age, 0) + 0.5
-    excess = chance.uniform(0, 0.9) * np.exp(-months_on / chance.about(chance.between(8, 80), 0.4, count))
+    excess = chance.uniform(0, 0.9) * np.exp(-months_on / chance.about(chance.between(8, 120), 0.4, count))
     changes = chance.events(chance.between(0.2, 3), count) * chance.normal(0, chance.between(0.03, 0.3), age.shape)
     setting = final * np.exp(excess + fading(changes, chance.between(8, 60)))
-    opening = np.exp(-months_on / chance.about(chance.between(0.4, 10), chance.uniform(0.1, 0.6), count))
+    opening = np.exp(-months_on / chance.about(chance.between(0.5, 10), chance.uniform(0.1, 0.7), count))
     initial = np.array([well.pressure for well in wells])
     return np.where(age >= 0, np.maximum(setting + (initial - setting) * opening, isotherm.ATMOSPHERE), np.nan)

@@ -11,7 +11,7 @@ def tight_field(chance: Chance) -> Potential:
     start, age = _ages(chance)
     wells = len(start)
     plateau = chance.about(chance.between(1, 18), 0.7, wells) if chance.happens(0.35) else np.zeros(wells)
-    shape = _arps(chance, np.maximum(age - plateau, 0), chance.between(0.4, 6), chance.uniform(0.5, 1.8))
+    shape = _arps(chance, np.maximum(age - plateau, 0), chance.between(0.3, 5), chance.uniform(0.6, 1.9))
     clean_up = -np.expm1(-age / chance.about(chance.between(0.05, 2), 0.8, wells))
     gas = _sizes(chance, chance.between(3e3, 3e5), start) * shape * clean_up
     flow_back = 1 + chance.between(1, 30) * (1 + age) ** -chance.uniform(0.7, 2)
@@ -39,7 +39,7 @@ def conventional_field(chance: Chance) -> Potential:
 
 
 def ramping_field(chance: Chance) -> Potential:
-    """Coal wells: a wait for gas, a climb, a plateau and a slow decline, some with a second peak."""
+    """Coal wells: a wait for gas, a climb, a plateau and a slow decline. Many first pass a peak, and settle."""
     start, age = _ages(chance)
     wells = len(start)
     unlike = chance.uniform(0.2, 0.9)
@@ -47,12 +47,14 @@ def ramping_field(chance: Chance) -> Potential:
     climb = chance.about(chance.between(1, 24), unlike, wells)
     flowing = np.maximum(age - wait, 0)
     rise = -np.expm1(-((flowing / climb) ** chance.uniform(0.7, 2)))
-    past_peak = np.maximum(flowing - climb * chance.about(chance.between(0.7, 3), 0.4, wells), 0)
-    shape = rise * _arps(chance, past_peak, chance.between(0.05, 0.6), chance.uniform(0, 1))
-    if chance.happens(0.4):
-        early = chance.about(chance.between(0.2, 1.2), 0.7, wells)
-        shape += early * -np.expm1(-flowing) * np.exp(-flowing / chance.about(chance.between(2, 12), 0.4, wells))
-    gas = _sizes(chance, chance.between(300, 2e4), start) * shape
+    plateau = chance.about(chance.between(1, 60), 0.6, wells)
+    declining = np.maximum(flowing - 1.5 * climb - plateau, 0)
+    shape = rise * _arps(chance, declining, chance.between(0.03, 0.45), chance.uniform(0, 1.2))
+    if chance.happens(0.65):  # the fractured coal gives up its gas first
+        early = chance.about(chance.between(0.3, 3), chance.uniform(0.3, 1), wells)
+        lasting = chance.about(chance.between(3, 30), 0.5, wells)
+        shape += early * np.expm1(-flowing / np.minimum(climb, lasting / 4)) ** 2 * np.exp(-flowing / lasting)
+    gas = _sizes(chance, chance.between(200, 1.2e4), start) * shape
     drained = (1 + age / chance.about(chance.between(2, 24), 0.5, wells)) ** -chance.uniform(0.5, 1.8)
     water = chance.about(chance.between(1, 80), 0.7, wells) * (drained + chance.between(0.005, 0.2))
     final = chance.about(chance.between(0.15, 1.2), 0.3, wells)
@@ -72,7 +74,7 @@ def _ages(chance: Chance) -> tuple[np.ndarray, np.ndarray]:
 
 def _sizes(chance: Chance, median: float, start: np.ndarray) -> np.ndarray:
     """Later wells may be better, by design, or worse, by depletion."""
-    return chance.about(median * np.exp(chance.normal(0, 0.005) * start), chance.uniform(0.15, 1.2), len(start))
+    return chance.about(median * np.exp(chance.normal(0, 0.005) * start), chance.between(0.12, 1.6), len(start))
 
 
 def _arps(chance: Chance, months: np.ndarray, decline: float, b: float) -> np.ndarray:
@@ -80,7 +82,7 @@ def _arps(chance: Chance, months: np.ndarray, decline: float, b: float) -> np.nd
     wells = months.shape[1]
     initial = chance.about(decline, chance.uniform(0.1, 0.8), wells)
     exponent = np.clip(chance.normal(b, chance.uniform(0.05, 0.35), wells), 0.02, 2)
-    terminal = np.minimum(chance.about(chance.between(0.04, 0.14), 0.25, wells), initial)
+    terminal = np.minimum(chance.about(chance.between(0.03, 0.12), 0.25, wells), initial)
     years = months / 12
     hyperbolic = np.minimum(years, (1 / terminal - 1 / initial) / exponent)
     return np.exp(-np.log1p(exponent * initial * hyperbolic) / exponent - terminal * (years - hyperbolic))

@@ -15,17 +15,19 @@ from cbm.life.prior.operations import operated
 from cbm.reservoir.implicit import NotConverged
 
 MIX = (
-    (coal_field, 3),
+    (coal_field, 2),
     (curves.ramping_field, 1),
     (curves.tight_field, 1),
     (curves.conventional_field, 1),
+    (coal_field, 2),
     (curves.ramping_field, 1),
     (curves.tight_field, 1),
+    (curves.ramping_field, 1),
 )
 """The kinds in turn, each with the number of times that it is operated anew: simulating is the costly part."""
 KEPT = {"water": 0.65, "bhp": 0.5, "uptime": 0.6, "gas_in_place": 0.65}
 """The share of fields that have each input."""
-LEAST_RATE = 30.0
+LEAST_RATE = 100.0
 """m³/d that a field's median well must reach for anyone to have developed it."""
 
 
@@ -49,6 +51,10 @@ def recorded(potential: Potential, chance: Chance) -> Lives:
         booked = chance.random(gas.shape) < chance.about(chance.uniform(0.5, 2), 0.7, wells)
         channels["water"] = channels["water"] * booked * (chance.random(wells) < 0.85)
 
+    # The size of a field's wells hints at their kind, and must not be more than a hint.
+    resized = chance.between(0.01, 100) if chance.happens(0.15) else 1.0
+    channels["gas"] = resized * gas
+
     lost = months < potential.start
     if chance.happens(0.5):  # a dead well drops out of the records
         last_gas = np.maximum(series.latest(gas > 0)[-1], potential.start)
@@ -60,14 +66,17 @@ def recorded(potential: Potential, chance: Chance) -> Lives:
     if chance.happens(0.1):  # idle months have no row
         lost |= channels["uptime"] == 0
     channels = {name: np.where(lost, np.nan, values) for name, values in channels.items()}
+    if chance.happens(0.08):  # a table with a column for each well, filled with zeros before it starts
+        early = (months < potential.start) & (potential.start < 24)
+        channels |= {name: np.where(early, 0, channels[name]) for name in ("gas", "water", "uptime")}
     if chance.happens(0.2):
         channels["bhp"][:, chance.random(wells) < 0.4] = np.nan
 
     nowhere = np.full(wells, np.nan)
     names = tuple(map(str, range(wells)))
-    lives = Lives(**channels, names=names, gas_in_place=_estimate(potential, chance), x=nowhere, y=nowhere)
+    lives = Lives(**channels, names=names, gas_in_place=resized * _estimate(potential, chance), x=nowhere, y=nowhere)
     lives = lives.without(*(name for name, share in KEPT.items() if not chance.happens(share)))
-    first = round(chance.between(12, 150)) if chance.happens(0.2) else 0  # the wells are older than the records
+    first = round(chance.between(3, 150)) if chance.happens(0.25) else 0  # the wells are older than the records
     return lives.during(max(first, min(lives.start.min(), 150)), MONTHS)
 
 

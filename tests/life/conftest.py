@@ -1,0 +1,8 @@
+import pytest
+
+from cbm.life import LifeModel
+
+
+@pytest.fixture(scope="session")
+def model():
+    return LifeModel.pretrained()
