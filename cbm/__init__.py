@@ -6,6 +6,8 @@ Its names are imported on first use, so that `cbm --help` loads nothing heavy.
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from cbm.threads import sleep_while_waiting
+
 if TYPE_CHECKING:
     from cbm.api import load, train
     from cbm.errors import UserError
@@ -25,6 +27,8 @@ _HOMES = {
     "read_field": "cbm.production.reading",
     "train": "cbm.api",
 }
+
+sleep_while_waiting()
 
 
 def __getattr__(name: str) -> Any:

@@ -4,16 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from cbm.threads import sleep_while_waiting
-
-sleep_while_waiting()
-
-from cbm.library.run import Run  # noqa: E402
-from cbm.library.training import fit, title_of  # noqa: E402
-from cbm.runs.references import open_run  # noqa: E402
-from cbm.stored.folder import new_name  # noqa: E402
-from cbm.stored.kinds import Trust  # noqa: E402
-from cbm.task import Data  # noqa: E402
+from cbm.errors import UserError
+from cbm.library.run import Run
+from cbm.library.training import Unscored, fit, title_of
+from cbm.runs.references import open_run
+from cbm.stored.folder import new_name
+from cbm.stored.kinds import Trust
+from cbm.task import Data
 
 
 def train(
@@ -42,14 +39,23 @@ def train(
     config = compose_call(
         data, {name: given for name, given in groups.items() if given is not None}, overrides, settings
     )
-    source = init if init is None or isinstance(init, Run) else load(init, trust)
+    start = config["init"] if init is None else init
+    source = start if start is None or isinstance(start, Run) else load(start, trust or config["trust"])
+    if start is not None and not isinstance(start, Run):
+        config["init"] = str(start)
     title = title_of(config, data)
     if not track:
-        return fit(config, data, title, source)
+        if config["output_dir"]:
+            raise UserError("output_dir goes with track=True. Without it, call save(folder) on the run.")
+        try:
+            return fit(config, data, title, source)
+        except Unscored as error:
+            error.add_note("The fitted model is kept in this exception's `run`, which can be saved.")
+            raise
 
     from cbm.runs.record import record_training
 
-    folder = Path(config["output_dir"] or new_name(config["choices"]["model"]))
+    folder = Path(config["output_dir"] or new_name(config["choices"]["model"])).expanduser()
     return record_training(config, data, folder, title, {}, source)
 
 

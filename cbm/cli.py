@@ -5,7 +5,6 @@ import sys
 
 from cbm import __version__
 from cbm.errors import UserError, redact
-from cbm.threads import sleep_while_waiting
 
 VERBS = {
     "train": ("Fit a model, score it on held-out data, save a run; -m sweeps", "model=gcn_bigru horizon=90"),
@@ -38,7 +37,6 @@ def main(argv: list[str] | None = None) -> int:
     if verb not in VERBS:
         print(f"cbm: '{verb}' is not a command. Use one of: {', '.join(VERBS)}.", file=sys.stderr)
         return 2
-    sleep_while_waiting()
     try:
         if {"-h", "--help"} & set(args):
             from cbm.commands.usage import usage

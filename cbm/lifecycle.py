@@ -49,9 +49,12 @@ def evaluate(task: Task, data: Data, fitted: Learned, split: Any) -> Scores:
     return scores
 
 
-def predict(task: Task, data: Data, fitted: Learned, verdict: str, folder: Path, request: dict[str, Any]) -> Result:
+def predict(
+    task: Task, data: Data | None, fitted: Learned, verdict: str, folder: Path, request: dict[str, Any]
+) -> Result:
     """`verdict` is how the model did when it was trained."""
-    task.require(data)
+    if data is not None:
+        task.require(data)
     result = task.predict(data, fitted, folder, **request)
     result.verdict = f"{verdict}\n{result.verdict}".strip()
     _add_data_notes(result, data)
@@ -85,6 +88,12 @@ def _untrained(epochs: list[Epoch]) -> list[str]:
     ]
 
 
-def _add_data_notes(result: Result, data: Data) -> None:
-    first = [SIMULATED] if data.simulated else []
-    result.notes = list(dict.fromkeys([*first, *result.notes, *data.notes]))
+def is_simulated(data: Data | None) -> bool:
+    """Only a simulator's surrogate predicts with no data."""
+    return data is None or data.simulated
+
+
+def _add_data_notes(result: Result, data: Data | None) -> None:
+    first = [SIMULATED] if is_simulated(data) else []
+    last = () if data is None else data.notes
+    result.notes = list(dict.fromkeys([*first, *result.notes, *last]))

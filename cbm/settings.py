@@ -5,11 +5,13 @@ import inspect
 import types
 import typing
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cache
 from typing import Annotated, Any, ClassVar
 
 import pydantic
 from pydantic import Field
+from pydantic_core import PydanticCustomError
 
 from cbm.errors import UserError
 
@@ -19,6 +21,7 @@ Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 NotNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Share = Annotated[float, Field(gt=0, le=1)]
 ProperShare = Annotated[float, Field(gt=0, lt=1)]
+Finite = Annotated[float, Field(allow_inf_nan=False)]
 Chance = Annotated[float, Field(ge=0, lt=1)]
 
 # A well named 7 reaches a config as a number.
@@ -36,15 +39,42 @@ _WANTED = {
     "greater_than_equal": "{ge} or more",
     "less_than": "below {lt}",
     "less_than_equal": "at most {le}",
+    "wanted": "{words}",
     "literal_error": "one of {expected}",
 }
+
+
+def wanted(words: str, holds: Callable[[Any], bool] = lambda _: True) -> pydantic.WrapValidator:
+    """For `Annotated`: a value that does not fit its type, or of which `holds` is false, "must be `words`"."""
+
+    def validate(value: Any, as_its_type: Callable[[Any], Any]) -> Any:
+        with suppress(pydantic.ValidationError):
+            if holds(converted := as_its_type(value)):
+                return converted
+        raise PydanticCustomError("wanted", "{words}", {"words": words})
+
+    return pydantic.WrapValidator(validate)
+
+
+def between(low: float, high: float, noun: str = "a number") -> pydantic.WrapValidator:
+    """Both ends included."""
+    return wanted(f"{noun} from {low:g} to {high:g}", lambda value: low <= value <= high)
+
+
+def whole_between(low: int, high: int) -> pydantic.WrapValidator:
+    return between(low, high, "a whole number")
+
+
+def rising(low: float, high: float) -> pydantic.WrapValidator:
+    """For a pair of numbers."""
+    return wanted(f"[lowest, highest], from {low:g} to {high:g}", lambda pair: low <= pair[0] <= pair[1] <= high)
 
 
 class Settings:
     """The base of all that a config builds. A dataclass's fields are checked when it is made."""
 
     config_group: ClassVar[str] = ""
-    """What messages put before a key."""
+    """What messages put before a key. `{name}` in it stands for that setting."""
     format_version: ClassVar[int] = 1
     """Of what it saves. Raise it when the same settings and files would give other numbers."""
 
@@ -58,7 +88,8 @@ class Settings:
 def checked(target: Callable, values: Mapping[str, Any], group: str = "") -> dict[str, Any]:
     """The arguments of a class or function, each as its annotation has it."""
     validators, found = _validators(target), dict(values)
-    for name in values.keys() & validators.keys():
+    group = group.replace("{name}", str(values.get("name")))
+    for name in [name for name in values if name in validators]:
         key = f"{group}.{name}" if group else name
         try:
             found[name] = validators[name].validate_python((values[name],))[0]

@@ -107,6 +107,8 @@ class Task(Settings, ABC):
     """What its models derive from."""
     fixed: ClassVar[tuple[str, ...]] = ()
     """Its settings that are part of a fitted model, and so cannot change afterwards."""
+    predicts_from_data: ClassVar[bool] = True
+    """False where the request holds all that `predict` reads, and its model has learned from a simulator."""
     unit: ClassVar[str] = "well"
     """What experiments pair over. Its scores hold the table `by_<unit>.csv`, with columns `<unit>, n, mae`."""
 

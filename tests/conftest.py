@@ -64,3 +64,9 @@ def small(tmp_path_factory):
     """Overrides for a run of a second or two on a small field."""
     field = write_field(make_field(), tmp_path_factory.mktemp("small"))
     return [*field, "trainer=quick", "horizon=10", "backtest.origins=3"]
+
+
+@pytest.fixture
+def no_report(monkeypatch):
+    """Drawing takes most of a small run's time."""
+    monkeypatch.setattr("cbm.report.html.sections_of", lambda result: [])

@@ -1,6 +1,7 @@
 """Running cbm from tests, and reading what it logged."""
 
 import io
+import re
 import subprocess
 import sys
 from contextlib import chdir, redirect_stderr, redirect_stdout
@@ -56,3 +57,9 @@ def write_config(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, "utf-8")
     return ["--config-dir", path.parent.parent.resolve()]
+
+
+def code_blocks(page, language):
+    """Of a page of the docs, by its path from the project's root."""
+    text = (Path(__file__).resolve().parents[1] / page).read_text("utf-8")
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from cbm import lifecycle
 from cbm.errors import UserError
+from cbm.learning.splits import Split
 from cbm.stored import upgrades
 from cbm.stored.blueprints import build, planned, saved
 from cbm.stored.documents import Config
@@ -101,20 +102,18 @@ class Run(Output):
     def predict(self, data: Data | None = None, *, workplace: Path | None = None, **request: Any) -> Output:
         """As `cbm predict`, with its keys as arguments. Large files go straight to `workplace`, if one is given."""
         changes = {"units": request.pop("units")} if "units" in request else {}
-        task, data = self._task(changes), self.own_data() if data is None else data
+        task, data = self._task(changes), self.data_to_predict() if data is None else data
         scratch = tempfile.TemporaryDirectory() if workplace is None else None
         folder = Path(scratch.name) if scratch else workplace
         assert folder is not None
         result = lifecycle.predict(task, data, self.model.fitted, self.model.verdict, folder, request)
         config = self.config | changes | {"task": task, "request": _plain(request)}
-        return Output(result, config, f"predict {self.title}", data.simulated, scratch=scratch)
+        return Output(result, config, f"predict {self.title}", lifecycle.is_simulated(data), scratch=scratch)
 
     def evaluate(self, data: Data | None = None, split: Any = None, **settings: Any) -> Output:
-        """As `cbm eval`. `split` is an object, and `settings` are plain keys such as `horizon` and `backtest`."""
+        """As `cbm eval`. `split` is an object or a dict of changes; `settings` are keys such as `horizon`."""
         task, data = self._task(settings), self.own_data() if data is None else data
-        if split is None and "split" not in self.config:
-            raise UserError("A model's folder does not say how its data were split. Give a split.")
-        split = build(self.config["split"] if split is None else split)
+        split = self._split(split)
         result = lifecycle.evaluate(task, data, self.model.fitted, split)
         config = self.config | settings | {"task": task, "split": split}
         return Output(result, config, f"eval {self.title}", data.simulated)
@@ -125,6 +124,18 @@ class Run(Output):
             (folder / "data").mkdir()
             self.data.save(folder / "data")
         super().write(folder)
+
+    def data_to_predict(self) -> Data | None:
+        return self.own_data() if self.model.task.predicts_from_data else self.data
+
+    def _split(self, given: Any) -> Split:
+        if given is None or isinstance(given, dict):
+            if "split" not in self.config:
+                raise UserError("A model's folder does not say how its data were split. Give a split, as an object.")
+            return _changed(build(self.config["split"]), given or {}, "split")
+        if not isinstance(given, Split):
+            raise UserError(f"split={given} must be a dict of changes, or an object of cbm.learning.splits.")
+        return given
 
     def own_data(self) -> Data:
         if self.data is None:
@@ -140,9 +151,16 @@ class Run(Output):
         if unknown := [key for key in changes if key not in free]:
             raise UserError(f"{unknown[0]} cannot change in a saved run. What can: {', '.join(free)}.")
         for key, value in changes.items():
-            value = replace(getattr(task, key), **value) if isinstance(value, dict) else value
+            value = _changed(getattr(task, key), value, key) if isinstance(value, dict) else value
             task = replace(task, **{key: value})  # type: ignore[type-var]
         return task
+
+
+def _changed(settings: Any, changes: dict[str, Any], group: str) -> Any:
+    known = [each.name for each in fields(settings)]
+    if unknown := [key for key in changes if key not in known]:
+        raise UserError(f"There is no setting {group}.{unknown[0]}. The keys there are: {', '.join(known)}.")
+    return replace(settings, **changes)
 
 
 def _plain(request: dict[str, Any]) -> dict[str, Any]:

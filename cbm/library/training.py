@@ -49,8 +49,9 @@ def fit(config: Config, data: Data, title: str, source: Run | None = None) -> Ru
     return run_of(fitted, scores)
 
 
-def title_of(config: Config, data: Data, label: str = "") -> str:
-    return " ".join(filter(None, [config["choices"]["model"], label, "on", data.name]))
+def title_of(config: Config, data: Data | None, label: str = "") -> str:
+    place = "" if data is None else f"on {data.name}"
+    return " ".join(filter(None, [config["choices"]["model"], label, place]))
 
 
 def _with_model_of(source: Run, config: Config) -> Config:

@@ -18,10 +18,46 @@ class Fit:
     folder: Path
 
     def table(self, name: str) -> pd.DataFrame | None:
-        """One of the run's result tables, by file name."""
+        """One of the run's result tables, by file name. Like the properties, it is None where the run has none."""
         path = self.folder / name
         if not path.exists():
             return None
         if path.suffix == ".parquet":
             return pd.read_parquet(path)
         return pd.read_csv(path, dtype=dict.fromkeys(_NAMES, str), keep_default_na=False, na_values=[""])
+
+    @property
+    def backtest(self) -> pd.DataFrame | None:
+        return self.table("backtest.parquet")
+
+    @property
+    def wells(self) -> pd.DataFrame | None:
+        return self.table("wells.csv")
+
+    @property
+    def gates(self) -> pd.DataFrame | None:
+        return self.table("gates.csv")
+
+    @property
+    def transfer_targets(self) -> pd.DataFrame | None:
+        """A row for each target well of `model=lstm_transfer`."""
+        return self.table("targets.csv")
+
+    @property
+    def predictions(self) -> pd.DataFrame | None:
+        """Of the gas-content and the surrogate task."""
+        return self.table("predictions.csv")
+
+    @property
+    def pressures(self) -> pd.DataFrame | None:
+        """The schedules of a surrogate's test cases."""
+        return self.table("pressures.csv")
+
+    @property
+    def seconds_per_forecast(self) -> float | None:
+        timing = self.table("timing.csv")
+        return None if timing is None else float(timing.seconds_per_forecast.iloc[0])
+
+    def errors_by(self, unit: str) -> pd.DataFrame | None:
+        """`unit`, `n` and `mae`, with a row for each well or case. `unit` is the task's."""
+        return self.table(f"by_{unit}.csv")

@@ -1,5 +1,6 @@
 """The report of a surrogate run, and the figures of its experiments."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -46,23 +47,23 @@ def of_scores(result: CaseScores) -> list[Section]:
 
 def unit_plots(fits: list[Fit]) -> Figure | None:
     """The paper's Figure 4, from each arm's first seed."""
-    arms = _first_seeds(fits, "predictions.csv")
+    arms = _first_seeds(fits, lambda fit: fit.predictions)
     return _unit_plots(arms) if arms else None
 
 
 def curves(fits: list[Fit]) -> Figure | None:
     """The paper's Figures 5 and 6, from each arm's first seed."""
-    if not (pressures := list(_first_seeds(fits, "pressures.csv").values())):
+    if not (pressures := list(_first_seeds(fits, lambda fit: fit.pressures).values())):
         return None
     return _curves(
-        _first_seeds(fits, "predictions.csv"), pressures[0], list(pressures[0]["case"].unique()[:MOST_CASES])
+        _first_seeds(fits, lambda fit: fit.predictions), pressures[0], list(pressures[0]["case"].unique()[:MOST_CASES])
     )
 
 
-def _first_seeds(fits: list[Fit], name: str) -> dict[str, pd.DataFrame]:
+def _first_seeds(fits: list[Fit], table_of: Callable[[Fit], pd.DataFrame | None]) -> dict[str, pd.DataFrame]:
     tables: dict[str, pd.DataFrame] = {}
     for fit in fits:
-        if fit.arm not in tables and (table := fit.table(name)) is not None:
+        if fit.arm not in tables and (table := table_of(fit)) is not None:
             tables[fit.arm] = table
     return tables
 

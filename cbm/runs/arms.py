@@ -100,7 +100,7 @@ class Job:
             run.log_outcome(self.folder, self.config["share_data"])
 
     def _source(self) -> Run | None:
-        """The run that it fine-tunes. Another arm's is this experiment's own work, and needs no trust."""
+        """The run that it fine-tunes."""
         if self.config["init"] is None:
             return None
         return open_run(str(self.config["init"]), self.trust, with_data=False)
@@ -146,7 +146,7 @@ def plan(
             stem = re.sub(r"[^\w.-]", "_", name) + f"-seed{seed}" + ("" if fold is None else f"-fold{fold}")
             config |= {"init": str(source.folder)} if source else {}
             place = folder / f"{stem}-{key}"
-            trust = [module.partition(".")[0] for module in _modules(source.config)] if source else config["trust"]
+            trust = _trusted(config, source)
             jobs[name, seed, fold] = Job(
                 name, seed, fold, config, key, digests[dataset], place, int(bool(source)), trust
             )
@@ -177,6 +177,13 @@ def _check(arms: dict[str, Config], versus: str | None) -> None:
                 raise UserError(f"Arm {name} refers to {other}, which is not one of the arms: {', '.join(arms)}.")
         if "init" in arms.get(arm.get("init", ""), {}):
             raise UserError(f"Arm {name} fine-tunes an arm that is itself fine-tuned. Name the first one.")
+
+
+def _trusted(config: Config, source: Job | None) -> list[str]:
+    """Another arm's run is this experiment's own work, so its classes need no `trust`."""
+    given = [config["trust"]] if isinstance(config["trust"], str) else config["trust"] or []
+    own = [module.partition(".")[0] for module in _modules(source.config)] if source else []
+    return [*given, *own]
 
 
 def _modules(config: Config) -> list[str]:

@@ -20,8 +20,8 @@ def gather(jobs: list[Job], columns: list[str]) -> tuple[pd.DataFrame, list[Fit]
         metrics = read_metrics(job.folder) if status == "finished" else {}
         if status == "finished":
             fits.append(Fit(job.arm, job.seed, metrics, job.folder))
-            if TIMING in columns and (timing := fits[-1].table("timing.csv")) is not None:
-                metrics[TIMING] = float(timing[TIMING].iloc[0])
+            if TIMING in columns and (seconds := fits[-1].seconds_per_forecast) is not None:
+                metrics[TIMING] = seconds
         fold = {} if job.fold is None else {"fold": job.fold}
         rows.append({"arm": job.arm, "seed": job.seed, **metrics, **fold, "status": status, "reason": reason})
     table = pd.DataFrame(rows)
@@ -86,7 +86,7 @@ def paired(mine: pd.DataFrame, theirs: pd.DataFrame, unit: str) -> str:
 
 
 def _errors(fits: list[Fit], unit: str) -> pd.DataFrame | None:
-    tables = [table.assign(seed=fit.seed) for fit in fits if (table := fit.table(f"by_{unit}.csv")) is not None]
+    tables = [table.assign(seed=fit.seed) for fit in fits if (table := fit.errors_by(unit)) is not None]
     return pd.concat(tables) if tables else None
 
 

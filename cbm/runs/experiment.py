@@ -4,7 +4,7 @@ import sys
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import hydra
 
@@ -18,11 +18,14 @@ from cbm.runs.campaign import campaign
 from cbm.runs.launch import launch_jobs
 from cbm.runs.terminal import show
 from cbm.runs.tracking import may_see_data
+from cbm.settings import Whole, checked, wanted
 from cbm.stored.blueprints import build
 from cbm.stored.documents import Config
 from cbm.stored.folder import is_whole, write_yaml
 from cbm.tables import write_csv
 from cbm.task import Result
+
+Seeds = Annotated[Whole | list[Whole], wanted("a list, such as seeds=[0,1], or how many, such as seeds=3", bool)]
 
 
 def run_experiment(
@@ -53,7 +56,10 @@ def run_experiment(
         results, fits = comparison.gather(jobs, experiment["columns"])
         summary, notes = comparison.summarise(results, fits, experiment, build(jobs[0].config["task"]).unit)
         simulated = any(data.simulated for data in datasets)
-        notes = [*[SIMULATED] * simulated, _settings(jobs, seeds), *notes, *_arms_notes(jobs, [SIMULATED, *read])]
+        said = [_settings(jobs, seeds), *notes]
+        if simulated:
+            said.insert(0, SIMULATED)
+        notes = [*said, *_arms_notes(jobs, [SIMULATED, *read])]
         with styled():
             figures = {key: figure for key, draw in drawers.items() if fits and (figure := draw(fits)) is not None}
             paths = save_figures(figures, folder, simulated)
@@ -62,9 +68,13 @@ def run_experiment(
         page = results_page(title, experiment["question"], summary, notes, list(paths), more)
         (folder / ".results.md").write_text(page, encoding="utf-8")
         (folder / ".results.md").replace(folder / "results.md")
-        parent.log_files(*(folder / file for file in ("config.yaml", "results.csv", "results.md")))
-        if may_see_data(jobs[0].config["share_data"]):
-            parent.log_files(*paths.values())  # they draw wells' records and places
+        parent.log_files(folder / "config.yaml", folder / "results.csv")
+        if may_see_data(all(job.config["share_data"] for job in jobs)):
+            parent.log_files(folder / "results.md", *paths.values())
+        else:
+            # The figures, the further tables and the arms' notes tell of single wells.
+            page = results_page(title, experiment["question"], summary, said, [], [])
+            parent.client.log_text(parent.id, page, "results.md")
         show(Result(summary=summary, verdict=title, notes=notes), folder, parent.id)
         if failed := int((results.status == "failed").sum()):
             raise UserError(f"{failed} of {len(jobs)} fits failed. Mend the cause, and add output_dir={folder}.")
@@ -72,11 +82,9 @@ def run_experiment(
             raise UserError(f"No arm can run on these data. {results.reason.iloc[0]}")
 
 
-def _seeds(seeds: Any) -> list[int]:
-    seeds = list(range(seeds)) if isinstance(seeds, int) else seeds
-    if not isinstance(seeds, list) or not seeds or not all(isinstance(seed, int) and seed >= 0 for seed in seeds):
-        raise UserError("seeds is a list, such as seeds=[0,1], or how many, such as seeds=3.")
-    return list(dict.fromkeys(seeds))
+def _seeds(seeds: Seeds) -> list[int]:
+    seeds = checked(_seeds, {"seeds": seeds})["seeds"]
+    return list(range(seeds)) if isinstance(seeds, int) else list(dict.fromkeys(seeds))
 
 
 def _drawer(path: str) -> Any:
@@ -93,10 +101,10 @@ def _settings(jobs: list[arms.Job], seeds: list[int]) -> str:
         return values[0] if all(value == values[0] for value in values) else None
 
     def budget(trainer: Config) -> int | None:
-        planned = trainer["epoch_size"] and trainer["epochs"] * trainer["epoch_size"]
-        return (
-            min(planned, trainer["max_steps"] * trainer["batch_size"]) if planned and trainer["max_steps"] else planned
-        )
+        if not trainer["epoch_size"]:
+            return None
+        planned = trainer["epochs"] * trainer["epoch_size"]
+        return min(planned, trainer["max_steps"] * trainer["batch_size"]) if trainer["max_steps"] else planned
 
     shared = {group: common([job.config["choices"].get(group) for job in jobs]) for group in ("trainer", "split")}
     shared |= {"horizon": common([job.config.get("horizon") for job in jobs]), "seeds": seeds}

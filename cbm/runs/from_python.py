@@ -6,40 +6,54 @@ from typing import Any
 from omegaconf import OmegaConf
 
 from cbm.errors import UserError
-from cbm.runs.arguments import Arguments, quoted
+from cbm.runs.arguments import Arguments, quoted, root_of
 from cbm.runs.launch import compose_unresolved, plain_config, plain_errors
-from cbm.stored.blueprints import configured, planned
+from cbm.stored.blueprints import Blueprint, configured, planned
 from cbm.stored.documents import Config
 from cbm.task import Data
 
-_ARGUMENTS = {"trainer": "trainer", "graph": "graph", "impute": "imputer", "recipe": "recipe"}  # of a model
+# The argument of an object that each key of a config stands for.
+_ARGUMENTS = {"trainer": "trainer", "graph": "graph", "impute": "imputer", "recipe": "recipe", "seed": "seed"}
 
 
 def compose_call(data: Data, groups: dict[str, Any], overrides: Sequence[str], settings: dict[str, Any]) -> Config:
     if not isinstance(task := getattr(data, "task", None), str):
         raise UserError(f"cbm.train takes what cbm.read_field, or another reader, returns; not {type(data).__name__}.")
-    names = [f"{group}={quoted(name)}" for group, name in groups.items() if isinstance(name, str)]
+    names = {group: name for group, name in groups.items() if isinstance(name, str)}
+    values = {key: planned(_plain(given)) for key, given in (groups | settings).items() if key not in names}
+    objects = {group: plan for group, plan in values.items() if group in groups and isinstance(plan, Blueprint)}
     words = Arguments.parse([overrides] if isinstance(overrides, str) else list(overrides))
+    named = {*groups, *settings, *map(root_of, words.overrides)}
+    if "dataset" in named:
+        raise UserError("cbm.train is handed its data, so it takes no dataset keys. Give those to cbm.read_field.")
+    if lost := words.divide(objects)[0]:
+        raise UserError(f"{lost[0]} cannot change the object given as {root_of(lost[0])}. Set it on the object.")
+    chosen = [f"{group}={quoted(name)}" for group, name in names.items()]
     classes: dict[str, Callable] = {}
     with plain_errors():
-        config, context = compose_unresolved("train", [f"task={task}", *names, *words.overrides], words.config_dir)
-        for key, given in (groups | settings).items():
+        config, context = compose_unresolved("train", [f"task={task}", *chosen, *words.overrides], words.config_dir)
+        for key, plan in values.items():
             if key not in config:
                 raise UserError(f"There is no setting {key} under task={task}. `cbm train --cfg job` lists them.")
-            node = configured(planned(given), classes)
-            if key in groups and not isinstance(given, str | dict):
-                OmegaConf.update(config, key, _following(node, key, groups | settings), merge=False, force_add=True)
-                context.runtime.choices[key] = type(given).__name__
-            elif key not in groups or isinstance(given, dict):
+            node = configured(plan, classes)
+            if key in objects:
+                OmegaConf.update(config, key, _following(node, key, named), merge=False, force_add=True)
+                context.runtime.choices[key] = plan.target.__name__
+            else:
                 OmegaConf.update(config, key, node)
         resolved = plain_config(config, context)
     resolved["choices"]["dataset"] = None
     return planned(resolved | {"dataset": None}, classes=classes)
 
 
-def _following(node: Any, group: str, given: dict[str, Any]) -> Any:
+def _plain(given: Any) -> Any:
+    """The caller's own Hydra program may hand over nodes of its config."""
+    return OmegaConf.to_container(given, resolve=True) if OmegaConf.is_config(given) else given
+
+
+def _following(node: Any, group: str, named: set[str]) -> Any:
     """An object's settings, in which a trainer, graph, imputer or seed gives way to one that the call names."""
     if not isinstance(node, dict) or group == "split":
         return node
-    followed = {argument: f"${{{name}}}" for name, argument in (_ARGUMENTS | {"seed": "seed"}).items() if name in given}
-    return {key: followed.get(key) or _following(value, group, given) for key, value in node.items()}
+    followed = {argument: f"${{{name}}}" for name, argument in _ARGUMENTS.items() if name in named}
+    return {key: followed.get(key) or _following(value, group, named) for key, value in node.items()}

@@ -15,8 +15,11 @@ import hydra
 import yaml
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
+from hydra.core.singleton import Singleton
+from hydra.core.utils import JobRuntime
 from hydra.errors import HydraException, MissingConfigException
 from hydra.types import RunMode
+from hydra.version import VersionBase
 from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
@@ -35,8 +38,8 @@ _QUIET = [
     "hydra.sweep.subdir=.",
     "hydra/job_logging=none",
 ]
-_PERMISSIONS = {"trust": None, "share_data": False}
-_UNNAMED = ("output_dir", "task", "model", "dataset", *_PERMISSIONS)  # a run's name has the model and the data already
+PERMISSIONS = {"trust": None, "share_data": False}
+_UNNAMED = ("output_dir", "task", "model", "dataset", *PERMISSIONS)  # a run's name has the model and the data already
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ def launch(name: str, arguments: Arguments, command: Callable[[Call], None], pre
     given = {key_of(override): override.partition("=")[2] for override in arguments.overrides}
     overrides = [preset for preset in presets if key_of(preset) not in given]
     # The config of an older run lacks these keys.
-    overrides += [f"++{each.lstrip('+')}" if key_of(each) in _PERMISSIONS else each for each in arguments.overrides]
+    overrides += [f"++{each.lstrip('+')}" if key_of(each) in PERMISSIONS else each for each in arguments.overrides]
     _run_hydra(name, [*arguments.flags, *_QUIET, *overrides], partial(_call, command, given))
 
 
@@ -91,18 +94,25 @@ def compose_each(overrides: list[str], config_dir: Path | None, changes: list[di
 def compose_unresolved(name: str, overrides: list[str], config_dir: Path | None) -> tuple[DictConfig, Any]:
     """The config, and Hydra's own node, which has the choices."""
     search = [f"hydra.searchpath=[{quoted(f'file://{config_dir}')}]"] if config_dir else []
-    # The caller may be inside Hydra already: a study's worker, or a user's own program.
-    outer = GlobalHydra.instance().hydra
-    GlobalHydra.instance().clear()
-    try:
-        with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
-            config = hydra.compose(name, [*search, *overrides], return_hydra_config=True)
-    finally:
-        GlobalHydra.instance().hydra = outer
+    with _own_hydra():
+        config = hydra.compose(name, [*search, *overrides], return_hydra_config=True)
     context = config.hydra
     with open_dict(config):
         del config["hydra"]
     return config, context
+
+
+@contextmanager
+def _own_hydra() -> Iterator[None]:
+    """The caller may be inside Hydra already, as a study's worker or a user's own program. Its state is put back."""
+    outer = dict(Singleton._instances)
+    for state in (GlobalHydra, JobRuntime, VersionBase):
+        Singleton._instances.pop(state, None)
+    try:
+        with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
+            yield
+    finally:
+        Singleton._instances.update(outer)
 
 
 @contextmanager
@@ -172,10 +182,10 @@ def _call(command: Callable[[Call], None], given: dict[str, str], config: DictCo
 
 def _repeated(config: Config, given: dict[str, str]) -> Config:
     """A run's own config.yaml. What it trusts and shares is for the command line alone to say."""
-    if given.keys() - {"output_dir", *_PERMISSIONS}:
+    if given.keys() - {"output_dir", *PERMISSIONS}:
         raise UserError("A run's config.yaml is resolved, so it repeats the run as it was: only output_dir can change.")
     config = config if "format" in config else upgrades.config_from_1(config)
-    return config | {key: config[key] if key in given else denied for key, denied in _PERMISSIONS.items()}
+    return config | {key: config[key] if key in given else denied for key, denied in PERMISSIONS.items()}
 
 
 def _label(overrides: list[str], given: dict[str, str]) -> str:

@@ -22,7 +22,7 @@ class Kept(UserError):
 
 def record(
     config: Config,
-    data: Data,
+    data: Data | None,
     work: Callable[[Path, Logged], Made],
     folder: Path,
     name: str,
@@ -35,7 +35,8 @@ def record(
     try:
         with track(name, tags | {"folder": str(folder.resolve())}) as logged:
             logged.log_params(config)
-            logged.log_data(data)
+            if data is not None:
+                logged.log_data(data)
             with writing(folder) as staging:
                 try:
                     with watching(logged.try_epoch):

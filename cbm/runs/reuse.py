@@ -45,7 +45,7 @@ def reuse(verb: str, args: list[str], use: Use) -> None:
     def command(call: Call) -> None:
         from cbm.runs.record import record
 
-        chosen = {group: call.config["choices"][group] for group in ("dataset", "split")}
+        chosen = {group: call.config["choices"][group] for group in (("dataset", "split") if new_data else ("split",))}
         choices = saved.config["choices"] | {group: name for group, name in chosen.items() if name != "saved"}
         kept = {key: value for key, value in saved.config.items() if key in fixed and key != "task"}
         config = (
@@ -53,12 +53,17 @@ def reuse(verb: str, args: list[str], use: Use) -> None:
         )
         now = replace(build(config["task"]), **{key: getattr(task, key) for key in task.fixed})
         run = replace(saved, config=config, model=replace(saved.model, task=now))
-        data = build(config["dataset"]) if new_data else run.own_data()
+        if new_data:
+            data = build(config["dataset"])
+        elif verb == "predict":
+            data = run.data_to_predict()
+        else:
+            data = run.own_data()
         name = f"{verb} {title_of(config, data, call.label)}"
 
         def work(staging: Path, _: object) -> Output:
             output = use(run, data, config, staging)
-            if not new_data:
+            if not new_data and data is not None:
                 output.notes.append("The data are the copy kept with the run. For newer data, give dataset keys.")
             return replace(output, title=name)
 

@@ -107,7 +107,7 @@ class Workers:
             fits: list[str] = []
 
             def watch(epoch: Epoch) -> None:
-                run.log_epoch(epoch)
+                run.try_epoch(epoch)
                 fits.append(epoch.fit)
                 if epoch.fit == fits[0] and epoch.epoch == len(fits) and math.isfinite(epoch.val_loss):
                     trial.report(epoch.val_loss, epoch.epoch)

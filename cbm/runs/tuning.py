@@ -2,8 +2,9 @@
 
 import os
 import shlex
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import optuna
 import pandas as pd
@@ -17,11 +18,11 @@ from cbm.lifecycle import SIMULATED
 from cbm.report.html import save_figures
 from cbm.report.style import styled
 from cbm.runs import process
-from cbm.runs.arguments import listed, root_of
+from cbm.runs.arguments import key_of, listed, root_of
 from cbm.runs.arms import fingerprint
 from cbm.runs.campaign import campaign
 from cbm.runs.importance import explain
-from cbm.runs.launch import compose, launch_jobs
+from cbm.runs.launch import PERMISSIONS, compose, launch_jobs
 from cbm.runs.settings import check_keys
 from cbm.runs.store import using
 from cbm.runs.terminal import show
@@ -34,6 +35,7 @@ from cbm.runs.trials import (
     open_storage,
     using_storage,
 )
+from cbm.settings import Count, checked, wanted
 from cbm.stored.blueprints import build
 from cbm.stored.documents import Config
 from cbm.stored.folder import write_yaml
@@ -43,6 +45,20 @@ from cbm.task import Result
 
 # These decide what is scored, so trials that differed in them could not be compared.
 _NOT_SEARCHED = ("dataset", "split", "task", "horizon", "backtest", "sample")
+
+
+@dataclass
+class _Study:
+    trials: Count
+    workers: Count
+
+
+@dataclass
+class _Search:
+    sampler: Annotated[str, wanted(f"one of {', '.join(SAMPLERS)}", lambda name: name in SAMPLERS)]
+    objective: Annotated[str, wanted("a `validate` method of the task", lambda name: name.startswith("validate"))]
+    prune: bool
+    metric: str
 
 
 def tune(config: Config, passed_on: list[str], launcher: list[str], config_dir: Path | None, folder: Path) -> None:
@@ -76,10 +92,9 @@ def tune(config: Config, passed_on: list[str], launcher: list[str], config_dir: 
         if complete.empty:
             raise UserError(f"No trial finished. The last said: {trials.error.iloc[-1]}")
         write_yaml(_as_config([*overrides, *as_overrides(study.best_params)], base, config_dir), folder / "best.yaml")
-        notes = [
-            f"Train the winner:  cbm train --config-dir {shlex.quote(str(folder))} --config-name best",
-            *[SIMULATED] * data.simulated,
-        ]
+        notes = [f"Train the winner:  cbm train --config-dir {shlex.quote(str(folder))} --config-name best"]
+        if data.simulated:
+            notes.append(SIMULATED)
         files = [folder / "trials.csv", folder / "best.yaml"]
         if explanation := explain(complete[list(search["space"])], complete[search["metric"]]):
             write_csv(explanation.table, folder / "importance.csv")
@@ -102,10 +117,8 @@ def tune(config: Config, passed_on: list[str], launcher: list[str], config_dir: 
 
 def _check(config: Config, base: Config, overrides: list[str], config_dir: Path | None) -> None:
     search = config["search"]
-    if not all(isinstance(config[key], int) and config[key] >= 1 for key in ("trials", "workers")):
-        raise UserError("trials and workers are whole numbers, 1 or more.")
-    if search["sampler"] not in SAMPLERS or not search["objective"].startswith("validate"):
-        raise UserError(f"search.sampler is one of {', '.join(SAMPLERS)}, and search.objective a `validate` method.")
+    checked(_Study, {key: config[key] for key in ("trials", "workers")})
+    checked(_Search, search, "search")
     if base["init"] is not None:
         raise UserError("cbm tune fits every trial from scratch. Leave out init.")
     if barred := [key for key in search["space"] if root_of(key) in _NOT_SEARCHED]:
@@ -157,7 +170,8 @@ def _table(trials: list[FrozenTrial], metric: str) -> pd.DataFrame:
 def _as_config(overrides: list[str], base: Config, config_dir: Path | None) -> dict[str, Any]:
     """A primary config that amounts to these overrides of `cbm train`, and takes further ones."""
     groups, values = {}, OmegaConf.create()
-    for override in OverridesParser.create().parse_overrides(overrides):
+    kept = [override for override in overrides if key_of(override) not in PERMISSIONS]
+    for override in OverridesParser.create().parse_overrides(kept):
         if override.key_or_group in base["choices"]:
             groups[override.key_or_group] = override.value()
         else:

@@ -2,40 +2,47 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
 from cbm.errors import UserError
-from cbm.reservoir.coal.checks import numbers, span, within
 from cbm.reservoir.coal.radial import RadialWell, produce
 from cbm.reservoir.hydrate.problems import Layer
+from cbm.settings import Finite, Settings, Whole, between, rising, wanted, whole_between
 from cbm.surrogate.cases import GRID, describe, mean_pressures
 from cbm.surrogate.reading import MAX_PRESSURE, read_cases, read_schedules
 from cbm.task import Result
 
 MAX_DRAWN = 10_000
+Pair = tuple[Finite, Finite]
 
 
 @dataclass(frozen=True)
-class HydrateRuns:
+class HydrateRuns(Settings):
+    config_group = "scenario"
+
     layer: Layer
-    days: float
-    schedules: Sequence[Sequence[Sequence[float]]]
-    random: int
-    bhp: Sequence[float]
-    hold: Sequence[float]
+    days: Annotated[float, between(0.1, 3660)]
+    schedules: Annotated[Sequence[Sequence[Pair]], wanted("a list of schedules, each [[day, MPa], ...]")]
+    random: Annotated[int, whole_between(0, MAX_DRAWN)]
+    bhp: Annotated[Pair, rising(0.1, MAX_PRESSURE)]
+    hold: Annotated[Pair, rising(0, np.inf)]
     validation_cases: Sequence[int]
     test_cases: Sequence[int]
-    plan: str | None
+    plan: str | Path | None
     reading: Mapping[str, Any]
-    seed: int
+    seed: Whole
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.hold[0] < (shortest := self.days / 1000):
+            raise UserError(f"scenario.hold must start at {shortest:g} or more, a thousandth of scenario.days.")
 
     def run(self) -> Result:
-        within(self, "scenario", days=(0.1, 3660), random=(0, MAX_DRAWN))
-        span(self, "scenario", bhp=(0.1, MAX_PRESSURE), hold=(self.days / 1000, np.inf))
         rows = self._own() if self.plan is None else _planned(self)
         runs = [
             self.layer.produce(case["time"].to_numpy(), case["bhp"].to_numpy(), self.days).assign(case=name)
@@ -48,13 +55,13 @@ class HydrateRuns:
         return _result(frame.round({"time": 7, "gas": 1, "water": 2}))
 
     def _own(self) -> pd.DataFrame:
-        knots = [numbers(steps, (-1, 2), "scenario: a schedule", "[[day, MPa], ...]") for steps in self.schedules]
+        knots = [np.reshape(steps, (-1, 2)) for steps in self.schedules]
         for steps in knots:
             days = steps[:, 0]
             if not len(days) or days[0] != 0 or (np.diff(days) <= 0).any():
                 raise UserError("scenario: the days of each schedule must start at 0, and rise.")
         rng = np.random.default_rng(self.seed)
-        for _ in range(int(self.random)):
+        for _ in range(self.random):
             most = int(self.days / self.hold[0]) + 1
             starts = np.cumsum([0, *rng.uniform(self.hold[0], self.hold[1], most)]).round(3)
             knots.append(np.column_stack([starts, rng.uniform(self.bhp[0], self.bhp[1], most + 1).round(2)]))
@@ -62,19 +69,21 @@ class HydrateRuns:
 
 
 @dataclass(frozen=True)
-class CoalRuns:
+class CoalRuns(Settings):
+    config_group = "scenario"
+
     well: RadialWell
-    days: int
-    random: int
-    lowest_bhp: float
-    plan: str | None
+    days: Annotated[int, whole_between(100, 36_600)]
+    random: Annotated[int, whole_between(0, MAX_DRAWN)]
+    lowest_bhp: Annotated[float, between(0.1, MAX_PRESSURE)]
+    plan: str | Path | None
     reading: Mapping[str, Any]
     ramp: bool
-    seed: int
+    seed: Whole
 
     def run(self) -> Result:
         rows, ramp = (self.drawn(), True) if self.plan is None else (_planned(self), self.ramp)
-        days, runs = np.arange(self._checked_days() + 1.0), []
+        days, runs = np.arange(self.days + 1.0), []
         for name, case in _progress(rows):
             bhp = mean_pressures(case, days, ramp)[0]
             gas, water = (np.cumsum([0, *rate]) for rate in produce(self.well, bhp[1:]))
@@ -88,14 +97,14 @@ class CoalRuns:
 
     def drawn(self) -> pd.DataFrame:
         """Schedules whose pressure is linear between their rows."""
-        self.well.check()
-        within(self, "scenario", random=(1, MAX_DRAWN), lowest_bhp=(0.1, self.well.pressure / 2))
+        if not self.random:
+            raise UserError("scenario: there is no schedule to run. Give scenario.plan or scenario.random.")
+        if self.lowest_bhp > self.well.pressure / 2:
+            raise UserError(
+                f"scenario.lowest_bhp must be at most {self.well.pressure / 2:g}, half the well's pressure."
+            )
         rng = np.random.default_rng(self.seed)
-        return _numbered([self._draw(rng, self._checked_days()) for _ in range(int(self.random))])
-
-    def _checked_days(self) -> int:
-        within(self, "scenario", days=(100, 36_600))
-        return int(self.days)
+        return _numbered([self._draw(rng, self.days) for _ in range(self.random)])
 
     def _draw(self, rng: np.random.Generator, days: int) -> np.ndarray:
         """A drawdown, which is sudden, straight, in stages or curved; then perhaps spells at other pressures."""

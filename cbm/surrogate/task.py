@@ -34,6 +34,7 @@ class Surrogate(Task):
 
     name = "surrogate"
     contract = Proxy
+    predicts_from_data = False
     unit = "case"
 
     horizon: Positive | None = None
@@ -85,7 +86,13 @@ class Surrogate(Task):
         return result
 
     def predict(
-        self, data: Cases, fitted: Fitted, folder: Path, plan: Any = None, ramp: bool = False, reading: Any = None
+        self,
+        data: Cases | None,
+        fitted: Fitted,
+        folder: Path,
+        plan: Any = None,
+        ramp: bool = False,
+        reading: Any = None,
     ) -> Result:
         self._require_unchanged(fitted)
         return prediction.predict(fitted, plan, ramp, **reading or {})

@@ -25,9 +25,3 @@ def trained(workplace):
     outcome = run_in(place, "train", *data, *settings, "output_dir=run")
     (place / "field").rename(place / "elsewhere")
     return Trained(place, place / "run", outcome.run_id, outcome.out)
-
-
-@pytest.fixture
-def no_report(monkeypatch):
-    """Drawing takes most of a small run's time."""
-    monkeypatch.setattr("cbm.report.html.sections_of", lambda result: [])

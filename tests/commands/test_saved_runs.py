@@ -20,14 +20,17 @@ import sys
 contacts = []
 sys.addaudithook(lambda event, args: event in ("socket.connect", "socket.getaddrinfo") and contacts.append(args))
 from cbm.cli import main
-import cbm.report.production
-cbm.report.production.sections = lambda result: []
-run, *data = sys.argv[1:]
+import cbm.report.html
+cbm.report.html.sections_of = lambda result: []
+run, own_records, *data = sys.argv[1:]
 assert main(["predict", f"run={run}", "output_dir=predicted", *data]) == 0
 import mlflow, pandas
 mlflow.set_tracking_uri("sqlite:///outputs/mlflow.db")
 rows = pandas.read_csv("newer/production.csv").merge(pandas.read_csv("newer/wells.csv"))
 mlflow.pyfunc.load_model(f"runs:/{run}/model").predict(rows).to_csv("answered.csv")
+assert main(["predict", f"run={run}", "output_dir=own"]) == 0
+rows = pandas.read_csv(own_records)
+mlflow.pyfunc.load_model(f"runs:/{run}/model").predict(rows).to_csv("answered_own.csv")
 assert not contacts, contacts
 """
 
@@ -79,12 +82,17 @@ def test_eval_says_when_it_scores_what_the_model_was_fitted_on(trained, cbm):
 def test_a_new_process_predicts_by_id_from_a_moved_store_as_pyfunc_does_and_stays_offline(trained, tmp_path):
     shutil.copytree(trained.place / "outputs", tmp_path / "outputs")
     newer = write_field(make_field(8, 200), tmp_path / "newer")
-    subprocess.run([sys.executable, "-c", NEW_PROCESS, trained.id, *newer], cwd=tmp_path, check=True)
+    own_records = trained.place / "elsewhere" / "production.csv"
+    subprocess.run([sys.executable, "-c", NEW_PROCESS, trained.id, own_records, *newer], cwd=tmp_path, check=True)
     assert client(tmp_path).get_run(trained.id).info.artifact_uri.startswith(tmp_path.as_uri())
     forecast, answer = (pd.read_csv(tmp_path / name) for name in ("predicted/forecast.csv", "answered.csv"))
     assert list(forecast.columns[:6]) == ["well", "time", "target", "forecast", "p90", "p10"]
     assert (forecast.well.nunique(), forecast.time.min(), forecast.time.nunique()) == (8, "2020-07-19", 10)
     np.testing.assert_allclose(answer.forecast, forecast.forecast, rtol=1e-4)
+    # These rows have no coordinates, so the model takes those that the run keeps.
+    pd.testing.assert_frame_equal(
+        pd.read_csv(tmp_path / "answered_own.csv", index_col=0), pd.read_csv(tmp_path / "own/forecast.csv"), rtol=1e-6
+    )
 
 
 def test_config_yaml_repeats_the_run(trained, cbm, tmp_path):
@@ -108,11 +116,16 @@ def test_a_finished_run_is_never_overwritten(trained, cbm):
         (["run=nowhere"], "neither a folder nor an MLflow run id"),
         (["run=" + "0" * 32], "has no run"),
         (["model=lstm"], "model=lstm cannot change"),
-        (["horizon=11"], "past the 10"),
+        (["tail.terminal_decline=0.1"], "cannot change"),
     ],
 )
 def test_what_a_saved_run_cannot_do_is_named(trained, cbm, args, message):
     assert message in cbm("eval", f"run={trained.folder}", *args, fails=True).err
+
+
+def test_eval_goes_past_the_trained_horizon(trained, cbm):
+    cbm("eval", f"run={trained.folder}", "horizon=12", "output_dir=further")
+    assert pd.read_parquet("further/backtest.parquet").lead.max() == 12
 
 
 def test_no_file_of_a_run_is_a_pickle(trained):
@@ -134,6 +147,7 @@ MKDIR = {"_target_": "os.mkdir", "path": "executed"}
         ("model/model.yaml", "model.imputer", MKDIR, []),
         ("model/model.yaml", "model.channels", [MKDIR], []),
         ("model/model.yaml", "model._target_", "cbm.runs.folder.new_name", []),
+        ("model/model.yaml", "model", {"_kind_": "mkdir", "_class_": "os.mkdir", "path": "executed"}, []),
         ("model/model.yaml", "model.hidden", "${oc.env:HOME}", []),
         ("config.yaml", "split", MKDIR, []),
         ("config.yaml", "split", MKDIR, ["eval", "run=run", "split=saved"]),
@@ -161,14 +175,20 @@ def test_a_strangers_run_executes_nothing(trained, cbm, small, tmp_path, file, k
     ("file", "content", "message"),
     [
         ("model/model.yaml", "!!python/object/apply:os.mkdir [executed]", "damaged"),
-        ("model/model.yaml", "format: 2", "Upgrade cbm"),
+        ("model/model.yaml", "format: 3", "Upgrade cbm"),
         ("model/forecaster/weights.safetensors", "cut sho", "damaged"),
+        ("model/forecaster/imputer_0.ubj", None, "imputer_0.ubj is missing or damaged"),
+        ("model/forecaster/graph/graph.json", '{"scaler": {}, "typical_distance": 9}', "graph.json is missing or"),
         ("data/production.npz", "", "damaged"),
         (".unfinished", "", "not a finished run"),
     ],
 )
 def test_a_damaged_run_does_not_load(trained, cbm, tmp_path, file, content, message):
-    (shutil.copytree(trained.folder, tmp_path / "run") / file).write_text(content)
+    path = shutil.copytree(trained.folder, tmp_path / "run") / file
+    if content is None:
+        path.unlink()
+    else:
+        path.write_text(content)
     assert message in cbm("predict", "run=run", fails=True).err
     assert not (tmp_path / "executed").exists()
 
@@ -178,6 +198,6 @@ def test_a_strangers_run_downloads_nothing(trained, cbm, tmp_path, monkeypatch, 
     pytest.importorskip("huggingface_hub")
     monkeypatch.setattr("cbm.production.models.chronos._pipeline", lambda _: pytest.fail("it would download"))
     path = shutil.copytree(trained.folder, tmp_path / "run") / "model" / "model.yaml"
-    model = {"_target_": "cbm.production.models.chronos.Chronos", "source": source}
+    model = {"_kind_": "chronos", "_version_": 1, "source": source}
     path.write_text(yaml.safe_dump(yaml.safe_load(path.read_text()) | {"model": model}))
     assert "not on this machine" in cbm("eval", "run=run", fails=True).err

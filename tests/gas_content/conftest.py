@@ -30,8 +30,6 @@ def block():
 
 
 @pytest.fixture(scope="session")
-def ridge(block, tmp_path_factory):
+def ridge(block):
     """Fitted on the simulated block."""
-    task, folder = GasContent(max_steps=2), tmp_path_factory.mktemp("ridge")
-    task.train(block, Ridge([10]), WellSplit(test_share=0.1), folder)
-    return task.load(Ridge([10]), folder)
+    return GasContent().fit(block, Ridge([10]), WellSplit(test_share=0.1)).fitted

@@ -7,7 +7,7 @@ from cbm.gas_content.models import adversarial
 from cbm.gas_content.models.cgan import Cgan, mismatches
 from cbm.gas_content.models.regressor import Samples
 from cbm.gas_content.selection import best_of, stepwise
-from cbm.learning.trainer import Trainer
+from tests.parts import plain_trainer
 
 
 def small(channels):
@@ -54,7 +54,7 @@ def test_the_critics_loss_has_its_closed_form_and_ignores_a_shift():
 def test_the_critic_alone_teaches_the_generator(monkeypatch):
     monkeypatch.setattr(adversarial, "generator", lambda attributes, _: small(attributes))
     monkeypatch.setattr(adversarial, "critic", lambda attributes, _: small(attributes + 1))
-    trainer = Trainer(epochs=1, epoch_size=64 * 200, batch_size=64, optimizer="rmsprop", learning_rate=0.005)
+    trainer = plain_trainer(epochs=1, epoch_size=64 * 200, batch_size=64, optimizer="rmsprop", learning_rate=0.005)
     model, test = Cgan(trainer, error_weight=0, gradient_penalty=1, critic_steps=3, averaging=0.9), line(200, seed=2)
     model.fit(line(1600), line(64, seed=1), "generator")
     assert np.abs(model.predict(test.windows) - test.target).mean() < 0.4 * np.abs(test.target).mean()

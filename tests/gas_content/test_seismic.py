@@ -13,7 +13,7 @@ from cbm.gas_content.simulated import survey
 from cbm.gas_content.simulated.block import BELOW_TOP, columns
 from cbm.gas_content.task import GasContent
 from cbm.production.reading import read_field
-from cbm.report.gas_content import sections
+from cbm.report.sections import sections_of
 from cbm.tables import write_csv
 
 segyio = pytest.importorskip("segyio")
@@ -69,7 +69,7 @@ def test_the_map_follows_the_true_seam(mapped, block):
     assert np.abs(seam.thickness - thickness).mean() < 1.2
     assert np.abs(seam.depth - truth.top).mean() < 10
     assert result.metrics["map_mae"] < 0.8 * result.metrics["baseline_mae"]
-    assert [name for section in sections(result) for name in section.figures] == ["map", "map_check"]
+    assert [name for section in sections_of(result) for name in section.figures] == ["map", "map_check"]
 
 
 def test_the_volume_has_the_inputs_geometry_and_gas_at_the_pick(mapped):

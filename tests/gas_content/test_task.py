@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
+from cbm import api, lifecycle
 from cbm.errors import UserError
 from cbm.gas_content.evaluation import metrics
 from cbm.gas_content.models.baselines import Mean, Ridge, Trees
@@ -21,9 +22,9 @@ from cbm.stored.blueprints import build
 TASK = GasContent(window=1, max_steps=2)
 
 
-def train(data, model, split, folder, task=TASK):
-    folder.mkdir()
-    return task.train(data, model, split, folder)
+def train(data, model, split, task=TASK):
+    """The fitted model and its scores."""
+    return lifecycle.train(task, data, model, split)
 
 
 def test_the_papers_table_gives_the_papers_figures():
@@ -44,59 +45,68 @@ def test_each_well_is_blind_once_and_in_one_part_of_each_fold(count):
     assert all(sorted(part.train + part.validation + part.test) == wells for part in parts)
 
 
-def test_ridge_recovers_a_line_and_the_mean_is_the_baseline(samples, tmp_path):
+def test_ridge_recovers_a_line_and_the_mean_is_the_baseline(samples):
     data = read_logs(samples)
-    assert train(data, Ridge([0.01]), KFold(), tmp_path / "a").metrics["mae"] < 0.12
-    mean = train(data, Mean(), KFold(), tmp_path / "b")
+    assert train(data, Ridge([0.01]), KFold())[1].metrics["mae"] < 0.12
+    mean = train(data, Mean(), KFold())[1]
     assert mean.metrics["mae"] == approx(mean.metrics["baseline_mae"])
     assert "no better than the training mean" in mean.verdict
 
 
-def test_blind_wells_measurements_change_no_prediction_of_theirs(samples, tmp_path):
+def test_blind_wells_measurements_change_no_prediction_of_theirs(samples):
     data, split = read_logs(samples), WellSplit(test_wells=["003", "007"])
     actual = data.cores.actual.mask(data.cores.well.isin(split.test_wells), 50)
     task, model = replace(TASK, attributes="stepwise"), Trees(20, 2, 0.3, 1, 0)
-    one, other = (
-        train(each, model, split, tmp_path / name, task)
-        for name, each in {"a": data, "b": replace(data, cores=data.cores.assign(actual=actual))}.items()
-    )
+    fitted, one = train(data, model, split, task)
+    _, other = train(replace(data, cores=data.cores.assign(actual=actual)), model, split, task)
     for result in (one, other):
         result.files["predictions.csv"].pop("actual")
     for name in ("predictions.csv", "selection.csv", "correlations.csv"):
         pd.testing.assert_frame_equal(one.files[name], other.files[name])
     assert TASK.validate(data, model, split)["val_mae"] < one.metrics["val_baseline_mae"]
-    again = task.evaluate(data, task.load(model, tmp_path / "a"), WellSplit(test_wells=["003", "007", "001"]))
-    assert "not a blind score" in again.verdict
+    again = lifecycle.evaluate(task, data, fitted, WellSplit(test_wells=["003", "007", "001"]))
+    assert again.verdict.startswith("These are not held-out scores. The model was fitted on 001.")
+
+
+def test_wells_are_known_by_their_cores_and_not_by_their_names(samples):
+    fitted, _ = train(read_logs(samples), Ridge([0.01]), WellSplit(test_wells=["003"]))
+    gas = "gas content (m3/t)"
+    amended = samples.assign(**{gas: samples[gas].mask(samples.index % 8 == 0, 9.0)})
+    deeper = pd.concat([samples, samples.assign(**{"depth (m)": samples["depth (m)"] + 50, gas: 11.0})])
+    another = samples.assign(**{gas: samples[gas] + 1})
+    for cores, seen in ((amended, True), (deeper, True), (another, False)):
+        assert ("not held-out" in lifecycle.evaluate(TASK, read_logs(cores), fitted, KFold()).verdict) == seen
 
 
 def test_a_missing_log_is_named_or_estimated(samples, block, ridge, tmp_path):
     with pytest.raises(UserError, match="bulk_modulus needs vs"):
         GasContent(attributes="paper").validate(read_logs(samples), Mean(), KFold())
     with pytest.raises(UserError, match="The run reads vs"):
-        TASK.evaluate(read_logs(samples), ridge, KFold())
+        lifecycle.evaluate(TASK, read_logs(samples), ridge, KFold())
     split = WellSplit(test_share=0.1)
     blind = block.curves.well.isin(split.test_of(block.cored_wells))
-    result = TASK.evaluate(replace(block, curves=block.curves.assign(vs=block.curves.vs.mask(blind))), ridge, split)
+    result = lifecycle.evaluate(
+        TASK, replace(block, curves=block.curves.assign(vs=block.curves.vs.mask(blind))), ridge, split
+    )
     assert result.files["by_well.csv"].well.nunique() == 12
     assert result.metrics["mae"] < 0.75 * result.metrics["baseline_mae"]
     assert any("vs is missing" in note for note in result.notes)
 
 
 def test_prediction_along_logs_keeps_to_coal_and_warns_of_strange_ground(samples, tmp_path):
-    train(read_logs(samples), Ridge([0.01]), KFold(), tmp_path / "a", replace(TASK, attributes=["density", "depth"]))
-    fitted = TASK.load(Ridge([]), tmp_path / "a")
+    fitted, _ = train(read_logs(samples), Ridge([0.01]), KFold(), replace(TASK, attributes=["density", "depth"]))
     new = pd.DataFrame({"well": "N", "depth (m)": [900, 901, 902], "density": [1.5, 2.5, 1.75]})
     result = TASK.predict(read_logs(new), fitted, tmp_path)
     assert result.files["predictions.csv"].predicted.tolist() == approx([16, 12], abs=0.2)
     assert any("outside the training" in note and "depth" in note for note in result.notes)
-    assert TASK.answer(fitted, new).predicted[0] == approx(16, abs=0.2)
+    assert TASK.answer(fitted, new, None).predicted[0] == approx(16, abs=0.2)
 
 
 def test_a_model_of_scattered_cores_is_not_shown_the_wall_rock(samples, tmp_path):
     task = replace(TASK, attributes=["density"], window=3)
-    train(read_logs(samples), Ridge([30]), KFold(), tmp_path / "a", task)
+    fitted, _ = train(read_logs(samples), Ridge([30]), KFold(), task)
     new = pd.DataFrame({"well": "N", "depth (m)": 500 + np.arange(9), "density": [2.5] * 2 + [1.5] * 5 + [2.5] * 2})
-    predicted = task.predict(read_logs(new), task.load(Ridge([]), tmp_path / "a"), tmp_path).files["predictions.csv"]
+    predicted = task.predict(read_logs(new), fitted, tmp_path).files["predictions.csv"]
     assert len(predicted) == 5 and np.ptp(predicted.predicted) < 1e-6
 
 
@@ -120,3 +130,10 @@ def test_a_moved_cgan_run_scores_the_same(cbm, samples, tmp_path):
     assert np.isfinite(first["val_mae"]) and first["mae"] == second["mae"]
     assert list(pd.read_csv("again/predictions.csv"))[:4] == ["well", "depth", "actual", "predicted"]
     assert (tmp_path / "moved run" / "figures" / "selection.png").exists()
+
+
+def test_from_python_the_data_choose_the_task(samples, tmp_path, no_report):
+    run = api.train(read_logs(samples), Ridge([0.01]), split="kfold", window=1, trainer={"max_steps": 2})
+    loaded = api.load(run.save(tmp_path / "run"))
+    assert loaded.evaluate().metrics["mae"] == run.metrics["mae"] < 0.12
+    assert loaded.predict(coal_density=1.5).to_frame().depth.size == (samples["density (g/cm3)"] < 1.5).sum()

@@ -8,7 +8,8 @@ from cbm.errors import Diverged, UserError
 from cbm.learning.intervals import mean_interval
 from cbm.learning.metrics import scores
 from cbm.learning.progress import watching
-from cbm.learning.trainer import Objective, Trainer
+from cbm.learning.trainer import Objective
+from tests.parts import plain_trainer
 
 X = torch.linspace(-1, 1, 200)[:, None]
 
@@ -31,11 +32,11 @@ def fit_slope(trainer, validation_slope=3.0):
 
 @pytest.mark.parametrize("schedule", ["constant", "cosine", "exponential"])
 def test_it_finds_a_known_slope(schedule):
-    assert fit_slope(Trainer(epochs=30, learning_rate=0.1, schedule=schedule))[0] == pytest.approx(3, abs=0.01)
+    assert fit_slope(plain_trainer(epochs=30, learning_rate=0.1, schedule=schedule))[0] == pytest.approx(3, abs=0.01)
 
 
 def test_early_stopping_restores_the_best_weights():
-    slope, epochs, _ = fit_slope(Trainer(epochs=100, learning_rate=0.01, patience=3), validation_slope=1)
+    slope, epochs, _ = fit_slope(plain_trainer(epochs=100, learning_rate=0.01, patience=3), validation_slope=1)
     assert slope == pytest.approx(1, abs=0.05)
     assert len(epochs) == np.argmin([epoch.val_loss for epoch in epochs]) + 4
     assert not epochs[-1].out_of_budget
@@ -43,16 +44,22 @@ def test_early_stopping_restores_the_best_weights():
 
 @pytest.mark.parametrize("batch_size", [8, 128])
 def test_the_budget_is_in_samples_whatever_the_batch_size(batch_size):
-    _, epochs, sizes = fit_slope(Trainer(epochs=3, epoch_size=512, batch_size=batch_size, patience=2))
+    _, epochs, sizes = fit_slope(plain_trainer(epochs=3, epoch_size=512, batch_size=batch_size, patience=2))
     assert (sum(sizes), max(sizes), epochs[-1].out_of_budget) == (1536, batch_size, True)
-    assert len(fit_slope(Trainer(epochs=50, batch_size=batch_size, max_steps=6))[2]) == 6
+    for steps in (1, 6, 39):
+        assert len(fit_slope(plain_trainer(epochs=50, batch_size=batch_size, max_steps=steps))[2]) == steps
+
+
+def test_a_validation_loss_of_nan_is_an_error():
+    with pytest.raises(Diverged, match="validation loss of line is nan"):
+        fit_slope(plain_trainer(), validation_slope=np.nan)
 
 
 def test_divergence_and_bad_settings_are_named():
     with pytest.raises(Diverged, match="Lower trainer"):
-        fit_slope(Trainer(learning_rate=1e30))
-    with pytest.raises(UserError, match="absolute, squared"):
-        Trainer(loss="mse")
+        fit_slope(plain_trainer(learning_rate=1e30))
+    with pytest.raises(UserError, match="one of absolute or squared"):
+        plain_trainer(loss="mse")
 
 
 def test_scores_match_scikit_learn_on_the_measured_values():

@@ -10,13 +10,12 @@ import pytest
 from cbm.errors import Unsuitable
 from cbm.learning.splits import TimeSplit
 from cbm.paths import CONF, options
-from cbm.production.backtest import backtest
 from cbm.production.origins import Schedule
 from cbm.production.reading import read_field
-from cbm.production.splits import divide
 from cbm.runs.launch import compose
 from cbm.stored.blueprints import build
 from tests.fields import make_field, write_field
+from tests.parts import train_and_validation
 
 HORIZON, CUTOFF = 10, 159
 FIELD = make_field(wells=4, steps=200)
@@ -36,7 +35,7 @@ def config(case):
 def fit(case, field, schedule=SCHEDULE, split=None):
     split, model = split or TimeSplit(cutoff=field.label(CUTOFF)), build(config(case))
     try:
-        model.fit(*schedule.training(field, divide(field, split), split))
+        model.fit(*train_and_validation(field, split, schedule))
     except Unsuitable as error:
         if "extra" not in str(error):
             raise
@@ -50,7 +49,8 @@ def fitted(case):
 
 
 def forecasts(model, field):
-    return backtest(model, SCHEDULE.holdout(field, field.names, CUTOFF, 15, 1)).forecast
+    """From the cutoff, and from a later origin."""
+    return [model.forecast(field.until(origin), field.names, HORIZON) for origin in (CUTOFF, CUTOFF + 15)]
 
 
 def test_the_future_and_the_row_order_change_nothing_and_the_seed_repeats(case, tmp_path):

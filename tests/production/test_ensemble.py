@@ -5,8 +5,8 @@ from cbm.learning.splits import TimeSplit
 from cbm.production.forecaster import Forecaster
 from cbm.production.models.ensemble import Ensemble, blend
 from cbm.production.origins import Schedule
-from cbm.production.splits import divide
 from tests.fields import make_field
+from tests.parts import train_and_validation
 
 FIELD = make_field(wells=4, steps=200, gaps=False)
 
@@ -28,19 +28,19 @@ class Oracle(Forecaster):
 
 def test_errors_that_cancel_get_the_weights_that_cancel_them():
     error = np.random.default_rng(0).normal(size=(500, 1))
-    assert blend(error * [1, -3]) == pytest.approx([0.75, 0.25], abs=0.01)
+    assert blend(error * [1, -3], 0.05) == pytest.approx([0.75, 0.25], abs=0.01)
 
 
 def test_members_with_no_error_or_no_cases_share_evenly():
-    assert blend(np.zeros((5, 2))) == pytest.approx([0.5, 0.5])
-    assert blend(np.full((5, 4), np.nan)) == pytest.approx([0.25] * 4)
+    assert blend(np.zeros((5, 2)), 0.05) == pytest.approx([0.5, 0.5])
+    assert blend(np.full((5, 4), np.nan), 0.05) == pytest.approx([0.25] * 4)
 
 
 def test_each_lead_and_target_goes_to_the_member_that_knows_it():
     near = np.arange(1, 17) <= 4
     members = {"near": Oracle(np.where(near, 1, 2)), "far": Oracle(np.where(near, 2, 1), ("gas", "water"))}
     model, split = Ensemble(members), TimeSplit()
-    model.fit(*Schedule(16, 20, None, 5).training(FIELD, divide(FIELD, split), split))
+    model.fit(*train_and_validation(FIELD, split, Schedule(16, 20, None, 5)))
     history = FIELD.until(170)
     rates, truth = (m.forecast(history, FIELD.names, 16) for m in (model, Oracle(np.ones(16), ("gas", "water"))))
     knots = [0, 1, 3, 7, 15]

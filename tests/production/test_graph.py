@@ -10,14 +10,15 @@ from torch_geometric.nn import GCNConv
 
 from cbm.learning.splits import TimeSplit
 from cbm.learning.trainer import Trainer
-from cbm.production.graph import Neighbourhoods, WellGraph
+from cbm.production.graph import WellGraph
 from cbm.production.imputation import BoostedImputer
 from cbm.production.models.gcn_bigru import GatedFusion, GcnBiGru
+from cbm.production.neighbourhoods import Neighbourhoods
 from cbm.production.networks.parts import Batch
 from cbm.production.networks.spatial import TwoLayerGcn
 from cbm.production.origins import Schedule
-from cbm.production.splits import divide
 from tests.fields import make_field
+from tests.parts import train_and_validation
 
 # On the map B is nearest to A, but it lies 50 m deeper: by equation 9, AB = 80, AC = 40 and BC = 100.
 WELLS = pd.DataFrame(
@@ -26,8 +27,8 @@ WELLS = pd.DataFrame(
 
 
 def weights(wells=WELLS, **settings):
-    graph = WellGraph(**settings)
-    graph.fit(wells)
+    graph = WellGraph(**{"attributes": []} | settings)
+    graph.fit(replace(make_field(len(wells), 8), wells=wells.set_axis(wells.index.astype(str).str.zfill(3))))
     return graph.adjacency(wells).toarray()
 
 
@@ -65,7 +66,7 @@ def test_shuffling_keeps_the_weights_and_moves_the_edges():
 
 def test_a_batch_of_two_hops_equals_the_whole_graph_in_torch_geometric():
     field, graph = make_field(wells=30, steps=80), WellGraph(k=2, attributes=["thickness"])
-    graph.fit(field.wells)
+    graph.fit(field)
     features, gcn = torch.randn(30, 3), TwoLayerGcn(3, 4)
     for step in (4, 70):  # before and after all wells are on line
         online = np.flatnonzero(field.start <= step)
@@ -98,9 +99,9 @@ def test_gates_follow_equations_20_to_22():
 def test_a_neighbour_moves_a_forecast_only_along_an_edge(k, calendar, moved):
     field = make_field(wells=4, steps=200)
     field = replace(field, wells=field.wells.assign(x=[0, 10, 9000, 9010], y=0, depth=600), calendar=calendar)
-    trainer = Trainer(epochs=1, epoch_size=640, scaling="relative", loss="absolute")
+    trainer = Trainer(epochs=1, epoch_size=128)
     model = GcnBiGru(trainer, BoostedImputer(trees=2), graph=WellGraph(k=k))
-    model.fit(*Schedule(10, 20, None, 2).training(field, divide(field, TimeSplit()), TimeSplit()))
+    model.fit(*train_and_validation(field, TimeSplit(), Schedule(10, 20, None, 2)))
     torch.nn.init.normal_(model.network.head.linear.weight, std=0.01)  # early stopping may have kept it at zero
     values = field.values.copy()
     values[-10:, 0] *= 0.5

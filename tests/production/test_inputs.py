@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from cbm.production import rolling
 from cbm.production.imputation import BoostedImputer, Imputer, LastValue, cross_validate
+from cbm.production.inputs.recipe import Recipe
 from cbm.production.inputs.relative import RelativeWindows
 from cbm.production.inputs.series import Series, Statistics
 from cbm.production.inputs.windows import ZScoreWindows
@@ -35,8 +36,13 @@ def test_training_windows_equal_those_made_from_the_history_alone(kind, imputer,
     """So no training input reads past its origin, and a forecast sees what training saw."""
     statistics, wells = Statistics.of(FIELD, None), np.arange(5)
     imputer.fit(FIELD.values)
-    whole = kind(Series.of(FIELD, FIELD.channels, imputer), statistics, 14)
-    cut = kind(Series.of(FIELD.until(origin), FIELD.channels, imputer, kind.lookback("day", 14)), statistics, 14)
+    whole = kind(Series.of(FIELD, FIELD.channels, imputer), statistics, 14, Recipe())
+    cut = kind(
+        Series.of(FIELD.until(origin), FIELD.channels, imputer, kind.lookback(FIELD.step, 14, Recipe())),
+        statistics,
+        14,
+        Recipe(),
+    )
     for part in ("sequence", "context", "node"):
         seen = getattr(cut, part)(np.full(5, len(cut.series.carried) - 1), wells)
         np.testing.assert_allclose(seen, getattr(whole, part)(np.full(5, origin), wells), atol=2e-3)

@@ -7,16 +7,23 @@ from cbm.errors import Unsuitable, UserError
 from cbm.learning.splits import Split, TimeSplit, WellSplit, ZoneSplit
 from cbm.production.inputs.samples import Samples
 from cbm.production.origins import Schedule
-from cbm.production.splits import divide, thin, zones
+from cbm.production.sampling import Sample
+from cbm.production.splits import divide, zones
 from tests.fields import make_field
+from tests.parts import partition_of
 
 FIELD = make_field(wells=20, steps=400)
 SCHEDULE = Schedule(horizon=10, min_history=30, stride=7, count=25)
 
 
 def parts(split, field=FIELD):
-    partition = divide(field, split)
-    return *SCHEDULE.training(field, partition, split), SCHEDULE.test(field, partition)
+    partition = partition_of(field, split, SCHEDULE)
+    return *SCHEDULE.training(partition), SCHEDULE.test(partition)
+
+
+def wells_of(part, field, split):
+    partition = divide(split, field, 30)
+    return partition.wells(getattr(partition, part))
 
 
 def test_by_time_training_validation_and_test_follow_each_other():
@@ -46,7 +53,7 @@ def test_a_cutoff_keeps_later_dates_from_training_under_any_split():
 
 
 def test_folds_test_every_well_once():
-    tested = [divide(FIELD, WellSplit(folds=3, fold=fold)).test_wells for fold in range(3)]
+    tested = [wells_of("test", FIELD, WellSplit(folds=3, fold=fold)) for fold in range(3)]
     assert sorted(well for fold in tested for well in fold) == FIELD.names
 
 
@@ -54,19 +61,19 @@ def test_zones_come_from_the_table_or_the_long_axis():
     along = replace(FIELD, wells=FIELD.wells.assign(x=np.arange(20) % 2, y=np.arange(20.0) * 100))
     assert zones(along).tolist() == ["I"] * 10 + ["II"] * 10
     named = replace(FIELD, wells=FIELD.wells.assign(zone=["north"] * 5 + ["south"] * 15))
-    assert divide(named, ZoneSplit(test_zone="north")).test_wells == FIELD.names[:5]
-    assert divide(named, ZoneSplit(test_zone=2)).train_wells == FIELD.names[:5]
+    assert wells_of("test", named, ZoneSplit(test_zone="north")) == FIELD.names[:5]
+    assert wells_of("train", named, ZoneSplit(test_zone=2)) == FIELD.names[:5]
     with pytest.raises(Unsuitable, match="two zones"):
-        divide(replace(FIELD, wells=FIELD.wells[[]]), ZoneSplit())
+        divide(ZoneSplit(), replace(FIELD, wells=FIELD.wells[[]]), 30)
 
 
 def test_thinning_draws_in_proportion_from_each_cell():
     field = replace(FIELD, wells=FIELD.wells.assign(x=[0] * 12 + [1000] * 8, y=0))
     for seed in range(5):
-        assert thin(field, Split(), 0.25, False, seed)[0].wells.x.tolist() == [0, 0, 0, 1000, 1000]
-    kept = thin(field, WellSplit(), 0.5, True, 0)[1]
-    assert kept.test_wells == divide(field, WellSplit()).test_wells
-    assert len(kept.train_wells) == 8
+        assert Sample(0.25, seed=seed).divide(field, Split(), 30).field.wells.x.tolist() == [0, 0, 0, 1000, 1000]
+    kept = Sample(0.5, keep_test=True).divide(field, WellSplit(), 30)
+    assert kept.wells(kept.test) == wells_of("test", field, WellSplit())
+    assert len(kept.wells(kept.train)) == 8
 
 
 @pytest.mark.parametrize(
@@ -87,6 +94,6 @@ def test_a_split_that_cannot_be_made_says_why(split, message):
 def test_one_long_lived_well_does_not_become_the_whole_test():
     field = make_field(wells=10, steps=200, gaps=False)
     values = np.ones_like(field.values)
-    assert divide(replace(field, values=values.copy()), TimeSplit()).cutoff == 159
+    assert set(divide(TimeSplit(), replace(field, values=values.copy()), 30).train.end) == {159}
     values[100:, 1:] = np.nan  # 1,100 records, of which 880 lie in the first 88 steps
-    assert divide(replace(field, values=values), TimeSplit()).cutoff == 87
+    assert set(divide(TimeSplit(), replace(field, values=values), 30).train.end) == {87}

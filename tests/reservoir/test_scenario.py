@@ -3,13 +3,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from hydra.errors import InstantiationException
-from hydra.utils import instantiate
 from omegaconf import OmegaConf
 
 from cbm.errors import UserError
 from cbm.production.baiyanghe import read_baiyanghe
 from cbm.production.reading import read_field
+from cbm.stored.blueprints import build
 
 CONF = Path(__file__).parents[2] / "conf" / "scenario"
 SECTOR = {"days": 500, "seam.length": 800, "seam.cell_size": 40, "wells.columns": 4, "wells.drilling_days": [0, 100]}
@@ -19,10 +18,7 @@ def run(name, changes):
     config = OmegaConf.load(CONF / f"{name}.yaml")
     for key, value in {"seed": 0, **changes}.items():
         OmegaConf.update(config, key, value, merge=False)
-    try:
-        return instantiate(config, _convert_="all").run()
-    except InstantiationException as error:
-        raise error.__cause__ from None
+    return build(OmegaConf.to_container(config, resolve=True)).run()
 
 
 def test_listed_wells_keep_their_schedules():
@@ -59,24 +55,36 @@ def test_the_packaged_field_is_the_default_scenario_at_the_papers_rate():
 @pytest.mark.parametrize(
     ("name", "changes", "message"),
     [
-        ("pilot", {"seam.zones.0.porosity": 3.7}, "Zone I: porosity is 3.7"),
-        ("pilot", {"seam.cell_size": "big"}, "cell_size is 'big'"),
+        ("pilot", {"seam.zones.0.porosity": 3.7}, r"zones\[I\].porosity=3.7 must be a number from 0.001 to 0.3"),
+        ("pilot", {"seam.cell_size": "big"}, "cell_size=big must be a number from 1 to 1000"),
         ("pilot", {"seam.length": 1e6, "seam.cell_size": 1}, "limit"),
         ("pilot", {"seam.dip": 48}, "west end"),
         ("pilot", {"seam.depth": 20}, "under ground"),
         ("pilot", {"seam.faults": [[1, 2]]}, "faults"),
-        ("pilot", {"seam.variation": {"permeability": 0.3}}, "_target_"),
-        ("pilot", {"meters": {"gas": 0.1}}, "_target_"),
+        (
+            "pilot",
+            {"seam.variation": {"permeability": 30}},
+            "seam.variation.permeability=30 must be a number from 0 to 3",
+        ),
+        ("pilot", {"meters": {"gsa": 0.1}}, "no setting scenario.meters.gsa"),
         ("pilot", {"wells": [{"name": "A"}]}, "_target_"),
         ("pilot", {"wells.0.y": 400}, "P1 is outside"),
         ("pilot", {"wells.0.skin": -5}, "P1 has a skin"),
         ("pilot", {"wells.0.bhp": [[9, 1], [3, 1]]}, "rising days"),
-        ("pilot", {"wells.0.bhp": 0.5}, "P1: bhp"),
+        ("pilot", {"wells.0.bhp": 0.5}, r"wells\[P1\].bhp=0.5 must be \[\[day, MPa"),
         ("pilot", {"wells.0.name": "P2"}, "Two wells"),
         ("pilot", {"days": 100}, "P2 opens after"),
         ("pilot", {"first_date": "01/02/2020"}, "first_date"),
         ("baiyanghe", {"wells.columns": 1000, "days": 30000}, "limit"),
         ("baiyanghe", {"wells.skin": [0, -3]}, "skin"),
+        ("baiyanghe", {"wells.columns": 2.5}, "columns=2.5 must be a whole number from 1 to 1000"),
+        ("pilot", {"meters.gas": True}, "meters.gas=true"),
+        ("hydrate", {"layer.sediment.porosity": float("nan")}, "sediment.porosity=nan must be a number from"),
+        ("hydrate", {"layer.sediment.dry_conductivity": 9}, "at most wet_conductivity"),
+        ("hydrate", {"hold": [0, 1]}, "a thousandth"),
+        ("coal_schedules", {"well.radius": 1}, "well.radius=1 must be a number from 5"),
+        ("coal_schedules", {"well.skin": -9}, "well.skin=-9 must be -6.4 or more"),
+        ("coal_schedules", {"lowest_bhp": 4}, "at most 3.5"),
     ],
 )
 def test_bad_settings_are_named(name, changes, message):
@@ -94,3 +102,16 @@ def test_the_command_runs_a_users_scenario_and_its_tables_read_as_simulated(cbm)
     assert field.names == ["P2", "P3", "东1"]
     assert field.start.tolist() == [199, 0, 0]
     assert Path("out/figures/pressure_map.png").is_file()
+
+
+@pytest.mark.parametrize(
+    ("name", "changes", "table"),
+    [
+        ("baiyanghe", "days=3 seam.cell_size=100", "production.csv"),
+        ("hydrate", "days=0.5 random=1 schedules=[] layer.rings=5", "cases.csv"),
+        ("coal_schedules", "days=100 random=2", "cases.csv"),
+    ],
+)
+def test_the_command_runs_the_other_scenarios(cbm, no_report, name, changes, table):
+    cbm("simulate", f"scenario={name}", *(f"scenario.{change}" for change in changes.split()), "output_dir=out")
+    assert (pd.read_csv(f"out/{table}").bhp > 0).any()

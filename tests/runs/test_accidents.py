@@ -27,7 +27,7 @@ def fill_disk(*_):
     [(fill_disk, "FAILED", "No space left"), (lambda *_: signal.raise_signal(signal.SIGTERM), "KILLED", "interrupted")],
 )
 def test_a_run_that_is_cut_short_is_not_finished_and_leaves_nothing(cbm, small, monkeypatch, accident, status, message):
-    monkeypatch.setattr("cbm.report.html.sections_of", accident)
+    monkeypatch.setattr("cbm.library.run.write_metrics", accident)
     assert message in cbm("train", *small, "model=persistence", "output_dir=run", fails=True).err
     assert [run.info.status for run in logged()] == [status] and not Path("run").exists()
 
@@ -58,7 +58,7 @@ def test_two_commands_cannot_share_a_folder(cbm, small):
 @pytest.mark.parametrize("listening", [False, True], ids=["refusing", "silent"])
 def test_a_dead_server_is_reported_before_training_without_its_password(cbm, small, monkeypatch, listening):
     monkeypatch.setattr("cbm.runs.store.PROBE_SECONDS", 0.1)
-    monkeypatch.setattr("cbm.production.task.Production.train", lambda *_: pytest.fail("it trained"))
+    monkeypatch.setattr("cbm.production.task.Production.fit", lambda *_: pytest.fail("it trained"))
     with socket.socket() as server:
         server.bind(("127.0.0.1", 0))
         if listening:

@@ -4,6 +4,7 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -13,10 +14,11 @@ import pytest
 import requests
 
 from cbm.runs.store import mlflow
+from tests.fields import make_field, write_field
 from tests.running import logged, write_config
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def server(workplace):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -40,12 +42,17 @@ def server(workplace):
         process.wait()
 
 
+def runs_of(store, experiment):
+    return store.search_runs([store.get_experiment_by_name(experiment).experiment_id], order_by=["start_time ASC"])
+
+
 def test_an_experiment_through_submitit_logs_to_a_server_and_leaks_no_password(cbm, small, server, monkeypatch):
     monkeypatch.setenv("MLFLOW_TRACKING_URI", server)
+    monkeypatch.setenv("MLFLOW_EXPERIMENT_NAME", "submitted")
     mine = write_config("mine/experiment/one.yaml", "arms: {linear: {overrides: [model=linear]}}")
     outcome = cbm("ablate", *mine, "experiment=one", *small, "seeds=1", "hydra/launcher=submitit_local", "output_dir=r")
     store = mlflow.MlflowClient(server)
-    parent, child = runs = logged(store)
+    parent, child = runs = runs_of(store, "submitted")
     assert {run.info.status for run in runs} == {"FINISHED"} and not logged()
     assert child.data.tags["mlflow.parentRunId"] == parent.info.run_id
     assert child.data.tags["process"] != parent.data.tags["process"]
@@ -53,6 +60,40 @@ def test_an_experiment_through_submitit_logs_to_a_server_and_leaks_no_password(c
     assert "results.md" in {file.path for file in store.list_artifacts(parent.info.run_id)}
     assert "s3cret" not in f"{outcome}{runs}"
     assert not [path for path in Path().rglob("*") if path.is_file() and b"s3cret" in path.read_bytes()]
+
+
+def test_a_server_gets_no_data_unless_the_command_shares_them(cbm, server, no_report, monkeypatch):
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", server)
+    monkeypatch.setenv("MLFLOW_EXPERIMENT_NAME", "confidential")
+    store, field = mlflow.MlflowClient(server), make_field(3, 60)
+    data = [*write_field(field, Path("field")), "model=linear", "horizon=2", "backtest.origins=1"]
+
+    def sent(outcome):
+        return {file.path for file in store.list_artifacts(outcome.run_id)}
+
+    shared = cbm("train", *data, "share_data=true", "output_dir=shared")
+    assert sent(shared) == {path.name for path in Path("shared").iterdir()} > {"data", "report.html"}
+    config = Path("shared/config.yaml")
+    config.write_text(config.read_text().replace("share_data: false", "share_data: true"))
+    repeated = cbm("train", "--config-dir", "shared", "--config-name", "config")
+    assert sent(repeated) == {"config.yaml", "metrics.json", "model"}
+    assert sent(cbm("eval", "run=shared")) == {"config.yaml", "metrics.json"}
+    assert sent(cbm("predict", f"run={repeated.run_id}", "dataset=saved")) == {"config.yaml", "metrics.json"}
+    assert sent(cbm("tune", *data, "trials=1", "share_data=true", "output_dir=study")) == {"best.yaml", "trials.csv"}
+    assert "share_data" not in Path("study/best.yaml").read_text()
+    by_well = "arms: {linear: }\ntables: [cbm.report.transfer.experiment.pairs]"
+    mine = write_config("mine/experiment/wells.yaml", by_well)
+    ablated = cbm("ablate", *mine, "experiment=wells", *data, "seeds=1", "output_dir=r")
+    assert sent(ablated) == {"config.yaml", "results.csv", "results.md"} and "W01" in Path("r/results.md").read_text()
+
+    texts = []
+    for run in runs_of(store, "confidential")[1:]:
+        folder = Path(store.download_artifacts(run.info.run_id, "", tempfile.mkdtemp(dir=".")))
+        assert not list(folder.rglob("*.parquet")) and not (folder / "data").exists()
+        texts += [f"{run.data.params}{run.data.tags}{run.inputs}"]
+        texts += [path.read_text() for path in folder.glob("*.*")]
+    secrets = [*field.names, *(f"{value:.8f}"[:8] for value in field.wells.to_numpy().ravel())]
+    assert not [secret for secret in secrets if secret in "".join(texts)]
 
 
 def test_workers_share_a_study_in_a_database(cbm, small):

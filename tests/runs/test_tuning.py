@@ -90,6 +90,8 @@ def test_the_papers_searches_run(cbm, search, key, metric):
 @pytest.mark.parametrize(
     ("args", "message"),
     [
+        (["trials=0"], "trials=0 must be 1 or more"),
+        (["search.sampler=grid"], "search.sampler=grid must be one of tpe, random"),
         (["model=persistence"], "does not fit model=persistence"),
         (["model=linear", "+search.space.horizon={low:1,high:3}"], "decides what is scored"),
     ],
@@ -104,7 +106,7 @@ def test_trouble_with_the_store_stops_a_study_and_costs_it_no_trial(cbm, data, m
 
     tune = ["tune", *data, *SHORT, "model=linear", "trials=1", "output_dir=study"]
     with monkeypatch.context() as broken:
-        broken.setattr("cbm.runs.tracking.Run.log_data", full)
+        broken.setattr("cbm.runs.tracking.Logged.log_data", full)
         assert "disk is full" in cbm(*tune, fails=True).err
     cbm(*tune)
     assert list(trials().state) == ["fail", "complete"]

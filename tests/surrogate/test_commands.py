@@ -4,7 +4,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from cbm import load, train
 from cbm.runs.pyfunc import _load_pyfunc
+from cbm.surrogate.reading import read_cases
 
 
 def test_a_moved_run_evaluates_and_predicts_without_its_files(cbm, runs):
@@ -45,3 +47,12 @@ def test_the_experiment_scores_both_sets_on_the_same_cases(cbm):
     assert list(pd.read_csv("out/results.csv")["training_cases"]) == [10, 16, 10, 16]
     assert {tuple(pd.read_csv(file)["case"]) for file in Path("out").rglob("by_case.csv")} == {(2, 8, 15, 21)}
     assert {file.stem for file in Path("out/figures").iterdir()} == {"unit_plots", "curves"}
+
+
+def test_a_model_from_python_answers_alone_with_no_data(cbm, runs, no_report):
+    train(read_cases(runs), "drawdown", targets="gas").save("run")
+    pd.DataFrame({"time": [0], "bhp": [5]}).to_csv("plan.csv", index=False)
+    answer = load("run/model").predict(plan="plan.csv")
+    assert answer.simulated and answer.to_frame().predicted.iloc[-1] == pytest.approx(10_000, rel=1e-3)
+    cbm("predict", "run=run/model", "plan=plan.csv", "output_dir=answer")
+    assert list(pd.read_csv("answer/predictions.csv").predicted) == pytest.approx(list(answer.to_frame().predicted))

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from cbm import lifecycle
 from cbm.errors import UserError
 from cbm.learning.splits import Split, TimeSplit
 from cbm.surrogate.prediction import predict
@@ -10,11 +11,10 @@ from cbm.surrogate.splits import CaseSplit, divide
 
 
 @pytest.fixture(scope="module")
-def trained(parts, runs, tmp_path_factory):
+def trained(parts, runs):
     """The task, its split, and a regression that is exact on these runs."""
     task, model, split = parts("model=drawdown")
-    task.train(read_cases(runs), model, split, folder := tmp_path_factory.mktemp("model"))
-    return task, split, task.load(model, folder)
+    return task, split, task.fit(read_cases(runs), model, split).fitted
 
 
 def test_a_drawn_split_covers_the_cases_once_and_trains_on_the_extremes(runs):
@@ -53,21 +53,23 @@ def test_test_cases_change_nothing_that_is_learned(parts, runs, tmp_path):
     for number, frame in enumerate((runs, changed)):
         task, model, split = parts("trainer.max_steps=2", "split.test_cases=[r5]")
         (folder := tmp_path / str(number)).mkdir()
-        result = task.train(read_cases(frame), model, split, folder)
+        fitted, result = lifecycle.train(task, read_cases(frame), model, split)
+        fitted.save(folder)
         kept.append({file.name: file.read_bytes() for file in folder.glob("*.safetensors")})
         assert task.load(model, folder).bhp == [5, 15]
-    assert kept[0] == kept[1]
+    assert kept[0] and kept[0] == kept[1]
     assert any("outside the trained range" in note for note in result.notes)
 
 
-def test_the_verdict_says_when_a_baseline_wins(parts, runs, tmp_path):
+def test_the_verdict_says_when_a_baseline_wins(parts, runs):
     task, model, split = parts("model=mean_curve")
-    assert "no better than a baseline for gas and water" in task.train(read_cases(runs), model, split, tmp_path).verdict
+    _, result = lifecycle.train(task, read_cases(runs), model, split)
+    assert "no better than a baseline for gas and water" in result.verdict
 
 
-def test_a_run_that_stopped_early_is_left_out_and_named(parts, runs, tmp_path):
+def test_a_run_that_stopped_early_is_left_out_and_named(parts, runs):
     task, model, split = parts("model=drawdown")
-    result = task.train(read_cases(runs[(runs.case != "r4") | (runs.time < 3)]), model, split, tmp_path)
+    _, result = lifecycle.train(task, read_cases(runs[(runs.case != "r4") | (runs.time < 3)]), model, split)
     assert result.files["predictions.csv"]["time"].max() == 10
     assert result.files["parts.csv"].set_index("case")["part"]["r4"] == "unused"
     assert any("ending before day 10" in note and "'r4'" in note for note in result.notes)
@@ -75,10 +77,10 @@ def test_a_run_that_stopped_early_is_left_out_and_named(parts, runs, tmp_path):
 
 def test_other_data_are_scored_whole_and_seen_cases_are_owned_up_to(trained, runs):
     task, split, fitted = trained
-    other = task.evaluate(read_cases(runs.assign(gas=2 * runs.gas, water=1.0)), fitted, split)
+    other = lifecycle.evaluate(task, read_cases(runs.assign(gas=2 * runs.gas, water=1.0)), fitted, split)
     assert len(other.files["by_case.csv"]) == 12
     assert other.metrics["gas_final_error_pct"] == pytest.approx(50, abs=0.1)
-    assert task.evaluate(read_cases(runs), fitted, CaseSplit(test_cases="r1")).verdict.startswith(
+    assert lifecycle.evaluate(task, read_cases(runs), fitted, CaseSplit(test_cases="r1")).verdict.startswith(
         "These are not held-out"
     )
 

@@ -71,7 +71,7 @@ class LstmTransfer(Forecaster):
             raise UserError("model.mmd_weight needs model.method=finetune, and trainer.batch_size of 4 or more.")
         self.fine_tuning = False
         self.general: Lstm
-        self.remembered: np.ndarray  # some of the general network's training windows, for a later alignment
+        self.remembered: np.ndarray  # made-up windows like the general network's, for a later alignment
 
     def fit(self, train: Field, validation: Holdout) -> None:
         gas = dict(zip(train.names, train.channel("gas").T, strict=True))
@@ -128,7 +128,9 @@ class LstmTransfer(Forecaster):
             self._fine_tune(self.general, *library.pooled(None), self.remembered)
         else:
             self.general = copy.deepcopy(self._pretrained(library, None))
-            self.remembered = library.sample(None) if self.mmd_weight else np.empty(0, np.float32)
+            self.remembered = (
+                _made_up(library.sample(None), self.trainer.seed) if self.mmd_weight else np.empty(0, np.float32)
+            )
 
     def _fit_targets(self, library: Library, held: dict[str, Examples]) -> None:
         self.networks, rows, curves = nn.ModuleList(), [], []
@@ -142,7 +144,7 @@ class LstmTransfer(Forecaster):
             else:
                 network, epochs = copy.deepcopy(self._pretrained(library, sources) if sources else self.general), []
             if method == "finetune":
-                source = library.sample(sources) if sources else self.remembered
+                source = self.remembered if self.fine_tuning else library.sample(sources)
                 epochs = self._fine_tune(network, library.wells[well], examples, source)
             self.networks.append(network)
             curves.append(epochs)
@@ -241,6 +243,14 @@ class LstmTransfer(Forecaster):
 
     def _modules(self) -> nn.Module:
         return nn.ModuleDict({"general": self.general, "targets": self.networks})
+
+
+def _made_up(windows: np.ndarray, seed: int) -> np.ndarray:
+    """Normal draws with the windows' mean and covariance, since a saved model holds no records."""
+    flat = windows.reshape(len(windows), -1).astype(float)
+    covariance = np.atleast_2d(np.cov(flat, rowvar=False, bias=True))
+    drawn = np.random.default_rng(seed).multivariate_normal(flat.mean(axis=0), covariance, len(flat))
+    return drawn.reshape(windows.shape).astype(np.float32)
 
 
 def _announce_mean(name: str, curves: list[list[Epoch]]) -> None:

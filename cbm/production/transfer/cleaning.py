@@ -1,6 +1,7 @@
 """`impute=kalman`: the transfer paper's cleaning (section 3.1), with no step reading a later one."""
 
 import json
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
@@ -32,7 +33,7 @@ class KalmanCleaner(Imputer):
 
     def fit(self, values: np.ndarray) -> None:
         """Each channel's gain of greatest likelihood, where each well has a noise variance of its own."""
-        values = values[:, :: -(-values.shape[1] // WELLS_TO_FIT_ON)]
+        values = values[:, :: math.ceil(values.shape[1] / WELLS_TO_FIT_ON)]
         self.gains = []
         for channel in np.moveaxis(values, -1, 0):
             levels = self._levels(channel)

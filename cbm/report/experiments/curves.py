@@ -43,7 +43,7 @@ def cross_plot(fits: list[Fit]) -> Figure:
 def _backtests(fits: list[Fit]) -> dict[str, pd.DataFrame]:
     """Gas, from each arm's first fit."""
     first = {fit.arm: fit for fit in reversed(fits)}
-    tables = {arm: first[arm].table("backtest.parquet") for arm in dict.fromkeys(fit.arm for fit in fits)}
+    tables = {arm: first[arm].backtest for arm in dict.fromkeys(fit.arm for fit in fits)}
     return {arm: table[table.target == "gas"] for arm, table in tables.items() if table is not None}
 
 

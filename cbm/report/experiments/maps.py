@@ -13,7 +13,7 @@ AGE_BINS = 10
 
 def gates(fits: list[Fit]) -> Figure | None:
     """Of the first arm that has gates: their openings by well age for each seed, and the spatial share on the map."""
-    gated = [(fit, table) for fit in fits if (table := fit.table("gates.csv")) is not None]
+    gated = [(fit, table) for fit in fits if (table := fit.gates) is not None]
     if not gated:
         return None
     gated = [(fit, table) for fit, table in gated if fit.arm == gated[0][0].arm]
@@ -35,13 +35,13 @@ def zone_map(fits: list[Fit]) -> Figure | None:
     crossed = [fit for fit in fits if fit.arm.startswith("zone_")]
     if not crossed:
         return None
-    errors = pd.concat(fit.table("by_well.csv") for fit in crossed).groupby("well").mae.mean()
+    errors = pd.concat(fit.errors_by("well") for fit in crossed).groupby("well").mae.mean()
     figure, axis = panels(width=8, height=4.2)
     return figure if _map(axis, crossed[0], errors, "MAE when trained on the other zone, m³/d") else None
 
 
 def _map(axis: Any, fit: Fit, values: pd.Series, label: str) -> bool:
-    wells = fit.table("wells.csv")
+    wells = fit.wells
     if wells is None or not {"x", "y", "zone"} <= set(wells):
         axis.set_visible(False)
         return False

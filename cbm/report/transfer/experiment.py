@@ -31,7 +31,7 @@ def pooled(fits: list[Fit]) -> Section:
     for arm, own in _forecasts(fits).groupby("arm", sort=False):
         producing, found = own[own.actual > 0], scores(own.actual, own.forecast)
         by_well = pd.Series(scores(well.actual, well.forecast)["r2"] for _, well in own.groupby(["seed", "well"]))
-        tables = [table for fit in fits if fit.arm == arm and (table := fit.table("targets.csv")) is not None]
+        tables = [table for fit in fits if fit.arm == arm and (table := fit.transfer_targets) is not None]
         trained = pd.concat(tables).query("epochs > 0") if tables else pd.DataFrame()
         rows.append(
             {
@@ -77,7 +77,7 @@ def contrasts(fits: list[Fit]) -> Section:
 
 def pairs(fits: list[Fit]) -> Section:
     table = _errors(fits)
-    if sources := [fit.table("targets.csv") for fit in fits if fit.arm == "finetune"]:
+    if sources := [fit.transfer_targets for fit in fits if fit.arm == "finetune"]:
         table.insert(0, "source", pd.concat(sources).groupby("target_well").source_wells.first())
     return Section("MAE by target", "The source is that of finetune.", table.rename_axis(columns=None).reset_index())
 
@@ -104,7 +104,7 @@ def ratios(fits: list[Fit]) -> Figure | None:
 def _forecasts(fits: list[Fit]) -> pd.DataFrame:
     tables = []
     for fit in fits:
-        if (backtest := fit.table("backtest.parquet")) is not None:
+        if (backtest := fit.backtest) is not None:
             tables.append(backtest.assign(arm=fit.arm, seed=fit.seed))
     return pd.concat(tables).query("target == 'gas'")
 

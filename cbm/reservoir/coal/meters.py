@@ -1,28 +1,27 @@
 """From the true rates to what a field office would have on file."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 from scipy.signal import lfilter
 
-from cbm.reservoir.coal.checks import within
+from cbm.settings import Settings, between
 
 
 @dataclass(frozen=True)
-class Meters:
+class Meters(Settings):
     """Errors are relative, heavy-tailed and slow to fade. They are worse in some wells, and in spells of months."""
 
-    gas: float = 0.0  # scale of a day's new error, in the median well
-    water: float = 0.0
-    pressure: float = 0.0
-    memory: float = 0.0  # share of an error that is still there a day later
-    copied_share: float = 0.0  # of flowing days, on which the day before's gas reading is written down again
-    gaps_a_year: float = 0.0  # in each channel alone, and as many again in all of a well's channels at once
-    gap_days: float = 7.0  # median
+    config_group = "scenario.meters"
 
-    def __post_init__(self) -> None:
-        within(self, "meters", gas=(0, 0.5), water=(0, 0.5), pressure=(0, 0.5), memory=(0, 0.999))
-        within(self, "meters", copied_share=(0, 0.9), gaps_a_year=(0, 52), gap_days=(1, 365))
+    gas: Annotated[float, between(0, 0.5)] = 0.0  # scale of a day's new error, in the median well
+    water: Annotated[float, between(0, 0.5)] = 0.0
+    pressure: Annotated[float, between(0, 0.5)] = 0.0
+    memory: Annotated[float, between(0, 0.999)] = 0.0  # share of an error that is still there a day later
+    copied_share: Annotated[float, between(0, 0.9)] = 0.0  # of flowing days, which repeat the last gas reading
+    gaps_a_year: Annotated[float, between(0, 52)] = 0.0  # in each channel alone, and as many again in all at once
+    gap_days: Annotated[float, between(1, 365)] = 7.0  # median
 
     def read(self, truth: dict[str, np.ndarray], random: np.random.Generator) -> dict[str, np.ndarray]:
         """Channels of [day, well], with NaN in the gaps. A zero stays a zero."""

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
 from cbm.errors import UserError
-from cbm.reservoir.coal.checks import numbers, span, within
 from cbm.reservoir.coal.fluids import HIGHEST_PRESSURE
 from cbm.reservoir.coal.seam import Seam
 from cbm.reservoir.isotherm import ATMOSPHERE
+from cbm.settings import Finite, Settings, between, rising, wanted, whole_between
 
+Pair = tuple[Finite, Finite]
 COLUMNS = ["x", "y", "skin", "pump_limit", "start"]
 
 
@@ -31,27 +33,27 @@ class Programme:
 
 
 @dataclass(frozen=True)
-class Well:
+class Well(Settings):
+    config_group = "scenario.wells[{name}]"
+
     name: str
-    x: float
-    y: float
-    bhp: Sequence[Sequence[float]]
+    x: Annotated[float, between(-1e6, 1e6)]
+    y: Annotated[float, between(-1e6, 1e6)]
+    bhp: Annotated[Sequence[Pair], wanted("[[day, MPa], ...]", bool)]
     """[day, MPa absolute] points, joined by straight lines. The well opens on the first one's day, counted from 1."""
-    skin: float = 0.0
-    pump_limit: float = np.inf  # m³/d of water
-    shut_ins: Sequence[Sequence[int]] = ()  # [first day, last day]
+    skin: Annotated[float, between(-10, 100)] = 0.0
+    pump_limit: Annotated[float, between(1e-3, np.inf)] = np.inf  # m³/d of water
+    shut_ins: Annotated[Sequence[Pair], wanted("[[first day, last day], ...]")] = ()
 
     def __post_init__(self) -> None:
-        where = f"Well {self.name}"
-        within(self, where, x=(-1e6, 1e6), y=(-1e6, 1e6), skin=(-10, 100), pump_limit=(1e-3, np.inf))
-        days, pressures = numbers(self.bhp, (-1, 2), f"{where}: bhp", "[[day, MPa], ...]").T
-        if not len(days) or (np.diff(days) <= 0).any() or pressures.min() < 0.02 or pressures.max() > HIGHEST_PRESSURE:
+        super().__post_init__()
+        days, pressures = np.transpose(self.bhp)
+        if (np.diff(days) <= 0).any() or pressures.min() < 0.02 or pressures.max() > HIGHEST_PRESSURE:
             raise UserError(
-                f"{where}: bhp needs rising days, and absolute pressures of 0.02 to {HIGHEST_PRESSURE:g} MPa."
+                f"Well {self.name}: bhp needs rising days, and absolute pressures of 0.02 to {HIGHEST_PRESSURE:g} MPa."
             )
-        first, last = numbers(self.shut_ins, (-1, 2), f"{where}: shut_ins", "[[first day, last day], ...]").T
-        if (last < first).any():
-            raise UserError(f"{where}: a shut-in ends before it starts. Write each as [first day, last day].")
+        if any(last < first for first, last in self.shut_ins):
+            raise UserError(f"Well {self.name}: a shut-in ends before it starts. Write each as [first day, last day].")
 
 
 def listed(wells: Sequence[Well], days: int) -> Programme:
@@ -71,49 +73,41 @@ def listed(wells: Sequence[Well], days: int) -> Programme:
 
 
 @dataclass(frozen=True)
-class Development:
+class Development(Settings):
     """Rows of wells along strike, drilled from pads. Pairs of numbers are ranges that each well draws from."""
 
-    columns: int
-    depths: Sequence[float]  # m, of each row
-    scatter: float  # m by which a well may miss its place, each way in the seam
-    columns_a_pad: int
-    drilling_days: tuple[float, float]  # when pads come on line
-    infill_share: float
-    infill_days: tuple[float, float]
-    skin: tuple[float, float]
-    pump_limit: tuple[float, float]
-    drawdown_days: tuple[float, float]  # time constant of the first drawdown
-    first_bhp: tuple[float, float]  # MPa that the first drawdown heads for
-    final_bhp: tuple[float, float]  # MPa that the operators' changes head for
-    changes_a_year: float
-    change_size: float  # standard deviation of the logarithm of a new setting
-    wander: float  # likewise, of the pressure about its setting
-    outages_a_year: float
-    outage_days: float  # median
-    trips_a_year: float  # stops for part of a day
-    pad_share: float  # of outages and trips, that stop the whole pad
+    config_group = "scenario.wells"
 
-    def __post_init__(self) -> None:
-        within(self, "wells", columns=(1, 1000), scatter=(0, 1000), columns_a_pad=(1, 1000), infill_share=(0, 1))
-        within(self, "wells", changes_a_year=(0, 52), change_size=(0, 1), wander=(0, 0.5), pad_share=(0, 1))
-        within(self, "wells", outages_a_year=(0, 52), outage_days=(1, 365), trips_a_year=(0, 365))
-        span(self, "wells", drilling_days=(0, 1e5), infill_days=(0, 1e5), drawdown_days=(1, 1e4), skin=(-10, 100))
-        pressures = (ATMOSPHERE, HIGHEST_PRESSURE)
-        span(self, "wells", pump_limit=(1e-3, 1e5), first_bhp=pressures, final_bhp=pressures)
-        if not len(numbers(self.depths, (-1,), "wells: depths", "[metres, ...], one for each row")):
-            raise UserError("wells: depths is empty. Give the depth of each row of wells.")
+    columns: Annotated[int, whole_between(1, 1000)]
+    depths: Annotated[Sequence[Finite], wanted("[metres, ...], one for each row of wells", bool)]
+    scatter: Annotated[float, between(0, 1000)]  # m by which a well may miss its place, each way in the seam
+    columns_a_pad: Annotated[int, whole_between(1, 1000)]
+    drilling_days: Annotated[Pair, rising(0, 1e5)]  # when pads come on line
+    infill_share: Annotated[float, between(0, 1)]
+    infill_days: Annotated[Pair, rising(0, 1e5)]
+    skin: Annotated[Pair, rising(-10, 100)]
+    pump_limit: Annotated[Pair, rising(1e-3, 1e5)]
+    drawdown_days: Annotated[Pair, rising(1, 1e4)]  # time constant of the first drawdown
+    first_bhp: Annotated[Pair, rising(ATMOSPHERE, HIGHEST_PRESSURE)]  # MPa that the first drawdown heads for
+    final_bhp: Annotated[Pair, rising(ATMOSPHERE, HIGHEST_PRESSURE)]  # MPa that the operators' changes head for
+    changes_a_year: Annotated[float, between(0, 52)]
+    change_size: Annotated[float, between(0, 1)]  # standard deviation of the logarithm of a new setting
+    wander: Annotated[float, between(0, 0.5)]  # likewise, of the pressure about its setting
+    outages_a_year: Annotated[float, between(0, 52)]
+    outage_days: Annotated[float, between(1, 365)]  # median
+    trips_a_year: Annotated[float, between(0, 365)]  # stops for part of a day
+    pad_share: Annotated[float, between(0, 1)]  # of outages and trips, that stop the whole pad
 
     @property
     def count(self) -> int:
-        return int(self.columns) * len(self.depths)
+        return self.columns * len(self.depths)
 
     def draw(self, seam: Seam, days: int, random: np.random.Generator) -> Programme:
         if min(seam.dip) < 1:
             raise UserError("Rows of wells are placed by depth, so the seam must dip. For a flat one, list the wells.")
         n = self.count
         column, row = np.divmod(np.arange(n), len(self.depths))
-        pad = column // int(self.columns_a_pad)
+        pad = column // self.columns_a_pad
         x = (column + 0.5) * seam.length / self.columns + random.uniform(-self.scatter, self.scatter, n)
         down = (np.array(self.depths)[row] - seam.depth) / np.sin(seam.slope(x))
         y = -(down + random.uniform(-self.scatter, self.scatter, n)) * np.cos(seam.slope(x))

@@ -2,41 +2,43 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cbm.errors import UserError
 from cbm.reservoir import isotherm
-from cbm.reservoir.coal.checks import within
 from cbm.reservoir.coal.fluids import HIGHEST_PRESSURE, methane_and_water
 from cbm.reservoir.coal.grid import WELL_RADIUS
 from cbm.reservoir.coal.simulator import TOLERANCE, Cells, Faces, Simulator, Wells
+from cbm.settings import between, checked
 
 
 @dataclass(frozen=True)
 class RadialWell:
-    permeability: float = 1.0  # mD
-    porosity: float = 0.02  # of the cleats
-    thickness: float = 15.0  # m
-    radius: float = 120.0  # m drained
-    skin: float = -4.0
-    gas_content: float = 13.0  # m³/t
-    pressure: float = 7.0  # MPa absolute, at the start
-    sorption_time: float = 10.0  # days
-    permeability_modulus: float = 0.03  # 1/MPa
-    langmuir_volume: float = isotherm.LANGMUIR_VOLUME
-    langmuir_pressure: float = isotherm.LANGMUIR_PRESSURE
-    pump_limit: float = np.inf  # m³/d of water
-    stimulated_radius: float = 0.0  # m
-    stimulation: float = 1.0  # factor on the permeability there
+    config_group = "well"
+
+    permeability: Annotated[float, between(1e-4, 1e4)] = 1.0  # mD
+    porosity: Annotated[float, between(1e-4, 0.5)] = 0.02  # of the cleats
+    thickness: Annotated[float, between(0.1, 300)] = 15.0  # m
+    radius: Annotated[float, between(5, 1e4)] = 120.0  # m drained
+    skin: Annotated[float, between(-20, 100)] = -4.0
+    gas_content: Annotated[float, between(0, 100)] = 13.0  # m³/t
+    pressure: Annotated[float, between(0.1, HIGHEST_PRESSURE)] = 7.0  # MPa absolute, at the start
+    sorption_time: Annotated[float, between(0, 1e4)] = 10.0  # days
+    permeability_modulus: Annotated[float, between(-0.5, 1)] = 0.03  # 1/MPa
+    langmuir_volume: Annotated[float, between(1, 100)] = isotherm.LANGMUIR_VOLUME
+    langmuir_pressure: Annotated[float, between(0.05, 30)] = isotherm.LANGMUIR_PRESSURE
+    pump_limit: Annotated[float, between(1e-3, np.inf)] = np.inf  # m³/d of water
+    stimulated_radius: Annotated[float, between(0, 1e4)] = 0.0  # m
+    stimulation: Annotated[float, between(1, 1000)] = 1.0  # factor on the permeability there
 
     def check(self) -> None:
-        within(self, "well", permeability=(1e-4, 1e4), porosity=(1e-4, 0.5), thickness=(0.1, 300), radius=(5, 1e4))
-        within(self, "well", skin=(float(np.log(2 * WELL_RADIUS / self.radius)), 100), gas_content=(0, 100))
-        within(self, "well", pressure=(0.1, HIGHEST_PRESSURE), sorption_time=(0, 1e4), permeability_modulus=(-0.5, 1))
-        within(self, "well", langmuir_volume=(1, 100), langmuir_pressure=(0.05, 30), pump_limit=(1e-3, np.inf))
-        within(self, "well", stimulated_radius=(0, 1e4), stimulation=(1, 1000))
+        """Apart from making one, since a history match makes thousands."""
+        checked(RadialWell, vars(self), self.config_group)
+        if self.skin < (lowest := np.log(2 * WELL_RADIUS / self.radius)):
+            raise UserError(f"well.skin={self.skin:g} must be {lowest:.3g} or more, for a radius of {self.radius:g} m.")
 
 
 def produce(well: RadialWell, bhp: ArrayLike, step: float = 1.0, rings: int = 24) -> tuple[np.ndarray, np.ndarray]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -9,36 +10,35 @@ from tqdm import trange
 
 from cbm.errors import UserError
 from cbm.reservoir.coal import grid
-from cbm.reservoir.coal.checks import built, each_built, within
 from cbm.reservoir.coal.meters import Meters
 from cbm.reservoir.coal.operations import Development, Programme, Well, listed
 from cbm.reservoir.coal.results import SimulatedField
 from cbm.reservoir.coal.seam import Seam
 from cbm.reservoir.coal.simulator import Cells, Simulator, Wells
 from cbm.reservoir.isotherm import ATMOSPHERE
+from cbm.settings import Settings, Whole, between, wanted, whole_between
 from cbm.words import counted
 
 MOST_RECORDS = 10_000_000
+_WELLS = f"a list of wells, each with _target_: {Well.__module__}.Well, or a Development of that module"
 DECIMALS = {"gas": 1, "water": 2, "bhp": 3, "casing_pressure": 3}
 
 
 @dataclass(frozen=True)
-class CoalField:
+class CoalField(Settings):
+    config_group = "scenario"
+
     seam: Seam
-    wells: Sequence[Well] | Development
-    days: int
+    wells: Annotated[Sequence[Well] | Development, wanted(_WELLS, bool)]
+    days: Annotated[int, whole_between(1, 36_525)]
     first_date: str = "2015-01-01"
-    stimulated_radius: float = 0.0  # m around each well, from the first day
-    stimulation: float = 1.0  # factor on the permeability there
+    stimulated_radius: Annotated[float, between(0, 1000)] = 0.0  # m around each well, from the first day
+    stimulation: Annotated[float, between(1, 1000)] = 1.0  # factor on the permeability there
     meters: Meters = field(default_factory=Meters)
-    seed: int = 0
+    seed: Whole = 0
 
     def __post_init__(self) -> None:
-        within(self, "scenario", days=(1, 36_525), stimulated_radius=(0, 1000), stimulation=(1, 1000), seed=(0, 2**63))
-        built(self.seam, Seam, "seam")
-        built(self.meters, Meters, "meters")
-        if not isinstance(self.wells, Development):
-            each_built(self.wells, Well, "wells")
+        super().__post_init__()
         count = self.wells.count if isinstance(self.wells, Development) else len(self.wells)
         if count * self.days > MOST_RECORDS:
             raise UserError(
@@ -47,10 +47,10 @@ class CoalField:
 
     def run(self) -> SimulatedField:
         try:
-            dates = pd.date_range(np.datetime64(str(self.first_date), "D"), periods=int(self.days))
+            dates = pd.date_range(np.datetime64(str(self.first_date), "D"), periods=self.days)
         except ValueError as error:
             raise UserError(f"scenario: first_date is {self.first_date!r}. Write it as 2015-01-31.") from error
-        geology, operations, metering = np.random.default_rng(int(self.seed)).spawn(3)
+        geology, operations, metering = np.random.default_rng(self.seed).spawn(3)
         cells = self.seam.cells(geology)
         if isinstance(self.wells, Development):
             programme = self.wells.draw(self.seam, len(dates), operations)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -9,77 +10,69 @@ from scipy.ndimage import gaussian_filter
 
 from cbm.errors import UserError
 from cbm.reservoir import isotherm
-from cbm.reservoir.coal.checks import built, each_built, numbers, within
 from cbm.reservoir.coal.fluids import HIGHEST_PRESSURE, Fluids, methane_and_water
+from cbm.settings import Finite, Settings, between, wanted
 
 MOST_CELLS = 250_000
+Angle = Annotated[float, between(0, 85)]
+Point = tuple[Finite, Finite]
 
 
 @dataclass(frozen=True)
-class Zone:
+class Zone(Settings):
     """A stretch along strike, from `from_x` to the next zone. Properties are medians at the seam's middle depth."""
 
-    name: str
-    permeability: float  # mD
-    porosity: float  # of the cleats, as a fraction
-    thickness: float  # m, normal to the seam
-    gas_content: float  # m³/t
-    pressure: float  # MPa absolute; hydrostatic above and below
-    from_x: float = 0.0
+    config_group = "scenario.seam.zones[{name}]"
 
-    def __post_init__(self) -> None:
-        limits = {"permeability": (1e-4, 1e4), "porosity": (1e-3, 0.3), "thickness": (0.1, 300), "gas_content": (0, 60)}
-        within(self, f"Zone {self.name}", **limits, pressure=(0.1, HIGHEST_PRESSURE), from_x=(0, 1e6))
+    name: str
+    permeability: Annotated[float, between(1e-4, 1e4)]  # mD
+    porosity: Annotated[float, between(1e-3, 0.3)]  # of the cleats, as a fraction
+    thickness: Annotated[float, between(0.1, 300)]  # m, normal to the seam
+    gas_content: Annotated[float, between(0, 60)]  # m³/t
+    pressure: Annotated[float, between(0.1, HIGHEST_PRESSURE)]  # MPa absolute; hydrostatic above and below
+    from_x: Annotated[float, between(0, 1e6)] = 0.0
 
 
 @dataclass(frozen=True)
-class Variation:
+class Variation(Settings):
     """Standard deviations of the properties' logarithms, from place to place."""
 
-    permeability: float = 0.0
-    porosity: float = 0.0
-    thickness: float = 0.0
-    gas_content: float = 0.0
-    correlation_length: float = 400.0  # m at which the correlation has fallen to 1/e
+    config_group = "scenario.seam.variation"
 
-    def __post_init__(self) -> None:
-        limits = {"permeability": (0, 3), "porosity": (0, 1), "thickness": (0, 1), "gas_content": (0, 1)}
-        within(self, "seam.variation", **limits, correlation_length=(1, 1e4))
+    permeability: Annotated[float, between(0, 3)] = 0.0
+    porosity: Annotated[float, between(0, 1)] = 0.0
+    thickness: Annotated[float, between(0, 1)] = 0.0
+    gas_content: Annotated[float, between(0, 1)] = 0.0
+    correlation_length: Annotated[float, between(1, 1e4)] = 400.0  # m at which the correlation has fallen to 1/e
 
 
 @dataclass(frozen=True)
-class Seam:
-    length: float  # m along strike
-    width: float  # m down dip, in the plane of the seam
-    depth: float  # m, half way down dip
-    dip: Sequence[float]  # degrees at the west end and at the east end
-    cell_size: float
-    zones: Sequence[Zone]
+class Seam(Settings):
+    config_group = "scenario.seam"
+
+    length: Annotated[float, between(1, 1e6)]  # m along strike
+    width: Annotated[float, between(1, 1e6)]  # m down dip, in the plane of the seam
+    depth: Annotated[float, between(1, 5000)]  # m, half way down dip
+    dip: Annotated[tuple[Angle, Angle], wanted("[degrees at the west end, degrees at the east end], from 0 to 85")]
+    cell_size: Annotated[float, between(1, 1000)]
+    zones: Annotated[Sequence[Zone], wanted(f"a list of zones, each with _target_: {__name__}.Zone", bool)]
     variation: Variation = Variation()
-    faults: Sequence[Sequence[Sequence[float]]] = ()  # sealing; each [[x, y], [x, y]]
-    permeability_decay: float = 0.0  # 1/m of depth
-    gas_content_gradient: float = 0.0  # m³/t a metre of depth
-    permeability_modulus: float = 0.0  # 1/MPa
-    pore_compressibility: float = 0.002  # 1/MPa
-    sorption_time: float = 10.0  # days
-    langmuir_volume: float = isotherm.LANGMUIR_VOLUME
-    langmuir_pressure: float = isotherm.LANGMUIR_PRESSURE
-    density: float = isotherm.COAL_DENSITY
-    temperature: float = 30.0  # °C
-    irreducible_water: float = 0.6
+    faults: Annotated[Sequence[tuple[Point, Point]], wanted("[[[x, y], [x, y]], ...]")] = ()  # sealing
+    permeability_decay: Annotated[float, between(0, 0.05)] = 0.0  # 1/m of depth
+    gas_content_gradient: Annotated[float, between(-0.1, 0.1)] = 0.0  # m³/t a metre of depth
+    permeability_modulus: Annotated[float, between(-0.5, 1)] = 0.0  # 1/MPa
+    pore_compressibility: Annotated[float, between(0, 0.03)] = 0.002  # 1/MPa
+    sorption_time: Annotated[float, between(0, 1e4)] = 10.0  # days
+    langmuir_volume: Annotated[float, between(1, 100)] = isotherm.LANGMUIR_VOLUME
+    langmuir_pressure: Annotated[float, between(0.05, 30)] = isotherm.LANGMUIR_PRESSURE
+    density: Annotated[float, between(1, 3)] = isotherm.COAL_DENSITY
+    temperature: Annotated[float, between(0, 120)] = 30.0  # °C
+    irreducible_water: Annotated[float, between(0, 0.95)] = 0.6
 
     def __post_init__(self) -> None:
-        within(self, "seam", cell_size=(1, 1000), depth=(1, 5000), temperature=(0, 120), irreducible_water=(0, 0.95))
-        within(self, "seam", length=(self.cell_size, 1e6), width=(self.cell_size, 1e6), sorption_time=(0, 1e4))
-        within(self, "seam", permeability_decay=(0, 0.05), gas_content_gradient=(-0.1, 0.1), density=(1, 3))
-        within(self, "seam", permeability_modulus=(-0.5, 1), pore_compressibility=(0, 0.03))
-        within(self, "seam", langmuir_volume=(1, 100), langmuir_pressure=(0.05, 30))
-        dip = numbers(self.dip, (2,), "seam: dip", "[degrees at the west end, degrees at the east end]")
-        if dip.min() < 0 or dip.max() > 85:
-            raise UserError(f"seam: dip is {dip.tolist()}. Give angles from 0 to 85 degrees.")
-        numbers(self.faults, (-1, 2, 2), "seam: faults", "[[[x, y], [x, y]], ...]")
-        built(self.variation, Variation, "seam.variation")
-        each_built(self.zones, Zone, "seam.zones")
+        super().__post_init__()
+        if self.cell_size > min(self.length, self.width):
+            raise UserError(f"scenario.seam.cell_size={self.cell_size:g} must be at most the seam's length and width.")
         if (count := self.shape[0] * self.shape[1]) > MOST_CELLS:
             raise UserError(f"The grid would have {count:,} cells, and {MOST_CELLS:,} is the limit. Raise cell_size.")
 

@@ -1,15 +1,16 @@
 """A well in a hydrate layer, and the column that verifies the simulator."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.reservoir.coal.checks import within
 from cbm.reservoir.hydrate import equilibrium
 from cbm.reservoir.hydrate.sediment import GAS_DENSITY, WATER_DENSITY, Sediment
 from cbm.reservoir.hydrate.simulator import Row, Simulator
+from cbm.settings import Settings, between, whole_between
 
 FIRST_STEP, GROWTH = 1e-4, 1.4  # days after each change of pressure, and from one step to the next
 WELL_RADIUS = 0.1  # m
@@ -17,23 +18,21 @@ MUD_HEAT, MUD_CONDUCTIVITY = 3.6e6, 1.0  # J/m³/K and W/m/K, at a porosity of t
 
 
 @dataclass(frozen=True)
-class Layer:
+class Layer(Settings):
     """A closed circle of hydrate sand and tight mud, in alternating beds. conf/scenario/hydrate.yaml has the units."""
 
-    sediment: Sediment
-    thickness: float
-    sand_share: float
-    mud_bed: float
-    radius: float
-    rings: int
-    longest_step: float
+    config_group = "scenario.layer"
 
-    def __post_init__(self) -> None:
-        within(self, "layer", thickness=(0.1, 300), sand_share=(0.05, 1), mud_bed=(0.01, 10), radius=(1, 1e4))
-        within(self, "layer", rings=(5, 1000), longest_step=(1e-3, 100))
+    sediment: Sediment
+    thickness: Annotated[float, between(0.1, 300)]
+    sand_share: Annotated[float, between(0.05, 1)]
+    mud_bed: Annotated[float, between(0.01, 10)]
+    radius: Annotated[float, between(1, 1e4)]
+    rings: Annotated[int, whole_between(5, 1000)]
+    longest_step: Annotated[float, between(1e-3, 100)]
 
     def simulator(self) -> Simulator:
-        edges = np.geomspace(WELL_RADIUS, self.radius, int(self.rings) + 1)
+        edges = np.geomspace(WELL_RADIUS, self.radius, self.rings + 1)
         nodes = np.sqrt(edges[1:] * edges[:-1])
         sand = self.thickness * self.sand_share
         row = Row(

@@ -1,15 +1,15 @@
 """A hydrate-bearing sediment: what its cells hold, and how readily that moves. Pressures are MPa, temperatures °C."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from cbm.errors import UserError
-from cbm.reservoir.coal.checks import within
 from cbm.reservoir.coal.fluids import PRESSURES, methane_and_water
 from cbm.reservoir.hydrate import equilibrium
 from cbm.reservoir.hydrate.equilibrium import KELVIN
+from cbm.settings import Settings, between
 
 METHANE_SHARE = 16.043 / (16.043 + 6 * 18.015)  # of the mass of CH4·6H2O
 HEAT_OF_DISSOCIATION = 54.44e3 / 16.043e-3  # J a kg of methane, at 0 °C
@@ -32,26 +32,27 @@ class Contents(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sediment:
+class Sediment(Settings):
     """conf/scenario/hydrate.yaml explains each property."""
 
-    pressure: float
-    temperature: float
-    porosity: float
-    hydrate_saturation: float
-    permeability: float
-    pore_compressibility: float
-    wet_conductivity: float
-    dry_conductivity: float
-    salt_shift: float = 0.0
+    config_group = "scenario.layer.sediment"
+
+    pressure: Annotated[float, between(3, 60)]
+    temperature: Annotated[float, between(1, 30)]
+    porosity: Annotated[float, between(0.02, 0.8)]
+    hydrate_saturation: Annotated[float, between(0, 0.9)]
+    permeability: Annotated[float, between(0.01, 1e4)]
+    pore_compressibility: Annotated[float, between(0, 0.05)]
+    wet_conductivity: Annotated[float, between(0.1, 10)]
+    dry_conductivity: Annotated[float, between(0.1, 10)]
+    salt_shift: Annotated[float, between(0, 5)] = 0.0
 
     def __post_init__(self) -> None:
-        within(self, "sediment", pressure=(3, 60), temperature=(1, 30), porosity=(0.02, 0.8), salt_shift=(0, 5))
-        within(self, "sediment", hydrate_saturation=(0, 0.9), permeability=(0.01, 1e4), pore_compressibility=(0, 0.05))
-        within(self, "sediment", wet_conductivity=(0.1, 10), dry_conductivity=(0.1, self.wet_conductivity))
-        if self.hydrate_saturation and self.pressure < (
-            least := equilibrium.pressure(self.temperature + self.salt_shift)
-        ):
+        super().__post_init__()
+        if self.dry_conductivity > self.wet_conductivity:
+            raise UserError(f"sediment: dry_conductivity must be at most wet_conductivity, {self.wet_conductivity:g}.")
+        least = equilibrium.pressure(self.temperature + self.salt_shift)
+        if self.hydrate_saturation and self.pressure < least:
             raise UserError(
                 f"sediment: hydrate is not stable at {self.pressure:g} MPa and {self.temperature:g} °C. "
                 f"Give a pressure above {least:.2f} MPa, or a lower temperature."

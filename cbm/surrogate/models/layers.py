@@ -57,7 +57,9 @@ class Stack(nn.Module):
         self.layers = nn.Sequential()
         for number, (before, width) in enumerate(zip([inputs, *units], units, strict=False)):
             if number:
-                self.layers.extend([StepNorm(before)] * batch_norm + [nn.LeakyReLU(slope), nn.Dropout(dropout)])
+                if batch_norm:
+                    self.layers.append(StepNorm(before))
+                self.layers.extend([nn.LeakyReLU(slope), nn.Dropout(dropout)])
             self.layers.append(Recurrent(before, width, activation))
         self.output = nn.Linear(units[-1], 1)
 

@@ -6,18 +6,20 @@ from functools import cache
 import numpy as np
 import pytest
 
+from cbm import lifecycle
 from cbm.errors import UserError
 from cbm.learning.splits import Split, TimeSplit
-from cbm.learning.trainer import Trainer
+from cbm.production.origins import Backtesting
 from cbm.production.task import Production
 from cbm.runs.launch import compose
 from cbm.stored.blueprints import build
 from tests.fields import make_field, write_field
+from tests.parts import plain_trainer
 
-TASK = Production(horizon=3, origins=2, min_history=10, stride=10)
+TASK = Production(horizon=3, backtest=Backtesting(origins=2, min_history=10, stride=10))
 SOURCE, OTHER = make_field(wells=4, steps=90), make_field(wells=3, steps=90, seed=1)
 OTHER = replace(OTHER, wells=OTHER.wells.rename(index=lambda name: f"new {name}"))
-TRAINER = Trainer(epochs=2, epoch_size=64, max_steps=4, learning_rate=0.002)
+TRAINER = plain_trainer(epochs=2, epoch_size=64, max_steps=4, learning_rate=0.002)
 SMALL = ["trainer=quick", "trainer.max_steps=4", "model.hidden=4", "impute=last"]
 MODELS = ["gcn_bigru", "gcn_bigru trainer.scaling=zscore", "lstm_transfer"]
 
@@ -29,7 +31,7 @@ def saved(tmp_path_factory):
     @cache
     def load(case):
         config, folder = compose("train", [*f"model={case}".split(), *SMALL])["model"], tmp_path_factory.mktemp("run")
-        TASK.train(SOURCE, build(config), Split(), folder)
+        TASK.fit(SOURCE, build(config), Split()).fitted.save(folder)
         return TASK.load(build(config), folder)
 
     return load
@@ -65,10 +67,9 @@ def test_a_field_with_100_times_the_rates_gets_100_times_the_forecasts(saved, ca
     np.testing.assert_allclose(large, 100 * usual, rtol=1e-3)
 
 
-def test_what_the_source_run_saw_is_not_called_held_out(saved, tmp_path):
+def test_what_the_source_run_saw_is_not_called_held_out(saved):
     for field, seen in ((SOURCE, True), (OTHER, False)):
-        (folder := tmp_path / str(seen)).mkdir()
-        result = TASK.train(field, TASK.resume(field, saved("gcn_bigru"), TRAINER), TimeSplit(), folder)
+        _, result = lifecycle.train(TASK, field, TASK.resume(field, saved("gcn_bigru"), TRAINER), TimeSplit())
         assert ("not held-out" in result.verdict) == seen
 
 

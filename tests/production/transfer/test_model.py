@@ -6,24 +6,23 @@ import pytest
 import torch
 
 from cbm.errors import UserError
-from cbm.learning.trainer import Trainer
 from cbm.production.imputation import LastValue
 from cbm.production.models.lstm_transfer import LstmTransfer
 from cbm.production.origins import Schedule
-from cbm.production.splits import divide
 from cbm.production.transfer.examples import Examples, Scaler, inputs_of
 from cbm.production.transfer.mmd import squared_mmd
 from cbm.production.transfer.network import Alignment, Lstm, Rates, Shape, learn
 from cbm.production.transfer.targets import TargetSplit
 from tests.fields import make_field, write_field
+from tests.parts import plain_trainer, train_and_validation
 
 FIELD = make_field(wells=4, steps=160, gaps=False)
-TRAINER = Trainer(epochs=2, epoch_size=64)
+TRAINER = plain_trainer(epochs=2, epoch_size=64)
 
 
 def fit(field=FIELD, trainer=TRAINER, **settings):
     model, split = LstmTransfer(trainer, LastValue(), hidden=8, **settings), TargetSplit(test_wells="W01", history=100)
-    model.fit(*Schedule(2, 10, None, 25).training(field, divide(field, split), split))
+    model.fit(*train_and_validation(field, split, Schedule(2, 10, None, 25)))
     return model
 
 
@@ -59,15 +58,15 @@ def test_frozen_is_the_source_network_which_fine_tuning_leaves_alone():
 def test_the_source_is_the_well_of_the_same_shape_whatever_its_size():
     wave = 2 + np.sin(np.arange(160.0))
     model = fit(with_gas(W01=100 * wave, W03=9000 * np.roll(wave, 2)), channels=[])
-    assert model.files["targets.csv"].source_wells.tolist() == ["W03"]
-    assert sorted(model.files["source_ranking.csv"].source_well) == ["W02", "W03", "W04"]
-    assert fit(sources=["W04", "W02"]).files["targets.csv"].source_wells.tolist() == ["W02, W04"]
+    assert model.tables["targets.csv"].source_wells.tolist() == ["W03"]
+    assert sorted(model.tables["source_ranking.csv"].source_well) == ["W02", "W03", "W04"]
+    assert fit(sources=["W04", "W02"]).tables["targets.csv"].source_wells.tolist() == ["W02, W04"]
 
 
 def test_pre_training_carries_a_pattern_over_to_a_target_of_another_size():
     wave = 2 + np.sin(np.arange(160.0))
     field = with_gas(W01=100 * wave, W03=9000 * np.roll(wave, 2))
-    trainer = Trainer(epochs=3, epoch_size=640, learning_rate=0.03)
+    trainer = plain_trainer(epochs=3, epoch_size=640, learning_rate=0.03)
     model = fit(field, trainer, method="frozen", channels=[], layers=1)
     forecasts = [model.forecast(field.until(origin), ["W01"], 1).item() for origin in range(80, 90)]
     assert np.abs(forecasts - 100 * wave[81:91]).mean() < 10  # persistence is 60 out
@@ -76,7 +75,7 @@ def test_pre_training_carries_a_pattern_over_to_a_target_of_another_size():
 def test_alignment_brings_the_hidden_states_together():
     rng = np.random.default_rng(0)
     target, source = examples(rng.normal(1, 1, 100)), examples(rng.normal(-1, 1, 100)).windows()
-    trainer = Trainer(epochs=1, epoch_size=640)
+    trainer = plain_trainer(epochs=1, epoch_size=640)
 
     def apart(weight):
         network = Lstm(Shape(1, 8, 1, 2, relative=False))
@@ -85,6 +84,14 @@ def test_alignment_brings_the_hidden_states_together():
             return float(squared_mmd(*(network(torch.from_numpy(w))[1] for w in (target.windows(), source))))
 
     assert apart(10) < apart(0) / 2
+
+
+def test_the_windows_kept_for_a_later_alignment_are_like_the_records_and_none_of_them():
+    field = with_gas(**dict.fromkeys(FIELD.names, 100 + 10 * (np.arange(160) % 2)))
+    kept = fit(field, mmd_weight=0.1, channels=[]).remembered
+    assert np.abs(np.abs(kept) - 1).mean() > 0.2  # each record has a z-score of 1 or -1
+    assert kept.std() == pytest.approx(1, abs=0.2)
+    assert np.corrcoef(kept[:, 0, 0], kept[:, 1, 0])[0, 1] < -0.95
 
 
 def test_what_stops_pre_training_is_no_target_of_it():
@@ -110,7 +117,7 @@ def test_a_namesake_in_another_field_is_not_taken_for_the_target():
     [
         ({"method": "thawed"}, "model.method=thawed"),
         ({"sources": ["W99"]}, "names W99"),
-        ({"sources": 0}, "model.sources is"),
+        ({"sources": 0}, "model.sources=0 must be 1 or more or a list"),
         ({"channels": ["torque"]}, "cumulative_water"),
         ({"method": "frozen", "mmd_weight": 0.1}, "needs model.method=finetune"),
     ],

@@ -5,9 +5,9 @@ import pytest
 
 from cbm.errors import Unsuitable
 from cbm.production.origins import Schedule
-from cbm.production.splits import divide
 from cbm.production.transfer.targets import TargetSplit
 from tests.fields import make_field
+from tests.parts import partition_of
 
 FIELD = make_field(gaps=False)
 YOUNG = TargetSplit(validation_share=0.2, history=100, count=3)
@@ -24,16 +24,17 @@ def test_a_young_target_has_64_16_and_20_days_from_its_own_first_gas():
     for position, start in enumerate(FIELD.start):
         values[start : start + 7, position, 0] = 0  # dewatering
     field = replace(FIELD, values=values)
-    partition = divide(field, YOUNG)
-    (train, validation), test = SCHEDULE.training(field, partition, YOUNG), SCHEDULE.test(field, partition)
-    assert len(partition.test_wells) == 3
-    for position in field.positions(partition.test_wells):
+    partition = partition_of(field, YOUNG, SCHEDULE)
+    (train, validation), test = SCHEDULE.training(partition), SCHEDULE.test(partition)
+    assert len(partition.wells(partition.test)) == 3
+    for position in field.positions(partition.wells(partition.test)):
         first = field.start[position] + 7
         assert np.flatnonzero(~np.isnan(train.values[:, position]).all(axis=1)).max() == first + 63
         assert np.isnan(validation.field.values[first + 80 :, position]).all()
         np.testing.assert_array_equal(scored_steps(validation, position), first + np.arange(64, 80))
         np.testing.assert_array_equal(scored_steps(test, position), first + np.arange(80, 100))
-    sources = field.positions(partition.train_wells)
+    sources = np.flatnonzero(partition.train.used & ~partition.test.used)
+    assert len(sources) == 5
     np.testing.assert_array_equal(train.values[:, sources], values[:, sources])
     assert not test.active[:, sources].any()
 
@@ -44,9 +45,9 @@ def test_a_whole_history_is_divided_8_to_2():
 
 def test_training_on_the_others_sees_nothing_of_the_targets():
     split = replace(YOUNG, train_on="others")
-    partition = divide(FIELD, split)
-    _, validation = SCHEDULE.training(FIELD, partition, split)
-    assert sorted(validation.field.names + partition.test_wells) == FIELD.names
+    partition = partition_of(FIELD, split, SCHEDULE)
+    _, validation = SCHEDULE.training(partition)
+    assert sorted(validation.field.names + partition.wells(partition.test)) == FIELD.names
 
 
 def test_groups_share_no_target():

@@ -1,0 +1,63 @@
+"""A finished fit is kept, whatever fails after it."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from cbm import UserError, load, train
+from cbm.runs.store import mlflow
+from cbm.runs.tracking import Logged
+from tests.fields import make_field, write_field
+from tests.running import TINY, client, logged
+
+pytestmark = pytest.mark.usefixtures("no_report")
+
+FIELD = make_field(3, 60)
+SCORING = "cbm.production.evaluation.assess"
+
+
+def crash(*_, **__):
+    raise ValueError("out of order")
+
+
+@pytest.fixture
+def command(cbm):
+    return ["train", *write_field(FIELD, Path("field")), *TINY, "horizon=2", "output_dir=run"]
+
+
+@pytest.mark.parametrize(
+    ("broken", "message"),
+    [
+        ("cbm.report.html.sections_of", "The report could not be written"),
+        (SCORING, "could not be scored on test data"),
+        ("cbm.runs.tracking.Logged.log_metrics", "MLflow did not take all"),
+    ],
+)
+def test_the_model_is_kept_and_the_message_says_where(cbm, command, monkeypatch, broken, message):
+    with monkeypatch.context() as patch:
+        patch.setattr(broken, crash)
+        printed = cbm(*command, "model=linear", fails=True).err
+    assert all(words in printed for words in (message, "out of order", "is kept in run."))
+    assert load("run").predict().to_frame().equals(train(FIELD, "linear", overrides=command[4:-1]).predict().to_frame())
+
+
+def test_one_refused_metric_call_loses_nothing(cbm, command, monkeypatch):
+    log_metrics = Logged.log_metrics
+
+    def refuse_once(*_):
+        monkeypatch.setattr(Logged, "log_metrics", log_metrics)
+        raise mlflow.MlflowException("busy")
+
+    monkeypatch.setattr(Logged, "log_metrics", refuse_once)
+    run = cbm(*command, "model=bpnn").run_id
+    curve = [point.value for point in client().get_metric_history(run, "loss/Bpnn/validation")]
+    assert curve == pytest.approx(list(pd.read_csv("run/loss.csv").val_loss))
+    assert [each.info.status for each in logged()] == ["FINISHED"]
+
+
+def test_from_python_the_exception_holds_a_model_that_could_not_be_scored(monkeypatch):
+    monkeypatch.setattr(SCORING, crash)
+    with pytest.raises(UserError, match="kept in this exception's `run`") as raised:
+        train(FIELD, "linear", horizon=2, backtest={"origins": 1})
+    assert "val_mae" in raised.value.run.metrics and len(raised.value.run.predict().to_frame()) == 3 * 2
