@@ -19,13 +19,12 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable
-from contextlib import chdir, closing, suppress
+from contextlib import chdir, closing
 from pathlib import Path
 
 import pandas as pd
-from cbm.runs.saved import open_run
 
-from cbm import cli
+from cbm import cli, load
 from cbm.errors import UserError
 from cbm.production.baiyanghe import read_baiyanghe
 from cbm.runs.tracking import open_tidy_store
@@ -92,12 +91,11 @@ def inspect() -> None:
         ends = ("metrics.json", "results.md", "best.yaml")
         assert any(Path(name, end).exists() for end in ends), f"{name} is FINISHED without its results"
     for folder in run_folders(Path()):
-        opened = False
-        with suppress(UserError), open_run(str(folder)) as run:
-            opened = True
-            run.load()
-            continue
-        assert not opened, f"{folder} passes for whole, and does not load"
+        try:
+            load(folder)
+        except UserError:
+            passes = is_whole(folder) and (folder / "model").is_dir()
+            assert not passes, f"{folder} passes for whole, and does not load"
 
 
 def outcome(verb: str, folder: Path) -> object:
@@ -169,7 +167,9 @@ def full_disk(disk: Path, earlier: Path, verb: str, args: list[str], expected: o
             code, printed = cbm(place, args)
             ballast.unlink()
             stopped += bool(code)
-            troubles.append([printed] * ("Traceback" in printed) + faults(place, verb, args, before, expected))
+            troubles.append(faults(place, verb, args, before, expected))
+            if "Traceback" in printed:
+                troubles[-1].append(printed)
     return report(f"cbm {verb}, disk full", troubles, f"{stopped} stopped for lack of space")
 
 
@@ -194,7 +194,8 @@ def many_workers(place: Path, data: list[str]) -> bool:
     scored = "SELECT status FROM runs JOIN latest_metrics USING (run_uuid) WHERE key = 'mae'"
     statuses = Counter(status for (status,) in query(place, scored))
     troubles = [[] if is_whole(place / "result" / str(n)) else [f"run {n} is not whole"] for n in range(WORKERS)]
-    troubles[0] += ["runs are missing from MLflow"] * (statuses != {"FINISHED": WORKERS})
+    if statuses != {"FINISHED": WORKERS}:
+        troubles[0].append("runs are missing from MLflow")
     return report(f"{WORKERS} workers on a new store", troubles, f"{statuses['FINISHED']} FINISHED in MLflow")
 
 

@@ -16,11 +16,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from cbm.runs.saved import load_model
 from measuring import CBM, measured
 
+import cbm
 from cbm.production import rolling
-from cbm.production.field import Field
+from cbm.production.seen import last_seen
 
 MODELS = ["persistence", "gcn_bigru", "xgboost", "ensemble", "chronos"]
 
@@ -39,7 +39,8 @@ def spans(run: Path) -> list[int]:
 
 
 def forecast_seconds(run: Path) -> float:
-    fitted, field = load_model(run / "model")[1], Field.load(run / "data")
+    loaded = cbm.load(run)
+    fitted, field = loaded.model.fitted, loaded.own_data()
     seconds = []
     for back in (4, 3, 2, 1):
         started = time.process_time()
@@ -51,18 +52,21 @@ def forecast_seconds(run: Path) -> float:
 def nhits(python: str, scratch: Path) -> dict[str, float]:
     """On the training data and the test rows of the persistence run."""
     run = scratch / "persistence"
-    fitted, field = load_model(run / "model")[1], Field.load(run / "data")
+    loaded = cbm.load(run)
+    fitted, field = loaded.model.fitted, loaded.own_data()
     rows = pd.read_parquet(run / "backtest.parquet").query("target == 'gas'")
     rows = rows.assign(step=field.times.get_indexer(rows.origin), column=field.wells.index.get_indexer(rows.well))
     cases = rows.groupby(["step", "column"])
     gas = field.channel("gas")
     recorded = np.arange(len(field))[:, None] <= rolling.last_index(~np.isnan(gas))[-1]
-    known = np.where(recorded, rolling.carry(gas), np.nan)[: field.times.get_loc(fitted.like.times[0]) + 1]
-    problem = {"gas": rolling.carry(gas), "train": known[:, field.positions(fitted.seen_wells)]}
+    seen = last_seen(fitted.seen, field).dropna()
+    known = np.where(recorded, rolling.carry(gas), np.nan)[: field.times.searchsorted(seen.max(), side="right")]
+    problem = {"gas": rolling.carry(gas), "train": known[:, field.positions(list(seen.index))]}
     np.savez(scratch / "problem.npz", **problem, cases=list(cases.groups), horizon=fitted.horizon)
     cost = measured([python, str(Path(__file__).resolve().with_name("nhits.py")), "problem.npz", "nhits.npy"], scratch)
     forecast = np.load(scratch / "nhits.npy")[cases.ngroup(), rows.lead - 1]
-    error, naive = (rows.actual - forecast).abs(), (rows.actual - rows.forecast).abs()
+    last_value = np.nan_to_num(rolling.carry(gas))[rows.step, rows.column]  # the run's own forecast has well status
+    error, naive = (rows.actual - forecast).abs(), (rows.actual - last_value).abs()
     return {f"1 to {n}": error[rows.lead <= n].sum() / naive[rows.lead <= n].sum() for n in spans(run)} | cost
 
 

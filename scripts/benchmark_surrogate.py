@@ -18,9 +18,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import torch
-from cbm.runs.saved import load_model
 from threadpoolctl import threadpool_limits
 
+import cbm
 from cbm.reservoir.coal.radial import produce
 from cbm.runs.launch import compose
 from cbm.stored.blueprints import build
@@ -49,7 +49,7 @@ def main() -> None:
     torch.set_num_threads(1)
     threadpool_limits(1)
 
-    _, fitted = load_model(args.run / "model")
+    fitted = cbm.load(args.run).model.fitted
     overrides = ["scenario=coal_schedules", f"scenario.random={args.schedules}", f"seed={args.seed}"]
     scenario = build(compose("simulate", overrides)["scenario"])
     rows = scenario.drawn()

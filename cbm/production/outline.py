@@ -19,15 +19,18 @@ class Outline:
     dated: bool
     channels: tuple[str, ...]
     wells: tuple[str, ...]
+    attributes: tuple[str, ...] = ()
+    """The names of the wells table's columns of numbers, which a caller may then supply."""
 
     @classmethod
     def of(cls, field: Field) -> Self:
-        names = tuple(field.names)
-        return cls(field.name, field.simulated, field.step, field.calendar, field.dated, field.channels, names)
+        names = field.channels, tuple(field.names), tuple(field.wells.select_dtypes("number"))
+        return cls(field.name, field.simulated, field.step, field.calendar, field.dated, *names)
 
     def blank(self, wells: pd.DataFrame | None = None) -> Field:
         """A field of this kind with nothing measured, and with the given wells table."""
-        wells = pd.DataFrame(index=pd.Index(self.wells, name="well")) if wells is None else wells
+        if wells is None:
+            wells = pd.DataFrame(np.nan, pd.Index(self.wells, name="well"), list(self.attributes))
         values = np.full((1, len(wells), len(self.channels)), np.nan, np.float32)
         times = pd.DatetimeIndex(["2020-01-01"]) if self.dated else pd.RangeIndex(1, 2)
         return Field(values, self.channels, times, wells, self.step, self.calendar, self.name, self.simulated)

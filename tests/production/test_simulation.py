@@ -13,6 +13,7 @@ from cbm.reservoir import isotherm
 from cbm.reservoir.coal.radial import RadialWell, produce
 
 TRUE = RadialWell(permeability=2.5, porosity=0.012, thickness=9.0, skin=-3.5, gas_content=14.5, pressure=6.0)
+KNOWN = {"radius": TRUE.radius, "permeability_modulus": TRUE.permeability_modulus}  # a match leaves these alone
 BHP = np.interp(np.arange(1500), [0, 200, 700], [5.5, 1.3, 0.6])
 
 
@@ -22,7 +23,7 @@ def as_field(step="day", **channels):
 
 
 def fitted(field, model=None):
-    model = model or Simulation()
+    model = model or Simulation(**KNOWN)
     model.fit(field, None)
     return model
 
@@ -65,7 +66,9 @@ def test_gauge_pressures_give_the_same_forecast_as_absolute_ones(field):
     gauge = replace(field, values=field.values - np.float32([0, 0, isotherm.ATMOSPHERE]))
     plan, shut = np.full((1, 30), 0.3), np.zeros((1, 30), bool)
     expected = fitted(field).forecast(field, ["A"], 30, Plan(plan, shut))
-    found = fitted(gauge, Simulation("gauge")).forecast(gauge, ["A"], 30, Plan(plan - isotherm.ATMOSPHERE, shut))
+    found = fitted(gauge, Simulation("gauge", **KNOWN)).forecast(
+        gauge, ["A"], 30, Plan(plan - isotherm.ATMOSPHERE, shut)
+    )
     assert found == pytest.approx(expected, rel=5e-3)
     low = replace(field, values=field.values - np.float32([0, 0, 0.55]))
     bases = [fitted(f).describe(f, ["A"])["history_match.csv"].bhp_basis[0] for f in (field, low)]

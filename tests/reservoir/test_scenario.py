@@ -66,7 +66,7 @@ def test_the_packaged_field_is_the_default_scenario_at_the_papers_rate():
             {"seam.variation": {"permeability": 30}},
             "seam.variation.permeability=30 must be a number from 0 to 3",
         ),
-        ("pilot", {"meters": {"gsa": 0.1}}, "no setting scenario.meters.gsa"),
+        ("pilot", {"meters": {"gsa": 0.1}}, "Meters: got an unexpected keyword argument 'gsa'"),
         ("pilot", {"wells": [{"name": "A"}]}, "_target_"),
         ("pilot", {"wells.0.y": 400}, "P1 is outside"),
         ("pilot", {"wells.0.skin": -5}, "P1 has a skin"),

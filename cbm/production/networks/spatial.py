@@ -96,7 +96,7 @@ class GraphForecaster(NetworkForecaster):
     def remarks(self, field: Field) -> list[str]:
         if not field.calendar and len(field.names) > 1:
             return ["The graph has no edges: steps are each well's own age, so neighbours share no dates."]
-        lacking = [name for name in self.scaler.names if name not in field.wells]
+        lacking = [name for name in self.scaler.names if name not in field.wells or field.wells[name].isna().all()]
         notes = [f"The network reads {', '.join(lacking)}, which the wells table lacks: it takes the training mean."]
         return self.graph.remarks(field) + (notes if lacking else [])
 

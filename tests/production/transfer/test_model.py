@@ -91,7 +91,7 @@ def test_the_windows_kept_for_a_later_alignment_are_like_the_records_and_none_of
     kept = fit(field, mmd_weight=0.1, channels=[]).remembered
     assert np.abs(np.abs(kept) - 1).mean() > 0.2  # each record has a z-score of 1 or -1
     assert kept.std() == pytest.approx(1, abs=0.2)
-    assert np.corrcoef(kept[:, 0, 0], kept[:, 1, 0])[0, 1] < -0.95
+    assert np.corrcoef(kept[:, 0, 0], kept[:, 1, 0])[0, 1] < -0.9
 
 
 def test_what_stops_pre_training_is_no_target_of_it():

@@ -33,7 +33,7 @@ def well(seed, size=1.0):
 def test_one_feature_stands_for_its_cluster_and_useless_ones_go():
     selection = select([well(0), well(1, size=1000)])
     assert selection.features == ["bhp"]
-    relevance = selection.files["relevance.csv"].set_index("feature")
+    relevance = selection.tables["relevance.csv"].set_index("feature")
     assert relevance.decision.to_dict() == {
         "bhp": "kept",
         "noise": "weakly related to gas",
@@ -42,8 +42,8 @@ def test_one_feature_stands_for_its_cluster_and_useless_ones_go():
         "copy": "in the cluster of bhp",
     }
     assert relevance.pearson.bhp == pytest.approx(-1 / np.hypot(1, 0.3), abs=0.01)
-    assert selection.files["correlated_pairs.csv"].to_numpy().tolist() == [["bhp", "copy", pytest.approx(1)]]
-    assert selection.files["vif.csv"].collinearity.tolist() == ["severe", "severe", "none"]
+    assert selection.tables["correlated_pairs.csv"].to_numpy().tolist() == [["bhp", "copy", pytest.approx(1)]]
+    assert selection.tables["vif.csv"].collinearity.tolist() == ["severe", "severe", "none"]
 
 
 def test_gas_alone_selects_nothing():
