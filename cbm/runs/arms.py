@@ -17,6 +17,7 @@ import filelock
 
 from cbm.errors import Unsuitable, UserError, redact
 from cbm.library.run import Run
+from cbm.library.training import Unscored
 from cbm.runs.arguments import listed
 from cbm.runs.launch import compose, compose_each
 from cbm.runs.record import record_training
@@ -90,7 +91,7 @@ class Job:
             if (twin := self._twin()) is None:
                 if self.stage and not is_whole(Path(self.config["init"])):
                     raise Unsuitable("The arm that it fine-tunes did not finish.")
-                record_training(self.config, data, self.folder, self.name, self.tags(parent), self._source(), lean=True)
+                self._fit(data, parent)
                 return
             with writing(self.folder) as staging:
                 shutil.copytree(twin, staging, dirs_exist_ok=True)
@@ -98,6 +99,15 @@ class Job:
             run.log_params(self.config)
             run.log_data(data)
             run.log_outcome(self.folder, self.config["share_data"])
+
+    def _fit(self, data: Data, parent: str) -> None:
+        try:
+            record_training(self.config, data, self.folder, self.name, self.tags(parent), self._source(), lean=True)
+        except Unscored as error:
+            kept = self.folder.with_name(f"{self.folder.name}-unscored")  # aside, since the arm has not finished
+            shutil.rmtree(kept, ignore_errors=True)
+            error.run.model.write(kept, None)
+            raise UserError(f"{error} The model is kept in {kept}.") from error
 
     def _source(self) -> Run | None:
         """The run that it fine-tunes."""

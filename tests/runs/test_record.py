@@ -9,7 +9,7 @@ from cbm import UserError, load, train
 from cbm.runs.store import mlflow
 from cbm.runs.tracking import Logged
 from tests.fields import make_field, write_field
-from tests.running import TINY, client, logged
+from tests.running import TINY, client, logged, write_config
 
 pytestmark = pytest.mark.usefixtures("no_report")
 
@@ -61,3 +61,12 @@ def test_from_python_the_exception_holds_a_model_that_could_not_be_scored(monkey
     with pytest.raises(UserError, match="kept in this exception's `run`") as raised:
         train(FIELD, "linear", horizon=2, backtest={"origins": 1})
     assert "val_mae" in raised.value.run.metrics and len(raised.value.run.predict().to_frame()) == 3 * 2
+
+
+def test_an_arm_that_could_not_be_scored_fails_and_keeps_its_model(cbm, command, monkeypatch):
+    monkeypatch.setattr(SCORING, crash)
+    mine = write_config("mine/experiment/one.yaml", "arms: {linear: {overrides: [model=linear]}}")
+    printed = cbm("ablate", *mine, "experiment=one", "seeds=1", *command[1:], fails=True).err
+    (kept,) = Path("run/arms").resolve().glob("*-unscored")
+    assert f"kept in {kept}." in printed and "1 of 1 fits failed" in printed
+    assert len(load(kept).predict(FIELD).to_frame()) == 3 * 2

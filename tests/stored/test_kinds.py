@@ -11,7 +11,7 @@ import yaml
 from cbm import load, train
 from cbm.gas_content.request import Request
 from cbm.paths import CONF, options
-from cbm.production.outlook import prediction
+from cbm.production.outlook import request
 from cbm.runs.launch import compose
 from cbm.stored import kinds
 from cbm.stored.blueprints import planned, saved
@@ -46,7 +46,7 @@ def test_a_classs_defaults_are_its_yaml_files_and_it_has_a_kind(choice):
 
 
 @pytest.mark.parametrize(
-    ("task", "taker"), [("production", prediction.predict), ("gas_content", Request), ("surrogate", Surrogate.predict)]
+    ("task", "taker"), [("production", request.Request), ("gas_content", Request), ("surrogate", Surrogate.predict)]
 )
 def test_a_requests_defaults_are_its_yaml_files(task, taker):
     def given(value):
