@@ -63,7 +63,7 @@ def cbm(tmp_path, monkeypatch, workplace):
 def small(tmp_path_factory):
     """Overrides for a run of a second or two on a small field."""
     field = write_field(make_field(), tmp_path_factory.mktemp("small"))
-    return [*field, "trainer=quick", "horizon=10", "backtest.origins=3"]
+    return [*field, "trainer=quick", "horizon=10", "backtest.origins=3", "tail.adapt=false"]
 
 
 @pytest.fixture

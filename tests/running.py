@@ -11,7 +11,14 @@ from pathlib import Path
 from cbm.cli import main
 
 # The least work that still fits a network.
-TINY = ["impute=last", "trainer=quick", "trainer.max_steps=2", "backtest.origins=2", "tail.adapt=false", "ranges.recalibrate_from=0"]
+TINY = [
+    "impute=last",
+    "trainer=quick",
+    "trainer.max_steps=2",
+    "backtest.origins=2",
+    "tail.adapt=false",
+    "ranges.recalibrate_from=0",
+]
 
 
 @dataclass

@@ -44,7 +44,7 @@ def test_every_awkward_well_gets_a_sensible_forecast(awkward, no_report):
     run_in(place, "predict", "run=run", "horizon=400", "output_dir=ahead")
     ahead = pd.read_csv(place / "ahead" / "forecast.csv").query("target == 'gas'")
     assert set(gas_forecasts(place / "ahead").index) == {MARKUP, *(f"W{n:02}" for n in range(1, 11))}
-    soon = ahead[ahead.lead <= 10].groupby("well").forecast.mean()
+    soon = ahead[ahead.lead <= 10].groupby("well").p50.mean()
     assert soon[["W04", "W05", "W06", "W07"]].tolist() == pytest.approx([800, 0, 300, 900], rel=0.25, abs=1)
     assert ahead[ahead.well == "W07"].forecast.max() < 1.25 * 900  # its rise is not carried on for a year
 

@@ -34,7 +34,7 @@ def test_help_imports_nothing_heavy():
         (["dataset.production=absent.csv"], "no file or folder absent.csv"),
         (["dataset.production=no_gas.csv"], "dataset.columns.gas"),
         (["trainer.learning_rat=1"], "Did you mean 'learning_rate'?"),
-        (["horizon=250"], "too short to split"),
+        (["horizon=250", "tail.takes_over=false"], "too short to split"),
         (["model=lstmm"], "Choose from: arps"),
         (["model=cgan"], "task=gas_content"),
         (["split.test_wells=[W01]"], "split=wells"),

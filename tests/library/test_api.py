@@ -34,7 +34,7 @@ from tests.running import code_blocks, logged
 pytestmark = pytest.mark.usefixtures("no_report")
 
 FIELD = make_field(wells=4, steps=90)
-SHORT = {"horizon": 3, "backtest": {"origins": 2}}
+SHORT = {"horizon": 3, "backtest": {"origins": 2}, "tail": {"adapt": False}}
 NETWORK = SHORT | {"impute": "last", "trainer": {"max_steps": 4, "batch_size": 32}}
 
 NEW_PROCESS = """
@@ -54,11 +54,11 @@ assert dict(matplotlib.rcParams.copy()) == before
 
 @pytest.fixture(scope="module")
 def network():
-    return train(FIELD, "gcn", **NETWORK)
+    return train(FIELD, "gcn", **NETWORK | {"tail": {"adapt": True}})
 
 
 def test_the_readme_example_gives_the_numbers_of_the_command_line(cbm):
-    field = make_field(wells=4, steps=40, step="month", gaps=False)
+    field = make_field(wells=3, steps=40, step="month", gaps=False)
     field = replace(field, values=field.values[:, :, :1], channels=("gas",))
     field.to_frame().to_excel("production.xlsx", index=False)
     field.wells.to_csv("wells.csv")
@@ -185,7 +185,7 @@ def test_it_works_inside_a_users_hydra_program(tmp_path, monkeypatch):
     @hydra.main(config_path=str(tmp_path), config_name="app", version_base="1.2")
     def app(config):
         name = JobRuntime().get("name")
-        runs.append(train(FIELD, "linear", horizon=3, backtest=config.backtest, overrides=config.words))
+        runs.append(train(FIELD, "linear", **SHORT | {"backtest": config.backtest}, overrides=config.words))
         assert OmegaConf.to_container(hydra.compose("app", ["lags=5"]), resolve=True)["backtest"] == {"origins": 5}
         assert (HydraConfig.get().job.name, JobRuntime().get("name")) == ("mine", name)
         assert str(hydra.version.getbase()) == "1.2"

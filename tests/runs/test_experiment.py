@@ -13,7 +13,7 @@ from tests.fields import make_field, write_field
 from tests.running import client, logged, start, write_config
 
 LAGS = """
-overrides: [horizon=3, backtest.origins=2]
+overrides: [horizon=3, backtest.origins=2, tail.adapt=false]
 baseline: persistence
 versus: short
 seeds: [0]
@@ -67,7 +67,8 @@ def test_a_killed_experiment_resumes_to_the_same_table(cbm, mine, workplace, mon
 
 def test_an_arm_that_fails_or_cannot_run_does_not_stop_the_others(cbm, mine, monkeypatch):
     arguments = mine(
-        LAGS % 5 + "  far: {overrides: [horizon=70, model=linear]}\n  last: {overrides: [model=persistence]}"
+        LAGS % 5
+        + "  far: {overrides: [horizon=70, model=linear, tail.takes_over=false]}\n  last: {overrides: [model=persistence]}"
     )
     with monkeypatch.context() as broken:
         broken.setattr(Linear, "fit", lambda *_: 1 / 0)
@@ -85,7 +86,7 @@ def test_an_arm_that_fails_or_cannot_run_does_not_stop_the_others(cbm, mine, mon
 
 def test_the_table_marks_fits_that_ran_out_of_budget(cbm, mine):
     budget = "model=bpnn, impute=last, trainer=paper, trainer.epochs=2, trainer.epoch_size=64, horizon=1"
-    cbm(*mine(f"overrides: [{budget}, backtest.origins=1]\narms: {{brief: }}"), "seeds=2")
+    cbm(*mine(f"overrides: [{budget}, backtest.origins=1, tail.adapt=false]\narms: {{brief: }}"), "seeds=2")
     page, results = Path("result/results.md").read_text("utf-8"), pd.read_csv("result/results.csv")
     assert "budget of 128 training windows" in page
     assert f"| brief †2/2 | {results.mae.mean():.1f} ± {results.mae.std():.1f} |" in page

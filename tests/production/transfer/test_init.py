@@ -10,13 +10,14 @@ from cbm import lifecycle
 from cbm.errors import UserError
 from cbm.learning.splits import Split, TimeSplit
 from cbm.production.origins import Backtesting
+from cbm.production.stack.tail import Tail
 from cbm.production.task import Production
 from cbm.runs.launch import compose
 from cbm.stored.blueprints import build
 from tests.fields import make_field, write_field
 from tests.parts import plain_trainer
 
-TASK = Production(horizon=3, backtest=Backtesting(origins=2, min_history=10, stride=10))
+TASK = Production(horizon=3, backtest=Backtesting(origins=2, min_history=10, stride=10), tail=Tail(adapt=False))
 SOURCE, OTHER = make_field(wells=4, steps=90), make_field(wells=3, steps=90, seed=1)
 OTHER = replace(OTHER, wells=OTHER.wells.rename(index=lambda name: f"new {name}"))
 TRAINER = plain_trainer(epochs=2, epoch_size=64, max_steps=4, learning_rate=0.002)
