@@ -66,10 +66,8 @@ def test_a_killed_experiment_resumes_to_the_same_table(cbm, mine, workplace, mon
 
 
 def test_an_arm_that_fails_or_cannot_run_does_not_stop_the_others(cbm, mine, monkeypatch):
-    arguments = mine(
-        LAGS % 5
-        + "  far: {overrides: [horizon=70, model=linear, tail.takes_over=false]}\n  last: {overrides: [model=persistence]}"
-    )
+    far = "  far: {overrides: [horizon=70, model=linear, tail.takes_over=false]}\n"
+    arguments = mine(LAGS % 5 + far + "  last: {overrides: [model=persistence]}")
     with monkeypatch.context() as broken:
         broken.setattr(Linear, "fit", lambda *_: 1 / 0)
         assert "2 of 4 fits failed" in cbm(*arguments, fails=True).err
