@@ -17,6 +17,7 @@ import filelock
 
 from cbm.errors import Unsuitable, UserError, redact
 from cbm.library.run import Run
+from cbm.library.training import Unscored
 from cbm.runs.arguments import listed
 from cbm.runs.launch import compose, compose_each
 from cbm.runs.record import record_training
@@ -90,7 +91,7 @@ class Job:
             if (twin := self._twin()) is None:
                 if self.stage and not is_whole(Path(self.config["init"])):
                     raise Unsuitable("The arm that it fine-tunes did not finish.")
-                record_training(self.config, data, self.folder, self.name, self.tags(parent), self._source(), lean=True)
+                self._fit(data, parent)
                 return
             with writing(self.folder) as staging:
                 shutil.copytree(twin, staging, dirs_exist_ok=True)
@@ -99,8 +100,17 @@ class Job:
             run.log_data(data)
             run.log_outcome(self.folder, self.config["share_data"])
 
+    def _fit(self, data: Data, parent: str) -> None:
+        try:
+            record_training(self.config, data, self.folder, self.name, self.tags(parent), self._source(), lean=True)
+        except Unscored as error:
+            kept = self.folder.with_name(f"{self.folder.name}-unscored")  # aside, since the arm has not finished
+            shutil.rmtree(kept, ignore_errors=True)
+            error.run.model.write(kept, None)
+            raise UserError(f"{error} The model is kept in {kept}.") from error
+
     def _source(self) -> Run | None:
-        """The run that it fine-tunes. Another arm's is this experiment's own work, and needs no trust."""
+        """The run that it fine-tunes."""
         if self.config["init"] is None:
             return None
         return open_run(str(self.config["init"]), self.trust, with_data=False)
@@ -146,7 +156,7 @@ def plan(
             stem = re.sub(r"[^\w.-]", "_", name) + f"-seed{seed}" + ("" if fold is None else f"-fold{fold}")
             config |= {"init": str(source.folder)} if source else {}
             place = folder / f"{stem}-{key}"
-            trust = [module.partition(".")[0] for module in _modules(source.config)] if source else config["trust"]
+            trust = _trusted(config, source)
             jobs[name, seed, fold] = Job(
                 name, seed, fold, config, key, digests[dataset], place, int(bool(source)), trust
             )
@@ -177,6 +187,13 @@ def _check(arms: dict[str, Config], versus: str | None) -> None:
                 raise UserError(f"Arm {name} refers to {other}, which is not one of the arms: {', '.join(arms)}.")
         if "init" in arms.get(arm.get("init", ""), {}):
             raise UserError(f"Arm {name} fine-tunes an arm that is itself fine-tuned. Name the first one.")
+
+
+def _trusted(config: Config, source: Job | None) -> list[str]:
+    """Another arm's run is this experiment's own work, so its classes need no `trust`."""
+    given = [config["trust"]] if isinstance(config["trust"], str) else config["trust"] or []
+    own = [module.partition(".")[0] for module in _modules(source.config)] if source else []
+    return [*given, *own]
 
 
 def _modules(config: Config) -> list[str]:
