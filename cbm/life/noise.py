@@ -6,6 +6,7 @@ from cbm.life.lives import Lives
 
 CHOICES = 64
 OWN_MONTHS = 36
+FIRST_MONTHS = 1
 HIGHEST = 1.4
 """A month far above its neighbours is mostly a usual one between outages."""
 DEFAULT_SPREAD = 0.08
@@ -14,7 +15,10 @@ DEFAULT_SPREAD = 0.08
 
 def monthly_noise(lives: Lives) -> np.ndarray:
     """[well, (gas, water), CHOICES] of factors with a mean of 1: the well's own months, filled up with the field's."""
-    recent = np.stack([lives.gas, lives.water])[:, -OWN_MONTHS - 4 :].transpose(2, 0, 1)
+    # Beside the months around them, those of a well's first gas would pass for outages.
+    under_way = np.cumsum(lives.gas > 0, axis=0) > FIRST_MONTHS
+    rates = np.where(under_way, [lives.gas, lives.water], np.nan)
+    recent = rates[:, -OWN_MONTHS - 4 :].transpose(2, 0, 1)
     padding = OWN_MONTHS + 4 - recent.shape[-1]
     recent = np.pad(recent, ((0, 0), (0, 0), (padding, 0)), constant_values=np.nan)
     either_side = np.lib.stride_tricks.sliding_window_view(recent, 5, axis=-1)[..., [0, 1, 3, 4]]

@@ -135,7 +135,9 @@ def _stratified(draws: np.ndarray) -> Tensor:
 
 def _noise(table: Tensor, randoms: list[np.random.Generator], count: int, months: int) -> Tensor:
     """[well, path, stream, month]. Drawn month by month, so that a longer horizon starts the same."""
-    picks = np.stack([random.integers(CHOICES, size=(months, count), dtype=np.uint8) for random in randoms])
+    # Each month deals the whole table out evenly, or its mean and its cases would jump about from month to month.
+    evenly = ((np.arange(count) + (np.arange(months)[:, None] * 0.618) % 1) * CHOICES / count).astype(np.uint8)
+    picks = np.stack([random.permuted(evenly, axis=1) for random in randoms])
     index = torch.from_numpy(picks).transpose(1, 2).long()[:, :, None].expand(-1, -1, 2, -1)
     return table[:, None].expand(-1, count, -1, -1).gather(3, index)
 
