@@ -133,9 +133,9 @@ class Run(Output):
             if "split" not in self.config:
                 raise UserError("A model's folder does not say how its data were split. Give a split, as an object.")
             return _changed(build(self.config["split"]), given or {}, "split")
-        if not isinstance(given, Split):
+        if not isinstance(split := build(given), Split):
             raise UserError(f"split={given} must be a dict of changes, or an object of cbm.learning.splits.")
-        return given
+        return split
 
     def own_data(self) -> Data:
         if self.data is None:
