@@ -15,11 +15,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from cbm.production.outlook.status import FLOWING, statuses
-from cbm.runs.saved import load_model
 
+import cbm
 from cbm.production.field import Field
 from cbm.production.outlook.watch import month_in_review, watch_list
+from cbm.production.stack.status import FLOWING, StatusRules
 
 MONTH = 30
 KINDS = ("stop", "drop", "slide")
@@ -27,7 +27,7 @@ KINDS = ("stop", "drop", "slide")
 
 def plant(field: Field, count: int, rng: np.random.Generator) -> tuple[Field, dict[str, str]]:
     """From 7 to 25 days before the end, the gas stops, drops by 20% to 60%, or slides until it is that much lower."""
-    before = statuses(field.until(len(field) - 1 - MONTH))
+    before = StatusRules().of(field.until(len(field) - 1 - MONTH))
     flowing = [well for well, status in enumerate(before) if status.name == FLOWING]
     values, faults = field.values.copy(), {}
     for well in rng.choice(flowing, count, replace=False):
@@ -52,15 +52,15 @@ def main() -> None:
     parser.add_argument("--faults", type=int, default=5, help="in each trial")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
-    task, fitted = load_model(args.run / "model")
-    field, rng = task.load_data(args.run / "data"), np.random.default_rng(args.seed)
+    run = cbm.load(args.run)
+    fitted, field, rng = run.model.fitted, run.data, np.random.default_rng(args.seed)
 
     fallen = truly_fallen(args.truth, field) if args.truth else pd.DataFrame(False, field.times, field.names)
     planted, listed = [], []
-    first = field.times.get_loc(fitted.like.times[0]) + MONTH
+    first = fitted.first_unseen(field).max() + MONTH
     for end in np.linspace(first, len(field) - 1, args.trials).astype(int):
         faulty, faults = plant(field.until(end), args.faults, rng)
-        wells = list(watch_list(month_in_review(faulty, fitted), "day", "metric").well)
+        wells = list(watch_list(month_in_review(faulty, fitted.forecaster(faulty)), field.step, "metric").well)
         planted += [{"kind": kind, "found": well in wells} for well, kind in faults.items()]
         listed += [
             {"rank": rank, "planted": well in faults, "true": well in faults or fallen[well].iloc[end]}
@@ -68,7 +68,8 @@ def main() -> None:
         ]
 
     faults, entries = pd.DataFrame(planted), pd.DataFrame(listed)
-    print(f"{field.name}{' (simulated)' * field.simulated}: {len(faults)} faults in {args.trials} trials")
+    name = f"{field.name} (simulated)" if field.simulated else field.name
+    print(f"{name}: {len(faults)} faults in {args.trials} trials")
     print(
         f"recall {faults.found.mean():.0%}",
         *(f"{k} {v:.0%}" for k, v in faults.groupby("kind").found.mean().items()),
