@@ -20,6 +20,10 @@ from cbm.production.units import unit
 from cbm.task import Scores, table
 
 DESCRIBED_ORIGINS = 12
+REALISED = (
+    "These forecasts were told the flowing pressures that really followed (backtest.plan=realised), and persistence "
+    "was not: they score the response to a plan, and not what could have been known at the time."
+)
 
 
 @dataclass(kw_only=True)
@@ -47,9 +51,11 @@ def metrics_of(run: Backtest) -> dict[str, float]:
     return _score(run)[0]
 
 
-def assess(fitted: Fitted, holdout: Holdout, partition: Partition, units: str, part: str) -> Backtested:
-    """`part` is "test" or "validation"."""
-    field, replayed = holdout.field, replay(fitted, holdout, part)
+def assess(
+    fitted: Fitted, holdout: Holdout, partition: Partition, units: str, part: str, realised: bool = False
+) -> Backtested:
+    """`part` is "test" or "validation". With `realised`, forecasts are told the pressures that followed."""
+    field, replayed = holdout.field, replay(fitted, holdout, part, realised)
     run = replayed.run
     metrics, rows, spans, by_well = _score(run)
     gas = rows[rows.target == "gas"]
@@ -58,6 +64,8 @@ def assess(fitted: Fitted, holdout: Holdout, partition: Partition, units: str, p
     coverage = f"Its ranges held {metrics['coverage']:.0%} of the measured gas rates."
     verdict = _verdict(metrics, by_well, part)
     seen, notes = _overlap(fitted, run) if part == "test" else ("", [])
+    if realised:
+        verdict, metrics["realised_plan"] = f"{REALISED} {verdict}", 1.0
     return Backtested(
         metrics=metrics,
         summary=_summary(spans, field.step, units),

@@ -10,9 +10,11 @@ import numpy as np
 import pydantic
 
 from cbm.errors import UserError
+from cbm.production.drilling.neighbours import Neighbours
 from cbm.production.field import Field
 from cbm.production.forecaster import Forecaster
 from cbm.production.outline import Outline
+from cbm.production.plans.response import Plans, Response
 from cbm.production.seen import SeenWell, last_seen
 from cbm.production.stack.forecast import Forecast
 from cbm.production.stack.ranges import Ranges
@@ -35,6 +37,9 @@ class _Saved(pydantic.BaseModel):
     trained_horizon: int | None = None
     status: StatusRules
     tail: Tail
+    plans: Plans
+    response: Response
+    neighbours: Neighbours
     outline: Outline
     seen: list[SeenWell]
 
@@ -108,10 +113,11 @@ class Fitted:
         saved = _Saved.model_validate_json((folder / "fitted.json").read_bytes())
         life = LifeModel.load(folder / "life") if saved.own_life else LifeModel.pretrained()
         facts = (saved.status, saved.tail, saved.horizon, saved.endless, saved.min_history, saved.targets)
+        later = (saved.trained_horizon, saved.plans, saved.response, saved.neighbours)
         if saved.life_alone:
-            return cls(Stack(None, life, *facts), None, saved.outline, saved.seen)
+            return cls(Stack(None, life, *facts, *later), None, saved.outline, saved.seen)
         model.load(folder / "forecaster")
-        return cls(Stack(model, life, *facts, saved.trained_horizon), Ranges.load(folder), saved.outline, saved.seen)
+        return cls(Stack(model, life, *facts, *later), Ranges.load(folder), saved.outline, saved.seen)
 
 
 @dataclass(frozen=True)

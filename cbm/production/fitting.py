@@ -8,12 +8,15 @@ import numpy as np
 from cbm.errors import TooShort
 from cbm.production import evaluation
 from cbm.production.backtest import Backtest, backtest
+from cbm.production.drilling.neighbours import Neighbours
 from cbm.production.field import Field
 from cbm.production.fitted import Fitted
 from cbm.production.forecaster import Forecaster, Holdout
 from cbm.production.origins import Schedule
 from cbm.production.outline import Outline
 from cbm.production.partition import Partition
+from cbm.production.plans.learning import learn
+from cbm.production.plans.response import Plans
 from cbm.production.seen import SeenWell, seen_wells
 from cbm.production.stack.forecast import Forecast
 from cbm.production.stack.ranges import Calibration, Ranges
@@ -29,6 +32,8 @@ class Fitting:
     status: StatusRules
     tail: Tail
     calibration: Calibration
+    plans: Plans
+    neighbours: Neighbours
     units: str
     schedule: Schedule
     partition: Partition
@@ -49,6 +54,8 @@ class Fitting:
         ranges, validated = self._calibrate(stack, validation)
         if model.near_term and (own := self.tail.hands_over[train.step]) and own < stack.horizon:
             stack = replace(stack, horizon=own, trained_horizon=stack.horizon)
+        if self.plans.adapt:
+            stack = replace(stack, response=learn(validated))
         honest = self._fitted(stack, ranges, list(model.inherited))
         # Validation is forecast by a life model that has not seen it. What is kept has learned from that too.
         fitted = replace(honest, stack=replace(stack, life=stack.tail.fit(validation.field)))
@@ -63,8 +70,8 @@ class Fitting:
         return Training(
             fitted,
             evaluation.metrics_of(validated),
-            lambda: evaluation.assess(honest, validation, self.partition, self.units, "validation"),
-            None if test is None else lambda: evaluation.assess(fitted, test, self.partition, self.units, "test"),
+            lambda: self._assess(honest, validation, "validation"),
+            None if test is None else lambda: self._assess(fitted, test, "test"),
             annotate,
         )
 
@@ -89,9 +96,12 @@ class Fitting:
         def tested() -> Scores:
             if test is None:
                 return Scores(verdict="No part of the history could be held out, so the forecast has no score here.")
-            return evaluation.assess(fitted, test, self.partition, self.units, "test")
+            return self._assess(fitted, test, "test")
 
         return Training(fitted, {}, tested, tested, annotate)
+
+    def _assess(self, fitted: Fitted, holdout: Holdout, part: str) -> Scores:
+        return evaluation.assess(fitted, holdout, self.partition, self.units, part, self.schedule.realised)
 
     def _stack(self, model: Forecaster | None, tail: Tail, life: Any) -> Stack:
         field, schedule = self.partition.field, self.schedule
@@ -99,7 +109,8 @@ class Fitting:
         # A longer backtest.min_history chooses what is scored, and does not make a well too young for the model.
         min_history = min(schedule.min_history, field.step.pick(day=30, month=3))
         endless = bool(model and model.endless)
-        return Stack(model, life, self.status, tail, schedule.horizon, endless, min_history, targets)
+        facts = (schedule.horizon, endless, min_history, targets)
+        return Stack(model, life, self.status, tail, *facts, plans=self.plans, neighbours=self.neighbours)
 
     def _fitted(self, stack: Stack, ranges: Ranges | None, inherited: list[SeenWell]) -> Fitted:
         known = self.partition.known

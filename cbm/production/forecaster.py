@@ -59,6 +59,7 @@ class Forecaster(Settings, ABC):
     needs: ClassVar[tuple[str, ...]] = ()
     """Channels without which it cannot work, besides gas."""
     takes_plan: ClassVar[bool] = False
+    """Whether it works out a plan's effect itself. Any other model is given none, and has the response added."""
     endless: ClassVar[bool] = False
     """Whether it forecasts any horizon by itself. Any other model hands over to the long tail."""
     near_term: ClassVar[bool] = False
@@ -85,6 +86,10 @@ class Forecaster(Settings, ABC):
         `horizon` is at most the one fitted, unless the model is `endless`.
         Wells may be new to the model, and may have as little as one record.
         """
+
+    def follows(self, history: Field, wells: Sequence[str]) -> np.ndarray:
+        """[well]: where a model that `takes_plan` can be believed under one. The others get the field's response."""
+        return np.ones(len(wells), bool)
 
     def save(self, folder: Path) -> None:
         """Write what `fit` learned into an existing folder, with no pickle."""

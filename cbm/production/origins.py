@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -28,14 +29,17 @@ class Backtesting(Settings):
     origins: Count = 25
     stride: Count | None = None
     min_history: Count | ProperShare | None = None
+    plan: Literal["realised"] | None = None
 
     def schedule(self, field: Field, horizon: int | None) -> "Schedule":
         step = field.step
         if horizon and horizon > (longest := step.pick(day=3660, month=600)):
             raise UserError(f"horizon={horizon} is past the limit of {longest} {step}s.")
+        if self.plan and "bhp" not in field.channels:
+            raise Unsuitable(f"backtest.plan=realised needs bhp, which {field.name} lacks. Add it, or leave that out.")
         history = self.min_history or step.pick(day=30, month=3)
         steps = math.ceil(history * len(field)) if history < 1 else int(history)
-        return Schedule(horizon or step.pick(day=90, month=12), steps, self.stride, self.origins)
+        return Schedule(horizon or step.pick(day=90, month=12), steps, self.stride, self.origins, bool(self.plan))
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,8 @@ class Schedule:
     min_history: int
     stride: int | None
     count: int
+    realised: bool = False
+    """Whether scored forecasts are told the pressures that followed."""
 
     def test(self, partition: Partition) -> Holdout:
         field, test = partition.field, partition.test

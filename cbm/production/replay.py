@@ -1,6 +1,7 @@
 """Backtests of the whole stack, with its means and the ranges of its sums."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,10 @@ from cbm.production.backtest import Backtest, backtest
 from cbm.production.field import Field
 from cbm.production.fitted import Fitted
 from cbm.production.forecaster import Holdout
-from cbm.production.stack.forecast import Forecast
+from cbm.production.plans.realised import realised_plan
+from cbm.production.stack.forecast import Forecast, Part
 from cbm.production.stack.paths import cases_of
+from cbm.production.stack.planned import Planned
 from cbm.production.sums import FieldRates
 
 
@@ -23,15 +26,24 @@ class Replay:
     """How often the range of each kind of sum held the gas that was made."""
 
 
-def replay(fitted: Fitted, holdout: Holdout, label: str = "backtest") -> Replay:
+def replay(fitted: Fitted, holdout: Holdout, label: str = "backtest", realised: bool = False) -> Replay:
+    """With `realised`, each forecast is told the pressures that followed its origin."""
+    if realised:  # the simulator takes over only after months, and a match at every origin would take minutes
+        plans = replace(fitted.stack.plans, long_term="response")
+        fitted = replace(fitted, stack=replace(fitted.stack, plans=plans))
     forecaster, field = fitted.forecaster(holdout.field), holdout.field
     totals: list[pd.DataFrame] = []
     held: dict[str, list[np.ndarray]] = {"well_month": [], "well_total": [], "field_month": [], "field_step": []}
 
     def forecasting(history: Field, wells: list[str]) -> dict[str, np.ndarray]:
         origin = np.array([len(history) - 1])
-        actual = Holdout(field, origin, np.ones((1, len(field.names)), bool), holdout.horizon).actual(fitted.targets)
-        made, rates = _summed(forecaster(history, wells, holdout.horizon), actual[0, field.positions(wells)], held)
+        ahead = Holdout(field, origin, np.ones((1, len(field.names)), bool), holdout.horizon)
+        forecast, positions = forecaster(history, wells, holdout.horizon), field.positions(wells)
+        parts = forecast.parts()
+        if realised:
+            plan = realised_plan(history, positions, forecast.statuses, ahead.actual(["bhp"])[0, positions, :, 0])
+            parts = Planned.of(forecast, plan).parts()
+        made, rates = _summed(forecast, parts, ahead.actual(fitted.targets)[0, positions], held)
         totals.append(rates.assign(origin=history.times[-1], time=field.times[origin[0] + rates.lead]))
         return made
 
@@ -42,7 +54,7 @@ def replay(fitted: Fitted, holdout: Holdout, label: str = "backtest") -> Replay:
 
 
 def _summed(
-    forecast: Forecast, actual: np.ndarray, held: dict[str, list[np.ndarray]]
+    forecast: Forecast, parts: Iterator[Part], actual: np.ndarray, held: dict[str, list[np.ndarray]]
 ) -> tuple[dict[str, np.ndarray], pd.DataFrame]:
     """Sums run over the measured steps alone. Whether their ranges held is added to `held`."""
     measured, field = ~np.isnan(actual), FieldRates(forecast.history, forecast.stack.targets, forecast.horizon)
@@ -51,7 +63,7 @@ def _summed(
     scored = np.logical_or.reduceat(measured[..., 0], firsts, axis=1)
     made = np.zeros((4, *actual.shape), np.float32)
     field_months = np.zeros((len(firsts), forecast.stack.tail.paths))
-    for paths, cases, _ in forecast.parts():
+    for paths, cases, _ in parts:
         rows = paths.rows
         made[:, rows] = [*cases, paths.mean]
         field.add(paths, measured[rows])

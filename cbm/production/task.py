@@ -10,6 +10,7 @@ from cbm.errors import Unsuitable, UserError
 from cbm.learning.metrics import prefixed
 from cbm.learning.splits import Split
 from cbm.production import evaluation, reading
+from cbm.production.drilling.neighbours import Neighbours
 from cbm.production.field import Field
 from cbm.production.fitted import Fitted
 from cbm.production.fitting import Fitting
@@ -17,6 +18,7 @@ from cbm.production.forecaster import Forecaster
 from cbm.production.imputation import cross_validate
 from cbm.production.origins import Backtesting, Schedule
 from cbm.production.partition import Partition
+from cbm.production.plans.response import Plans
 from cbm.production.sampling import Sample
 from cbm.production.splits import divide
 from cbm.production.stack.ranges import Calibration
@@ -33,7 +35,7 @@ class Production(Task):
 
     name = "production"
     contract = Forecaster
-    fixed = ("status", "tail", "ranges")
+    fixed = ("status", "tail", "ranges", "plans", "neighbours")
 
     horizon: Count | None = None
     units: Literal["metric", "field"] = "metric"
@@ -42,6 +44,8 @@ class Production(Task):
     status: StatusRules = StatusRules()
     tail: Tail = Tail()
     ranges: Calibration = Calibration()
+    plans: Plans = Plans()
+    neighbours: Neighbours = Neighbours()
 
     def check(self, data: Field) -> Result:
         return reading.check(data)
@@ -49,11 +53,13 @@ class Production(Task):
     def fit(self, data: Field, model: Forecaster, split: Split) -> Training:
         # A horizon that the user names is the model's own throughout.
         tail = replace(self.tail, hands_over=ByStep(None, None)) if self.horizon else self.tail
-        return Fitting(self.status, tail, self.ranges, self.units, *self._divide(data, model, split)).fit(model)
+        settings = (self.status, tail, self.ranges, self.plans, self.neighbours, self.units)
+        return Fitting(*settings, *self._divide(data, model, split)).fit(model)
 
     def validate(self, data: Field, model: Forecaster, split: Split) -> dict[str, float]:
         """A trial is of the model alone, and its validation forecasts need no adapted life model."""
-        alone = replace(self, tail=replace(self.tail, takes_over=False, adapt=False))
+        tail, plans = replace(self.tail, takes_over=False, adapt=False), replace(self.plans, adapt=False)
+        alone = replace(self, tail=tail, plans=plans)
         return Task.validate(alone, data, model, split)
 
     def _divide(self, data: Field, model: Forecaster, split: Split) -> tuple[Schedule, Partition]:
@@ -76,7 +82,7 @@ class Production(Task):
         partition = self.sample.divide(data, split, schedule.min_history)
         if not partition.test.used.any():
             raise UserError("split=all has no test part to score. Add split=time or split=wells.")
-        scores = evaluation.assess(fitted, schedule.test(partition), partition, self.units, "test")
+        scores = evaluation.assess(fitted, schedule.test(partition), partition, self.units, "test", schedule.realised)
         scores.notes += notes
         return scores
 

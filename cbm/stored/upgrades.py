@@ -104,6 +104,7 @@ _STATUS_1 = {
 }
 _TAIL_1 = {"follows": "decline", "terminal_decline": 0.05, "takes_over": False, "adapt": False}
 _RANGES_1 = {"spans": {"day": [7, 30, 365], "month": [3, 6, 24]}, "other_side": 0.25, "recalibrate_from": 0}
+_NEIGHBOURS_1 = {"lean": False}
 _SAMPLE_1 = ("share", "keep_test", "sample_seed")
 _WITH_RECIPE = ("bpnn", "gcn", "gcn_bigru", "gcn_bigru_serial", "recurrent", "xgboost")
 _UNWRITTEN_1: dict[str, dict[str, Any]] = {
@@ -117,7 +118,7 @@ _UNWRITTEN_1: dict[str, dict[str, Any]] = {
 _NOT_IN_CONFIGS_1: dict[str, dict[str, Any]] = {
     "ensemble": {"knots": _KNOTS_1},
     "lstm_transfer": {"lookback": 120},
-    "production": {"tail": _TAIL_1, "ranges": _RANGES_1},
+    "production": {"tail": _TAIL_1, "ranges": _RANGES_1, "neighbours": _NEIGHBOURS_1},
 }
 
 
@@ -156,6 +157,7 @@ def as_in_1(node: Any) -> Any:
         sample = kept.pop("sample")
         kept |= kept.pop("backtest") | {key: sample[key.removeprefix("sample_")] for key in _SAMPLE_1}
         del kept["tail"], kept["ranges"]  # no trial is scored that far ahead, or by recalibrated ranges
+        del kept["plans"], kept["neighbours"], kept["plan"]  # nor under a plan, or by a young well's long tail
     return kept
 
 
@@ -189,6 +191,9 @@ def _production_from_1(fitted: dict[str, Any], model: str, files: Files) -> dict
         "targets": fitted["targets"],
         "status": _STATUS_1,
         "tail": _TAIL_1,
+        "plans": {},
+        "response": {},  # it learned none, and so has the prior
+        "neighbours": _NEIGHBOURS_1,
         "outline": outline,
         "seen": [{"name": well, "last": last, "runs": None} for well, last in fitted["seen_wells"].items()],
     }

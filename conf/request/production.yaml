@@ -2,7 +2,8 @@
 # What cbm predict forecasts from a production run (docs/forecasts.md). units=field gives Mcf, bbl and psi.
 horizon: null  # days or months, as the data are; null: the trained horizon, past which the life model takes over
 until: null  # in place of horizon, the last time to forecast: 2031-06-30, 2031-06, 2031, or a day or month number
-plan: null  # a table of well, time, bhp and shut_in; only a run of model=simulation follows bhp
+plan: null  # a table of well, time, bhp and shut_in (docs/decisions.md)
+new_wells: null  # a table of wells to be drilled: well, start, and any columns of the wells table
 abandonment: null  # the gas rate at which EUR ends, in m³/d (Mcf/d with units=field); null: 100 m³/d
 drainage_area: null  # of one well, for gas in place, in hectares (acres with units=field); null: from the well spacing
 
@@ -10,5 +11,6 @@ request:
   horizon: ${horizon}
   until: ${until}
   plan: ${plan}
+  new_wells: ${new_wells}
   abandonment: ${abandonment}
   drainage_area: ${drainage_area}

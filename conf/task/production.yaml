@@ -14,6 +14,7 @@ backtest:
   origins: 25  # about how many, where no stride is given; validation has more where its wells are few
   stride: null  # steps between test origins
   min_history: null  # steps a well needs before it takes part, or a share of the span; null: 30 days or 3 months
+  plan: null  # realised: tell each scored forecast the flowing pressures that followed, and say so
 sample:
   share: 1.0  # use this share of the wells, drawn evenly over a 4 x 4 grid
   keep_test: false  # true: thin out the training wells only
@@ -45,6 +46,20 @@ ranges:  # of single steps within the trained horizon
   recalibrate_every: {day: 30, month: 3}  # steps between the earlier origins whose errors set the width at an origin
   recalibrate_from: 4  # how many of them; 0: keep the width that validation gave
   validation_counts_as: 10.0  # forecasts, against those errors
+plans:  # how wells answer a planned pressure (docs/decisions.md)
+  adapt: true  # fit the response to the field's own validation forecasts; false: the prior as it is
+  long_term: simulator  # for coal wells whose history match fits; response: the fitted response for every well
+  hand_over: 180.0  # days after which the simulator has most of the say
+  simulator_factor: 1.0  # on its response
+  matched_spread: 0.2  # standard deviation of the logarithm of the response, where the simulator gives it
+  fitted_spread: 0.5  # and where it does not
+neighbours:  # what the other wells say of a new or young one (docs/decisions.md)
+  months: 36  # of a well's life, over which its size is measured
+  most: 16  # wells within two edges of the graph that are read
+  floor: 0.5  # of the typical well's size, added before logarithms are taken, so that a dry hole is no outlier
+  widening: 1.25  # of the spread that past wells showed, since the next ones are not drilled among them
+  lean: true  # young wells lean on the same estimate; false: on their own records and the field's alone
+  taken_at: 0.6  # the recovery at which a hemmed-in new well would have taken all its gas from others; null: takes none
 
 # The tuned constants of the networks and the trees (docs/methods.md).
 recipe:
@@ -69,3 +84,5 @@ task:
   status: ${status}
   tail: ${tail}
   ranges: ${ranges}
+  plans: ${plans}
+  neighbours: ${neighbours}

@@ -6,6 +6,7 @@ It reads rates and pressures only. The wells table is left alone, since a simula
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -18,10 +19,15 @@ from cbm.production.models.arps import DeclineCurve, PerWell, Record, status
 from cbm.production.reading.channels import some
 from cbm.reservoir import isotherm
 from cbm.reservoir.coal.fluids import HIGHEST_PRESSURE
-from cbm.reservoir.coal.match import History, condense, match, project
+from cbm.reservoir.coal.match import History, condense, match, misfit, project
 from cbm.reservoir.coal.radial import RadialWell
 from cbm.reservoir.decline import fit_decline
 from cbm.reservoir.implicit import NotConverged
+
+MOST_MISFIT = 0.3
+# The deepest and the best coal wells stay under these. Past either, a well is taken for shale or conventional gas.
+COAL_PRESSURE, COAL_RATE = 25.0, 300_000.0  # MPa, m³/d
+NOT_COAL, POOR_MATCH, UNMATCHED = "not coal", "poor match", "no flowing pressures that could be matched"
 
 
 @dataclass
@@ -54,6 +60,11 @@ class Simulation(PerWell):
             shut = plan.shut_in[row, :horizon] | (record.closed & (last_set < 0))
             if shut.all() or not (record.rates > 0).any():
                 continue
+            if (last_set >= 0).any() and (fault := self._fault(history, well)):
+                raise UserError(
+                    f"Well {wells[row]} cannot follow a planned pressure in the coal simulator: {fault}. "
+                    "Plan the other wells by name."
+                )
             if matched := self._match(history, well, record):
                 model, past = matched
                 bhp = np.where(last_set >= 0, planned[last_set] + self._offset(history, well), past.bhp[-1])
@@ -61,14 +72,16 @@ class Simulation(PerWell):
                 idle = np.full(record.flowing[::-1].argmax(), np.nan)
                 schedule = np.r_[idle, np.where(shut, np.nan, bhp.clip(0.02, HIGHEST_PRESSURE))]
                 forecast[row] = record.usual_uptime * project(model, past, schedule, history.step.days)[len(idle) :]
-            elif (last_set >= 0).any():
-                raise UserError(
-                    f"Well {wells[row]} has no flowing pressures that could be matched, so it cannot follow a planned "
-                    "pressure. Add its bhp to the production table, or plan the other wells by name."
-                )
             else:
                 forecast[row, ~shut] = DeclineCurve().project(record, history.step.days, horizon)[~shut]
         return forecast[:, :, : len(self.targets)]
+
+    def follows(self, history: Field, wells: Sequence[str]) -> np.ndarray:
+        return np.array([not self._fault(history, well) for well in history.positions(wells)], bool)
+
+    def fitting_match(self, history: Field, well: int) -> tuple[RadialWell, History] | None:
+        """The well's match, if a what-if can rest on it."""
+        return None if self._fault(history, well) else self._match(history, well, Record.of(history, well))
 
     def describe(self, history: Field, wells: Sequence[str]) -> dict[str, pd.DataFrame]:
         rows = []
@@ -76,12 +89,14 @@ class Simulation(PerWell):
             record = Record.of(history, well)
             trend = fit_decline(np.arange(len(record.rates)) * history.step.days, record.rates[:, 0])
             row: dict[str, str | float] = {"well": name, "status": status(record, trend)}
-            row["method"] = "decline curve: no flowing pressures that could be matched"
+            row["method"] = f"decline curve: {UNMATCHED}"
             if matched := self._match(history, well, record):
                 model, past = matched
                 langmuir = (model.langmuir_volume, model.langmuir_pressure)
                 row |= {
                     "method": "history match",
+                    "misfit": misfit(model, past),
+                    "what_if": self._fault(history, well) or "yes",
                     "bhp_basis": "gauge" if self._offset(history, well) else "absolute",
                     "permeability_thickness_md_m": model.permeability * model.thickness,
                     "porosity": model.porosity,
@@ -102,16 +117,26 @@ class Simulation(PerWell):
         gauge = np.array([self.bhp_basis == "auto" and self._offset(field, well) > 0 for well in range(len(lacking))])
         said = {
             "With no bhp to match, and forecast along a decline curve": lacking,
+            f"Above {COAL_PRESSURE:g} MPa or {COAL_RATE:,.0f} m³/d, so not coal, though coal physics forecasts them "
+            "(choose another model)": np.array([_not_coal(field, well) for well in range(len(lacking))]),
             "Pressures go below one atmosphere, and are taken for gauge readings (see model.bhp_basis)": gauge,
         }
         return [f"{text}: {some(list(field.wells.index[wells]))}." for text, wells in said.items() if wells.any()]
+
+    def _fault(self, history: Field, well: int) -> str:
+        """Why the well gets no what-if, if it does not."""
+        if _not_coal(history, well):
+            return NOT_COAL
+        if (matched := self._match(history, well, Record.of(history, well))) is None:
+            return UNMATCHED
+        return POOR_MATCH if misfit(*matched) > MOST_MISFIT else ""
 
     def _match(self, history: Field, well: int, record: Record) -> tuple[RadialWell, History] | None:
         bhp = history.channel("bhp")[history.start[well] :, well].astype(float) + self._offset(history, well)
         if (record.flowing & np.isfinite(bhp)).any() and (record.rates > 0).any():
             past = condense(record.rates, bhp, record.flowing, history.step.days)
             with suppress(NotConverged):
-                return match(past, self.template), past
+                return _matched(np.column_stack([past.days, past.bhp, past.rates]).tobytes(), self.template), past
         return None
 
     def _offset(self, history: Field, well: int) -> float:
@@ -122,3 +147,16 @@ class Simulation(PerWell):
         else:
             gauge = self.bhp_basis == "gauge"
         return isotherm.ATMOSPHERE if gauge else 0.0
+
+
+def _not_coal(history: Field, well: int) -> bool:
+    """By more than a few records, so that one bad reading does not decide it."""
+    beyond = (history.channel("bhp")[:, well] > COAL_PRESSURE) | (history.channel("gas")[:, well] > COAL_RATE)
+    return bool(beyond.sum() >= history.step.pick(day=3, month=1))
+
+
+@lru_cache(maxsize=4096)
+def _matched(records: bytes, template: RadialWell) -> RadialWell:
+    """One prediction asks for a well's match several times: for its volumes, its reserves and a plan's effect."""
+    columns = np.frombuffer(records).reshape(-1, 4).copy()
+    return match(History(columns[:, 0], columns[:, 1], columns[:, 2:]), template)

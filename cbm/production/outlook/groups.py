@@ -9,6 +9,7 @@ import pandas as pd
 
 from cbm.production.field import Field
 from cbm.production.stack.status import ENDED, SHUT_IN, Status
+from cbm.production.stack.undrilled import UNDRILLED
 
 PRODUCING = "producing"
 MOST_ZONES = 100  # with more, a zone is some other kind of label
@@ -37,4 +38,6 @@ class Groups:
 
 
 def category(status: Status) -> str:
+    if status.name == UNDRILLED:
+        return UNDRILLED
     return SHUT_IN if status.name in (SHUT_IN, ENDED) else PRODUCING

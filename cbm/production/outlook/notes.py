@@ -56,8 +56,6 @@ def of_methods(projection: Projection, methods: np.ndarray) -> list[str]:
         follows = "the life model" if stack.tail.follows == "life" else "its own decline curve"
         notes.append(f"The model forecasts {stack.horizon} {field.step}s. From there each well follows {follows}.")
         notes += not_yet_declining(list(field.wells.index[methods[:, -1, 0] == Method.HELD_LEVEL]))
-    if projection.plan is not None:
-        notes.append("The ranges leave out any error in the plan's effect.")
     if not field.calendar and len(field.names) > 1:
         notes.append(
             f"The {field.step}s are each well's own age, so each is forecast from its own last record. Totals add the "

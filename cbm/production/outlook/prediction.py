@@ -9,10 +9,12 @@ import pandas as pd
 
 from cbm.errors import UserError
 from cbm.production.field import Field
-from cbm.production.fitted import Fitted
+from cbm.production.fitted import Fitted, Forecasting
 from cbm.production.forecaster import Plan
 from cbm.production.lives import spacing_area
 from cbm.production.outlook import notes
+from cbm.production.outlook.drilling import new_wells, type_wells, undrilled_places
+from cbm.production.outlook.effect import Effect
 from cbm.production.outlook.hindcast import hindcast
 from cbm.production.outlook.projection import Projection, origins_of
 from cbm.production.outlook.request import Request
@@ -21,8 +23,11 @@ from cbm.production.outlook.results import Outlook
 from cbm.production.outlook.tables import Tables
 from cbm.production.outlook.volumes import Volumes
 from cbm.production.outlook.watch import month_in_review, watch_list, with_clues
+from cbm.production.plans.pressures import Pressures
 from cbm.production.reading import read_plan
-from cbm.production.stack.status import DOWN, SHUT_IN
+from cbm.production.reading.channels import some
+from cbm.production.reading.new_wells import read_new_wells
+from cbm.production.stack.status import DOWN, ENDED, SHUT_IN
 from cbm.production.units import unit
 
 MONTHS_SHOWN = 13
@@ -33,11 +38,7 @@ def predict(data: Field, fitted: Fitted, units: str, request: Request) -> Outloo
     abandonment, given_area = request.abandonment_rate(units), request.area(units)
     area = spacing_area(data.wells) if given_area is None else given_area
     forecaster = fitted.forecaster(data, given_area)
-    projection = Projection(
-        data, forecaster, origins_of(data), request.steps(data, fitted.horizon, len(fitted.targets))
-    )
-    if request.plan is not None:
-        projection = replace(projection, plan=_plan(request.plan, projection))
+    projection, read = _projection(data, forecaster, request.steps(data, fitted.horizon, len(fitted.targets)), request)
 
     volumes = Volumes.of(projection)
     tables, reserves = Tables(projection, volumes, units), Reserves.of(projection, volumes.groups, abandonment)
@@ -47,13 +48,20 @@ def predict(data: Field, fitted: Fitted, units: str, request: Request) -> Outloo
     watched = with_clues(watch_list(month_in_review(data, forecaster), data.step, units), data, units)
     past = hindcast(data, fitted, forecaster, projection.horizon, units)
 
+    effect = None if projection.plan is None else Effect.of(projection, volumes.months, units)
+    new = None if projection.undrilled is None else new_wells(projection.undrilled, totals, eur, units)
+    places = undrilled_places(data, fitted.stack, units)
+
+    decided = [each for each in (effect, new) if each]
+    said += read + [note for each in decided for note in each.notes]
     said += notes.of_statuses(projection, volumes.methods) + notes.of_methods(projection, volumes.methods)
     said += notes.of_reserves(eur, abandonment, area, units) + fitted.remarks(data)
     metrics = {f"{target}_volume_m3": volume * unit(units, target)[1] for target, volume in whole.forecast.items()}
+    headline = notes.headline(projection, whole.loc["gas"], len(watched), units)
     return Outlook(
         metrics=metrics | {"remaining_gas_m3": reserves.by_group[0, 0], "wells_on_watch": len(watched)},
         summary=side_by_side(by_month if len(volumes.months.firsts) <= MONTHS_SHOWN else by_year),
-        verdict=f"{notes.headline(projection, whole.loc['gas'], len(watched), units)}\n{past.text}",
+        verdict="\n".join([headline, *(each.text for each in decided), past.text]),
         notes=said,
         rates=tables.rates(),
         totals=totals,
@@ -69,8 +77,14 @@ def predict(data: Field, fitted: Fitted, units: str, request: Request) -> Outloo
         group_reserves=reserves.rolled_up(units),
         hindcast=past.table,
         watch_list=watched,
+        plan_effect=effect and effect.by_well,
+        plan_monthly=effect and effect.by_month,
+        pressure_changes=effect and effect.past,
+        new_wells=new and new.table,
+        type_wells=type_wells(data, units),
+        undrilled_places=places,
         life_curves=reserves.curves,
-        field=data,
+        field=projection.field,
         targets=fitted.targets,
         units=units,
     )
@@ -95,13 +109,47 @@ def side_by_side(volumes: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({name: cells.to_numpy() for name, cells in columns.items()})
 
 
+def _projection(data: Field, forecaster: Forecasting, horizon: int, request: Request) -> tuple[Projection, list[str]]:
+    """With the request's new wells and plan, and what their readers assumed."""
+    projection, said = Projection(data, forecaster, origins_of(data), horizon), []
+    if request.new_wells is not None:
+        field, starts, said = read_new_wells(request.new_wells, data)
+        request.steps(field, horizon, len(projection.targets))  # the files must hold them too
+        projection = Projection(field, forecaster, origins_of(field), horizon, starts=starts)
+    if request.plan is not None:
+        projection = replace(projection, plan=_plan(request.plan, projection))
+    return projection, said
+
+
 def _plan(source: str | Path | pd.DataFrame, projection: Projection) -> Plan:
-    field, origins, model = projection.field, projection.origins, projection.forecaster.stack.model
-    status = np.array([each.name for each in projection.statuses])
+    field, origins = projection.drilled, projection.origins[~projection.is_new]
+    status = np.array([each.name for each in projection.statuses])[~projection.is_new]
     closed, down = (list(field.wells.index[status == name]) for name in (SHUT_IN, DOWN))
-    offsets = origins - origins.min()
-    plan = read_plan(source, field.until(origins.min()), field.names, projection.horizon + offsets.max(), closed, down)
-    if np.isfinite(plan.bhp).any() and not (model and model.takes_plan):
-        raise UserError("This model cannot follow a planned pressure. Plan shut-ins alone, or use model=simulation.")
+    offsets, new = origins - origins.min(), list(projection.field.wells.index[projection.is_new])
+    leads = projection.horizon + offsets.max()
+    plan = read_plan(source, field.until(origins.min()), field.names, leads, closed, down, new)
     cells = np.arange(len(origins))[:, None], offsets[:, None] + np.arange(projection.horizon)
-    return replace(plan, bhp=plan.bhp[cells], shut_in=plan.shut_in[cells])
+    _require_pressures(field, np.isfinite(plan.bhp[cells]).any(axis=1) & (status != ENDED))
+
+    def for_all(values: np.ndarray | None, blank: float) -> np.ndarray:
+        assert values is not None
+        found = np.full((len(projection.origins), *values.shape[1:]), blank, values.dtype)
+        found[~projection.is_new] = values
+        return found
+
+    return Plan(for_all(plan.bhp[cells], np.nan), for_all(plan.shut_in[cells], False), for_all(plan.restarts, False))
+
+
+def _require_pressures(field: Field, planned: np.ndarray) -> None:
+    """A planned pressure means something only beside the present one."""
+    if planned.any() and "bhp" not in field.channels:
+        raise UserError(
+            f"{field.name} has no bhp, so it cannot follow a planned pressure. Add bhp to the production table, or "
+            "plan shut-ins alone."
+        )
+    wells = np.flatnonzero(planned)
+    if len(wells) and (lacking := np.isnan(Pressures.of(field, wells).last)).any():
+        raise UserError(
+            f"{some(list(field.wells.index[wells[lacking]]))}: no flowing pressure is on record, so a planned one "
+            "cannot be followed. Add bhp to the production table, or plan the other wells by name."
+        )

@@ -12,8 +12,10 @@ from cbm.production.fitted import Forecasting
 from cbm.production.forecaster import Plan
 from cbm.production.reading.steps import days_in_step, step_numbers
 from cbm.production.stack.forecast import Forecast, Part
-from cbm.production.stack.planned import Planned
+from cbm.production.stack.months import Months
+from cbm.production.stack.planned import Answer, Planned
 from cbm.production.stack.status import Status, last_records
+from cbm.production.stack.undrilled import UNDRILLED, Undrilled, less
 from cbm.production.step import Step
 
 
@@ -26,34 +28,65 @@ class Projection:
     horizon: int
     plan: Plan | None = None
     """For every well of the field."""
+    starts: pd.Series | None = None
+    """By name, of the field's wells that are still to be drilled: the first lead on line, counted from 0."""
 
     @property
     def targets(self) -> tuple[str, ...]:
         return self.forecaster.stack.targets
 
     @cached_property
+    def is_new(self) -> np.ndarray:
+        """[well]"""
+        return self.field.wells.index.isin([] if self.starts is None else self.starts.index)
+
+    @cached_property
+    def drilled(self) -> Field:
+        """All that a forecast may read: a well that is only planned must not move the others' inputs."""
+        return self.field.select(self.field.wells.index[~self.is_new]) if self.is_new.any() else self.field
+
+    @cached_property
+    def undrilled(self) -> Undrilled | None:
+        if self.starts is None:
+            return None
+        stack, area = self.forecaster.stack, self.forecaster.drainage_area
+        return Undrilled(stack, self.field, self.drilled, self.starts, self.horizon, area)
+
+    @cached_property
     def forecasts(self) -> list[tuple[np.ndarray, Forecast]]:
-        """For each origin, the positions of its wells and their forecast with no plan."""
-        groups = pd.Series(self.origins).groupby(self.origins).indices
+        """For each origin, the positions of its drilled wells and their forecast with no plan."""
+        groups = pd.Series(self.origins).groupby(np.where(self.is_new, -1, self.origins)).indices
         return [
-            (wells, self.forecaster(self.field.until(origin), list(self.field.wells.index[wells]), self.horizon))
+            (wells, self.forecaster(self.drilled.until(origin), list(self.field.wells.index[wells]), self.horizon))
             for origin, wells in groups.items()
             if origin >= 0
         ]
 
     @cached_property
     def statuses(self) -> list[Status]:
-        found = {
-            well: status for wells, each in self.forecasts for well, status in zip(wells, each.statuses, strict=True)
-        }
+        found = dict.fromkeys(np.flatnonzero(self.is_new), Status(UNDRILLED))
+        for wells, forecast in self.forecasts:
+            found |= dict(zip(wells, forecast.statuses, strict=True))
         return [found[well] for well in sorted(found)]
 
     def parts(self) -> Iterator[Part]:
         """Their rows are positions in the field."""
+        return (answer.part for answer in self.answers())
+
+    def answers(self) -> Iterator[Answer]:
+        """The new wells come first, since what they take is missing from the others."""
+        lost = np.zeros((len(self.field.names), len(Months.covering(self.field.step, self.horizon))), np.float32)
+        if self.undrilled:
+            for part in self.undrilled.parts():
+                lost += self.undrilled.takings(part.paths)
+                yield Answer.unplanned(part)
         for wells, forecast in self.forecasts:
-            source = forecast if self.plan is None else Planned.of(forecast, self.plan.of(wells, self.horizon))
-            for part in source.parts():
-                yield part._replace(paths=replace(part.paths, rows=wells[part.paths.rows]))
+            answers: Iterator[Answer] = map(Answer.unplanned, forecast.parts())
+            if self.plan is not None:
+                answers = Planned.of(forecast, self.plan.of(wells, self.horizon)).answers()
+            for part, basis in answers:
+                rows = wells[part.paths.rows]
+                yield Answer(less(part._replace(paths=replace(part.paths, rows=rows)), lost[rows]), basis)
 
     @cached_property
     def times(self) -> np.ndarray:

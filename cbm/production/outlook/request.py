@@ -29,6 +29,7 @@ class Request(Settings):
     horizon: Count | None = None
     until: Any = None
     plan: str | Path | pd.DataFrame | None = None
+    new_wells: str | Path | pd.DataFrame | None = None
     abandonment: Positive | None = None
     drainage_area: Positive | None = None
 

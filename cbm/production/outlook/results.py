@@ -29,9 +29,16 @@ class Outlook(Result):
     group_reserves: pd.DataFrame = table("group_reserves.csv")
     hindcast: pd.DataFrame | None = table("hindcast.csv")
     watch_list: pd.DataFrame = table("watch_list.csv")
+    plan_effect: pd.DataFrame | None = table("plan_effect.csv")
+    plan_monthly: pd.DataFrame | None = table("plan_monthly.csv")
+    pressure_changes: pd.DataFrame | None = table("pressure_changes.csv")
+    new_wells: pd.DataFrame | None = table("undrilled_wells.csv")
+    type_wells: pd.DataFrame | None = table("type_wells.csv")
+    undrilled_places: pd.DataFrame | None = table("undrilled_places.csv")
     life_curves: np.ndarray
     """[case, well, month] of the gas rate in m³/d, for fifty years."""
     field: Field
+    """With any new wells, which have no records."""
     targets: tuple[str, ...]
     units: str
 
@@ -43,6 +50,8 @@ class Outlook(Result):
             "Reserves": self.reserves,
             "Reserves rolled up": self.group_reserves,
             "Watch list": self.watch_list,
+            "Plan against base": self.plan_effect,
+            "New wells": self.new_wells,
             "Notes": pd.DataFrame({"note": [*self.verdict.splitlines(), *self.notes]}),
         }
-        write_workbook(sheets, folder / "forecast.xlsx")
+        write_workbook({name: rows for name, rows in sheets.items() if rows is not None}, folder / "forecast.xlsx")

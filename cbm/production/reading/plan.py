@@ -29,6 +29,7 @@ def read_plan(
     horizon: int,
     closed: Sequence[str] = (),
     down: Sequence[str] = (),
+    undrilled: Sequence[str] = (),
 ) -> Plan:
     """A row holds from its time until the well's next row. A row with no well is for all but the `closed` ones.
 
@@ -44,7 +45,9 @@ def read_plan(
         raise UserError(f"{table.labels[0]}: '{strange[0]}' is none of the columns {', '.join(sorted(wanted))}.")
     rows = table.frame.reindex(columns=sorted(wanted))
     rows["well"] = rows["well"].replace(match_names(rows["well"].dropna().unique(), history.wells))
-    rows["lead"] = _leads(table, history)
+    rows["lead"] = leads_of(table, "time", history)
+    if (early := rows["well"].isin(undrilled)).any():
+        raise UserError(f"{table.where(early)}: a new well is run as the field's past wells were. Delete its rows.")
     if (unknown := rows["well"].notna() & ~rows["well"].isin(history.names)).any():
         named = some(list(rows["well"][unknown].unique()))
         raise UserError(f"{table.where(unknown)}: {history.name} has no well {named}. Correct the name.")
@@ -87,11 +90,11 @@ def read_plan(
     return Plan(bhp, shut_in, restarts)
 
 
-def _leads(table: Table, history: Field) -> np.ndarray:
+def leads_of(table: Table, column: str, history: Field) -> np.ndarray:
     """Counted from 0, the first step after the history."""
-    times = table.frame["time"]
+    times = table.frame[column]
     if times.isna().any():
-        raise UserError(f"{table.where(times.isna())}: no time is given. Fill it in, or delete the row.")
+        raise UserError(f"{table.where(times.isna())}: no {column} is given. Fill it in, or delete the row.")
     if (times.dtype.kind == "M") != isinstance(history.times, pd.DatetimeIndex):
         raise UserError(
             f"The times in {table.labels[0]} are not of the production table's kind, which ends at "

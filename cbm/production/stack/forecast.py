@@ -9,7 +9,10 @@ import numpy as np
 
 from cbm.life import Lives
 from cbm.production import rolling
+from cbm.production.drilling.experience import Experience
+from cbm.production.drilling.young import factors, is_young, leans_of
 from cbm.production.field import Field
+from cbm.production.stack.in_place import gas_left, within
 from cbm.production.stack.months import Months
 from cbm.production.stack.paths import Cases, Paths, cases_of, moved
 from cbm.production.stack.ranges import Ranges
@@ -18,6 +21,7 @@ from cbm.production.stack.scatter import scatter_of, scattered
 from cbm.production.stack.stack import Stack
 from cbm.production.stack.status import ENDED, SHUT_IN, Status
 from cbm.production.stack.tail import around
+from cbm.production.step import DAYS_A_MONTH
 
 VALUES_AT_ONCE = 2_000_000  # wells x months x paths, or wells x leads
 
@@ -79,8 +83,10 @@ class Forecast:
     def _part(self, rows: np.ndarray) -> Part:
         stack, months, step = self.stack, self._months, self.history.step
         positions, left = self._positions[rows], self.left_to_life[rows, None]
-        monthly = stack.tail.sample(stack.life, self._lives, positions, len(months), stack.targets)
+        monthly = stack.tail.sample(stack.life, self.lives, positions, len(months), stack.targets)
         monthly[self._ended[rows]] = 0
+        if stack.neighbours.lean and (young := is_young(self.history)[positions] & ~self._ended[rows]).any():
+            monthly[young, :, 0] = self._leaning(positions[young], monthly[young, :, 0])
         life, records = cases_of(monthly), self._recent[:, positions]
         present = np.nan_to_num(rolling.last_value(records))
         own = Cases(*(months.smooth(case, present) for case in life))
@@ -98,6 +104,11 @@ class Forecast:
 
         paths = Paths(rows, months, monthly, self._shape(cases.p50, monthly.mean(axis=-1))[:, : self.horizon])
         return Part(paths, Cases(*(case[:, : self.horizon] for case in cases)), self._methods(rows))
+
+    def _leaning(self, positions: np.ndarray, gas: np.ndarray) -> np.ndarray:
+        """[well, month, path] of young wells, moved towards what their neighbours and attributes promise."""
+        leaning = gas * factors(self._leans[positions], gas.shape[1])[..., None]
+        return within(gas_left(self.lives)[positions] / DAYS_A_MONTH, gas, leaning)
 
     def _shape(self, median: np.ndarray, monthly_mean: np.ndarray) -> np.ndarray:
         """How a month's gas is spread over its steps: along the median, lifted smoothly to the mean."""
@@ -124,6 +135,10 @@ class Forecast:
         return Cases(p90, median, p10)
 
     @cached_property
+    def _leans(self) -> np.ndarray:
+        return leans_of(self.history, Experience.of(self.history, self.stack.graph, self.stack.neighbours))
+
+    @cached_property
     def _every_status(self) -> list[Status]:
         return self.stack.status.of(self.history)
 
@@ -140,7 +155,7 @@ class Forecast:
         return Months.covering(self.history.step, self.horizon)
 
     @cached_property
-    def _lives(self) -> Lives:
+    def lives(self) -> Lives:
         return self.stack.tail.lives(self.history, self.drainage_area)
 
     @cached_property

@@ -44,7 +44,7 @@ def moved(samples: np.ndarray, to: Cases) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Paths:
-    """A path's rate at a lead is its mean in that month times the lead's `shape`, plus `added`."""
+    """A path's rate at a lead is its mean in that month times the lead's `shape`."""
 
     rows: np.ndarray
     """Of these wells, among those of the forecast."""
@@ -53,13 +53,11 @@ class Paths:
     """[well, month, target, path], m³/d."""
     shape: np.ndarray
     """[well, lead, target], up to the horizon."""
-    added: np.ndarray | float = 0.0
-    """[well, lead, target]: gas that a plan brings from a well that would make none."""
 
     @cached_property
     def mean(self) -> np.ndarray:
         """[well, lead, target]"""
-        return self.months.repeat(self.monthly.mean(axis=-1))[:, : self.shape.shape[1]] * self.shape + self.added
+        return self.months.repeat(self.monthly.mean(axis=-1))[:, : self.shape.shape[1]] * self.shape
 
     def volumes(self, firsts: np.ndarray, days: np.ndarray) -> np.ndarray:
         """[well, period, target, path] of the periods that start at the leads `firsts`, the first of them 0.
@@ -72,6 +70,4 @@ class Paths:
         pieces = self.monthly[:, month] * weights[..., None]
         if len(cuts) > len(firsts):
             pieces = np.add.reduceat(pieces, cuts.searchsorted(firsts), axis=1)
-        if np.any(self.added):
-            pieces += np.add.reduceat(self.added * days, firsts, axis=1)[..., None]
         return pieces

@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from cbm.production.drilling.neighbours import Neighbours
 from cbm.production.field import Field
 from cbm.production.forecaster import Forecaster, checked_forecast
+from cbm.production.graph import Graph, WellGraph
+from cbm.production.plans.response import Plans, Response
 from cbm.production.stack.decline import along_declines
 from cbm.production.stack.rates import Method, Rates
 from cbm.production.stack.status import DOWN, ENDED, SHUT_IN, Status, StatusRules, restarted
@@ -33,6 +36,15 @@ class Stack:
     targets: tuple[str, ...]
     trained_horizon: int | None = None
     """Where it is longer than `horizon`."""
+    plans: Plans = Plans()
+    response: Response = Response()
+    neighbours: Neighbours = Neighbours()
+
+    @property
+    def graph(self) -> Graph:
+        """The model's own, or else the nearest wells."""
+        graph = getattr(self.model, "graph", None)
+        return graph if isinstance(graph, Graph) else WellGraph(attributes=())
 
     def left_to_life(self, history: Field, positions: np.ndarray, statuses: Sequence[Status]) -> np.ndarray:
         """[well, target]: what the life model forecasts from the first lead on."""

@@ -7,7 +7,7 @@ from cbm.production.outlook.prediction import side_by_side
 from cbm.production.outlook.results import Outlook
 from cbm.production.outlook.watch import LATELY, SHORTFALL, watch_list
 from cbm.report.page import Section
-from cbm.report.production import browser, curves, diagnostics, maps
+from cbm.report.production import browser, curves, decisions, diagnostics, maps
 from cbm.report.production.view import View
 from cbm.report.transfer import run as transfer
 
@@ -32,6 +32,7 @@ def of_outlook(result: Outlook) -> list[Section | None]:
         Section(
             "Field totals", totals, side_by_side(result.field_monthly), {"field_totals": curves.field_forecast(view)}
         ),
+        *decisions.asked(view),
         _figure("Map", "map", maps.forecast_map(view, list(watched.well))),
         _watch(watched, "forecast for them a month ago", view.step == "day"),
         Section("Wells", wells, series=browser.forecasts(view)),
@@ -41,6 +42,7 @@ def of_outlook(result: Outlook) -> list[Section | None]:
             f"Volumes are in {view.unit('gas')}, and the decline is nominal, a year.",
             reserves.drop(columns="unit").rename(columns=names),
         ),
+        *decisions.where_to_drill(view),
     ]
 
 

@@ -20,6 +20,8 @@ WEIGHTS = np.array([1.0, 0.4])
 PULL = 0.01 / np.array([2.0, 1.0, 1.0, 0.5, 0.5])
 """Towards the first guess: a misfit of 2% in one stretch costs as much as straying by the divisor."""
 NUDGE = 0.02
+GROWTH = 0.05
+"""A time step of `difference` is this share of the time since the pressure last changed."""
 
 
 @dataclass(frozen=True)
@@ -45,10 +47,21 @@ def condense(rates: np.ndarray, bhp: np.ndarray, flowing: np.ndarray, step: floa
     lengths, counts = np.diff(starts, append=count), np.add.reduceat(np.isfinite(records), starts)
     means = np.add.reduceat(np.nan_to_num(records), starts) / np.where(counts > 0, counts, np.nan)
     means[counts[:, 2] < lengths / 2] = np.nan
-    for column, values in enumerate(records.T):
+    for column, values in enumerate(records[_restart(records[:, 0], recent) :].T):
         if len(values := values[np.isfinite(values)]):
             means[-1, column] = np.median(values[-recent:])
     return History(lengths * step, np.clip(means[:, 2], 0.02, 0.9 * HIGHEST_PRESSURE), means[:, :2])
+
+
+def _restart(gas: np.ndarray, recent: int) -> int:
+    """The first step of the present run, where the well has just come back from a trickle or at a higher rate."""
+    steps = np.flatnonzero(np.isfinite(gas))
+    last, earlier = steps[-recent:], steps[:-recent]
+    if len(earlier) and gas[last[-1]] <= 1.5 * gas[earlier].max():  # above that, it is more likely a spike
+        before = last[gas[last] < gas[last[-1]] / 3]
+        if len(before) > len(last) / 2:
+            return int(before[-1]) + 1
+    return 0
 
 
 def match(history: History, template: RadialWell) -> RadialWell:
@@ -133,3 +146,29 @@ def project(well: RadialWell, history: History, bhp: np.ndarray, step: float) ->
     factor = np.clip((present + 1e-3) / (modelled + 1e-3), 0.5, 2)
     drawdown = np.nan_to_num((well.pressure - bhp) / (well.pressure - history.bhp[-1])).clip(0, 1)
     return np.maximum(factor * future + drawdown[:, None] * (present - factor * modelled), 0)
+
+
+def misfit(well: RadialWell, history: History) -> float:
+    """The absolute error of the well's gas as a share of the measured gas; of its water, if it has made no gas."""
+    run = simulator([well], RINGS, TOLERANCE).run(history.days, history.bhp[:, None])
+    column = 0 if np.nansum(history.rates[:, 0]) > 0 else 1
+    modelled, measured = (run.gas, run.water)[column][:, 0], history.rates[:, column]
+    weights = np.where(np.isfinite(measured), history.days * history.days.cumsum(), 0)  # late records count for more
+    return float(np.nan_to_num(np.abs(modelled - measured)) @ weights / (np.nan_to_num(measured) @ weights + 1e-9))
+
+
+def difference(well: RadialWell, history: History, bhp: np.ndarray, step: float) -> np.ndarray:
+    """[step, (gas, water)] that `bhp` (NaN: shut in) adds to what the last pressure would give, with the same stops."""
+    changes = np.flatnonzero(np.diff(np.nan_to_num(bhp, nan=-1), prepend=np.inf))
+    firsts: list[int] = []
+    for changed, until in zip(changes, np.append(changes[1:], len(bhp)), strict=True):
+        first = changed
+        while first < until:
+            firsts.append(first)
+            first += 1 + int(GROWTH * (first - changed))
+    lengths, planned = np.diff(firsts, append=len(bhp)), bhp[firsts].clip(max=HIGHEST_PRESSURE)
+    both = np.column_stack([np.where(np.isnan(planned), np.nan, history.bhp[-1]), planned])
+    schedule = np.vstack([np.column_stack([history.bhp, history.bhp]), both])
+    run = simulator([well, well], RINGS, TOLERANCE / 10).run(np.r_[history.days, lengths * step], schedule)
+    added = np.column_stack([np.diff(run.gas), np.diff(run.water)])
+    return added[len(history.days) :].repeat(lengths, axis=0)

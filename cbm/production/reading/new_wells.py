@@ -1,0 +1,123 @@
+"""A table of wells to be drilled."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy import spatial
+
+from cbm.errors import UserError
+from cbm.production.field import Field
+from cbm.production.reading import headers
+from cbm.production.reading.channels import refuse_unlikely_pressure, some
+from cbm.production.reading.names import match_names, prefer_api, refuse_numbers
+from cbm.production.reading.plan import leads_of
+from cbm.tables import Column, Table, read_table
+from cbm.tables.columns import plain
+
+MOST_WELLS, MOST_YEARS = 5000, 50
+NEVER_FAR = 10_000.0  # m from the nearest well; beyond it, a place is far once it is further than the field is wide
+_START_ALIASES = "start date, first production, first production date, on line, online date, first gas, 投产日期"
+_START = Column("start", "time", (*_START_ALIASES.split(", "), "date", "time", "day", "month"), required=True)
+
+
+def read_new_wells(source: str | Path | pd.DataFrame, field: Field) -> tuple[Field, pd.Series, list[str]]:
+    """The field with these wells added, their first leads on line (by name, counted from 0), and notes."""
+    wanted = (headers.API, headers.WELL, _START, *headers.ATTRIBUTES)
+    table = read_table(source, wanted, ignore=headers.IGNORED, settings=None)
+    if isinstance(source, pd.DataFrame) and "well" in table.sources:
+        refuse_numbers(source, table.sources["well"].header)
+    prefer_api(table)
+    table.require("well")
+    table = table.keep(table.frame.notna().any(axis=1))
+    if len(table.frame) > MOST_WELLS:
+        raise UserError(f"{table.labels[0]} has {len(table.frame):,} wells, and the limit is {MOST_WELLS:,}.")
+    if "reservoir_pressure" in table.frame:
+        refuse_unlikely_pressure(table, "reservoir_pressure")
+    names, starts, notes = _names(table, field), _starts(table, field), list(table.notes)
+
+    known = [name for name in field.wells if name in table.frame and name not in ("x", "y", "label")]
+    new = table.frame[known].copy()
+    if unread := [name for name in table.frame if name not in (*field.wells, "well", "start", "longitude", "latitude")]:
+        notes.append(f"The field's wells table has no {some(unread)}, so that says nothing of the new wells.")
+    if "zone" in new:
+        spelling = {plain(zone): zone for zone in field.wells.zone.dropna()}
+        new["zone"] = new.zone.map(lambda zone: spelling.get(plain(zone), zone), na_action="ignore")
+    if field.wells.reindex(columns=["x", "y"]).notna().all(axis=1).any():
+        new[["x", "y"]] = _places(table, field)
+
+    wells = pd.concat([field.wells, new.set_axis(names)]).rename_axis("well").sort_index()
+    values = np.full((len(field), len(wells), len(field.channels)), np.nan, np.float32)
+    values[:, wells.index.get_indexer(field.wells.index)] = field.values
+    return replace(field, values=values, wells=wells), pd.Series(starts, names).sort_index(), notes
+
+
+def _names(table: Table, field: Field) -> pd.Index:
+    names = table.frame["well"]
+    if names.isna().any():
+        raise UserError(f"{table.where(names.isna())}: no well name is given. Fill it in, or delete the row.")
+    if (twice := names.str.casefold().duplicated(keep=False)).any():
+        raise UserError(f"{table.where(twice)}: {names[twice].iloc[0]} is listed twice. Give each new well one row.")
+    if taken := match_names(names, field.wells):
+        raise UserError(
+            f"{table.where(names.isin(list(taken)))}: {field.name} already has a well {some(list(taken.values()))}. "
+            "Give a new well a name of its own."
+        )
+    return pd.Index(names, dtype="str")
+
+
+def _starts(table: Table, field: Field) -> np.ndarray:
+    """Where steps are each well's own age, a start is the number of the step ahead."""
+    starts = leads_of(table, "start", field) + (0 if field.calendar else field.times[-1])
+    end = f"the data, which end at {field.label(-1)}" if field.calendar else f"the origin: the first {field.step} is 1"
+    if (early := starts < 0).any():
+        raise UserError(
+            f"{table.where(early)}: the start is not after {end}. Correct it, or put a well that is already on line "
+            "into the production table."
+        )
+    if (late := starts >= MOST_YEARS * field.step.per_year).any():
+        raise UserError(f"{table.where(late)}: the start is more than {MOST_YEARS} years away. Correct it.")
+    return starts
+
+
+def _places(table: Table, field: Field) -> np.ndarray:
+    """[well, (x, y)] in the field's own metres; NaN for a well with no place."""
+    theirs = field.wells[["x", "y"]].dropna().to_numpy()
+    plane, globe = (
+        table.frame.reindex(columns=pair).to_numpy(float) for pair in (["x", "y"], ["longitude", "latitude"])
+    )
+    given = np.isfinite(plane).all(axis=1) | np.isfinite(globe).all(axis=1)
+    if (half := ~given & np.isfinite(np.hstack([plane, globe])).any(axis=1)).any():
+        raise UserError(f"{table.where(half)}: only one of two coordinates is given. Give both, or neither.")
+    # The wells table's reader may have projected or swapped the same columns, and the field does not keep how.
+    readings = [plane, *_projected(globe), *_projected(plane), *_projected(plane[:, ::-1])]
+    if (np.abs(plane[:, 1]) > 13e6).any():  # Gauss-Krüger, in which x is the northing
+        readings.append(plane[:, ::-1])
+    tree, away = spatial.KDTree(theirs), np.full((len(readings), len(plane)), np.inf)
+    for distances, reading in zip(away, readings, strict=True):
+        placed = np.isfinite(reading).all(axis=1)
+        distances[placed] = tree.query(reading[placed])[0]
+    limit = max(NEVER_FAR, float(np.hypot(*np.ptp(theirs, axis=0))))
+    if (far := given & (away.min(axis=0) > limit)).any():
+        distance = away.min(axis=0)[far][0]
+        where = f"{distance / 1000:,.0f} km from the nearest well of" if np.isfinite(distance) else "nowhere near"
+        raise UserError(
+            f"{table.where(far)}: {table.frame['well'][far].iloc[0]} would lie {where} {field.name}. Give its place as "
+            "the wells table does, with any unit in the header, as in 'x (ft)'."
+        )
+    nearest = np.where(away[0] <= limit, 0, away.argmin(axis=0))
+    return np.array(readings)[nearest, np.arange(len(plane))]
+
+
+def _projected(degrees: np.ndarray) -> list[np.ndarray]:
+    """In the UTM zone of their middle, and in the next one where they lie near its edge."""
+    on_globe = (np.abs(degrees) <= [360, 90]).all(axis=1)
+    if not on_globe.any():
+        return []
+    import pyproj
+
+    longitude, latitude = np.median(degrees[on_globe], axis=0)
+    zones = dict.fromkeys(int((longitude + shift + 180) % 360 // 6) + 1 for shift in (0, -2.9, 2.9))
+    projections = [pyproj.Proj(proj="utm", zone=zone, south=bool(latitude < 0), ellps="WGS84") for zone in zones]
+    return [np.where(on_globe[:, None], np.transpose(each(*degrees.T.tolist())), np.nan) for each in projections]
