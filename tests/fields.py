@@ -42,3 +42,27 @@ def write_field(field, folder):
     field.to_frame().to_csv(folder / "production.csv", index=False)
     field.wells.to_csv(folder / "wells.csv")
     return ["dataset=table", f"dataset.production={folder / 'production.csv'}", f"dataset.wells={folder / 'wells.csv'}"]
+
+
+def field_with_pressures(wells=8, steps=700, elasticity=0.5, wander=0.15, stops=False):
+    """Declining wells whose gas goes at once with a power of their pressure, which is reset every fifty days."""
+    rng, small = np.random.default_rng(0), make_field(wells, steps, gaps=False)
+    level = rng.lognormal(0, wander, (steps // 10, wells))[np.arange(steps) // 50]
+    gas = 1000 * np.exp(-np.arange(steps)[:, None] / 3000) * level**-elasticity * rng.lognormal(0, 0.005, level.shape)
+    values = np.stack([gas, np.full_like(gas, 2), level - 0.1], axis=-1)
+    for well in range(wells if stops else 0):
+        values[335 + 40 * well :][:12, well] *= [0, 0, 2.5]
+    return Field(values.astype(np.float32), CHANNELS[:3], small.times, small.wells, name="small")
+
+
+def patchy_field(side=7, months=72, seed=0):
+    """Monthly wells 400 m apart and drilled over four years, whose size grows smoothly eightfold from west to east."""
+    rng, count = np.random.default_rng(seed), side**2
+    x, y = 400.0 * np.array(np.divmod(np.arange(count), side))
+    age = np.arange(months)[:, None] - np.append(0, rng.integers(1, 48, count - 1))
+    size = 500 * 8 ** (x / x.max()) * rng.lognormal(0, 0.08, count)
+    gas = np.where(age >= 0, size * np.exp(-np.abs(age) / 30), np.nan)
+    names = pd.Index([f"W{number:02}" for number in range(count)], name="well")
+    wells = pd.DataFrame({"x": x, "y": y, "zone": np.where(x < x.mean(), "west", "east")}, names)
+    times = pd.date_range("2015-01-01", periods=months, freq="MS")
+    return Field(gas[..., None].astype(np.float32), ("gas",), times, wells, step="month", name="patchy")

@@ -42,7 +42,7 @@ def replay(fitted: Fitted, holdout: Holdout, label: str = "backtest", realised: 
         parts = forecast.parts()
         if realised:
             plan = realised_plan(history, positions, forecast.statuses, ahead.actual(["bhp"])[0, positions, :, 0])
-            parts = Planned.of(forecast, plan).parts()
+            parts = Planned(forecast, plan).parts()
         made, rates = _summed(forecast, parts, ahead.actual(fitted.targets)[0, positions], held)
         totals.append(rates.assign(origin=history.times[-1], time=field.times[origin[0] + rates.lead]))
         return made

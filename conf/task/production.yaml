@@ -50,7 +50,7 @@ plans:  # how wells answer a planned pressure (docs/decisions.md)
   adapt: true  # fit the response to the field's own validation forecasts; false: the prior as it is
   long_term: simulator  # for coal wells whose history match fits; response: the fitted response for every well
   hand_over: 180.0  # days after which the simulator has most of the say
-  simulator_factor: 1.0  # on its response
+  simulator_factor: 1.06  # on its response, which fell short by that much on simulated basins
   matched_spread: 0.2  # standard deviation of the logarithm of the response, where the simulator gives it
   fitted_spread: 0.5  # and where it does not
 neighbours:  # what the other wells say of a new or young one (docs/decisions.md)
@@ -59,7 +59,7 @@ neighbours:  # what the other wells say of a new or young one (docs/decisions.md
   floor: 0.5  # of the typical well's size, added before logarithms are taken, so that a dry hole is no outlier
   widening: 1.25  # of the spread that past wells showed, since the next ones are not drilled among them
   lean: true  # young wells lean on the same estimate; false: on their own records and the field's alone
-  taken_at: 0.6  # the recovery at which a hemmed-in new well would have taken all its gas from others; null: takes none
+  half_taken: 1.0  # a new well has half its gas from others once the type well's pace would recover this; null: none
 
 # The tuned constants of the networks and the trees (docs/methods.md).
 recipe:

@@ -109,3 +109,24 @@ def test_any_record_gives_a_finite_forecast(model):
         assert np.isfinite(found).all()
         assert (found >= 0).all()
         model.describe(odd, ["A"])
+
+
+def test_a_well_that_is_not_coal_or_does_not_match_gets_no_what_if(field):
+    plan = Plan(np.full((1, 5), 0.4), np.zeros((1, 5), bool))
+    shale = replace(field, values=field.values * np.float32([1, 1, 12]))
+    erratic = replace(
+        field, values=field.values.copy() * np.where(np.arange(1500) % 300 < 150, [[5], [1], [1]], 1).T[:, None]
+    )
+    assert fitted(field).follows(field, ["A"]).all()
+    for odd, reason in ((shale, "not coal"), (erratic, "poor match")):
+        assert not fitted(odd).follows(odd, ["A"]).any() and fitted(odd).fitting_match(odd, 0) is None
+        with pytest.raises(UserError, match=reason):
+            fitted(odd).forecast(odd, ["A"], 5, plan)
+    assert "so not coal" in Simulation().remarks(shale)[0]
+
+
+def test_a_well_that_has_just_restarted_goes_on_from_its_new_rate(field):
+    values = field.values.copy()
+    values[-30:-2, :, 0] *= 0.1
+    restarted = replace(field, values=values)
+    assert fitted(restarted).forecast(restarted, ["A"], 5)[0, :, 0] == pytest.approx(values[-1, 0, 0], rel=0.15)

@@ -14,8 +14,8 @@ from cbm.production.field import Field
 from cbm.production.graph import Graph
 
 LEAST_SEEN = 0.1  # of the type well's gas, that a well must have lived through before its size counts
-SHORT_HISTORY = 0.05  # of the variance of sizes, added for each time as much again that is still to be seen
-MOST_Z = 2.5
+SHORT_HISTORY = 0.15  # of the variance of sizes, added for each time as much again that is still to be seen
+MOST_Z = 2.0
 MOST_ZONES = 12
 
 
@@ -101,7 +101,7 @@ class Experience:
         return np.maximum(np.exp(np.minimum(logs, values.max() + np.log(2))) - self.settings.floor, 0)
 
     def _attributes(self, wells: pd.DataFrame, near: np.ndarray, starts: np.ndarray) -> np.ndarray:
-        """[well, attribute]: the table's numbers and zones, the start, and the neighbours' gas by then."""
+        """[well, attribute]: the table's numbers and zones, and the neighbours' gas by the well's start."""
         old = self.field.wells
         numbers = old.select_dtypes("number").drop(columns=["x", "y"], errors="ignore")
         given = wells.reindex(columns=numbers.columns).to_numpy(float)
@@ -112,7 +112,7 @@ class Experience:
                 np.where(zones.isin(old.zone.dropna()), zones == zone, np.nan) for zone in old.zone.dropna().unique()
             ]
         if self.field.calendar:
-            columns += [np.minimum(starts, self.field.start.max()), self._drained(places_of(wells), near, starts)]
+            columns.append(self._drained(places_of(wells), near, starts))
         return np.column_stack(columns).astype(float)
 
     def _drained(self, places: np.ndarray, near: np.ndarray, starts: np.ndarray) -> np.ndarray:

@@ -1,5 +1,4 @@
-"""Kriging over a graph's neighbours, with a ridge regression on attributes. Every setting is learned by leaving each
-well out."""
+"""Kriging over a graph's neighbours, with a ridge regression on attributes, tuned by leaving each well out."""
 
 from dataclasses import dataclass
 from itertools import product
@@ -14,7 +13,7 @@ from cbm.settings import Count, NotNegative, Positive, Settings
 
 REACHES = (1.0, 3.0, 9.0)  # times the usual distance to a neighbour, at which likeness has fallen to 1/e
 SHARED = (0.0, 0.3, 0.55, 0.75, 0.9)  # of the variance, that two wells at one place have in common
-RIDGES = (3.0, 15.0, 75.0, 1e4)
+RIDGES = (10.0, 30.0, 100.0, 1e4)
 MOST_LEFT_OUT = 400
 
 
@@ -29,7 +28,7 @@ class Neighbours(Settings):
     floor: Positive = 0.5
     widening: NotNegative = 1.25
     lean: bool = True
-    taken_at: Positive | None = 0.6
+    half_taken: Positive | None = 1.0
 
 
 class Sites(NamedTuple):

@@ -80,8 +80,13 @@ class Simulation(PerWell):
         return np.array([not self._fault(history, well) for well in history.positions(wells)], bool)
 
     def fitting_match(self, history: Field, well: int) -> tuple[RadialWell, History] | None:
-        """The well's match, if a what-if can rest on it."""
-        return None if self._fault(history, well) else self._match(history, well, Record.of(history, well))
+        """The better of the well's matches in fresh and in drained coal, if a what-if can rest on it."""
+        if _not_coal(history, well):
+            return None
+        record = Record.of(history, well)
+        found = [each for infill in (False, True) if (each := self._match(history, well, record, infill))]
+        errors = [misfit(*each) for each in found]
+        return found[np.argmin(errors)] if found and min(errors) <= MOST_MISFIT else None
 
     def describe(self, history: Field, wells: Sequence[str]) -> dict[str, pd.DataFrame]:
         rows = []
@@ -131,12 +136,15 @@ class Simulation(PerWell):
             return UNMATCHED
         return POOR_MATCH if misfit(*matched) > MOST_MISFIT else ""
 
-    def _match(self, history: Field, well: int, record: Record) -> tuple[RadialWell, History] | None:
+    def _match(
+        self, history: Field, well: int, record: Record, infill: bool = False
+    ) -> tuple[RadialWell, History] | None:
         bhp = history.channel("bhp")[history.start[well] :, well].astype(float) + self._offset(history, well)
         if (record.flowing & np.isfinite(bhp)).any() and (record.rates > 0).any():
             past = condense(record.rates, bhp, record.flowing, history.step.days)
+            records = np.column_stack([past.days, past.bhp, past.rates]).tobytes()
             with suppress(NotConverged):
-                return _matched(np.column_stack([past.days, past.bhp, past.rates]).tobytes(), self.template), past
+                return _matched(records, self.template, infill), past
         return None
 
     def _offset(self, history: Field, well: int) -> float:
@@ -156,7 +164,7 @@ def _not_coal(history: Field, well: int) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _matched(records: bytes, template: RadialWell) -> RadialWell:
+def _matched(records: bytes, template: RadialWell, infill: bool) -> RadialWell:
     """One prediction asks for a well's match several times: for its volumes, its reserves and a plan's effect."""
     columns = np.frombuffer(records).reshape(-1, 4).copy()
-    return match(History(columns[:, 0], columns[:, 1], columns[:, 2:]), template)
+    return match(History(columns[:, 0], columns[:, 1], columns[:, 2:]), template, infill)

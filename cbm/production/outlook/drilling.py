@@ -23,7 +23,7 @@ from cbm.words import counted
 
 ALL_WELLS = "all wells"
 PLACES, GRAPHS = 600, 20  # about how many places a map has, and how often the graph is built for them
-NEAREST, FURTHEST = 0.25, 2.0  # from a drilled well, in spacings
+FURTHEST = 2.0  # from a drilled well, in spacings
 
 
 @dataclass(frozen=True)
@@ -35,14 +35,16 @@ class NewWells:
 
 def new_wells(undrilled: Undrilled, totals: pd.DataFrame, reserves: pd.DataFrame, units: str) -> NewWells:
     """`totals` and `reserves` are those tables of the whole forecast."""
-    (name, size), names, field = unit(units, "gas"), undrilled.starts.index, undrilled.field
+    name, names, field = unit(units, "gas")[0], undrilled.starts.index, undrilled.field
     gas = totals[totals.target == "gas"].set_index("well").loc[names, list(MEASURES)]
-    eur, starts = reserves.set_index("well").eur[names], undrilled.starts.to_numpy()
+    lives, starts = reserves.set_index("well").loc[names], undrilled.starts.to_numpy()
+    eur, waiting = lives.eur, starts / field.step.per_year
     times = field.future_times(starts.max() + 1)[starts] if field.calendar else pd.Index(starts + 1)
     table = gas.assign(
-        taken_from_neighbours=undrilled.interference.from_all(gas.forecast.to_numpy() * size) / size,
+        taken_from_neighbours=gas.forecast
+        * undrilled.interference.share(undrilled.horizon / field.step.per_year - waiting),
         eur=eur,
-        eur_taken_from_neighbours=undrilled.interference.from_all(eur.to_numpy() * size) / size,
+        eur_taken_from_neighbours=eur * undrilled.interference.share(lives.years_left.to_numpy() - waiting),
     ).round(DECIMALS)
     table.insert(0, "start", times.strftime(field.step.date_format) if field.dated else times)
     text = f"New wells: {counted(len(names), 'well')} with {volume_text(gas.forecast.sum(), units)} of that gas."
@@ -70,7 +72,7 @@ def _notes(undrilled: Undrilled) -> list[str]:
     notes = [f"{text}: {some(list(wells.index[which]))}." for text, which in said.items() if which.any()]
     if undrilled.experience is None:
         notes.append(f"Under {FEWEST_WELLS} wells have made gas, so a new well has the life model's curve as it is.")
-    if undrilled.stack.neighbours.taken_at and np.isinf(undrilled.interference.own_gas).all():
+    if undrilled.stack.neighbours.half_taken and np.isinf(undrilled.interference.half_time).all():
         notes.append(
             "What new wells take from their neighbours is not counted: it needs x, y, thickness and gas content."
         )
@@ -125,5 +127,4 @@ def _grid(drilled: np.ndarray) -> tuple[np.ndarray, float]:
     cell = float(np.sqrt(np.prod(high - low) / PLACES))
     across, up = (np.arange(first + cell / 2, last, cell) for first, last in zip(low, high, strict=True))
     grid = np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)
-    away = tree.query(grid)[0]
-    return grid[(away > min(NEAREST * spacing, cell / 4)) & (away < max(FURTHEST * spacing, cell))], cell
+    return grid[tree.query(grid)[0] < max(FURTHEST * spacing, cell)], cell

@@ -83,7 +83,7 @@ class Projection:
         for wells, forecast in self.forecasts:
             answers: Iterator[Answer] = map(Answer.unplanned, forecast.parts())
             if self.plan is not None:
-                answers = Planned.of(forecast, self.plan.of(wells, self.horizon)).answers()
+                answers = Planned(forecast, self.plan.of(wells, self.horizon)).answers()
             for part, basis in answers:
                 rows = wells[part.paths.rows]
                 yield Answer(less(part._replace(paths=replace(part.paths, rows=rows)), lost[rows]), basis)

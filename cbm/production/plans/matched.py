@@ -7,12 +7,13 @@ from cbm.production.plans.pressures import Pressures
 from cbm.production.plans.response import departure
 from cbm.reservoir.isotherm import ATMOSPHERE
 
-STILL_DRAWING = 0.9  # expected over present pressure, under which a well is taken to be still on its way down
+FIRST_DRAWDOWN = 365.0  # days in which the long forecast of a well counts on its pressure going on down
 
 
 def changes_of(wells: Pressures, bhp: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    """[well, lead]: MPa by which a plan departs from the forecast with none. Over years, a drift is no drawdown."""
-    planned, unchanged = departure(wells, bhp, np.minimum(expected / STILL_DRAWING, wells.last[:, None]))
+    """[well, lead]: MPa by which a plan departs from the forecast with none."""
+    young = (wells.age < FIRST_DRAWDOWN)[:, None]
+    planned, unchanged = departure(wells, bhp, np.where(young, expected, wells.last[:, None]))
     return np.nan_to_num((planned - unchanged) * wells.last[:, None])
 
 

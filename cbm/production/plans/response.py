@@ -29,7 +29,7 @@ class Plans(Settings):
     adapt: bool = True
     long_term: Literal["simulator", "response"] = "simulator"
     hand_over: Positive = 180.0
-    simulator_factor: Positive = 1.0
+    simulator_factor: Positive = 1.06
     matched_spread: NotNegative = 0.2
     fitted_spread: NotNegative = 0.5
 
@@ -40,9 +40,9 @@ class Response:
 
     log_power: float = 0.45
     """Of the pressure in the drawdown: 1 for a liquid, and 2 for a gas at low pressure."""
-    log_gain: float = -0.1
+    log_gain: float = 0.0
     """The share by which gas first rises for a share by which the pressure falls."""
-    by_share: float = 0.7
+    by_share: float = 0.8
     """It grows with this power of the present pressure over the initial one."""
     by_age: float = 0.3
     by_build_up: float = 0.2
@@ -62,9 +62,9 @@ class Response:
     """The share of the way back down to the usual pressure that it expects."""
     log_hold_days: float = -1.8
     """How much each store holds the extra gas back."""
-    log_hold_weeks: float = -2.0
-    log_hold_months: float = -1.2
-    log_hold_years: float = 0.0
+    log_hold_weeks: float = -2.3
+    log_hold_months: float = -1.5
+    log_hold_years: float = -1.0
     water: float = 0.6
     """Water's gain over that of gas."""
     refill_days: tuple[float, float, float, float] = (2.0, 15.0, 120.0, 1500.0)

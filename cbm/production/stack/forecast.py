@@ -136,7 +136,8 @@ class Forecast:
 
     @cached_property
     def _leans(self) -> np.ndarray:
-        return leans_of(self.history, Experience.of(self.history, self.stack.graph, self.stack.neighbours))
+        past = Experience.of(self.history, self.stack.graph, self.stack.neighbours)
+        return leans_of(self.history, past, self.lives.gas_in_place)
 
     @cached_property
     def _every_status(self) -> list[Status]:

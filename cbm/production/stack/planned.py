@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from cbm.production.stack.forecast import Forecast, Part
 from cbm.production.stack.in_place import gas_left, within
 from cbm.production.stack.paths import Cases, Paths
 from cbm.production.stack.rates import Method
-from cbm.production.stack.status import DOWN, ENDED, SHUT_IN, restarted
+from cbm.production.stack.status import DOWN, ENDED, FLOWING, SHUT_IN, restarted
 
 MOST_FACTOR = 3.0  # on a path; what a plan brings beyond that is added to every path alike
 SHARED_ERROR = 0.4  # the share of the response's variance that a field's wells have in common
@@ -34,26 +35,18 @@ class Answer(NamedTuple):
 
 @dataclass(frozen=True)
 class Planned:
-    history: Field
     unplanned: Forecast
-    """With the wells that the plan restarts shown as if they had run on."""
     plan: Plan
 
-    @classmethod
-    def of(cls, forecast: Forecast, plan: Plan) -> "Planned":
-        history = forecast.history
-        if plan.restarts is None or not plan.restarts.any():
-            return cls(history, forecast, plan)
-        which = np.zeros(len(history.names), bool)
-        which[history.positions(forecast.wells)] = plan.restarts
-        running = restarted(history, forecast.stack.status.of(history), which)
-        return cls(history, replace(forecast, history=running), plan)
+    @property
+    def history(self) -> Field:
+        return self.unplanned.history
 
     def parts(self) -> Iterator[Part]:
         return (answer.part for answer in self.answers())
 
     def answers(self) -> Iterator[Answer]:
-        for paths, cases, methods in self.unplanned.parts():
+        for paths, cases, methods in map(self._with_restarts, self.unplanned.parts()):
             plan = self.plan.of(paths.rows, self.unplanned.horizon)
             shut = plan.shut_in[..., None]
             paths = replace(paths, shape=np.where(shut, 0, paths.shape))
@@ -73,7 +66,8 @@ class Planned:
         pressured = np.isfinite(plan.bhp).any(axis=1) & (status != ENDED)
 
         if stack.model and stack.model.takes_plan:
-            own = np.flatnonzero((pressured | plan.shut_in.any(axis=1)) & ~self.unplanned.left_to_life[paths.rows, 0])
+            its_own = self._restarts[paths.rows] | ~self.unplanned.left_to_life[paths.rows, 0]
+            own = np.flatnonzero((pressured | plan.shut_in.any(axis=1)) & its_own)
             own = own[stack.model.follows(self.history, list(wells[own]))]
             if len(own):
                 names = list(wells[own])
@@ -139,9 +133,30 @@ class Planned:
         factors = np.exp(spread[:, None] * (np.sqrt(SHARED_ERROR) * shared + np.sqrt(1 - SHARED_ERROR) * np.array(own)))
         return factors / factors.mean(axis=1, keepdims=True)
 
-    @property
+    def _with_restarts(self, part: Part) -> Part:
+        """The wells that the plan restarts are forecast as if they had run on. The others' inputs stay as they are."""
+        paths, back = part.paths, np.flatnonzero(self._restarts[part.paths.rows])
+        if not len(back):
+            return part
+        (again,) = self._running.parts(paths.rows[back])
+        monthly, shape, cases, methods = paths.monthly.copy(), paths.shape.copy(), np.array(part.cases), part.methods
+        monthly[back], shape[back] = again.paths.monthly, again.paths.shape
+        cases[:, back], methods[back] = again.cases, again.methods
+        return Part(replace(paths, monthly=monthly, shape=shape), Cases(*cases), methods)
+
+    @cached_property
+    def _restarts(self) -> np.ndarray:
+        return np.zeros(len(self.unplanned.wells), bool) if self.plan.restarts is None else self.plan.restarts
+
+    @cached_property
+    def _running(self) -> Forecast:
+        history, which = self.history, np.zeros(len(self.history.names), bool)
+        which[history.positions(self.unplanned.wells)] = self._restarts
+        return replace(self.unplanned, history=restarted(history, self.unplanned.stack.status.of(history), which))
+
+    @cached_property
     def _status(self) -> np.ndarray:
-        return np.array([status.name for status in self.unplanned.statuses])
+        return np.where(self._restarts, FLOWING, [status.name for status in self.unplanned.statuses])
 
 
 def _factor(after: np.ndarray, before: np.ndarray) -> np.ndarray:

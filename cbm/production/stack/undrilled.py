@@ -49,7 +49,9 @@ class Undrilled:
 
     @cached_property
     def interference(self) -> Interference:
-        return Interference.of(self.wells, self.drilled.wells, self._area, self.stack.neighbours.taken_at)
+        past = self.experience
+        rate = float(past.curve[: past.months].mean()) if past else np.nan
+        return Interference.of(self.wells, self.drilled.wells, self._area, rate, self.stack.neighbours.half_taken)
 
     def parts(self) -> Iterator[Part]:
         """Their rows are positions in `field`."""
@@ -63,7 +65,8 @@ class Undrilled:
         """[well of `field`, month]: the mean m³/d that these new wells take from the drilled ones."""
         rows, lost = self._positions.searchsorted(paths.rows), np.zeros((len(self.field.names), len(paths.months)))
         made = paths.monthly[:, :, 0].mean(axis=-1).cumsum(axis=1) * DAYS_A_MONTH
-        rates = np.diff(self.interference.taken(rows, made), axis=1, prepend=0) / DAYS_A_MONTH
+        years = (paths.months.edges[1:] - self.starts.to_numpy()[rows, None]) / self.field.step.per_year
+        rates = np.diff(made * self.interference.taken(rows, years), axis=1, prepend=0) / DAYS_A_MONTH
         lost[self.field.positions(self.drilled.names)] = self.interference.shares[rows].T @ rates
         return lost
 

@@ -104,5 +104,5 @@ def _places(view: View[Outlook], places: pd.DataFrame) -> Figure:
         axis.grid(False)
         for ticks in (axis.xaxis, axis.yaxis):
             ticks.set(major_locator=MaxNLocator(3), major_formatter=thousands)
-        figure.colorbar(mesh, format=thousands, ticks=MaxNLocator(4), pad=0.01)
+        figure.colorbar(mesh, format=thousands, ticks=MaxNLocator(4), pad=0.01, shrink=0.75)
     return figure

@@ -64,11 +64,12 @@ def _restart(gas: np.ndarray, recent: int) -> int:
     return 0
 
 
-def match(history: History, template: RadialWell) -> RadialWell:
+def match(history: History, template: RadialWell, infill: bool = False) -> RadialWell:
     """Fit permeability, porosity, skin, gas content, initial pressure and thickness; the rest is `template`'s.
 
     Rates go in proportion to thickness, so each trial's best thickness needs no search. The trial and its five
-    neighbours that give the Jacobian are solved side by side, in one run.
+    neighbours that give the Jacobian are solved side by side, in one run. With `infill`, the search starts from coal
+    that other wells have drawn down to the first pressures on record.
     """
     measured = np.isfinite(history.rates) & (np.nan_to_num(history.rates).sum(axis=0) > 0)
     roots = np.sqrt(np.where(measured, history.rates, 0))  # errors in square roots suit a rise from zero
@@ -98,8 +99,8 @@ def match(history: History, template: RadialWell) -> RadialWell:
         found, thickness = misfits([np.array(x), *(x + NUDGE * np.eye(len(x)))])
         return found[0], (found[1:] - found[0]).T / NUDGE, float(thickness[0])
 
-    guess, lower, upper = _first_guess(history, template)
-    shifts = product((-2.0, 0.0, 2.0), [0.0], [0.0], (0.0, 0.7))
+    guess, lower, upper = _first_guess(history, template, infill)
+    shifts = product((-2.0, 0.0, 2.0), [0.0], [0.0], (0.0,) if infill else (0.0, 0.7))
     starts = [np.clip(guess + np.array([*shift, shift[-1] / 2]), lower + NUDGE, upper - NUDGE) for shift in shifts]
     start = starts[(misfits(starts)[0] ** 2).sum(axis=1).argmin()]
     # Searched as a shift from the start, since the solver sizes its first step by the size of x.
@@ -114,10 +115,10 @@ def match(history: History, template: RadialWell) -> RadialWell:
     return well(start + shift, trial(*start + shift)[2])
 
 
-def _first_guess(history: History, template: RadialWell) -> np.ndarray:
+def _first_guess(history: History, template: RadialWell, infill: bool) -> np.ndarray:
     """Rows: the guess and its two bounds. Columns: ln k, ln porosity, skin, ln desorption and ln initial pressure."""
     highest, lowest = np.nanmax(history.bhp), np.nanmin(history.bhp)
-    pressure = min(max(1.1 * highest, 3 * lowest if highest < 3 else 0), 0.99 * HIGHEST_PRESSURE)
+    pressure = min(max(1.1 * highest, 3 * lowest if highest < 3 and not infill else 0), 0.99 * HIGHEST_PRESSURE)
     gas = np.nan_to_num(history.rates[:, 0])
     if gas.any():
         onset = np.argmax(gas > 0.02 * gas.max())

@@ -159,8 +159,6 @@ def test_a_plan_is_followed_past_the_trained_horizon(fitted, tmp_path):
     assert list(reopened.method) == ["planned shut-in"] * 50 + ["model"] * 40
     assert not reopened.forecast[:50].any() and (reopened.forecast[55:] > 0).all()
     assert not closed.p10.any()
-    with pytest.raises(UserError, match="cannot follow a planned pressure"):
-        predict(field, fitted, horizon=90, plan=plan)
 
 
 def test_any_model_takes_shut_ins_and_return_dates(fitted):

@@ -1,0 +1,108 @@
+"""Where the graph earns its place: wells drilled after a cut, forecast with it, with two controls and with a rival.
+
+    python scripts/new_wells.py                                  simulated basins
+    python scripts/new_wells.py FOLDER 2014-07-01 2015-07-01     a folder with production.csv and wells.csv, and cuts
+
+Each well that starts in the year after a cut is scored on its gas up to three years after the cut. The wells that
+were under a year old at the cut are scored too, with and without leaning on their neighbours.
+"""
+
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from basins import basin
+from scipy import spatial
+
+import cbm
+from cbm.production.drilling.neighbours import Neighbours, places_of
+from cbm.production.drilling.young import is_young
+from cbm.production.field import Field
+from cbm.production.graph import WellGraph
+from cbm.production.models.persistence import Persistence
+from cbm.production.outlook.projection import days_of
+from cbm.production.outlook.volumes import MEASURES, measures_of
+from cbm.production.stack.forecast import Forecast
+from cbm.production.stack.stack import Stack
+from cbm.production.stack.status import StatusRules
+from cbm.production.stack.tail import Tail
+from cbm.production.stack.undrilled import Undrilled
+
+GRAPHS = {"graph": {}, "no edges": {"k": 0}, "shuffled edges": {"shuffle_seed": 0}}
+BASINS, BASIN_CUTS = range(6, 12), (600, 1090)
+
+
+def at_cut(field: Field, cut: int) -> pd.DataFrame:
+    """A row for each arm and well."""
+    year = round(field.step.per_year)
+    horizon, names = min(3 * year, len(field) - cut - 1), field.wells.index
+    new = (field.start > cut) & (field.start <= cut + year)
+    known = field.until(cut).select(names[field.start <= cut])
+    both, starts = field.until(cut).select(names[(field.start <= cut) | new]), pd.Series(field.start - cut - 1, names)
+    days = days_of(field.times[cut + 1 :][:horizon].to_numpy(), field.step)
+    gas = pd.DataFrame(field.channel("gas"), columns=names).interpolate(limit_area="inside").fillna(0)
+    actual = days @ gas[cut + 1 :][:horizon]
+    alone = Stack(None, Tail().fit(known), StatusRules(), Tail(), 1, False, 1, ("gas",))
+
+    def volumes(parts: object, wells: pd.Index, arm: str) -> pd.DataFrame:
+        paths = np.vstack([part.paths.volumes(np.array([0]), days[:, None])[:, 0, 0] for part in parts])  # type: ignore[attr-defined]
+        return pd.DataFrame(measures_of(paths).T, wells, MEASURES).assign(arm=arm, actual=actual)
+
+    found = []
+    for arm, settings in GRAPHS.items() if new.any() else ():
+        model = Persistence()
+        model.graph = WellGraph(**settings)  # type: ignore[attr-defined, arg-type]
+        model.graph.fit(known)  # type: ignore[attr-defined]
+        undrilled = Undrilled(replace(alone, model=model), both, known, starts[new], horizon)
+        found.append(volumes(undrilled.parts(), names[new], arm))
+        if arm == "graph":
+            found.append(_five_nearest(undrilled).assign(arm="five nearest wells", actual=actual))
+    young = known.wells.index[is_young(known)]
+    for arm, lean in {"young, leaning": True, "young, alone": False}.items() if len(young) else ():
+        stack = replace(alone, neighbours=Neighbours(lean=lean))
+        found.append(volumes(Forecast(stack, None, known, list(young), horizon).parts(), young, arm))
+    return pd.concat(found)
+
+
+def _five_nearest(undrilled: Undrilled) -> pd.DataFrame:
+    """The type well, times the sizes of the five nearest wells: their mean, and their own percentiles."""
+    past, step = undrilled.experience, undrilled.field.step
+    assert past is not None
+    sizes = np.exp(past.sizes(0, past.months)[0][past.known]) - past.settings.floor
+    nearest = spatial.KDTree(places_of(past.field.wells)[past.known]).query(places_of(undrilled.wells), 5)[1]
+    months = ((undrilled.horizon - undrilled.starts.to_numpy()) * 12 / step.per_year).round().astype(int)
+    curve = np.pad(past.curve, (0, 36), "edge").cumsum() * 365.25 / 12
+    return pd.DataFrame(measures_of(sizes[nearest] * curve[months - 1, None]).T, undrilled.wells.index, MEASURES)
+
+
+def scores(rows: pd.DataFrame) -> pd.DataFrame:
+    """The interval is of the difference in `well` from the first arm of the same wells, by a bootstrap over wells."""
+    found = {}
+    for arm, own in rows.groupby("arm", sort=False):
+        first = rows[rows.arm == ("young, leaning" if arm.startswith("young") else "graph")]
+        errors = [(each.p50 - each.actual).abs().to_numpy() for each in (own, first)]
+        draws = np.random.default_rng(0).integers(len(own), size=(2000, len(own)))
+        gaps = (errors[0] - errors[1])[draws].sum(axis=1) / own.actual.to_numpy()[draws].sum(axis=1)
+        found[arm] = {
+            "wells": len(own),
+            "well": errors[0].sum() / own.actual.sum(),
+            "worse by, from": np.quantile(gaps, 0.025),
+            "to": np.quantile(gaps, 0.975),
+            "total": own.forecast.sum() / own.actual.sum(),
+            "coverage": own.actual.between(own.p90, own.p10).mean(),
+        }
+    return pd.DataFrame(found).T
+
+
+def main(folder: str | None = None, *dates: str) -> None:
+    if folder is None:
+        cuts = [(field, cut) for field in (basin(seed).field for seed in BASINS) for cut in BASIN_CUTS]
+    else:
+        field = cbm.read_field(folder)
+        cuts = [(field, field.times.get_loc(pd.Timestamp(date))) for date in dates]
+    print(scores(pd.concat([at_cut(field, cut) for field, cut in cuts])).round(3).to_string())
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
