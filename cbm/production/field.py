@@ -14,7 +14,7 @@ import pandas as pd
 from cbm.production.step import Step
 
 TARGETS = ("gas", "water")
-_DESCRIPTION = ("channels", "step", "calendar", "name", "simulated", "notes")
+_DESCRIPTION = ("channels", "step", "calendar", "name", "simulated", "notes", "last_reported")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +39,8 @@ class Field:
     name: str = "field"
     simulated: bool = False
     notes: tuple[str, ...] = ()
+    last_reported: float = 1.0
+    """The share of the last step that was reported, alike for all wells. Its rates are those of a whole step."""
 
     task: ClassVar[str] = "production"
 
@@ -94,7 +96,9 @@ class Field:
 
     def until(self, origin: int) -> Self:
         """The field as it was known at step `origin`, counted from 0 and included."""
-        return replace(self, values=self.values[: origin + 1], times=self.times[: origin + 1])
+        times = self.times[: origin + 1]
+        reported = self.last_reported if len(times) == len(self) else 1.0
+        return replace(self, values=self.values[: origin + 1], times=times, last_reported=reported)
 
     def ended(self, ends: np.ndarray) -> Self:
         """With no record of a well after its step in `ends`, which is [well]."""
@@ -130,6 +134,8 @@ class Field:
         described = (self.channels, str(self.step), self.calendar, self.label(0), self.wells.to_csv())
         content = hashlib.sha256(repr(described).encode())
         content.update(np.nan_to_num(self.values, nan=-np.inf).tobytes())
+        if self.last_reported < 1:
+            content.update(f"{self.last_reported:.6f}".encode())
         return content.hexdigest()[:16]
 
     def save(self, folder: Path) -> None:

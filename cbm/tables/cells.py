@@ -41,7 +41,7 @@ def _data_rows(table: Table, body: Body, chosen: dict[str, int]) -> Table:
     kinds = {chosen[column.name]: column.kind for column in table.request.columns if column.name in chosen}
     time = next((at for at, kind in kinds.items() if kind == "time"), None)
     keys = [at for at, kind in kinds.items() if kind in ("text", "time")][:2]
-    if (dropped := not_data(table.cells, keys, time)).any():
+    if (dropped := not_data(table.cells, keys, time, table.sheets)).any():
         table.notes.append(f"{table.where(dropped)}: left out as totals or remarks.")
         table.title += "".join(f"; {cell}" for cell in table.cells[dropped].tail(5).to_numpy().ravel() if cell)
         table = table.keep(~dropped)

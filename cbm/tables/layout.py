@@ -22,6 +22,7 @@ TOTAL = (
 _VALUE = re.compile(r"[-+]?\d[\d\s.,:/T-]*")
 _TOTAL = re.compile(TOTAL)
 _SENTENCE = re.compile(r"[:：]|\S+ \S+ \S+")
+_UNDATED = r"(?i)^(?:\D|$)|total|[合小]计"  # '2021 Total' begins as a date does
 _RULE = r"[-=_*]*"  # a line drawn across a report
 
 
@@ -160,14 +161,14 @@ def _is_units_row(row: list[str]) -> bool:
     return all(re.fullmatch(r"[(\[（].*[)\]）]|", cell) for cell in row)
 
 
-def not_data(cells: pd.DataFrame, keys: list[int], time: int | None) -> np.ndarray:
-    """[row]: totals, and footnotes under the table. `keys` are the columns that say whose row it is."""
+def not_data(cells: pd.DataFrame, keys: list[int], time: int | None, sheets: np.ndarray) -> np.ndarray:
+    """[row]: totals, and footnotes under each sheet. `keys` are the columns that say whose row it is."""
     text = [position for position, dtype in cells.dtypes.items() if dtype == "str"]
     total = np.zeros(len(cells), bool)
     for position in set(text) & {0, *keys}:
         if labels := [label for label in cells[position].unique() if _TOTAL.fullmatch(label)]:
             total |= cells[position].isin(labels).to_numpy()
-    if time in text and len(undated := np.flatnonzero(~cells[time].str.match(r"\d"))):
+    if time in text and len(undated := np.flatnonzero(cells[time].str.contains(_UNDATED))):
         for position in text:  # Excel's subtotals say 'W1 Total'; elsewhere the label may stand beside the sum
             pattern = rf"{TOTAL}|.*(?:\btotals?\b|合计|小计).*" if position in (0, *keys) else TOTAL
             found = cells[position].iloc[undated].str.fullmatch(pattern)
@@ -175,10 +176,11 @@ def not_data(cells: pd.DataFrame, keys: list[int], time: int | None) -> np.ndarr
                 found &= ~cells[time].iloc[undated].str.contains(r"\d")
             total[undated] |= found.to_numpy()
     if cells.shape[1] > 1 and len(text) == cells.shape[1]:
-        for back, row in enumerate(cells.tail(HEAD_ROWS).to_numpy().tolist()[::-1], 1):
-            if not (total[-back] or _is_remark(row, time)):
-                break
-            total[-back] = True
+        for last in np.flatnonzero(np.diff(sheets, append=-1)):
+            for at in range(last, max(last - HEAD_ROWS, -1), -1):
+                if not (total[at] or _is_remark(cells.iloc[at].tolist(), time)):
+                    break
+                total[at] = True
     return total
 
 

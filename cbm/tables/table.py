@@ -1,6 +1,6 @@
 """Typed columns that know where each row came from."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -63,6 +63,12 @@ class Table:
         which = np.asarray(which)
         frame, cells = self.frame[which].reset_index(drop=True), self.cells[which].reset_index(drop=True)
         return replace(self, frame=frame, cells=cells, rows=self.rows[which], sheets=self.sheets[which])
+
+    def of_sheets(self, positions: Sequence[int]) -> "Table":
+        """The rows of these files or sheets alone. `positions` are in `origins`, and ascend."""
+        table = self.keep(np.isin(self.sheets, positions))
+        origins = [self.origins[position] for position in positions]
+        return replace(table, origins=origins, sheets=np.searchsorted(positions, table.sheets))
 
     def note_unused(self, used: Collection[str] = ()) -> None:
         """`used` are headers that the caller read from `cells`."""

@@ -81,6 +81,8 @@ def parse_times(cells: pd.Series, order: str | None = None, counts: bool = False
 
 
 def _distinct_times(text: pd.Series, order: str | None, counts: bool) -> np.ndarray:
+    if text.str.fullmatch(r"(?:19|20)\d\d\.(?:0[1-9]|1[012]?)").all() and text.str.contains(r"\.0").any():
+        text = text.str.replace(r"\.1$", ".10", regex=True)  # a spreadsheet took October for a decimal
     grouped = text.str.fullmatch(r"[1-9]\d?[,. '’]\d{3}(?:[.,]0+)?")
     digits = text.str.replace(",", ".")
     if grouped.any() and text[~grouped].str.fullmatch(r"\d{1,3}(?:[.,]0+)?").all():  # day 999, then day 1,000

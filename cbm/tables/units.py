@@ -33,12 +33,13 @@ _SPELLINGS: dict[str, dict[str, float]] = {
     "volume": {
         "m3 sm3 nm3 scm 方 立方米 标方 kl cubicmetres cubicmeters": 1,
         "1e4m3 104m3 e4m3 10000m3 104nm3 104方 万m3 万方 万立方米": 1e4,
-        "e3m3 103m3 1e3m3 1000m3 103sm3 ksm3 thousandm3 千方 千立方米 megalitres": 1e3,
+        "e3m3 103m3 1e3m3 1000m3 103sm3 ksm3 thousandm3 thousandcubicmetres thousandcubicmeters 千方 千立方米": 1e3,
+        "ML megalitres": 1e3,
         "e6m3 106m3 1e6m3 106sm3 millionm3 百万方": 1e6,
         "1e8m3 108m3 亿m3 亿方 亿立方米": 1e8,
         "scf cf ft3 cubicfeet": CUBIC_FOOT,
-        "Mcf mscf kscf mcfs": 1e3 * CUBIC_FOOT,
-        "MMscf mmcf": 1e6 * CUBIC_FOOT,
+        "Mcf mscf kscf mcfs thousandcubicfeet thousandscf thousandcf": 1e3 * CUBIC_FOOT,
+        "MMscf mmcf millioncubicfeet millionscf": 1e6 * CUBIC_FOOT,
         "Bcf bscf": 1e9 * CUBIC_FOOT,
         "bbl bbls stb bw barrel barrels": BARREL,
         "Mbbl mstb": 1e3 * BARREL,
@@ -79,6 +80,7 @@ class Unit:
 
 
 def _key(text: str) -> str:
+    text = re.sub(r"\bML\b(?!/G)", "megalitres", text)  # but a laboratory's ml and mL are not
     text = unicodedata.normalize("NFKC", text).casefold().replace("μ", "u").replace("−", "-")
     text = re.sub(r"[\s_]per[\s_]", "/", text)
     text = re.sub(r"[·•.\s]([a-z]+)\^?-1", r"/\1", text)  # m3·d-1, as journals write it

@@ -90,11 +90,14 @@ class Reserves:
 
 
 def produced(field: Field) -> tuple[np.ndarray, np.ndarray]:
-    """[well] twice: the m³ on record, and those estimated for gaps in daily records, at the rate before each."""
+    """[well] twice: the m³ on record, and those estimated for the rest of a partly reported last month, or for gaps
+    in daily records, at the rate before each."""
     gas = field.channel("gas")
-    measured = days_of(field.times.to_numpy(), field.step) @ np.nan_to_num(gas)
+    days = days_of(field.times.to_numpy(), field.step)
+    measured = days @ np.nan_to_num(gas)
     if field.step is Step.MONTH:
-        return measured, np.zeros_like(measured)
+        unreported = (1 - field.last_reported) * days[-1] * np.nan_to_num(gas[-1])
+        return measured - unreported, unreported
     gaps = np.isnan(gas) & (np.arange(len(field))[:, None] <= last_records(field))
     return measured, np.where(gaps, np.nan_to_num(rolling.carry(gas)), 0).sum(axis=0, dtype=float)
 

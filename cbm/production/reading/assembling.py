@@ -10,7 +10,7 @@ from cbm.production.field import Field
 from cbm.production.reading import channels as rules
 from cbm.production.reading import cumulatives, flows, repeats, steps
 from cbm.production.reading.ending import end_with_gas
-from cbm.production.reading.headers import ATTRIBUTES, CHANNELS, FLUIDS
+from cbm.production.reading.headers import ATTRIBUTES, CHANNELS, FLUIDS, REPORTED
 from cbm.production.reading.screening import remarks, screen
 from cbm.production.reading.settings import Settings
 from cbm.production.reading.wording import Basis, read_header
@@ -78,6 +78,10 @@ def assemble(table: Table, settings: Settings) -> Field:
         notes=(rules.describe_columns(table, list(dict.fromkeys(shown))), *table.notes),
     )
     field = end_with_gas(field, where) if settings.as_recorded else screen(field, where, reported)
+    if REPORTED.name in table.frame:
+        stated = table.frame[REPORTED.name][number == first + len(field) - 1].min()
+        if 0 < stated < 1:
+            field = replace(field, last_reported=field.last_reported * float(stated))
     notes = remarks(field)
     if (lone := steps.lone_records(well, number, step) & (number < first + len(field))).any():
         notes.append(f"{table.where(lone)}: years from the well's other records, and kept. Is the year right?")
@@ -100,7 +104,7 @@ def _measurements(
         rules.to_share(table, step, days)
     for name in fluids:
         if name not in settings.basis and (name == "gas" or name in settings.columns or "gas" in settings.basis):
-            cumulatives.refuse_unstated(table, name, well, number, step)
+            cumulatives.refuse_unstated(table, name, well, number, days, step)
     running_totals = flows.to_daily_rates(table, step, days, settings)
     rules.discard_impossible(table, channels)
     if step is Step.MONTH and frame["time"].dtype.kind == "M" and settings.step:  # the user's months may hold many days

@@ -6,7 +6,7 @@ import pandas as pd
 from cbm.errors import UserError
 from cbm.production.field import Field
 from cbm.production.reading.channels import some
-from cbm.production.reading.headers import CHANNEL_UNITS
+from cbm.production.reading.headers import CHANNEL_UNITS, REPORTED
 from cbm.production.reading.producers import named_as_no_producer
 from cbm.production.reading.screening import screen
 from cbm.production.reading.steps import find_clock, find_step, step_numbers
@@ -29,6 +29,8 @@ def clean_tables(field: Field) -> dict[str, pd.DataFrame]:
         settings["time_clock"] = clock
     if _would_be_screened(field):
         settings["as_recorded"] = "yes"
+    if field.last_reported < 1:
+        production[REPORTED.name] = np.where(production["time"] == field.times[-1], field.last_reported, np.nan)
     if silent := sorted(set(field.names) - set(production["well"].unique())):
         empty = pd.DataFrame({"well": silent, "time": field.times[0]})
         production = pd.concat([production, empty], ignore_index=True)

@@ -9,6 +9,9 @@ from cbm.production.step import Step
 from cbm.tables import Table, find_unit
 
 _FEWEST = 12  # records, before a well that only ever rises is suspect
+_FEWEST_OF_TOTAL = 4  # under a header that says 'total'
+_FEWEST_WELLS = 3  # that all rise without a dip, before no ramp explains it
+_VOLUMES = (Basis.VOLUME, Basis.MONTHLY_VOLUME)
 
 
 def to_increments(table: Table, name: str, rows: pd.Series, number: np.ndarray, days: np.ndarray, step: Step) -> None:
@@ -41,24 +44,65 @@ def to_increments(table: Table, name: str, rows: pd.Series, number: np.ndarray, 
         )
 
 
-def refuse_unstated(table: Table, name: str, well: np.ndarray, number: np.ndarray, step: Step) -> None:
-    """For values as the file has them. A coal well's rate rises for months too, but not without one dip."""
-    source = table.sources[name]
-    if read_header(source.header).basis(find_unit(source.unit or "")) not in (Basis.VOLUME, Basis.MONTHLY_VOLUME):
+def refuse_unstated(
+    table: Table, name: str, well: np.ndarray, number: np.ndarray, days: np.ndarray, step: Step
+) -> None:
+    """For values as the file has them. A coal well's rate rises for months too, but seldom without one dip."""
+    header = table.sources[name].header
+    if _basis(table, name) not in _VOLUMES:
         return
     values = table.frame[name].to_numpy()
+    rows = _in_order(values, well, number)
+    says_total = "total" in read_header(header).words
+    rising = _rising_wells(values[rows], well[rows], _FEWEST_OF_TOTAL if says_total else _FEWEST)
+    if not rising or _follows_days(values[rows], days[rows], well[rows]):
+        return
+    if rising < _FEWEST_WELLS and not says_total and _shown_as_ramp(table, name, well, number):
+        return
+    raise UserError(
+        f"{table.labels[0]}: '{header}' never falls, as a running total would not. If it is one, set "
+        f"dataset.basis.{name}=cumulative; if each value is one {step}'s own, set dataset.basis.{name}=volume."
+    )
+
+
+def _basis(table: Table, name: str) -> Basis:
+    source = table.sources[name]
+    return read_header(source.header).basis(find_unit(source.unit or ""))
+
+
+def _in_order(values: np.ndarray, well: np.ndarray, number: np.ndarray) -> np.ndarray:
+    """The rows above zero, by well and step."""
     rows = np.flatnonzero(values > 0)
-    rows = rows[np.lexsort((number[rows], well[rows]))]
-    change, owner = np.diff(values[rows]), well[rows[1:]]
-    change[np.diff(well[rows]) != 0] = 0
-    wells = int(well.max()) + 1
-    long = np.bincount(well[rows], minlength=wells) >= _FEWEST
+    return rows[np.lexsort((number[rows], well[rows]))]
+
+
+def _rising_wells(values: np.ndarray, well: np.ndarray, fewest: int) -> int:
+    """How many only ever rise, if most of those with `fewest` records do."""
+    change, owner = np.diff(values), well[1:]
+    change[np.diff(well) != 0] = 0
+    records = np.bincount(well)
+    wells, long = len(records), records >= fewest
     fell = np.bincount(owner, change < 0, wells) > 0
     rises, growth = np.bincount(owner, change > 0, wells), np.bincount(owner, change, wells)
-    mean = np.bincount(well[rows], values[rows], wells) / np.bincount(well[rows], minlength=wells).clip(min=1)
-    rising = long & ~fell & (rises >= _FEWEST / 2) & (growth >= 0.2 * mean)
-    if rising.any() and fell[long].mean() <= 0.2 and rising.sum() >= long.sum() / 2:
-        raise UserError(
-            f"{table.labels[0]}: '{source.header}' never falls, as a running total would not. If it is one, set "
-            f"dataset.basis.{name}=cumulative; if each value is one {step}'s own, set dataset.basis.{name}=volume."
-        )
+    mean = np.bincount(well, values) / records.clip(min=1)
+    rising = int((long & ~fell & (rises >= fewest / 2) & (growth >= 0.2 * mean)).sum())
+    return rising if rising and fell[long].mean() <= 0.2 and rising >= long.sum() / 2 else 0
+
+
+def _follows_days(values: np.ndarray, days: np.ndarray, well: np.ndarray) -> bool:
+    """Monthly volumes are smoother once divided by their days, and a running total is rougher."""
+    of_one_well = well[2:] == well[:-2]
+    as_written, by_day = (np.abs(np.diff(np.log(each), 2))[of_one_well] for each in (values, values / days))
+    return len(as_written) >= _FEWEST / 2 and bool(np.median(by_day) < 0.7 * np.median(as_written))
+
+
+def _shown_as_ramp(table: Table, name: str, well: np.ndarray, number: np.ndarray) -> bool:
+    """The header says monthly, or water under a like header falls, as it does while a coal well's gas builds."""
+    if _basis(table, name) is Basis.MONTHLY_VOLUME:
+        return True
+    if name != "gas" or "water" not in table.frame or _basis(table, "water") is not Basis.VOLUME:
+        return False
+    water = table.frame["water"].to_numpy()
+    rows = _in_order(water, well, number)
+    falls = (np.diff(water[rows]) < 0) & (np.diff(well[rows]) == 0)
+    return bool(falls.sum() >= _FEWEST / 3)

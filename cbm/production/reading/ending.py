@@ -19,6 +19,7 @@ _LONG_SHUT_IN = ByStep(day=30, month=2)  # steps of zeros, from which a forecast
 _LONG_GAP = ByStep(day=14, month=3)  # steps from the record before
 _HISTORY = 12  # steps that show how a field usually moves
 _LEAST_DROP = 0.88  # above this, the lengths of months explain a drop
+_LEAST_DROP_ALONE = 0.75  # of one or two wells, whose downtime looks the same
 
 Where = Callable[[np.ndarray], str]
 """The file's rows, for a mask [time, well] over the first steps."""
@@ -117,14 +118,14 @@ def _strays(field: Field, where: Where) -> Cut | None:
                 "dataset.as_recorded=true. If not, delete the later rows, or bring the other wells up to date."
             )
     steps = np.flatnonzero(counts)
-    if len(steps) > _HISTORY and counts[-1] == 1 and steps[-1] - steps[-2] >= _LONG_GAP[field.step]:
+    if len(steps) > _HISTORY / 2 and counts[-1] == 1 and steps[-1] - steps[-2] >= _LONG_GAP[field.step]:
         return Cut(steps[-2] + 1, f"one record stands alone, long after all others. {KEEP}")
     return None
 
 
 def _whole_last_step(field: Field, where: Where, reported: float | None) -> Field:
     """A last month that is partly reported is scaled up. A day is set aside, as is a month of one or two wells."""
-    if len(field) < 3:
+    if len(field) < 2:
         return field
     gas = field.channel("gas")[-_HISTORY - 2 :].astype(float)
     wells = (gas[-2] > 0) & (gas[-1] > 0)
@@ -138,7 +139,7 @@ def _whole_last_step(field: Field, where: Where, reported: float | None) -> Fiel
     elif np.isfinite(uptime[-2:]).any(axis=1).all():
         share, sign = _share_by_uptime(field, uptime), "the time on"
     else:
-        share, sign = _share_by_drop(gas), "a like drop in all wells"
+        share, sign = _share_by_drop(gas), "a like drop in all wells" if gas.shape[1] > 1 else "its drop"
     if share is None or fall > np.sqrt(share):  # a mean rate over the days so far has not dropped
         return field
     if field.step is Step.DAY or (reported is None and wells.sum() < _FEWEST_WELLS):
@@ -153,7 +154,7 @@ def _whole_last_step(field: Field, where: Where, reported: float | None) -> Fiel
         f"By {sign}, only {share:.0%} of {field.label(-1)} is reported. Its {gas_volume(volume)} was scaled to "
         f"{volume / share:,.0f} for the whole month. If it is whole already, set dataset.as_recorded=true."
     )
-    return replace(field, values=values, notes=(*field.notes, note))
+    return replace(field, values=values, last_reported=share, notes=(*field.notes, note))
 
 
 def _share_by_uptime(field: Field, uptime: np.ndarray) -> float | None:
@@ -163,7 +164,11 @@ def _share_by_uptime(field: Field, uptime: np.ndarray) -> float | None:
     usual = float(np.median(earlier))
     last = uptime[-1][np.isfinite(uptime[-1])]
     if len(last) < _FEWEST_WELLS:  # one well's downtime looks the same
-        return float(tops[-1] / usual) if 0 < tops[-1] < 0.75 * usual and earlier.min() > 0.9 * usual else None
+        return (
+            float(tops[-1] / usual)
+            if 0 < tops[-1] < _LEAST_DROP_ALONE * usual and earlier.min() > 0.9 * usual
+            else None
+        )
     top = float(tops[-1])
     same_days_as_ever = usual < 0.99 and top > _LEAST_DROP * usual  # 28 days booked in every month
     if top == 0 or top > 0.95 * min(usual, tops[-2]) or same_days_as_ever or (last > 0.9 * top).mean() < 0.4:
@@ -175,6 +180,8 @@ def _share_by_drop(gas: np.ndarray) -> float | None:
     """All wells fall by one factor, far more than the field ever moves. In an outage some stop and some run on."""
     with np.errstate(divide="ignore", invalid="ignore"):
         changes = np.diff(np.log(gas), axis=0)
+    if gas.shape[1] == 1:
+        return _share_of_one_well(changes[:, 0])
     moves = [row[np.isfinite(row)] for row in changes]
     last, earlier = moves[-1], [row for row in moves[:-1] if len(row) > 1]
     if len(last) < 2 or len(earlier) < 2 or len(last) < 0.8 * (gas[-2] > 0).sum():
@@ -184,6 +191,15 @@ def _share_by_drop(gas: np.ndarray) -> float | None:
     drop = float(np.median(last)) - usual
     spread, *spreads = (float(np.subtract(*np.quantile(row, [0.75, 0.25]))) for row in (last, *earlier))
     deep = drop < min(np.log(_LEAST_DROP), -6 * np.median(np.abs(medians - usual)))
-    alike = spread <= 1.5 * np.quantile(spreads, 0.75) + 0.02 and (last - usual < drop / 2).mean() >= 0.8
+    widest = max(1.5 * np.quantile(spreads, 0.75) + 0.02, -drop / 6)  # a few months show little of the usual spread
+    alike = spread <= widest and (last - usual < drop / 2).mean() >= 0.8
     after_a_peak = medians[-1] - usual > -drop / 2
     return float(np.exp(drop)) if deep and alike and not after_a_peak else None
+
+
+def _share_of_one_well(changes: np.ndarray) -> float | None:
+    """With no other well to compare, the fall in the log of its gas must be twice any move before it."""
+    earlier, drop = np.abs(changes[:-1]), changes[-1]
+    if len(earlier) < _HISTORY / 2 or not np.isfinite(changes).all():
+        return None
+    return float(np.exp(drop)) if drop < min(np.log(_LEAST_DROP_ALONE), -2 * earlier.max()) else None

@@ -5,7 +5,7 @@ from functools import partial
 
 from cbm.production.reading.wording import Basis, rank_header, read_header
 from cbm.tables import Column
-from cbm.tables.columns import spaced
+from cbm.tables.columns import spaced, split_header
 from cbm.tables.times import date_part
 
 
@@ -14,9 +14,22 @@ def _list(text: str) -> tuple[str, ...]:
 
 
 def _rank_time(header: str) -> int | None:
-    """A month under any prefix. A year alone is found too, so that it can be refused as such."""
+    """A month or a date under any prefix, and only then `Days`, which beside one of those is the time on. A year
+    alone is found too, so that it can be refused as such."""
+    words = spaced(split_header(header)[0])
     part = date_part(header) if not re.search(r"\d", header) else None
-    return {"month": 0, "year": 1}.get(part[0]) if part else None
+    kind = part[0] if part else None
+    if kind == "month":
+        return 0
+    if _DATE.fullmatch(words):
+        return 2 if "end" in words else 1
+    if words in _COUNTS:
+        return 3 + _COUNTS.index(words)
+    return 3 + len(_COUNTS) if kind == "year" else None
+
+
+def _rank_uptime(header: str) -> int | None:
+    return 0 if _TIME_ON.fullmatch(spaced(split_header(header)[0])) else None
 
 
 def _rank_records(header: str) -> int | None:
@@ -47,14 +60,19 @@ WELL = Column(
 )
 LABEL = Column("label", "text")
 _AGES = "age, well age, days on production, months on production, day on production, month on production"
+_COUNTS = ("days", "months", "天数")
+_DATE = re.compile(
+    r"(?:(?:monthly|daily|prod\w*|prd|report\w*|reading|gauge|volume|calendar) )*"
+    r"(?:date|dt|period|month year|(?:first|end) of month|(?:period|month) (?:start|begin|end)\w*)(?: date)?"
+)
 TIME = Column(
     "time",
     "time",
     _list(
-        "date, 日期, production date, prod date, prodn date, date prd, report date, record date, 生产日期, date time, "
-        "timestamp, gas day, first day of month, production month, prod month, report month, year month, 年月, "
-        "生产年月, period, production period, report period, reporting period, cycle year month, month ending, "
-        f"time, 时间, day, month, 月份, 月, {_AGES}, days, months, day number, month number, 天数"
+        "date, 日期, production date, prod date, prodn date, date prd, record date, 生产日期, date time, timestamp, "
+        "gas day, first day of month, production month, prod month, production period, report date, report month, "
+        "year month, 年月, 生产年月, period, report period, reporting period, cycle year month, month ending, "
+        f"time, 时间, day, month, 月份, 月, {_AGES}, day number, month number"
     ),
     required=True,
     recognise=_rank_time,
@@ -81,10 +99,14 @@ CASING = Column(
     aliases=_list("casing, csg pressure, casing press, csg, chp, 套压, 套管压力"),
     quantity="pressure",
 )
+_RUNNING = r"(?:on|up|on ?line|on ?stream|op|oper\w*|prd|prod|produc(?:ed|ing)|flow\w*|run\w*|pump\w*)"
+_TIME_ON = re.compile(
+    rf"(?:(?:gas|well|monthly|no of|number of) )*(?:{_RUNNING} (?:days|hours|hrs)|(?:days|hours|hrs) {_RUNNING}|hrs)"
+)
 UPTIME = Column(
     "uptime",
     aliases=_list(
-        "hours on (h), hours (h), hrs on (h), producing hours (h), prod hours (h), on stream hours (h), "
+        "uptime, hours on (h), hours (h), hrs on (h), producing hours (h), prod hours (h), on stream hours (h), "
         "on stream hrs (h), on stream, hours produced (h), prd monthly hrs (h), production hours (h), "
         "operating hours (h), hours online (h), flowing hours (h), 开井小时 (h), "
         "run time, on time, time on, 生产时间 (h), 开井时间 (h), 生产时率, "
@@ -93,12 +115,14 @@ UPTIME = Column(
         "prodn day num (d), 生产天数 (d), 开井天数 (d), days (d)"
     ),
     quantity="uptime",
+    recognise=_rank_uptime,
 )
 CHANNELS = (GAS, WATER, BHP, CASING, UPTIME)
 CHANNEL_UNITS = {"gas": "m3/d", "water": "m3/d", "bhp": "MPa", "casing_pressure": "MPa", "uptime": "fraction"}
 # `cbm check` writes these where the records alone would not give the same field back.
 STEP, CLOCK = Column("time_step", "text"), Column("time_clock", "text")
 AS_RECORDED = Column("as_recorded", "text")
+REPORTED = Column("step_reported")
 
 ATTRIBUTES = (
     Column("x", aliases=_list("easting, x coordinate, x coord, utm x, surface x, x坐标, 横坐标"), quantity="length"),
@@ -136,6 +160,8 @@ PART = re.compile(
 """A column that names a part of a well."""
 VERSION = re.compile(r"\b(?:amend\w*|revis\w*|rev|version|corrected|correction)\b|修订|更正|修正|版本")
 """A column that says which row is the newer."""
+FILED = re.compile(r"\b(?:received|filed|filing|submi\w+|updated|modified)\b|[上填]报")
+"""A column that says when a row was sent in."""
 ROLE = re.compile(
     r"(?:(?:well ?(?:bore)?|current|flow|completion|record|data|row|prod\w*) )*"
     r"(?:type|typ|status|stat|purpose|class|kind|activity|use|role|category|scenario)(?: (?:id|code|cd|cde|desc\w*))?"

@@ -9,7 +9,7 @@ import pandas as pd
 
 from cbm.errors import UserError
 from cbm.production.reading.channels import factor_of, some
-from cbm.production.reading.headers import BY_WELL, CHANNELS, FLUIDS, GAS, WATER
+from cbm.production.reading.headers import BHP, BY_WELL, CASING, CHANNELS, FLUIDS, GAS, WATER
 from cbm.production.reading.settings import Settings, typed
 from cbm.production.reading.wording import in_cubic_feet, names_gas, read_header
 from cbm.tables import Column, Source, Table, find_unit
@@ -43,7 +43,7 @@ def pieces(table: Table, settings: Settings) -> list[Table]:
     """In each, gas and water are as written, and their source has the one unit that the file states, as text."""
     unnamed = "well" not in table.frame and "api" not in table.frame
     if unnamed and ("gas" not in table.frame or settings.well_names == "headers"):
-        found = _by_well(table, settings)
+        found = [piece for sheets, channel in _by_sheet(table) for piece in _by_well(sheets, channel, settings)]
         if found:
             return found
     return [piece for product in _by_product(table) for piece in _by_unit(product)]
@@ -71,11 +71,24 @@ def _channel(text: str) -> tuple[Column, int] | None:
     return next(((column, found[0]) for column in CHANNELS if (found := match(text, column))), None)
 
 
-def _by_well(table: Table, settings: Settings) -> list[Table]:
+def _by_sheet(table: Table) -> list[tuple[Table, tuple[Column, str]]]:
+    """Sheets by the channel that they are named for, with the words for it. Most names say none, and so mean gas."""
+    sheets: dict[tuple[Column, str], list[int]] = {}
+    for at in np.unique(table.sheets):
+        name = table.origins[at].name
+        channel = found[0] if (found := _channel(name)) else None
+        if channel in (WATER, BHP, CASING) or (channel == GAS and read_header(name).unit):
+            sheets.setdefault((channel, name), []).append(at)
+        else:
+            sheets.setdefault((GAS, BY_WELL), []).append(at)
+    return [(table.of_sheets(which), channel) for channel, which in sheets.items()]
+
+
+def _by_well(table: Table, of_sheet: tuple[Column, str], settings: Settings) -> list[Table]:
     """One column a well, or a well and channel, if that is what the headers look like."""
     sources = {key: each for key, each in _further(table).items() if not re.fullmatch(TOTAL, each.header)}
     told = settings.well_names == "headers"
-    columns = _labelled(sources, told) or _bare(table, sources, told)
+    columns = _labelled(sources, told) or _bare(table, sources, of_sheet, told)
     groups: dict[tuple[Column, str, str | None], dict[str, str]] = {}
     for key, (well, channel, heading) in columns.items():
         groups.setdefault((channel, heading, sources[key].unit), {})[key] = well
@@ -117,21 +130,25 @@ def _labelled(sources: dict[str, Source], told: bool) -> dict[str, tuple[str, Co
     return {key: (well, channel, heading) for (well, channel), (_, key, heading) in best.items()}
 
 
-def _bare(table: Table, sources: dict[str, Source], told: bool) -> dict[str, tuple[str, Column, str]]:
-    """Headers that are only names, perhaps with a unit of gas."""
+def _bare(
+    table: Table, sources: dict[str, Source], of_sheet: tuple[Column, str], told: bool
+) -> dict[str, tuple[str, Column, str]]:
+    """Headers that are only names, perhaps with a unit. `of_sheet` is their channel, and the words for it."""
     names = {}
     for key, source in sources.items():
         unit = find_unit(source.unit or "")
         name = split_header(source.header)[0] if unit else source.header
         of_gas = unit is None or (unit.quantity in ("volume", "rate") and "bbl" not in unit.name)
-        if of_gas and (told or not (_MEASUREMENT.search(spaced(name)) or find_unit(name, "flow"))):
+        if (of_gas or of_sheet[0] != GAS) and (
+            told or not (_MEASUREMENT.search(spaced(name)) or find_unit(name, "flow"))
+        ):
             names[key] = name
     # 'North (Mcf)' and 'South (Mcf)' are wells, but not 'Wet Gas (Mcf)' and 'Dry Gas (Mcf)'.
     with_units = len(names) > 1 and all(sources[key].quantity and not names_gas(name) for key, name in names.items())
     one_well = any(channel.name in table.frame for channel in CHANNELS) and len(names) < 2
     like_wells = 2 * len(names) >= len(sources) and (_numbered(list(names.values())) or with_units)
     if told or (like_wells and not one_well):
-        return {key: (name, GAS, BY_WELL) for key, name in names.items()}
+        return {key: (name, *of_sheet) for key, name in names.items()}
     return {}
 
 

@@ -19,11 +19,15 @@ _TOTAL = re.compile(
     rf"^\D*\b(?:{_SUM})\b\D*$|\b(?:{_SUM})$|^(?:(?:sub ?|grand )totals?|totals? (?:{_GROUP}))\b|"
     r"^all(?: \D*)?$|^(?:whole |entire )?field$|[合总小累]计|汇总|平均|^全[区矿厂部场田]|所有井"
 )
-_NAMED_INJECTOR = re.compile(r"\b(?:inj|injector|injection|swd|wdw|disposal)\b|注[水气入]|回注")
+_NAMED_INJECTOR = re.compile(r"\b(?:inj|injector|injection|swd|wdw|wiw|disposal)\b|注[水气入]|回注")
 _NOT_PRODUCED = re.compile(
-    r"\b(?:inj\w*|swd|wdw|[wg]iw?|wd|disp|disposal|storage|forecast|budget)\b|注[水气入]|回注|预测"
+    r"\b(?:inj\w*|ij|swd|wdw|[wg]iw?|wd|disp|disposal|storage|forecast|budget)\b|注[水气入]|回注|预测"
 )
 _PRODUCES = re.compile(r"\bprod\w*|shut ?in|生产|采气")
+_AHEAD = re.compile(
+    r"(?:(?:gas|prod\w*|daily|monthly|fy|\d+) )*(?:forecasts?|fcst|budget|plan|projections?|targets?)(?: (?:fy|\d+))*|"
+    r"[\d ]*(?:年|产量|生产)*(?:预测|计划|配产)表?"
+)
 _AGREEMENT = 0.005  # of a total with its wells, which rounding and nothing else sets apart
 
 
@@ -65,14 +69,35 @@ def keep_producers(table: Table, listed: Iterable[str]) -> Table:
     return table.keep(~out)
 
 
-def sum_of_others(gas: np.ndarray, names: list[str]) -> str | None:
-    """The well, of gas [time, well], that holds the total of all the others under any name."""
+def sums_of_others(gas: np.ndarray, names: list[str]) -> list[str]:
+    """The wells, of gas [time, well], that hold the others' total under any name, or their subtotals by group."""
     volumes = np.nansum(gas, axis=0, dtype=float)
-    largest = int(volumes.argmax())
-    fewest = 3 if re.search(r"\d", names[largest]) else 2  # wells of 100, 200 and 300 are no sum
-    flowing = gas[:, largest] > 0
-    if (volumes > 0).sum() <= fewest or flowing.sum() < 3:
-        return None
-    own = gas[flowing, largest]
-    others = np.nansum(gas, axis=1, dtype=float)[flowing] - own
-    return names[largest] if (np.abs(others - own) <= _AGREEMENT * own).mean() >= 0.9 else None
+    largest = np.arange(len(names)) == volumes.argmax()
+    numbered = np.array([bool(re.search(r"\d", name)) for name in names])
+    grouping = np.array([bool(re.search(rf"\b(?:{_GROUP})\b|[区站组台]", spaced(name))) for name in names])
+    for sums in (largest, ~numbered, grouping, ~numbered | grouping):
+        fewest = 3 if numbered[sums].any() else 2  # wells of 100, 200 and 300 are no sum
+        parts = (volumes[~sums] > 0).sum()
+        if parts >= fewest and parts > sums.sum() and _add_up(gas, sums):
+            return [name for name, is_sum in zip(names, sums, strict=True) if is_sum]
+    return []
+
+
+def _add_up(gas: np.ndarray, sums: np.ndarray) -> bool:
+    own, others = (np.nansum(gas, axis=1, where=wells, dtype=float) for wells in (sums, ~sums))
+    agree = (np.abs(others - own) <= _AGREEMENT * own)[own > 0]
+    return len(agree) >= 3 and bool(agree.mean() >= 0.9)
+
+
+def without_forecasts(parts: list[Table], notes: list[str]) -> list[Table]:
+    """A sheet or file named as a forecast looks like the records beside it."""
+    labels, kept = [], []
+    for part in parts:
+        ahead = [at for at, name in enumerate(part.names) if _AHEAD.fullmatch(spaced(name))]
+        labels += [part.labels[at] for at in ahead]
+        if others := [at for at in range(len(part.origins)) if at not in ahead]:
+            kept.append(part.of_sheets(others) if ahead else part)
+    if not (labels and kept):
+        return parts
+    notes.append(f"Left out, as named for a forecast: {some(labels)}. To keep them, set dataset.as_recorded=true.")
+    return kept

@@ -20,7 +20,7 @@ from cbm.tables import Column, Table, read_parts, read_table
 from cbm.tables.reading import given
 
 SIMULATED_MARK = "SIMULATED.txt"
-_RECORDS = (*CHANNELS, headers.STEP, headers.CLOCK, headers.AS_RECORDED, *ATTRIBUTES)
+_RECORDS = (*CHANNELS, headers.STEP, headers.CLOCK, headers.AS_RECORDED, headers.REPORTED, *ATTRIBUTES)
 _ATTRIBUTES = [column.name for column in ATTRIBUTES]
 
 

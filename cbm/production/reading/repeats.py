@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.production.reading.headers import CHANNELS, FLUIDS, PART, VERSION
+from cbm.production.reading.headers import CHANNELS, FILED, FLUIDS, PART, TIME, VERSION
 from cbm.production.reading.settings import typed
 from cbm.production.step import Step
 from cbm.tables import Table
@@ -98,7 +98,9 @@ def _version(marks: pd.DataFrame) -> pd.Series | None:
     for header, cells in marks.fillna("").items():
         amended = cells.str.fullmatch(_AMENDED)
         spelt_out = (amended & (cells.str.len() > 4)).any()
-        if not (VERSION.search(spaced(header)) or spelt_out):
+        # Different wells and operators file on different days too, so nothing else may tell the rows apart.
+        refiled = len(marks.columns) == 1 and FILED.search(spaced(header)) and cells.str.contains(r"\d{4}|/").all()
+        if not (VERSION.search(spaced(header)) or spelt_out or refiled):
             continue
         if (amended | cells.str.fullmatch(_ORIGINAL)).all():
             return amended.astype(float)
@@ -159,6 +161,8 @@ def _refusal(rows: Table, which: np.ndarray, telling: list[str], step: Step) -> 
     start += f", which '{header}' tells apart."
     if header == rows.sources["time"].header:
         return UserError(f"{start} {ways}")
+    if match(header, TIME):
+        return UserError(f"{start} If it is the date of production, set {typed('columns.time', header)}. {ways}")
     naming = f"{rows.sources['well'].header}+{header}" if "well" in rows.sources else header
     return UserError(
         f"{start} If they are different wells, set {typed('columns.well', naming)}. To read one kind of row, set "

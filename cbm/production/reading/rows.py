@@ -9,6 +9,7 @@ from cbm.errors import UserError
 from cbm.production.reading import flows, layouts, names
 from cbm.production.reading.channels import some
 from cbm.production.reading.headers import CHANNELS
+from cbm.production.reading.producers import without_forecasts
 from cbm.production.reading.settings import Settings, typed
 from cbm.production.reading.steps import find_step
 from cbm.production.reading.wording import names_gas, read_header
@@ -22,6 +23,8 @@ _FEW_CODES = 12  # distinct numbers, up to which a column may be a code and no m
 def to_long(parts: list[Table], settings: Settings, folder: str = "") -> Table:
     """With a well and a time on every row, and gas and water in m³. `parts` are from `read_parts`."""
     notes = parts[0].notes
+    if not settings.as_recorded:
+        parts = without_forecasts(parts, notes)
     for part in parts:
         if settings.columns.get("time") == "rows":
             _count_rows(part)

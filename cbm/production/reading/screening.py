@@ -10,21 +10,23 @@ from cbm.production.reading import spikes
 from cbm.production.reading.channels import gas_volume, some
 from cbm.production.reading.ending import KEEP, Where, settle_end, volume_of
 from cbm.production.reading.headers import FLUIDS
-from cbm.production.reading.producers import sum_of_others
+from cbm.production.reading.producers import sums_of_others
 from cbm.production.step import Step
 
 _UNITS_APART = 20  # times: m³ and Mcf, the nearest two, are 28 apart
+_SETTLED = 4  # records on each side of a change of unit; fewer are spikes
 
 
 def screen(field: Field, where: Where, reported: float | None = None) -> Field:
     """The same object if nothing is set aside. `reported` is the share of the last month that its date gives."""
     _refuse_changed_unit(field, where)
-    total = sum_of_others(field.channel("gas"), field.names)
+    _refuse_wells_changed_unit(field, where)
+    totals = sums_of_others(field.channel("gas"), field.names)
     field = settle_end(_without_spikes(field, where), where, reported)
-    if total is None:
+    if not totals:
         return field
-    note = f"Left out as the sum of all other wells: {total}. To keep it, set dataset.as_recorded=true."
-    return replace(field.select([name for name in field.names if name != total]), notes=(*field.notes, note))
+    note = f"Left out as the sum of all other wells: {some(totals)}. {KEEP}"
+    return replace(field.select([name for name in field.names if name not in totals]), notes=(*field.notes, note))
 
 
 def _refuse_changed_unit(field: Field, where: Where) -> None:
@@ -47,6 +49,28 @@ def _refuse_changed_unit(field: Field, where: Where) -> None:
                 f"{where(at_step)}: from {field.label(step)} on, every well's gas is {factor:.3g} times what it was, "
                 "as if the unit changed. Save the two parts as two files, each with its unit in its header, and give "
                 "their folder. If the change is real, set dataset.as_recorded=true."
+            )
+
+
+def _refuse_wells_changed_unit(field: Field, where: Where) -> None:
+    """One well's steady gas moves by a thousand and stays there, far above all other wells on its higher side."""
+    gas = field.channel("gas")
+    peaks = np.nan_to_num(np.fmax.reduce(gas, axis=0))
+    well = int(peaks.argmax())
+    other_wells = np.delete(peaks, well).max(initial=0)
+    steps = np.flatnonzero(gas[:, well] > 0)
+    records = gas[steps, well].astype(float)
+    jumps = np.abs(np.diff(np.log(records)))
+    for at in np.flatnonzero(np.abs(jumps - np.log(1000)) < np.log(1.5)) + 1:
+        sides = records[max(at - _SETTLED, 0) : at], records[at : at + _SETTLED]
+        steady = all(len(side) == _SETTLED and side.max() < 2 * side.min() for side in sides)
+        if steady and records[at - 1 : at + 1].max() > _UNITS_APART * other_wells:
+            at_step = np.zeros(gas.shape, bool)
+            at_step[steps[at], well] = True
+            raise UserError(
+                f"{where(at_step)}: from {field.label(steps[at])} on, the gas of {field.names[well]} is "
+                f"{records[at] / records[at - 1]:.4g} times what it was, as if the unit changed. Give all its rows one "
+                "unit. If the change is real, set dataset.as_recorded=true."
             )
 
 

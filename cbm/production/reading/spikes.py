@@ -29,23 +29,25 @@ LIMITS = {
     "casing_pressure": Limits(all_records=50, nearby=500, steady=500, restart=inf),
 }
 _LONE = 5  # times the records before and after it
-_UNKNOWN_WELL = 200  # times, where a well has too few records to be known by
+_TOWERING = 50  # times its nearest records, for a well's highest
+_OTHER_UNIT = 200  # times: more than any flush
 _STEADY = 1.5  # the most that steady records differ by, as a ratio
 _FEWEST = 6  # records to judge by
+_NEAREST = 4  # records: in a steep decline, more would reach back to the peak
 _MOST = 3  # spikes in a well, or one in 100 records; with more it is an erratic well
 
 
 def find_spikes(values: np.ndarray, uptime: np.ndarray, limits: Limits) -> np.ndarray:
     """[time, well], as both arrays are. A record that is high for its time on is no spike."""
     spikes = np.zeros(values.shape, bool)
-    peaks = np.sort(np.nan_to_num(np.fmax.reduce(values, axis=0)))
+    peaks = np.sort(np.r_[0, np.nan_to_num(np.fmax.reduce(values, axis=0))])
     for well in range(values.shape[1]):
         steps = np.flatnonzero(~np.isnan(values[:, well]))
         if len(steps) < 2:
             continue
         records = values[steps, well].astype(float)
         running = records / np.where(uptime[steps, well] > 0, uptime[steps, well], 1)
-        other_wells = peaks[-2] if len(peaks) > 1 and records.max() == peaks[-1] else peaks[-1]
+        other_wells = peaks[-2] if records.max() == peaks[-1] else peaks[-1]
         if found := _of_well(records, steps, limits, other_wells):
             found &= _of_well(running, steps, limits, other_wells)
             spikes[steps[sorted(found)], well] = True
@@ -57,15 +59,12 @@ def _of_well(records: np.ndarray, steps: np.ndarray, limits: Limits, other_wells
     before, after = np.r_[0, records[:-1]], np.r_[records[1:], 0]
     lone = records > _LONE * np.maximum(before, after)
     if (records > 0).sum() >= 2 * _FEWEST:  # two or three in a row, in another unit
-        lone |= records > max(_UNKNOWN_WELL * np.sort(records)[-_MOST - 1], _LONE * other_wells)
+        lone |= records > max(_OTHER_UNIT * np.sort(records)[-_MOST - 1], _LONE * other_wells)
     if not lone.any():
         return set()
     ordinary = np.flatnonzero(~lone & (records > 0))
     if len(ordinary) < _FEWEST:
-        top = int(records.argmax())
-        second = np.delete(records, top).max()
-        towers = second > 0 and records[top] / second > max(_UNKNOWN_WELL, limits.restart)
-        return {top} if towers and records[top] > _LONE * other_wells else set()
+        return _of_short_life(records, limits, other_wells)
     peak, found = records[ordinary].max(), set()
     for at in np.flatnonzero(lone):
         around = records[ordinary[np.argsort(np.abs(ordinary - at), kind="stable")[: 2 * _FEWEST]]]
@@ -75,10 +74,24 @@ def _of_well(records: np.ndarray, steps: np.ndarray, limits: Limits, other_wells
             spike = records[at] > limits.restart * min(peak, 10 * around.max())
         else:
             spike = records[at] > min(limits.all_records * peak, limits.nearby * around.max())
-            spike = spike or _slipped(records[at], around[:_FEWEST], limits)
+            towers = records[at] > max(peak, max(_TOWERING, limits.nearby) * around[:_NEAREST].max())
+            spike = spike or towers or _slipped(records[at], around[:_FEWEST], limits)
         if spike and (records[at] >= other_wells or not limits.above_other_wells):
             found.add(int(at))
     return found if len(found) <= max(_MOST, len(records) / 100) else set()
+
+
+def _of_short_life(records: np.ndarray, limits: Limits, other_wells: float) -> set[int]:
+    """A first real flow may tower over a trickle, but then stays up, or is no more than other wells have made."""
+    top = int(records.argmax())
+    others = np.delete(records, top)
+    flowing = int((others > 0).sum())
+    if flowing == 0 or records[top] <= limits.restart * others.max():
+        return set()
+    falls_back = flowing >= 2 and records[top + 1 : top + 2].any()
+    comparable = flowing >= 2 or other_wells > 0
+    unmatched = comparable and records[top] > max(_TOWERING * others.max(), 2 * other_wells)
+    return {top} if falls_back or unmatched else set()
 
 
 def _slipped(record: float, around: np.ndarray, limits: Limits) -> bool:

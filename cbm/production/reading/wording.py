@@ -27,63 +27,17 @@ class Basis(StrEnum):
 _FLUIDS = {"gas": {"gas", "qg", "气"}, "water": {"water", "wat", "wtr", "qw", "水"}}
 # The other words that a header of all that a well made may have. 'Sold', 'lift' or 'cut' make it something else.
 _QUALIFIERS = {
-    *[
-        "rate",
-        "flow",
-        "daily",
-        "day",
-        "per",
-        "avg",
-        "average",
-        "mean",
-        "monthly",
-        "month",
-        "mon",
-        "calendar",
-        "cal",
-        "cd",
-        "producing",
-        "operating",
-        "stream",
-        "pd",
-    ],
-    *[
-        "volume",
-        "volumes",
-        "vol",
-        "production",
-        "prod",
-        "prd",
-        "produced",
-        "q",
-        "qty",
-        "quantity",
-        "amount",
-        "cumulative",
-        "cum",
-        "to",
-        "date",
-    ],
-    *[
-        "gross",
-        "raw",
-        "allocated",
-        "alloc",
-        "prorated",
-        "metered",
-        "measured",
-        "actual",
-        "bore",
-        "wellhead",
-        "natural",
-        "of",
-        "in",
-    ],
+    *re.findall(
+        r"\w+",
+        "rate flow daily day per avg average mean monthly month mon calendar cal cd producing operating stream pd "
+        "volume volumes vol production prod prd produced q qty quantity amount cumulative cum to date ytd mtd "
+        "gross raw allocated alloc prorated metered measured actual bore wellhead natural of in",
+    ),
     *"日月产量均平累计积井口核实际生历开天然煤层采出",
 }
 _KNOWN = _QUALIFIERS.union(*_FLUIDS.values())
 _GLUED = re.compile("|".join(sorted((word for word in _KNOWN if len(word) > 2), key=len, reverse=True)))
-_CUMULATIVE = re.compile(r"\b(?:cum|cumul\w*|accum\w*|to date|[ylm]td|running)\b|累")
+_CUMULATIVE = re.compile(r"\b(?:cum|cumul\w*|accum\w*|to date|[ylm]td|running|totali[sz]er)\b|累")
 _PRODUCING_DAY = re.compile(r"\b(?:(?:producing|prod|operat\w+|stream|flowing) day|day on|pd)\b|开 井|生 产 日")
 _CALENDAR_DAY = re.compile(r"\b(?:calendar|cal|cd)\b|日 历")
 _DAILY = re.compile(r"\b(?:daily|per day|cal\w* day|cd)\b|日(?! [期报])")
@@ -124,6 +78,7 @@ class Wording:
 def read_header(header: str) -> Wording:
     """The unit may stand anywhere: 'Gas (Mcf)', 'MCF Prod', 'GasMCF'."""
     text = " ".join(unicodedata.normalize("NFKC", header).split())[:120]
+    text = re.sub(r"(?<!\d)['’‘]000s?", "thousand ", text)
     stem, bracketed = split_header(text)
     found = _find_unit(text)
     if found is None:
@@ -209,6 +164,6 @@ def read_title(title: str, fluid: str) -> list[Wording]:
         found = _find_unit(text)
         if found is None or subject != fluid or text[found[0] : found[1]].casefold() in ("cf", "bw", "kl"):  # initials
             continue
-        if fluid == "water" or "bbl" not in found[2].name:
+        if fluid == "water" or not re.search("bbl|ML", found[2].name):
             stating.append(wording)
     return stating

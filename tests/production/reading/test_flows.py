@@ -65,7 +65,10 @@ def test_letters_inside_a_word_say_no_rate(read, header):
         ({"GasProduction": volumes() / 1e3}, ["units.gas=e3m3"]),
         ({"gas rate": RATES / MCF}, ["units.gas=Mcf/d"]),
         ({"日均产气量": RATES}, ["units.gas=m3/d"]),
-        ({"Gas ('000 m3)": volumes() / 1e3}, ["units.gas=e3m3"]),
+        ({"Gas ('000 m3)": volumes() / 1e3}, []),
+        ({"Gas (thousand cubic feet)": volumes() / MCF}, []),
+        ({"YTD Gas (m3)": volumes().reshape(2, 12, 5).cumsum(axis=1).reshape(24, 5)}, []),
+        ({"Gas Rate (m3/d)": PRODUCING, "Days Flowing": DAYS_ON}, ["basis.gas=producing_day_rate"]),
         ({"Gas (mill Sm3)": volumes() / 1e6}, ["units.gas=e6m3"]),
         ({"Gas (m3 x 1000)": volumes() / 1e3}, ["units.gas=e3m3"]),
         ({"Gas (Mm3)": volumes() / 1e6}, ["units.gas=e6m3"]),
@@ -240,3 +243,30 @@ def test_headers_that_may_be_measurements_are_no_wells(read):
     names = ["Alder", "Birch", "Cedar", "Elm", "Fir"]
     field = advised(partial(read, wide.set_axis(names, axis=1).to_csv()), "well_names=headers", "units.gas=m3")
     assert_rates(field, names=names)
+
+
+RAMP = 100 * 1.2 ** np.arange(24)[:, None]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"Gas (m3)": volumes(RAMP)},
+        {"Monthly Gas (m3)": 30 * RAMP},
+        {"Gas (m3)": 30 * RAMP, "Water (m3)": 1e5 / RAMP},
+    ],
+)
+def test_a_ramp_that_the_file_shows_to_be_one_is_read(read, columns):
+    assert_rates(read(monthly(**columns)[:24]), next(iter(columns.values())) / DAYS[:, None], names=["A-1"])
+
+
+def test_one_wells_and_a_short_running_total_are_still_asked_about(read):
+    frame = monthly(**{"Gas (m3)": volumes().cumsum(axis=0)})
+    assert_rates(advised(partial(read, frame[:24]), "basis.gas=cumulative"), RATES[:, :1], names=["A-1"])
+    short = frame[frame.index % 24 < 5].rename(columns={"Gas (m3)": "Total Gas (m3)"})
+    assert_rates(advised(partial(read, short), "columns.gas=Total Gas", "basis.gas=cumulative"), RATES[:5])
+
+
+def test_water_in_megalitres(read):
+    assert_rates(read(monthly(**{"Gas (m3)": volumes(), "Water (ML)": volumes() / 1e5})), water=RATES / 100)
+    assert_rates(read("Tenure ML 1234\n" + monthly(Gas=volumes()).to_csv(index=False)))

@@ -82,3 +82,8 @@ def test_days_are_summed_to_months_on_request(read):
 def test_overlapping_exports_count_once(read):
     frame = pd.concat([clean(), clean()[10:50]])
     assert_rates(read(frame.assign(id=range(len(frame)))))
+
+
+def test_a_row_filed_later_replaces_the_earlier(read):
+    first = clean().assign(**{"Date Received": "2024-02-15", "gas (m3)": 7e4})
+    assert_rates(read(pd.concat([clean().assign(**{"Date Received": "2024-03-20"}), first])))

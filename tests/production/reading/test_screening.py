@@ -1,5 +1,6 @@
 """Spikes, and where the records end."""
 
+import json
 from functools import partial
 
 import numpy as np
@@ -8,6 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cbm.production.field import Field
+from cbm.production.outlook import reserves
 from cbm.production.reading import check, read_field
 from cbm.tables import write_csv
 from tests.production.reading.records import (
@@ -214,3 +217,68 @@ def test_real_last_months_stand(shared, name, cuts):
     for cut in np.sort(frame["date"].unique())[-cuts:]:
         known = frame[frame["date"] <= cut]
         assert produced(read_field(known)).sum() == pytest.approx(known["gas (Mcf)"].sum() * MCF, rel=1e-7)
+
+
+def test_a_scaled_month_ties_to_the_file_wherever_the_field_goes(read, tmp_path):
+    days = np.r_[DAYS[:-1], 10][:, None]
+    field = read(monthly(**{"gas (m3)": RATES * days, "days on": days}))
+    for name, table in check(field).tables.items():
+        write_csv(table, tmp_path / name)
+    field.save(tmp_path)
+    for same in (field, field.until(23), field.select(WELLS), read_field(tmp_path), Field.load(tmp_path)):
+        on_record, estimated = reserves.produced(same)
+        np.testing.assert_allclose(on_record, (RATES * days).sum(axis=0), rtol=1e-6)
+        np.testing.assert_allclose(estimated, 21 * RATES[-1], rtol=1e-6)
+        assert same.digest() == field.digest()
+    assert not reserves.produced(field.until(22))[1].any()
+    described = json.loads((tmp_path / "field.json").read_text())
+    del described["last_reported"]
+    (tmp_path / "field.json").write_text(json.dumps(described))
+    assert Field.load(tmp_path).last_reported == 1
+
+
+@pytest.mark.parametrize(("months", "with_days"), [(2, True), (4, False)])
+def test_a_young_fields_partial_month_is_scaled(read, months, with_days):
+    days = np.where(np.arange(24) == months - 1, 10, DAYS)[:, None]
+    frame = monthly(**{"gas (m3)": RATES * days}, **({"days on": days} if with_days else {}))
+    np.testing.assert_allclose(read(frame[frame.index % 24 < months]).channel("gas"), RATES[:months], rtol=0.05)
+
+
+def test_a_steady_lone_wells_last_drop_is_set_aside(read):
+    rates = RATES * np.r_[np.ones(23), 0.3][:, None]
+    assert_rates(read(of_rates(rates)[:24]), RATES[:23, :1], names=["A-1"])
+    rates[18] *= 0.4  # it has dropped so before
+    assert_rates(read(of_rates(rates)[:24]), rates[:, :1], names=["A-1"])
+
+
+@pytest.mark.parametrize(
+    ("records", "beside", "kept"),
+    [
+        ([90, 80, 70_000, 60], [], [90, 80, 60]),
+        ([90, 8_000, 70], [50_000] * 3, [90, 70]),
+        ([90, 80, 7_000], [100] * 3, [90, 80]),
+        ([2, 3, 700], [900] * 3, [2, 3, 700]),
+        ([700, 3, 0], [900] * 3, [700, 3, 0]),
+        ([900, 800, 30, 25, 22, 20, 1_500, 18, 16], [], [900, 800, 30, 25, 22, 20, 18, 16]),
+    ],
+)
+def test_spikes_in_a_short_or_steep_life(read, records, beside, kept):
+    wells = [
+        pd.DataFrame({"well": well, "day": range(len(gas)), "gas": gas})
+        for well, gas in (("A", records), ("B", beside))
+    ]
+    gas = read(pd.concat(wells)).channel("gas")[:, 0]
+    assert list(gas[~np.isnan(gas)]) == kept
+
+
+def test_one_wells_change_of_unit_is_refused(read):
+    rates = RATES.copy()
+    rates[15:, 1] *= 1000
+    assert_rates(advised(partial(read, of_rates(rates)), "as_recorded=true"), rates)
+
+
+@pytest.mark.parametrize("names", [("North", "South"), ("Pad 1", "Pad 2")])
+def test_subtotals_by_group_are_no_wells(read, names):
+    groups = zip(names, (volumes()[:, :2], volumes()[:, 2:]), strict=True)
+    sums = [clean()[:24].assign(well=name, **{"gas (m3)": gas.sum(axis=1)}) for name, gas in groups]
+    assert_rates(read(pd.concat([clean(), *sums])))

@@ -30,7 +30,7 @@ def test_a_hidden_sheet_is_read_only_by_name(tmp_path):
 
 
 def test_sheets_that_disagree_are_refused(tmp_path):
-    path = write(tmp_path / "p.xlsx", Actual=clean(), Budget=monthly(**{"gas (m3)": 2 * volumes()}))
+    path = write(tmp_path / "p.xlsx", Actual=clean(), Old=monthly(**{"gas (m3)": 2 * volumes()}))
     assert_rates(advised(partial(read_field, path), "sheet=Actual"))
 
 
@@ -110,3 +110,50 @@ def test_rows_that_are_simply_days(read):
     assert field.label(0) == "day 1"
     wide = pd.DataFrame(RATES, columns=WELLS)
     np.testing.assert_allclose(advised(partial(read, wide), "columns.time=rows", "units.gas=m3").channel("gas"), RATES)
+
+
+def test_a_sheet_named_for_a_forecast_is_no_history(tmp_path):
+    ahead = clean()[::24].assign(month="2024-01")
+    path = write(tmp_path / "p.xlsx", **{"Forecast 2024": ahead}, Actuals=clean())
+    assert_rates(field := read_field(path))
+    assert noted(field, "named for a forecast") and noted(field, "Read from", "Actuals")
+    assert len(read_field(path, as_recorded=True)) == 25
+
+
+def test_a_sheet_a_channel(tmp_path):
+    def wide(values):
+        return pd.DataFrame(values, MONTHS.rename("Month"), WELLS).reset_index()
+
+    sheets = {"Water (m3)": wide(volumes() / 50), "Gas (e3m3)": wide(volumes() / 1e3), "BHP (kPa)": wide(RATES)}
+    assert_rates(field := read_field(write(tmp_path / "p.xlsx", **sheets)), water=RATES / 50)
+    np.testing.assert_allclose(field.channel("bhp"), RATES / 1e3, rtol=1e-5)
+
+
+def test_each_sheet_may_end_in_a_remark(tmp_path):
+    remark = pd.DataFrame({"month": ["制表：张三"]})
+    sheets = {well: pd.concat([rows.drop(columns="well"), remark]) for well, rows in clean().groupby("well")}
+    assert_rates(read_field(write(tmp_path / "p.xlsx", **sheets)))
+
+
+def test_a_years_subtotal_is_no_month(read):
+    frame = clean()[:24].drop(columns="well")
+    subtotal = pd.DataFrame({"month": ["2022 Total"], "gas (m3)": volumes()[:12, 0].sum()})
+    assert_rates(read(pd.concat([frame[:12], subtotal, frame[12:]])), RATES[:, :1], names=["p"])
+
+
+def test_october_as_a_decimal(read):
+    assert_rates(read(clean().assign(month=np.tile(MONTHS.strftime("%Y.%m").astype(float), 5))))
+
+
+@pytest.mark.parametrize("header", ["Monthly Production Date", "First of Month", "Prod_period", "Period Start Date"])
+def test_days_beside_any_date_are_the_time_on(read, header):
+    frame = clean().assign(Days=np.tile(MONTHS.days_in_month, 5)).rename(columns={"month": header})
+    assert_rates(field := read(frame))
+    assert (field.channel("uptime") == 1).all()
+
+
+def test_the_month_of_production_outranks_the_date_of_its_report(read):
+    reported = np.tile(MONTHS + pd.DateOffset(months=2, days=14), 5)
+    assert_rates(read(clean().rename(columns={"month": "Production Month"}).assign(**{"Report Date": reported})))
+    days = pd.DataFrame({"Production Month": "2022-01", "Report Date": pd.date_range("2022-01-01", periods=20)})
+    assert len(advised(partial(read, days.assign(gas=range(40, 20, -1))), "columns.time=Report Date")) == 20
