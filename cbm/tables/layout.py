@@ -176,7 +176,7 @@ def not_data(cells: pd.DataFrame, keys: list[int], time: int | None, sheets: np.
                 found &= ~cells[time].iloc[undated].str.contains(r"\d")
             total[undated] |= found.to_numpy()
     if cells.shape[1] > 1 and len(text) == cells.shape[1]:
-        for last in np.flatnonzero(np.diff(sheets, append=-1)):
+        for last in np.flatnonzero(np.diff(sheets, append=-1)).tolist():
             for at in range(last, max(last - HEAD_ROWS, -1), -1):
                 if not (total[at] or _is_remark(cells.iloc[at].tolist(), time)):
                     break
