@@ -70,6 +70,9 @@ def rising(low: float, high: float) -> pydantic.WrapValidator:
     return wanted(f"[lowest, highest], from {low:g} to {high:g}", lambda pair: low <= pair[0] <= pair[1] <= high)
 
 
+_CLASSES = {"Sequence": "a list", "ByStep": "given for each kind of step, as {day: 30, month: 2}"}
+
+
 class Settings:
     """The base of all that a config builds. A dataclass's fields are checked when it is made."""
 
@@ -133,7 +136,7 @@ def _wanted(problem: Any) -> str:
         spelt = {key: f"{value:.10g}" if isinstance(value, float) else value for key, value in context.items()}
         return words.format(**spelt).replace("'", "")
     if name := context.get("class") or context.get("class_name"):
-        return "a list" if name == "Sequence" else f"a {name}"
+        return _CLASSES.get(name.partition("[")[0], f"a {name}")
     return f"valid ({problem['msg']})"
 
 

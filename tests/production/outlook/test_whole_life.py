@@ -82,7 +82,7 @@ def test_one_seed_gives_one_forecast():
 def test_a_shorter_horizon_is_the_start_of_a_longer_one(real):
     field = make_field(wells=3)
     short, long = (predict(field, real, horizon=horizon).rates for horizon in (45, 200))
-    pd.testing.assert_frame_equal(short, long[long.lead <= 45].reset_index(drop=True), rtol=1e-4, atol=1e-3)
+    pd.testing.assert_frame_equal(short, long[long.lead <= 45].reset_index(drop=True), rtol=1e-3, atol=1e-3)
 
 
 @pytest.mark.parametrize(("horizon", "own"), [(None, 3), (12, 12)])

@@ -21,7 +21,8 @@ def test_moved_paths_have_the_given_cases_and_keep_their_order(seed, stopped):
     samples = np.where(rng.random((2, 200)) < stopped, 0, rng.lognormal(6, 1, (2, 200))).astype(np.float32)
     wanted = Cases(*np.sort(rng.uniform(100, 900, (3, 2)), axis=0).astype(np.float32))
     after = moved(samples, wanted)
-    np.testing.assert_allclose(cases_of(after), wanted, rtol=0.2 if stopped else 0.05)
+    for case, share in zip(wanted, (0.1, 0.5, 0.9), strict=True):
+        np.testing.assert_allclose((after < case[:, None]).mean(axis=1), share, atol=0.011)
     in_order = np.take_along_axis(after, samples.argsort(axis=-1, kind="stable"), axis=-1)
     assert (after >= 0).all() and (np.diff(in_order) >= -1e-3 * in_order[:, 1:]).all()
 
