@@ -197,7 +197,7 @@ def _production_from_1(fitted: dict[str, Any], model: str, files: Files) -> dict
 def _forecaster_from_1(files: Files, step: str) -> Files:
     ranges = io.BytesIO()
     by_step = {name: values for name, values in _arrays(files["ranges.npz"]).items() if name != "multiples"}
-    np.savez(ranges, **by_step, spans=_RANGES_1["spans"][step], recalibration=[1, 0, 1])  # type: ignore[index, arg-type]
+    np.savez(ranges, **by_step, spans=_RANGES_1["spans"][step], recalibration=[1, 0, 1], limits=[0, 0])  # type: ignore[index, arg-type]
     upgraded = {path: content for path, content in files.items() if not path.startswith("field/")}
     upgraded["ranges.npz"] = ranges.getvalue()
     for path in [path for path in files if path.endswith("/targets.txt")]:

@@ -42,6 +42,8 @@ tail:  # the life model, which gives the long tail and the sample paths (docs/li
 ranges:  # of single steps within the trained horizon
   spans: {day: [7, 30, 365], month: [3, 6, 24]}  # over which a well's unsteadiness is measured
   other_side: 0.25  # each side takes this share of the other's width, since errors fall to one side partly by chance
+  least_low: 0.1  # a running well's P90 is this share of its P50 where the width would take it to zero, or less if wider
+  most_high: 3.0  # P10 is at most this many times the well's recent best rate, or its P50
   recalibrate_every: {day: 30, month: 3}  # steps between the earlier origins whose errors set the width at an origin
   recalibrate_from: 4  # how many of them; 0: keep the width that validation gave
   validation_counts_as: 10.0  # forecasts, against those errors

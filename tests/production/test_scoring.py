@@ -84,3 +84,11 @@ def test_a_field_that_never_changes_has_finite_ranges():
         1
     ].rows
     np.testing.assert_allclose(table[["p90", "p10"]], table[["actual", "actual"]])
+
+
+def test_a_very_wide_range_reaches_neither_zero_nor_many_times_the_best_rate():
+    field = gas_field(100 + 10 * np.sin(np.arange(120.0))[:, None])
+    ranges = lifecycle.train(replace(TASK, horizon=5), field, Persistence(), TimeSplit())[0].ranges
+    steadiness = ranges.steadiness(field, field.names, ["gas"])
+    p90, p10 = replace(ranges, mix=1000 * ranges.mix).bounds(np.full((1, 5, 1), 100.0), steadiness)
+    assert (p90 > 0).all() and p10 == pytest.approx(330, rel=0.001)

@@ -9,16 +9,17 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
+import pydantic
 from scipy import optimize
 
 from cbm.learning.metrics import pinball
 from cbm.production.backtest import Backtest
 from cbm.production.field import Field
 from cbm.production.leads import interpolation, knots, pools
-from cbm.production.stack.steadiness import LAST, LEVEL, steadiness_of
+from cbm.production.stack.steadiness import BELOW_BEST, LAST, LEVEL, steadiness_of
 from cbm.production.step import ByStep
 from cbm.settings import Chance, Count, Positive, Settings, Whole
 
@@ -36,6 +37,8 @@ class Calibration(Settings):
 
     spans: ByStep[tuple[Count, Count, Count]] = ByStep(day=(7, 30, 365), month=(3, 6, 24))
     other_side: Chance = 0.25
+    least_low: Chance = 0.1
+    most_high: Annotated[float, pydantic.Field(ge=1)] = 3.0
     recalibrate_every: ByStep[Count] = ByStep(day=30, month=3)
     recalibrate_from: Whole = 4
     validation_counts_as: Positive = 10.0
@@ -63,7 +66,8 @@ class Calibration(Settings):
                 mix[:, knot, target] = self._shared(below, above)
         step = run.holdout.field.step
         recalibration = [self.recalibrate_every[step], self.recalibrate_from, self.validation_counts_as]
-        return Ranges(leads, mix, floor, np.array(self.spans[step]), np.array(recalibration))
+        limits = [self.least_low, self.most_high]
+        return Ranges(leads, mix, floor, *map(np.array, (self.spans[step], recalibration, limits)))
 
     def _shared(self, below: Any, above: Any) -> np.ndarray:
         own = 1 - self.other_side
@@ -82,6 +86,8 @@ class Ranges:
     """Over which a well's steadiness is measured."""
     recalibration: np.ndarray
     """The steps between earlier origins, their number, and how many forecasts the validation counts as."""
+    limits: np.ndarray
+    """`Calibration.least_low` and `most_high`. They are 0 where there are none."""
 
     def of_targets(self, kept: list[int]) -> Self:
         return replace(self, mix=self.mix[:, :, kept], floor=self.floor[kept])
@@ -100,7 +106,14 @@ class Ranges:
     def bounds(self, forecast: np.ndarray, steadiness: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """P90 and P10 of each step's rate."""
         below, above = self.widths(forecast, steadiness)
-        return np.maximum(forecast - below, 0), forecast + above
+        p90, p10, (least_low, most_high) = np.maximum(forecast - below, 0), forecast + above, self.limits.tolist()
+        # Widths add, but rates multiply: a width past the forecast says "far lower", and not "nothing".
+        far_lower = least_low * forecast * np.minimum(forecast / np.maximum(below, 1e-9), 1)
+        last, level, below_best = (steadiness[..., None, :, measure] for measure in (LAST, LEVEL, BELOW_BEST))
+        best = np.maximum(np.maximum(last + below_best, level), np.maximum(forecast, self.floor))
+        if most_high:
+            p10 = np.minimum(p10, most_high * best)
+        return np.where(last > 0, np.maximum(p90, far_lower), p90), p10
 
     def save(self, folder: Path) -> None:
         np.savez(folder / "ranges.npz", **vars(self))

@@ -8,7 +8,7 @@ from cbm.production import rolling
 from cbm.production.field import Field
 
 MEASURES = ("last", "level", "short_change", "medium_change", "swing", "below_best")
-LAST, LEVEL = MEASURES.index("last"), MEASURES.index("level")
+LAST, LEVEL, BELOW_BEST = map(MEASURES.index, ("last", "level", "below_best"))
 
 
 def steadiness_of(history: Field, wells: Sequence[str], targets: Sequence[str], spans: Sequence[int]) -> np.ndarray:
