@@ -59,7 +59,7 @@ neighbours:  # what the other wells say of a new or young one (docs/decisions.md
   months: 36  # of a well's life, over which its size is measured
   most: 16  # wells within two edges of the graph that are read
   floor: 0.5  # of the typical well's size, added before logarithms are taken, so that a dry hole is no outlier
-  widening: 1.25  # of the spread that past wells showed, since the next ones are not drilled among them
+  widening: 1.35  # of the spread that past wells showed, since the next ones are not drilled among them
   lean: true  # young wells lean on the same estimate; false: on their own records and the field's alone
   half_taken: 1.0  # a new well has half its gas from others once the type well's pace would recover this; null: none
 

@@ -26,7 +26,7 @@ class Neighbours(Settings):
     months: Count = 36
     most: Count = 16
     floor: Positive = 0.5
-    widening: NotNegative = 1.25
+    widening: NotNegative = 1.35
     lean: bool = True
     half_taken: Positive | None = 1.0
 

@@ -47,21 +47,21 @@ def condense(rates: np.ndarray, bhp: np.ndarray, flowing: np.ndarray, step: floa
     lengths, counts = np.diff(starts, append=count), np.add.reduceat(np.isfinite(records), starts)
     means = np.add.reduceat(np.nan_to_num(records), starts) / np.where(counts > 0, counts, np.nan)
     means[counts[:, 2] < lengths / 2] = np.nan
-    for column, values in enumerate(records[_restart(records[:, 0], recent) :].T):
+    for column, values in enumerate(records[_restart(records[:, 0], flowing[:count], recent) :].T):
         if len(values := values[np.isfinite(values)]):
             means[-1, column] = np.median(values[-recent:])
     return History(lengths * step, np.clip(means[:, 2], 0.02, 0.9 * HIGHEST_PRESSURE), means[:, :2])
 
 
-def _restart(gas: np.ndarray, recent: int) -> int:
-    """The first step of the present run, where the well has just come back from a trickle or at a higher rate."""
-    steps = np.flatnonzero(np.isfinite(gas))
-    last, earlier = steps[-recent:], steps[:-recent]
-    if len(earlier) and gas[last[-1]] <= 1.5 * gas[earlier].max():  # above that, it is more likely a spike
-        before = last[gas[last] < gas[last[-1]] / 3]
-        if len(before) > len(last) / 2:
-            return int(before[-1]) + 1
-    return 0
+def _restart(gas: np.ndarray, flowing: np.ndarray, recent: int) -> int:
+    """The first step of the present run, if the well has just come back at more than its last steps' median; else 0."""
+    measured = gas[np.isfinite(gas)]
+    if len(measured) <= recent or not np.median(measured[-recent:]) < measured[-1] <= 1.5 * measured[:-recent].max():
+        return 0  # above that, it is more likely a spike
+    stopped = ~flowing | (gas < measured[-1] / 3)
+    first = len(gas) - int(stopped[::-1].argmax())
+    lasted = first >= recent and stopped[first - recent : first].all()
+    return first if lasted and len(gas) - first < recent else 0
 
 
 def match(history: History, template: RadialWell, infill: bool = False) -> RadialWell:

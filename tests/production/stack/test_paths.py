@@ -30,10 +30,10 @@ def test_moved_paths_have_the_given_cases_and_keep_their_order(seed, stopped):
 @given(st.integers(1, 200), st.integers(0, 999))
 def test_volumes_are_the_sums_of_each_paths_days(horizon, seed):
     rng, months = np.random.default_rng(seed), Months.covering(Step.DAY, horizon)
-    monthly, shape, added = rng.random((2, len(months), 1, 5)), rng.random((2, horizon, 1)), rng.random((2, horizon, 1))
-    paths = Paths(np.arange(2), months, monthly, shape, added)
+    monthly, shape = rng.random((2, len(months), 1, 5)), rng.random((2, horizon, 1))
+    paths = Paths(np.arange(2), months, monthly, shape)
     month = (np.arange(horizon) // (365.25 / 12)).astype(int)
-    daily = monthly[:, month] * shape[..., None] + added[..., None]
+    daily = monthly[:, month] * shape[..., None]
     firsts = np.union1d(0, rng.integers(0, horizon, 3))
     np.testing.assert_allclose(paths.volumes(firsts, np.ones((horizon, 1))), np.add.reduceat(daily, firsts, 1), 1e-5)
     np.testing.assert_allclose(paths.mean, daily.mean(axis=-1))
