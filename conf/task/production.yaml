@@ -51,7 +51,7 @@ ranges:  # of single steps within the trained horizon
 plans:  # how wells answer a planned pressure (docs/decisions.md)
   adapt: true  # fit the response to the field's own validation forecasts; false: the prior as it is
   long_term: simulator  # for coal wells whose history match fits; response: the fitted response for every well
-  hand_over: 180.0  # days after which the simulator has most of the say
+  hand_over: 120.0  # days after which the simulator has most of the say in the rate
   simulator_factor: 1.06  # on its response, which fell short by that much on simulated basins
   matched_spread: 0.2  # standard deviation of the logarithm of the response, where the simulator gives it
   fitted_spread: 0.5  # and where it does not

@@ -65,10 +65,14 @@ class Experience:
         size = np.nansum(gas, axis=0) / np.maximum(expected, 1e-9)
         return np.log(size + self.settings.floor), expected / max(curve.sum(), 1e-9)
 
-    @cached_property
-    def kriging(self) -> Kriging:
+    def kriging(self, attributes: np.ndarray) -> Kriging:
+        """For sites that have these attributes, a mask. Neighbours count for more where the rock is not known."""
         values, seen = (each[self.known] for each in self.sizes(0, self.months))
-        return Kriging.fit(self.sites.of(self.known), values, SHORT_HISTORY * (1 / seen - 1))
+        return Kriging.fit(self.sites.of(self.known).with_only(attributes), values, SHORT_HISTORY * (1 / seen - 1))
+
+    def promised(self) -> np.ndarray:
+        """[well]: the logarithm of the size that the other wells lead one to expect of each."""
+        return self.kriging(np.ones(self.sites.attributes.shape[1], bool)).at(self.sites)[0]
 
     @cached_property
     def sites(self) -> Sites:
@@ -81,6 +85,21 @@ class Experience:
 
         `together` wells are put into the graph at a time: more is faster, and lets them stand in each other's way.
         """
+        sites, chances = self._new_sites(wells, together), (np.arange(count) + 0.5) / count
+        logs, given = np.zeros((len(wells), count)), ~np.isnan(sites.attributes)
+        for attributes in np.unique(given, axis=0):
+            rows, kriging = (given == attributes).all(axis=1), self.kriging(attributes)
+            middle, spread = kriging.at(sites.of(rows).with_only(attributes))
+            logs[rows] = middle[:, None] + np.outer(
+                self.settings.widening * spread, _quantiles(kriging.errors, chances)
+            )
+        past = self.sizes(0, self.months)[0][self.known]
+        unknown = ~given.any(axis=1) & (sites.neighbours < 0).all(axis=1)
+        logs[unknown] = past.mean() + past.std() * _quantiles((past - past.mean()) / (past.std() + 1e-9), chances)
+        # No well is counted on to be more than twice the best so far.
+        return np.maximum(np.exp(np.minimum(logs, past.max() + np.log(2))) - self.settings.floor, 0)
+
+    def _new_sites(self, wells: pd.DataFrame, together: int) -> Sites:
         old, batches = self.field.wells, int(np.ceil(len(wells) / together))
         near = np.zeros((len(wells), self.settings.most), int)
         for batch in range(batches):
@@ -88,17 +107,7 @@ class Experience:
             rows = np.arange(len(old), len(both))
             near[batch::batches] = linked(self.graph, both, rows, self.known, self.settings.most)
         attributes = self._attributes(wells, near, np.full(len(wells), len(self.field)))
-        middle, spread = self.kriging.at(Sites(places_of(wells), self._scores(attributes), near))
-
-        chances = (np.arange(count) + 0.5) / count
-        logs = middle[:, None] + self.settings.widening * spread[:, None] * _quantiles(self.kriging.errors, chances)
-        values = self.kriging.values
-        nothing_given = wells.reindex(columns=old.columns).drop(columns="label", errors="ignore").isna().all(axis=1)
-        logs[nothing_given] = values.mean() + values.std() * _quantiles(
-            (values - values.mean()) / (values.std() + 1e-9), chances
-        )
-        # No well is counted on to be more than twice the best so far.
-        return np.maximum(np.exp(np.minimum(logs, values.max() + np.log(2))) - self.settings.floor, 0)
+        return Sites(places_of(wells), self._scores(attributes), near)
 
     def _attributes(self, wells: pd.DataFrame, near: np.ndarray, starts: np.ndarray) -> np.ndarray:
         """[well, attribute]: the table's numbers and zones, and the neighbours' gas by the well's start."""

@@ -1,6 +1,6 @@
 """Kriging over a graph's neighbours, with a ridge regression on attributes, tuned by leaving each well out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple, Self
 
@@ -42,6 +42,9 @@ class Sites(NamedTuple):
     def of(self, rows: np.ndarray) -> "Sites":
         return Sites(*(values[rows] for values in self))
 
+    def with_only(self, attributes: np.ndarray) -> "Sites":
+        return self._replace(attributes=self.attributes[:, attributes])
+
 
 def places_of(wells: pd.DataFrame) -> np.ndarray:
     return wells.reindex(columns=["x", "y"]).to_numpy(float)
@@ -72,8 +75,6 @@ class Kriging:
     shared: float = 0.0
     slopes: np.ndarray | None = None
     """The mean, and then one for each attribute."""
-    unexplained: np.ndarray | None = None
-    """[attribute]: the variance that a site adds by lacking it."""
     scale: float = 1.0
     errors: np.ndarray | None = None
     """Of the wells that were left out, each over its own spread."""
@@ -95,10 +96,9 @@ class Kriging:
 
     def at(self, sites: Sites) -> tuple[np.ndarray, np.ndarray]:
         """[site] twice: the expected value and its spread."""
-        assert self.slopes is not None and self.unexplained is not None
+        assert self.slopes is not None
         kriged, terms, variance = self._kriged(sites, *_distances(sites, self.known))
-        spread = np.sqrt(self.scale**2 * variance + np.isnan(sites.attributes) @ self.unexplained)
-        return kriged + terms @ self.slopes, spread
+        return kriged + terms @ self.slopes, self.scale * np.sqrt(variance)
 
     def _kriged(self, sites: Sites, to_site: np.ndarray, between: np.ndarray) -> tuple[np.ndarray, ...]:
         """The neighbours' weighted value, how the site's attributes differ from theirs, and the variance left."""
@@ -121,11 +121,7 @@ class Kriging:
         errors = (y - x @ slopes) / (1 - np.einsum("sa,ab,sb->s", x, inverse, x))
         scale = max(float(np.sqrt((errors**2).mean())), 1e-6)
         slopes[0] += mean
-        unexplained = (terms[:, 1:] ** 2).mean(axis=0) * slopes[1:] ** 2
-        fitted = type(self)(
-            self.known, self.values, self.noise, self.reach, self.shared, slopes, unexplained, scale, errors / scale
-        )
-        return np.log(scale) + np.log(spread).mean(), fitted
+        return np.log(scale) + np.log(spread).mean(), replace(self, slopes=slopes, scale=scale, errors=errors / scale)
 
 
 def _distances(sites: Sites, known: Sites) -> tuple[np.ndarray, np.ndarray]:

@@ -31,7 +31,7 @@ def leans_of(history: Field, past: Experience | None, gas_in_place: np.ndarray) 
     leans = np.zeros(len(history.names))
     if past is None:
         return leans
-    promise, ages = past.kriging.at(past.sites)[0], ages_of(past.field)
+    promise, ages = past.promised(), ages_of(past.field)
     for age in np.unique(ages[ages < OLDEST]):
         later, seen = past.sizes(age, age + AHEAD)
         older = past.known[seen[past.known] > 0.25]

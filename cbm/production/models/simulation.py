@@ -81,8 +81,8 @@ class Simulation(PerWell):
 
     def fitting_match(self, history: Field, well: int) -> tuple[RadialWell, History] | None:
         """The better of the well's matches in fresh and in drained coal, if a what-if can rest on it."""
-        if _not_coal(history, well):
-            return None
+        if _not_coal(history, well) or not (history.channel("gas")[:, well] > 0).any():
+            return None  # until first gas, the desorption pressure is a guess
         record = Record.of(history, well)
         found = [each for infill in (False, True) if (each := self._match(history, well, record, infill))]
         errors = [misfit(*each) for each in found]

@@ -48,7 +48,7 @@ def new_wells(undrilled: Undrilled, totals: pd.DataFrame, reserves: pd.DataFrame
     ).round(DECIMALS)
     table.insert(0, "start", times.strftime(field.step.date_format) if field.dated else times)
     text = f"New wells: {counted(len(names), 'well')} with {volume_text(gas.forecast.sum(), units)} of that gas."
-    if taken := table.eur_taken_from_neighbours.sum():
+    if (taken := table.eur_taken_from_neighbours.sum()) > 0.005 * eur.sum():
         text += f" Over their lives up to {taken / eur.sum():.0%} of theirs is taken from the drilled wells' reserves."
     return NewWells(table.rename_axis("well").reset_index().assign(unit=name), text, _notes(undrilled))
 

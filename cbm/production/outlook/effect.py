@@ -61,6 +61,11 @@ class Effect:
         return cls(by_well.join(_shown(about, units), on="well"), by_month, _shown(past, units), text, notes)
 
 
+def pressure_step(changes: pd.DataFrame) -> pd.Series:
+    """As a share; NaN from a gauge at zero."""
+    return changes.bhp_after / changes.bhp_before.where(changes.bhp_before > 1e-3) - 1
+
+
 def _compared(both: np.ndarray) -> np.ndarray:
     """From [(base, plan), ..., path] to [column, ...]."""
     return np.concatenate([both.mean(axis=-1), measures_of(both[1] - both[0])])
@@ -125,8 +130,7 @@ def _headline(gas: pd.Series, units: str) -> str:
 def _beside_past(about: pd.DataFrame, past: pd.DataFrame) -> str:
     """For falls or for rises, whichever the plan has more of."""
     planned, seen = (
-        each.assign(step=each.bhp_after / each.bhp_before - 1).dropna(subset=["step", "gas_change"])
-        for each in (about, past)
+        each.assign(step=pressure_step(each)).dropna(subset=["step", "gas_change"]) for each in (about, past)
     )
     planned = planned[(planned.step.abs() >= LEAST_CHANGE / 2) & (planned.basis != NO_RESPONSE)]
     if planned.empty:

@@ -22,7 +22,8 @@ def handed_over(near: np.ndarray, far: np.ndarray, days: np.ndarray, hand_over: 
 
     A mix of two totals that never fall with the pressure cannot do so either. `days` is [lead], and 0 when shut in.
     """
-    weight = np.exp(-((days.cumsum() / hand_over) ** 2))[:, None]
+    passed = np.maximum(days.cumsum() / hand_over, 1e-9)[:, None]
+    weight = np.tanh(passed) / passed  # so that the rate itself passes over, with no overshoot to catch up
     return np.diff(weight * near.cumsum(axis=0) + (1 - weight) * far.cumsum(axis=0), axis=0, prepend=0)
 
 

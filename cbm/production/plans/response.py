@@ -28,7 +28,7 @@ class Plans(Settings):
 
     adapt: bool = True
     long_term: Literal["simulator", "response"] = "simulator"
-    hand_over: Positive = 180.0
+    hand_over: Positive = 120.0
     simulator_factor: Positive = 1.06
     matched_spread: NotNegative = 0.2
     fitted_spread: NotNegative = 0.5

@@ -41,10 +41,10 @@ def test_one_store_gives_the_closed_form():
     assert found == pytest.approx(exact, rel=0.01)
 
 
-def test_the_simulator_has_the_say_on_the_total_and_the_response_on_the_first_days():
-    found = handed_over(np.full((900, 1), 10.0), np.full((900, 1), 4.0), np.ones(900), 180)
+def test_the_simulator_has_the_say_on_the_later_rate_and_the_response_on_the_first_days():
+    found = handed_over(np.full((900, 1), 10.0), np.full((900, 1), 4.0), np.ones(900), 120)
     assert found[:7] == pytest.approx(10, rel=0.01)
-    assert found.sum() == pytest.approx(4 * 900)
+    assert found[500:] == pytest.approx(4, rel=0.01) and (np.diff(found[:, 0]) <= 1e-9).all()
 
 
 def test_a_wells_own_elasticity_is_found_beneath_its_decline():
