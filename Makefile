@@ -1,10 +1,9 @@
 # Each target sets up .venv itself. Pass more settings to cbm with ARGS, as in: make run ARGS="horizon=30"
 PYTHON ?= python3
 BIN := .venv/bin
-EXPERIMENTS := components baselines well_count zone_transfer hyperparameters conventional
 OUT ?= outputs/paper
 
-.PHONY: run test lint paper install
+.PHONY: run test lint install paper paper-gcn paper-transfer paper-cgan paper-surrogate
 
 run: install
 	$(BIN)/cbm train $(ARGS)
@@ -18,11 +17,36 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The six experiments of the GCN-BiGRU paper. Run it again to take up where it stopped.
-paper: install
-	for name in $(EXPERIMENTS); do \
-		$(BIN)/cbm ablate experiment=$$name hydra/launcher=joblib output_dir=$(OUT)/$$name $(ARGS) || exit; \
-	done
+# The four papers. Run it again to take up where it stopped; with make -k, one that fails does not stop the others.
+# ARGS goes to the two papers on production, and TRIALS replaces each study's own number of trials.
+EXPERIMENTS := field_summary components baselines well_count zone_transfer hyperparameters conventional
+SEARCHES := imputer kernel_width
+TRANSFER := transfer small_sample
+HYDRATE := hydrate_basic_gas hydrate_basic_water hydrate_expanded_gas hydrate_expanded_water
+LAUNCHER ?= hydra/launcher=joblib
+ablate = for name in $(1); do $(BIN)/cbm ablate experiment=$$name $(LAUNCHER) output_dir=$(OUT)/$$name $(2) || exit; done
+tune = for name in $(1); do $(BIN)/cbm tune search=$$name $(TRIALS:%=trials=%) output_dir=$(OUT)/$$name $(call one_seed,$(2)) || exit; done
+one_seed = $(filter-out seeds=%,$(1))
+
+paper: paper-gcn paper-transfer paper-cgan paper-surrogate
+
+paper-gcn: install
+	$(call ablate,$(EXPERIMENTS),$(ARGS))
+	$(call tune,$(SEARCHES),$(ARGS))
+
+paper-transfer: install
+	$(call ablate,$(TRANSFER),$(ARGS))
+
+# A single run cannot tell whether it is stale, so the last two are made anew each time.
+paper-cgan: install
+	$(call ablate,gas_content,$(CGAN_ARGS))
+	rm -rf "$(OUT)/cgan_run" "$(OUT)/cgan_map"
+	$(BIN)/cbm train task=gas_content output_dir=$(OUT)/cgan_run $(call one_seed,$(CGAN_ARGS))
+	$(BIN)/cbm predict run=$(OUT)/cgan_run output_dir=$(OUT)/cgan_map
+
+paper-surrogate: install
+	$(call ablate,surrogate_data,$(SURROGATE_ARGS))
+	$(call tune,$(HYDRATE),$(SURROGATE_ARGS))
 
 install: .venv/installed
 

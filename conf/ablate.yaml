@@ -14,6 +14,6 @@ experiment:
   baseline: null  # the trivial baseline that every run scores beside itself, such as persistence
   seeds: [0, 1, 2]
   folds: null  # repeat every arm on this many folds over wells
-  columns: [mae, rmse, r2]  # metrics shown in results.md
-  tables: []  # dotted paths of functions from the fits to a further section of results.md
+  columns: [mae, rmse, r2]  # metrics shown in the table of arms
+  tables: []  # dotted paths of functions from the fits to a further table
   figures: {}  # file name: the dotted path of a function from the fits to a figure

@@ -70,3 +70,9 @@ def small(tmp_path_factory):
 def no_report(monkeypatch):
     """Drawing takes most of a small run's time."""
     monkeypatch.setattr("cbm.report.html.sections_of", lambda result: [])
+
+
+@pytest.fixture
+def no_figures(monkeypatch):
+    """The same for an experiment."""
+    monkeypatch.setattr("cbm.runs.publishing._draw", lambda *_: {})

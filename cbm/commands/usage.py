@@ -21,6 +21,8 @@ def usage(verb: str, purpose: str, example: str) -> str:
     lines += [f"{group}: {', '.join(options(group))}" for group in GROUPS[verb]]
     if verb in ("ablate", "tune"):
         lines += ["", _keys(f"{verb}.yaml")]
+        if verb == "ablate":
+            lines.append(_keys("compare.yaml"))
     elif verb == "predict":
         lines += [f"\ntask={task}\n{_keys(f'request/{task}.yaml')}" for task in options("request")]
     elif verb != "ui":

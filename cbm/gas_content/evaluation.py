@@ -42,7 +42,7 @@ def assess(rows: pd.DataFrame, fitted: Fitted, kind: str) -> CoreScores:
     """`kind` says what the wells are: blind or validation."""
     rows = fitted.with_range(rows)
     ours, trivial = metrics(rows, fitted.target), metrics(rows, fitted.target, "baseline")
-    wells = by_well(rows).assign(baseline_mae=by_well(rows, "baseline")["mae"])
+    wells = by_well(rows).join(by_well(rows, "baseline")[["mae", "rmse"]].add_prefix("baseline_"))
     gain, low, high = mean_interval(wells["baseline_mae"] - wells["mae"], wells["n"])
     error = f"{ours['mae']:.3g} {fitted.unit}".rstrip()
     verdict = (

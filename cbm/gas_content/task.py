@@ -13,17 +13,19 @@ from cbm.errors import Unsuitable, UserError
 from cbm.gas_content import evaluation, prediction
 from cbm.gas_content.fitted import Fitted, Member, fingerprints, samples
 from cbm.gas_content.inputs import Inputs
-from cbm.gas_content.logs import Logs, some
+from cbm.gas_content.logs import GAS_CONTENT, Logs, some
 from cbm.gas_content.models.regressor import Regressor
 from cbm.gas_content.reading.dataset import check, read_logs
 from cbm.gas_content.request import Request
 from cbm.gas_content.results import CoreScores
+from cbm.gas_content.rivals import add_best_rival
 from cbm.gas_content.splits import Fold, blind_wells, folds
 from cbm.learning.splits import Split
 from cbm.settings import Count, Positive, Whole
 from cbm.task import Result, Task, Training
 
 MAX_WINDOW = 101
+SHOWN_TRAINING_WELLS = 6
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class GasContent(Task):
 
     name = "gas_content"
     contract = Regressor
+    fixed = ("attributes", "window", "spacing")
 
     attributes: str | Sequence[str] = "all"
     window: Count = 5
@@ -55,6 +58,9 @@ class GasContent(Task):
             scores.selection = self._selection(data, first.fold, first.inputs) if curve is None else curve
             every = self._inputs(data, first.fold, self.attributes)
             scores.correlations, scores.attributes = _correlations(data, first.fold, every)
+            scores.training_fit = _training_fit(data, fitted)
+            scores.coal = _coal(data, fitted, [*scores.training_fit["well"], *scores.by_well["well"]])
+            add_best_rival(scores, data, fitted, self.seed, self.max_steps)
             which = "Inputs of the first fold" if len(fitted.members) > 1 else "Inputs"
             scores.notes.append(f"{which}: {', '.join(first.inputs.attributes)}.")
 
@@ -142,6 +148,25 @@ def _correlations(data: Logs, fold: Fold, inputs: Inputs) -> tuple[pd.DataFrame,
     table = pd.DataFrame({method: values.corr(method)["actual"] for method in ("pearson", "spearman")}).drop("actual")
     table = table.sort_values("pearson", key=abs, ascending=False).rename_axis("attribute").reset_index()
     return table, values
+
+
+def _training_fit(data: Logs, fitted: Fitted) -> pd.DataFrame:
+    """The first fold's model on those of its own training wells that have most samples."""
+    first = fitted.members[0]
+    counts = data.cores_of(first.fold.train).groupby("well").size()
+    cores = data.cores_of(list(counts.nlargest(SHOWN_TRAINING_WELLS).index))
+    return fitted.with_range(cores.assign(predicted=first.predict(data.curves, cores).clip(fitted.lowest)))
+
+
+def _coal(data: Logs, fitted: Fitted, wells: list[str]) -> pd.DataFrame | None:
+    """`well, top, base` of each bed, where a density log runs between the cores."""
+    if fitted.target != GAS_CONTENT or fitted.scattered or "density" not in data.curves:
+        return None
+    log = data.curves[data.curves["well"].isin(wells)].dropna(subset="density")
+    coal = log["density"] < Request.coal_density
+    bed = (coal != coal.shift()).cumsum()
+    beds = log[coal].groupby(["well", bed[coal]])["depth"].agg(top="min", base="max")
+    return beds.reset_index("well").reset_index(drop=True)
 
 
 def _with_cautions(scores: CoreScores, data: Logs, fitted: Fitted) -> CoreScores:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -16,6 +17,18 @@ class Fit:
     seed: int
     metrics: dict[str, float]
     folder: Path
+    unit: str = ""
+    """Of its errors, such as m³/d."""
+    data: Any = None
+    """What its dataset's reader gave, such as a `Field`."""
+
+    @property
+    def converged(self) -> bool:
+        return not self.metrics.get("out_of_budget")
+
+    def label(self, quantity: str) -> str:
+        """For an axis of errors."""
+        return f"{quantity}, {self.unit}" if self.unit else quantity
 
     def table(self, name: str) -> pd.DataFrame | None:
         """One of the run's result tables, by file name. Like the properties, it is None where the run has none."""
@@ -59,5 +72,5 @@ class Fit:
         return None if timing is None else float(timing.seconds_per_forecast.iloc[0])
 
     def errors_by(self, unit: str) -> pd.DataFrame | None:
-        """`unit`, `n` and `mae`, with a row for each well or case. `unit` is the task's."""
+        """`unit`, `n`, `mae` and `rmse`, with a row for each well or case. `unit` is the task's."""
         return self.table(f"by_{unit}.csv")

@@ -20,13 +20,17 @@ _TEMPLATES.filters |= {"formatted": formatted, "text_columns": text_columns}
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
 
 
-def save_figures(figures: dict[str, Figure], folder: Path, simulated: bool) -> dict[str, Path]:
+def save_figures(figures: dict[str, Figure], folder: Path, simulated: bool, pdf: bool = False) -> dict[str, Path]:
+    """Returns the paths of the PNG files."""
     paths = {name: folder / "figures" / f"{name}.png" for name in figures}
     for name, figure in figures.items():
         if simulated:
             figure.supxlabel("Simulated data", x=0.99, ha="right", fontsize=8, color="grey")
         paths[name].parent.mkdir(exist_ok=True)
         figure.savefig(paths[name], dpi=110)
+        if pdf:
+            figure.set_layout_engine("none")  # it is laid out already
+            figure.savefig(paths[name].with_suffix(".pdf"), dpi=300, metadata={"CreationDate": None})
     return paths
 
 

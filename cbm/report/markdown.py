@@ -1,25 +1,25 @@
 """Results as a Markdown page."""
 
 import re
-from collections.abc import Sequence
 
 import pandas as pd
 
 from cbm.report.numbers import formatted
-from cbm.report.page import Section
+from cbm.report.page import Results
 
 
-def results_page(
-    title: str, question: str, table: pd.DataFrame, notes: list[str], figures: list[str], more: Sequence[Section] = ()
-) -> str:
+def results_page(results: Results) -> str:
     blocks = [
-        f"# {_escape(title)}",
-        _escape(question),
-        _table(table),
-        "\n".join(f"- {_escape(note)}" for note in notes),
-        *(f"## {section.title}\n\n{_escape(section.text)}\n\n{_table(formatted(section.table))}" for section in more),
-        *(f"![{name}](figures/{name}.png)" for name in figures),
+        f"# {_escape(results.title)}",
+        _escape(results.question),
+        _table(results.table),
+        "\n".join(f"- {_escape(note)}" for note in results.notes),
     ]
+    for section in results.sections:
+        blocks += [f"## {section.title}", _escape(section.text)]
+        if section.table is not None:
+            blocks.append(_table(formatted(section.table)))
+    blocks += [f"![{name}](figures/{name}.png)" for name in results.figures]
     return "\n\n".join(block for block in blocks if block) + "\n"
 
 

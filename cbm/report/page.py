@@ -15,3 +15,17 @@ class Section:
     """By the name of their file under `figures/`, which is never made from users' text."""
     series: dict | None = None
     """Data for the page's one well browser: `production/browser.py` packs it."""
+
+
+@dataclass(frozen=True)
+class Results:
+    """A comparison of arms, for results.md and results.tex."""
+
+    title: str
+    question: str
+    table: pd.DataFrame
+    """A row an arm, as text."""
+    notes: list[str]
+    sections: list[Section]
+    figures: list[str]
+    simulated: bool

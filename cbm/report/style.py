@@ -22,6 +22,7 @@ _LOOK: dict[Any, Any] = {
     "axes.axisbelow": True,
     "grid.alpha": 0.25,
     "legend.frameon": False,
+    "pdf.fonttype": 42,  # journals refuse the default, Type 3
     "date.converter": "concise",
 }
 

@@ -39,7 +39,7 @@ def of_scores(result: CaseScores) -> list[Section]:
         ),
         Section(
             "Cases",
-            f"The largest errors first, up to {MOST_LISTED}. MAE and final volumes are in m³, and onsets in days.",
+            f"The largest errors first, up to {MOST_LISTED}. Errors and final volumes are in m³, and onsets in days.",
             cases.head(MOST_LISTED),
         ),
     ]

@@ -46,6 +46,14 @@ class Arguments:
             _refuse_shadowed(folder)
         return cls(flags, overrides, folders[-1] if folders else None)
 
+    @property
+    def is_sweep(self) -> bool:
+        return bool({"-m", "--multirun"} & set(self.flags))
+
+    @staticmethod
+    def is_swept(value: str) -> bool:
+        return len(_ITEM.findall(value)) > 1 or bool(re.fullmatch(r"\w+\(.*\)", value))
+
     def value(self, key: str) -> str | None:
         values = [override.partition("=")[2] for override in self.overrides if key_of(override) == key]
         return re.sub(r"\\(['\\])", r"\1", values[-1].strip("'\"")) if values else None

@@ -13,8 +13,8 @@ _MARK = "campaign.json"
 
 
 @contextmanager
-def campaign(command: str, name: str, folder: Path, identity: str) -> Iterator[Logged]:
-    """`identity` must be the same for the folder to be resumed."""
+def campaign(command: str, name: str, folder: Path, identity: str, edition: str = "") -> Iterator[Logged]:
+    """`identity` must be the same for the folder to be resumed, and `edition` too for its MLflow run to be."""
     with claim(folder):
         mark, draft = folder / _MARK, folder / f".{_MARK}"
         earlier = json.loads(mark.read_text()) if mark.exists() else {}
@@ -22,7 +22,8 @@ def campaign(command: str, name: str, folder: Path, identity: str) -> Iterator[L
             raise UserError(
                 f"{folder} holds other work, or this {command} with other settings or data. Give another output_dir."
             )
-        with track(name, {"command": command, "folder": str(folder)}, resume=earlier.get("run")) as run:
-            draft.write_text(json.dumps({"identity": identity, "run": run.id}))
+        resumed = earlier.get("run") if earlier.get("edition", "") == edition else None
+        with track(name, {"command": command, "folder": str(folder)}, resumed) as run:
+            draft.write_text(json.dumps({"identity": identity, "edition": edition, "run": run.id}))
             draft.replace(mark)
             yield run

@@ -1,7 +1,6 @@
-"""Running an experiment's jobs through a launcher, and writing its table and figures."""
+"""Running an experiment's jobs through a launcher, and publishing their comparison."""
 
 import sys
-from collections import defaultdict
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,21 +8,19 @@ from typing import Annotated, Any
 import hydra
 
 from cbm.errors import UserError
-from cbm.lifecycle import SIMULATED
-from cbm.report.html import save_figures
-from cbm.report.markdown import results_page
-from cbm.report.style import styled
-from cbm.runs import arms, comparison
+from cbm.runs import arms
 from cbm.runs.campaign import campaign
+from cbm.runs.comparison import Comparison
 from cbm.runs.launch import launch_jobs
-from cbm.runs.terminal import show
-from cbm.runs.tracking import may_see_data
+from cbm.runs.parameters import as_key, parameters
+from cbm.runs.planning import plan
+from cbm.runs.publishing import publish, withdraw
+from cbm.runs.sources import fingerprint
+from cbm.runs.tracking import PARENT, find, open_store
 from cbm.settings import Whole, checked, wanted
 from cbm.stored.blueprints import build
 from cbm.stored.documents import Config
-from cbm.stored.folder import is_whole, write_yaml
-from cbm.tables import write_csv
-from cbm.task import Result
+from cbm.stored.folder import write_yaml
 
 Seeds = Annotated[Whole | list[Whole], wanted("a list, such as seeds=[0,1], or how many, such as seeds=3", bool)]
 
@@ -35,50 +32,48 @@ def run_experiment(
     seeds = _seeds(experiment["seeds"] if config["seeds"] is None else config["seeds"])
     drawers = {figure: _drawer(path) for figure, path in experiment["figures"].items() if path}
     tables = [_drawer(path) for path in experiment["tables"]]
-    jobs, datasets = arms.plan(experiment, seeds, overrides, config_dir, folder.resolve() / "arms")
-    title = f"{name} on {', '.join(dict.fromkeys(data.name for data in datasets))}"
-    read = list(dict.fromkeys(note for data in datasets for note in data.notes))
+    jobs, datasets = plan(experiment, seeds, overrides, config_dir, folder.resolve())
+    title = f"{name} on {', '.join(dict.fromkeys(data.name for data in datasets.values()))}"
+    read = list(dict.fromkeys(note for data in datasets.values() for note in data.notes))
     print(f"{title}: {len(jobs)} fits, into {folder}", *(f"- {note}" for note in read), sep="\n", file=sys.stderr)
-    with campaign("ablate", title, folder.resolve(), name) as parent:
+    comparison = Comparison(
+        title=title,
+        question=experiment["question"],
+        task=build(jobs[0].config["task"]),
+        members=jobs,
+        arms={str(arm): {"versus": experiment["versus"]} | (keys or {}) for arm, keys in experiment["arms"].items()},
+        baseline=experiment["baseline"],
+        columns=experiment["columns"],
+        figures=drawers,
+        tables=tables,
+        notes=[_settings(jobs, seeds)],
+        simulated=any(data.simulated for data in datasets.values()),
+        datasets=datasets,
+    )
+    settings = _parameters(name, comparison, jobs, seeds)
+    # MLflow's parameters cannot change, and a parent should hold no fit of other settings.
+    edition = fingerprint(settings, [job.folder.name for job in jobs])
+    with campaign("ablate", title, folder.resolve(), name, edition) as parent:
         (folder / "arms").mkdir(exist_ok=True)
-        # Those of an earlier start may be of other settings; the arms that they came from are kept.
-        for stale in (folder / "results.csv", folder / "results.md", *folder.glob("figures/*.png")):
-            stale.unlink(missing_ok=True)
+        withdraw(folder)
         parent.tag(experiment=name, overrides=" ".join(overrides)[:5000])
+        parent.log_params(settings)
         write_yaml(config | {"overrides": overrides, "output_dir": None}, folder / "config.yaml")
+        done = [job for job in jobs if job.is_done(parent.id)]
+        for job in done:
+            print(f"{job.name}: reused from {job.folder}", file=sys.stderr)
         for stage in (0, 1):
-            pending = [job for job in jobs if job.stage == stage and not job.is_done(parent.id)]
+            pending = [job for job in jobs if job.stage == stage and job not in done]
             # Twins go last, so that no worker sits waiting for a fit that another is making.
             first = {job.key: job for job in reversed(pending)}
             pending.sort(key=lambda job: job is not first[job.key])
             launch_jobs(partial(arms.run_job, pending, parent.id), len(pending), launcher)
 
-        results, fits = comparison.gather(jobs, experiment["columns"])
-        summary, notes = comparison.summarise(results, fits, experiment, build(jobs[0].config["task"]).unit)
-        simulated = any(data.simulated for data in datasets)
-        said = [_settings(jobs, seeds), *notes]
-        if simulated:
-            said.insert(0, SIMULATED)
-        notes = [*said, *_arms_notes(jobs, [SIMULATED, *read])]
-        with styled():
-            figures = {key: figure for key, draw in drawers.items() if fits and (figure := draw(fits)) is not None}
-            paths = save_figures(figures, folder, simulated)
-        write_csv(results, folder / "results.csv")
-        more = [make(fits) for make in tables if fits]
-        page = results_page(title, experiment["question"], summary, notes, list(paths), more)
-        (folder / ".results.md").write_text(page, encoding="utf-8")
-        (folder / ".results.md").replace(folder / "results.md")
-        parent.log_files(folder / "config.yaml", folder / "results.csv")
-        if may_see_data(all(job.config["share_data"] for job in jobs)):
-            parent.log_files(folder / "results.md", *paths.values())
-        else:
-            # The figures, the further tables and the arms' notes tell of single wells.
-            page = results_page(title, experiment["question"], summary, said, [], [])
-            parent.client.log_text(parent.id, page, "results.md")
-        show(Result(summary=summary, verdict=title, notes=notes), folder, parent.id)
+        share_data = all(job.config["share_data"] for job in jobs)
+        results = publish(comparison, folder, parent, share_data, _reuse_notes(jobs, done, parent.id))
         if failed := int((results.status == "failed").sum()):
             raise UserError(f"{failed} of {len(jobs)} fits failed. Mend the cause, and add output_dir={folder}.")
-        if not fits:
+        if not (results.status == "finished").any():
             raise UserError(f"No arm can run on these data. {results.reason.iloc[0]}")
 
 
@@ -113,13 +108,24 @@ def _settings(jobs: list[arms.Job], seeds: list[int]) -> str:
     return f"Settings: {text}." + (f" Each network has a budget of {windows:,} training windows." if windows else "")
 
 
-def _arms_notes(jobs: list[arms.Job], said: list[str]) -> list[str]:
-    """What the runs say of their scores, with the arms that say it. The first line of a run's notes is its verdict."""
-    finished = [job for job in jobs if is_whole(job.folder)]
-    speakers: dict[str, dict[str, None]] = defaultdict(dict)
-    for job in finished:
-        for line in (job.folder / "notes.txt").read_text("utf-8").splitlines()[1:]:
-            if line not in said:
-                speakers[line][job.arm] = None
-    everyone = {job.arm for job in finished}
-    return [line if set(names) == everyone else f"{', '.join(names)}: {line}" for line, names in speakers.items()]
+def _parameters(name: str, comparison: Comparison, jobs: list[arms.Job], seeds: list[int]) -> dict[str, str]:
+    """Each arm's own overrides, and the settings that all fits share."""
+    first, *others = (parameters(job.config) for job in jobs)
+    shared = {key: value for key, value in first.items() if all(other.get(key) == value for other in others)}
+    own = {f"arms.{as_key(arm)}": " ".join(keys.get("overrides", [])) for arm, keys in comparison.arms.items()}
+    settings = shared | own | {"experiment": name, "seeds": seeds}
+    return {key: str(value) for key, value in settings.items() if value is not None and key != "seed"}
+
+
+def _reuse_notes(jobs: list[arms.Job], done: list[arms.Job], parent: str) -> list[str]:
+    """A launcher's workers may print elsewhere, so the count comes from what they logged."""
+    copied = {run.data.tags["job"] for run in find(*open_store(), {PARENT: parent, "reused": "true"})}
+    finished = [job for job in jobs if job.status()[0] == "finished"]
+    notes = []
+    if reused := [job for job in finished if job in done or job.folder.name in copied]:
+        notes.append(
+            f"{len(reused)} of {len(jobs)} fits were reused, since their settings, data, code, weights and libraries "
+            f"are unchanged: {', '.join(dict.fromkeys(job.arm for job in reused))}."
+        )
+    doubts = dict.fromkeys((job.arm, job.doubt) for job in finished if job.doubt)
+    return notes + [f"{arm} will be fitted again next time, since {doubt}." for arm, doubt in doubts]

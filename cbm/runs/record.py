@@ -49,7 +49,7 @@ def record(
                 if report and (trouble := output.write_report(staging)):
                     troubles.append(trouble)
             kept = True
-            logged.log_outcome(folder, bool(config.get("share_data")))
+            logged.log_outcome(folder, config)
     except Exception as error:
         if not kept:
             raise

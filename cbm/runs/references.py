@@ -2,6 +2,8 @@
 
 import re
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from cbm.errors import UserError
@@ -11,15 +13,27 @@ from cbm.stored.kinds import Trust
 
 
 def open_run(reference: str, trust: Trust = None, with_data: bool = True) -> Run:
-    folder = Path(reference).expanduser()
-    if folder.is_dir():
-        return open_folder(folder, trust, with_data)
+    with folder_of(reference) as folder:
+        run = open_folder(folder, trust, with_data)
+    if not Path(reference).expanduser().is_dir():
+        run.id = reference
+    return run
+
+
+@contextmanager
+def folder_of(reference: str) -> Iterator[Path]:
+    """For an id, a copy that lasts as long as the block."""
+    if (folder := Path(reference).expanduser()).is_dir():
+        yield folder
+        return
+    require_id(reference)
+    with tempfile.TemporaryDirectory() as scratch:
+        yield download(reference, "", scratch)
+
+
+def require_id(reference: str) -> None:
     if not re.fullmatch("[0-9a-f]{32}", reference):
         raise UserError(f"'{reference}' is neither a folder nor an MLflow run id.")
-    with tempfile.TemporaryDirectory() as scratch:
-        run = open_folder(download(reference, "", scratch), trust, with_data)
-    run.id = reference
-    return run
 
 
 def download(run_id: str, path: str, scratch: str) -> Path:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from cbm.paths import CONF
 from cbm.runs.arguments import Arguments
 from cbm.runs.launch import Call, launch
 from cbm.runs.references import open_run
+from cbm.runs.sweeps import sweep_parent
 from cbm.runs.terminal import show
 from cbm.stored.blueprints import build, configured, planned
 from cbm.stored.documents import Config
@@ -42,7 +44,7 @@ def reuse(verb: str, args: list[str], use: Use) -> None:
     if new_data and "dataset_refused" in saved.config and arguments.value("dataset") in (None, "saved"):
         raise UserError(saved.config["dataset_refused"])
 
-    def command(call: Call) -> None:
+    def command(tags: dict[str, str], call: Call) -> None:
         from cbm.runs.record import record
 
         chosen = {group: call.config["choices"][group] for group in (("dataset", "split") if new_data else ("split",))}
@@ -68,10 +70,11 @@ def reuse(verb: str, args: list[str], use: Use) -> None:
             return replace(output, title=name)
 
         folder = call.output_dir or new_name(verb)
-        output, run_id = record(config, data, work, folder, name, {"command": verb, "source_run": reference})
+        output, run_id = record(config, data, work, folder, name, {"command": verb, "source_run": reference} | tags)
         show(output.result, folder, run_id, name if call.in_sweep else "")
 
-    launch(verb, arguments, command, _presets(verb, saved, fixed, new_data))
+    with sweep_parent(verb, arguments) as tags:
+        launch(verb, arguments, partial(command, tags), _presets(verb, saved, fixed, new_data))
 
 
 def _presets(verb: str, saved: Run, fixed: tuple[str, ...], new_data: bool) -> list[str]:

@@ -26,6 +26,7 @@ import sqlalchemy
 SQLITE = "sqlite:///"
 PROBE_SECONDS = 4
 DATABASE_ERRORS = (sqlalchemy.exc.SQLAlchemyError, sqlite3.Error)
+_ARTIFACT_PATHS = {"experiments": "artifact_location", "runs": "artifact_uri", "logged_models": "artifact_location"}
 logging.getLogger("alembic").setLevel(logging.WARNING)
 logging.getLogger("mlflow.store.db.utils").setLevel(logging.CRITICAL)  # it prints the traceback of what it raises
 
@@ -119,7 +120,7 @@ def _follow_move(database: Path, artifacts: str) -> None:
         query = "SELECT DISTINCT artifact_location FROM experiments WHERE artifact_location LIKE 'file:%/mlartifacts'"
         for (old,) in connection.execute(query).fetchall():
             if old != artifacts and (database.parent / "mlartifacts").is_dir():
-                for table, column in (("experiments", "artifact_location"), ("runs", "artifact_uri")):
+                for table, column in _ARTIFACT_PATHS.items():
                     connection.execute(
                         f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
                         f"WHERE substr({column}, 1, length(:old)) = :old",

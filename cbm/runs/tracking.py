@@ -9,11 +9,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from cbm.errors import redact
 from cbm.learning.progress import Epoch
 from cbm.runs import process
+from cbm.runs.parameters import as_key, parameters
+from cbm.runs.provenance import provenance
 from cbm.runs.store import DATABASE_ERRORS, is_local, mlflow, open_store, tracking_uri, using
-from cbm.stored.blueprints import Blueprint, is_directive
 from cbm.stored.folder import contents, finite, read_metrics
 from cbm.task import Data
 
@@ -26,13 +29,13 @@ SHARED_FILES = ("config.yaml", "metrics.json", "loss.csv", "model")
 @dataclass(frozen=True)
 class Logged:
     client: mlflow.MlflowClient
+    experiment: str
     id: str
     unsent: list[Epoch] = field(default_factory=list)
 
     def log_params(self, config: dict[str, Any]) -> None:
-        """Each group's option under the group's name, and every setting that is not null under its dotted key."""
-        settings = {key: value for key, value in config.items() if key not in ("choices", "task", "format")}
-        flat = config.get("choices", {}) | _flatten(settings)
+        """Every setting that is not null."""
+        flat = parameters(config)
         texts = {key: redact(str(value))[:MAX_PARAMETER] for key, value in flat.items() if value is not None}
         params = [mlflow.entities.Param(key, text) for key, text in texts.items()]
         self.client.log_batch(self.id, params=params)
@@ -42,14 +45,18 @@ class Logged:
         self.client.log_inputs(self.id, [mlflow.entities.DatasetInput(dataset)])
         self.tag(dataset=data.name, dataset_hash=dataset.digest, simulated=str(data.simulated).lower())
 
-    def log_metrics(self, metrics: dict[str, float], step: int = 0) -> None:
-        now = int(time.time() * 1000)
-        logged = [mlflow.entities.Metric(name, value, now, step) for name, value in finite(metrics).items()]
-        self.client.log_batch(self.id, metrics=logged)
+    def log_metrics(self, metrics: dict[str, float], step: int = 0, model: str | None = None) -> None:
+        self.client.log_batch(self.id, metrics=_points(metrics, step, model))
 
     def log_epoch(self, epoch: Epoch) -> None:
-        losses = {f"loss/{epoch.fit}/train": epoch.train_loss, f"loss/{epoch.fit}/validation": epoch.val_loss}
-        self.log_metrics(losses, epoch.epoch)
+        self.log_metrics(_losses(epoch), epoch.epoch)
+
+    def log_curves(self, folder: Path) -> None:
+        """Of a fit that was made earlier."""
+        if (folder / "loss.csv").exists():
+            epochs = pd.read_csv(folder / "loss.csv", dtype={"fit": str}).itertuples()
+            points = [point for epoch in epochs for point in _points(_losses(epoch), epoch.epoch)]
+            self.client.log_batch(self.id, metrics=points)
 
     def try_epoch(self, epoch: Epoch) -> None:
         """A refused call must not end the fit. From then on, epochs wait for `log_outcome`."""
@@ -58,12 +65,28 @@ class Logged:
                 return self.log_epoch(epoch)
         return self.unsent.append(epoch)
 
-    def log_outcome(self, folder: Path, share_data: bool) -> None:
-        """A finished folder's metrics and files."""
+    def log_outcome(self, folder: Path, config: dict[str, Any]) -> None:
+        """A finished folder's metrics, files and model."""
         for epoch in self.unsent:
             self.log_epoch(epoch)
-        self.log_metrics(read_metrics(folder))
-        self.log_files(*(path for path in contents(folder) if may_see_data(share_data) or path.name in SHARED_FILES))
+        whole = may_see_data(bool(config.get("share_data")))
+        self.log_files(*(path for path in contents(folder) if whole or path.name in SHARED_FILES))
+        model = self._log_model(folder / "model", config["choices"]["model"]) if (folder / "model").is_dir() else None
+        self.log_metrics(read_metrics(folder), model=model)
+
+    def _log_model(self, folder: Path, name: str) -> str | None:
+        """Returns its id. The run keeps its own copy of the files, which `run=ID` reads."""
+        name = as_key(name).replace(".", "_")
+        try:
+            model = self.client.create_logged_model(self.experiment, name, self.id).model_id
+        except mlflow.MlflowException as error:
+            if error.error_code == "ENDPOINT_NOT_FOUND":  # a server of MLflow 2 has no logged models
+                return None
+            raise
+        self.client.log_model_artifacts(model, str(folder))
+        self.client.log_outputs(self.id, [mlflow.entities.LoggedModelOutput(model, 0)])
+        self.client.finalize_logged_model(model, "READY")
+        return model
 
     def log_files(self, *paths: Path) -> None:
         for path in paths:
@@ -84,14 +107,15 @@ def may_see_data(share_data: bool) -> bool:
 def track(name: str, tags: dict[str, str], resume: str | None = None) -> Iterator[Logged]:
     """A run that ends FINISHED only if the block does. `resume` takes up an earlier run, if the store has it."""
     client, experiment = open_tidy_store()
-    tags = tags | {"process": process.identity()}
+    tags = tags | provenance() | {"process": process.identity()}
     with _using_mlflow():
         if resume and find(client, experiment, run_id=resume):
-            run = Logged(client, resume)
+            run = Logged(client, experiment, resume)
             run.tag(**tags)
             client.update_run(resume, status="RUNNING")
         else:
-            run = Logged(client, client.create_run(experiment, run_name=redact(name)[:250], tags=tags).info.run_id)
+            created = client.create_run(experiment, run_name=redact(name)[:250], tags=tags)
+            run = Logged(client, experiment, created.info.run_id)
         try:
             with _terminate_as_interrupt():
                 yield run
@@ -124,6 +148,15 @@ def open_tidy_store() -> tuple[mlflow.MlflowClient, str]:
     return client, experiment
 
 
+def _losses(epoch: Any) -> dict[str, float]:
+    return {f"loss/{epoch.fit}/train": epoch.train_loss, f"loss/{epoch.fit}/validation": epoch.val_loss}
+
+
+def _points(metrics: dict[str, float], step: int, model: str | None = None) -> list[Any]:
+    now = int(time.time() * 1000)
+    return [mlflow.entities.Metric(name, value, now, step, model_id=model) for name, value in finite(metrics).items()]
+
+
 def _using_mlflow() -> AbstractContextManager[None]:
     return using(f"the MLflow store {tracking_uri()}", mlflow.MlflowException)
 
@@ -138,15 +171,3 @@ def _terminate_as_interrupt() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGTERM, before)
-
-
-def _flatten(node: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in node.items():
-        if isinstance(value, Blueprint):
-            flat |= _flatten(value.arguments, f"{prefix}{key}.")
-        elif isinstance(value, dict):
-            flat |= _flatten(value, f"{prefix}{key}.")
-        elif not is_directive(key):
-            flat[f"{prefix}{key}"] = value
-    return flat

@@ -71,6 +71,8 @@ class Workers:
     """Trials for each worker."""
     first_seed: int
     """Differs from start to start, or a resumed study would draw its first trials again."""
+    code: str
+    """The digest of the sources."""
 
     def __call__(self, worker: int) -> None:
         with using_storage():
@@ -87,6 +89,7 @@ class Workers:
         for _ in range(self.shares[worker]):
             trial = study.ask(distributions(self.search["space"]))
             trial.set_user_attr("process", process.identity())
+            trial.set_user_attr("code", self.code)
             try:
                 state, score = self._run(trial, data)
                 study.tell(trial, score, state)

@@ -19,11 +19,11 @@ from cbm.report.html import save_figures
 from cbm.report.style import styled
 from cbm.runs import process
 from cbm.runs.arguments import key_of, listed, root_of
-from cbm.runs.arms import fingerprint
 from cbm.runs.campaign import campaign
 from cbm.runs.importance import explain
 from cbm.runs.launch import PERMISSIONS, compose, launch_jobs
 from cbm.runs.settings import check_keys
+from cbm.runs.sources import Sources, fingerprint
 from cbm.runs.store import using
 from cbm.runs.terminal import show
 from cbm.runs.trials import (
@@ -42,6 +42,7 @@ from cbm.stored.folder import write_yaml
 from cbm.stored.upgrades import as_in_1
 from cbm.tables import write_csv
 from cbm.task import Result
+from cbm.words import counted
 
 # These decide what is scored, so trials that differed in them could not be compared.
 _NOT_SEARCHED = ("dataset", "split", "task", "horizon", "backtest", "sample")
@@ -83,7 +84,9 @@ def tune(config: Config, passed_on: list[str], launcher: list[str], config_dir: 
         if count > 1 and not any(override.startswith("hydra/launcher") for override in launcher):
             launcher = ["hydra/launcher=joblib", f"hydra.launcher.n_jobs={count}", *launcher]
         os.environ[STORAGE_VARIABLE] = url
-        workers = Workers(study.study_name, search, overrides, config_dir, parent.id, shares, seed)
+        code = Sources.of([base[group] for group in ("task", "split", "model")], folder).digest
+        earlier = _earlier_notes(study.trials, code)
+        workers = Workers(study.study_name, search, overrides, config_dir, parent.id, shares, seed, code)
         launch_jobs(workers, count, launcher)
 
         trials = _table(study.trials, search["metric"])
@@ -93,6 +96,7 @@ def tune(config: Config, passed_on: list[str], launcher: list[str], config_dir: 
             raise UserError(f"No trial finished. The last said: {trials.error.iloc[-1]}")
         write_yaml(_as_config([*overrides, *as_overrides(study.best_params)], base, config_dir), folder / "best.yaml")
         notes = [f"Train the winner:  cbm train --config-dir {shlex.quote(str(folder))} --config-name best"]
+        notes += earlier
         if data.simulated:
             notes.append(SIMULATED)
         files = [folder / "trials.csv", folder / "best.yaml"]
@@ -100,7 +104,8 @@ def tune(config: Config, passed_on: list[str], launcher: list[str], config_dir: 
             write_csv(explanation.table, folder / "importance.csv")
             files += [folder / "importance.csv"]
             with styled():
-                files += save_figures({"importance": explanation.figure()}, folder, data.simulated).values()
+                save_figures({"importance": explanation.figure()}, folder, data.simulated, pdf=True)
+            files += sorted(folder.glob("figures/importance.*"))
             notes.append(
                 f"importance.csv ranks the settings by SHAP, on a forest with out-of-bag R² {explanation.oob_r2:.2f}."
             )
@@ -133,6 +138,17 @@ def _check(config: Config, base: Config, overrides: list[str], config_dir: Path 
             f"search={config['choices']['search']} varies {', '.join(search['space']) or 'nothing'}, which does not "
             f"fit model={base['choices']['model']}. Choose or write another search; docs/experiments.md shows how."
         )
+
+
+def _earlier_notes(trials: list[FrozenTrial], code: str) -> list[str]:
+    scored = [trial for trial in trials if trial.state == TrialState.COMPLETE]
+    notes = [f"Reused from an earlier start: {counted(len(scored), 'trial')}."] if scored else []
+    if other := sum(trial.user_attrs.get("code") != code for trial in scored):
+        notes.append(
+            f"Other code or libraries scored {other} of them, which may not compare with new ones. "
+            "Give another output_dir to start afresh."
+        )
+    return notes
 
 
 def _local_storage(folder: Path) -> str:

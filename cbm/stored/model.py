@@ -14,6 +14,8 @@ from cbm.stored.blueprints import Blueprint, build, planned, saved
 from cbm.stored.documents import read_yaml, readable, vetted
 from cbm.stored.folder import write_yaml
 from cbm.stored.kinds import Trust
+from cbm.stored.libraries import versions
+from cbm.stored.signature import signature
 from cbm.task import Task
 
 DESCRIPTION = "model.yaml"
@@ -42,9 +44,12 @@ class SavedModel:
         write_yaml(described, folder / DESCRIPTION)
         (folder / "verdict.txt").write_text(self.verdict, "utf-8")
         flavor = {"loader_module": "cbm.runs.pyfunc", "python_version": platform.python_version()}
-        write_yaml(
-            {"flavors": {"python_function": flavor | {"config": {"trust": None}}}, "run_id": run_id}, folder / "MLmodel"
-        )
+        flavors = {"python_function": flavor | {"config": {"trust": None}}}
+        columns = signature(self.task, self.fitted)
+        write_yaml({"flavors": flavors, "run_id": run_id, "signature": columns}, folder / "MLmodel")
+        # A build's label, as in 2.13.0+cpu, is unknown to pip's index.
+        pins = [f"{name}=={version.partition('+')[0]}" for name, version in versions().items()]
+        (folder / "requirements.txt").write_text("\n".join(pins) + "\n")
 
     @classmethod
     def read(cls, folder: Path, trust: Trust = None) -> Self:

@@ -91,8 +91,10 @@ def _by_case(
 ) -> pd.DataFrame:
     first = fitted.phases[0]
     table = pd.DataFrame({"case": curves.names, "n": len(curves.time)})
-    for column, volumes in ({"mae": predicted} | {f"{name}_mae": each for name, each in trivial.items()}).items():
-        table[column] = np.abs(volumes[first] - curves.volumes[first]).mean(axis=1)
+    for prefix, volumes in ({"": predicted} | {f"{name}_": each for name, each in trivial.items()}).items():
+        error = volumes[first] - curves.volumes[first]
+        table[f"{prefix}mae"] = np.abs(error).mean(axis=1)
+        table[f"{prefix}rmse"] = np.sqrt(np.mean(error**2, axis=1))
     for phase in fitted.phases:
         for name, curve in (("actual", curves.volumes[phase]), ("predicted", predicted[phase])):
             table[f"{phase}_{name}"] = curve[:, -1]

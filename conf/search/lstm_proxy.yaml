@@ -1,4 +1,4 @@
-# The hydrate paper's random search, under its recipe. It ran trials=500, once for each of targets=gas and water.
+# The hydrate paper's random search, under its recipe. The searches hydrate_* are its four studies.
 overrides:
   - task=surrogate
   - trainer.epochs=200

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 from dataclasses import replace
@@ -13,7 +14,7 @@ from hypothesis import strategies as st
 from cbm.cli import VERBS
 from cbm.runs.arguments import Arguments
 from tests.fields import make_field, write_field
-from tests.running import logged, write_config
+from tests.running import TINY, logged, write_config
 
 pytestmark = pytest.mark.usefixtures("no_report")
 
@@ -70,6 +71,15 @@ def test_odd_names_and_paths_stay_as_typed(cbm):
     written = pd.read_csv("007/forecast.csv", dtype=str, keep_default_na=False).well
     assert set(written) == {"'=1+1", *names} - {"=1+1"}
 
+    # What `mlflow models serve` does with a request. Only the signature keeps a column of digits as text.
+    from mlflow.pyfunc import load_model, scoring_server
+
+    model = load_model("结果 [1] (a)/model")
+    rows = field.select(["007"]).to_frame().assign(well="0070").dropna().astype({"gas": int})
+    reply = scoring_server.invocations(rows.to_csv(index=False), "text/csv", model, model.metadata.get_input_schema())
+    answer = pd.DataFrame(json.loads(reply.response)["predictions"])
+    assert set(answer.well) == {"0070"} and set(model.metadata.get_output_schema().input_names()) <= set(answer)
+
 
 def test_check_writes_tables_that_read_back_the_same(cbm, small):
     printed = cbm("check", *small[:3], "output_dir=clean").out
@@ -81,11 +91,26 @@ def test_check_writes_tables_that_read_back_the_same(cbm, small):
     )
 
 
-def test_a_sweep_names_its_members_by_what_differs_and_keeps_them_apart(cbm, small):
-    cbm("train", *small, "model=linear", "-m", "model.lags=2,3", "output_dir=sweep")
-    assert [run.info.run_name.split()[:2] for run in logged()] == [["linear", f"model.lags={n}"] for n in (2, 3)]
-    assert {run.info.status for run in logged()} == {"FINISHED"}
-    assert [yaml.safe_load(Path(f"sweep/{n}/config.yaml").read_text())["model"]["lags"] for n in (0, 1)] == [2, 3]
+def test_a_sweep_has_a_parent_and_its_members_can_be_compared(cbm, no_report):
+    field = [*write_field(make_field(3, 60), Path("field")), *TINY, "model=linear"]
+    swept = cbm("train", *field, "-m", "model.lags=2,3", "horizon=2,4", "output_dir=my sweep")
+    parent, *members = logged()
+    grid = [(lags, horizon) for lags in (2, 3) for horizon in (2, 4)]
+    assert parent.info.run_name == "sweep model.lags × horizon" and parent.data.params["horizon"] == "2,4"
+    assert [run.info.run_name.split()[1:3] for run in members] == [[f"model.lags={a}", f"horizon={b}"] for a, b in grid]
+    assert {(run.info.status, run.data.tags["mlflow.parentRunId"]) for run in members} == {
+        ("FINISHED", parent.info.run_id)
+    }
+    configs = [yaml.safe_load(Path(f"my sweep/{n}/config.yaml").read_text()) for n in range(4)]
+    assert [(config["model"]["lags"], config["horizon"]) for config in configs] == grid
+
+    assert "cbm ablate sweep='my sweep'" in swept.out
+    cbm("ablate", f"sweep={parent.info.run_id}", "output_dir=compared")
+    assert list(pd.read_csv("compared/results.csv").mae) == pytest.approx([run.data.metrics["mae"] for run in members])
+    paired = pd.read_csv("compared/differences.csv").query("versus != 'persistence' and metric == 'mae'")
+    assert len(paired) == 2 and paired.difference.notna().all()  # one for each horizon
+    assert Path("compared/figures/heat_map.pdf").exists()
+    assert "fewer than two finished runs" in cbm("ablate", "sweep=field", fails=True).err
 
 
 def test_a_users_config_is_used_or_refused_but_never_ignored(cbm, small):

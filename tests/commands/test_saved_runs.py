@@ -45,6 +45,12 @@ def test_mlflow_has_the_run_as_its_folder_does(trained):
     assert run.info.status == "FINISHED"
     assert {key: value for key, value in run.data.metrics.items() if "/" not in key} == metrics(trained.folder)
     assert {"model": "gcn_bigru", "graph": "knn_geology", "trainer.max_steps": "6"}.items() <= run.data.params.items()
+    assert not [key for key in run.data.params if key.startswith(("model.trainer.", "model.graph.", "model.imputer."))]
+    assert run.data.tags["version.pandas"] == pd.__version__
+    (output,) = run.outputs.model_outputs
+    model = store.get_logged_model(output.model_id)
+    assert (model.name, model.status, model.source_run_id) == ("gcn_bigru", "READY", trained.id)
+    assert f"pandas=={pd.__version__}" in (trained.folder / "model" / "requirements.txt").read_text().split()
     curve = [point.value for point in store.get_metric_history(trained.id, "loss/GcnBiGru/validation")]
     assert curve == pytest.approx(list(pd.read_csv(trained.folder / "loss.csv").val_loss))
     (dataset,) = run.inputs.dataset_inputs
@@ -85,6 +91,8 @@ def test_a_new_process_predicts_by_id_from_a_moved_store_as_pyfunc_does_and_stay
     own_records = trained.place / "elsewhere" / "production.csv"
     subprocess.run([sys.executable, "-c", NEW_PROCESS, trained.id, own_records, *newer], cwd=tmp_path, check=True)
     assert client(tmp_path).get_run(trained.id).info.artifact_uri.startswith(tmp_path.as_uri())
+    (model,) = client(tmp_path).get_run(trained.id).outputs.model_outputs
+    assert client(tmp_path).get_logged_model(model.model_id).artifact_location.startswith(tmp_path.as_uri())
     forecast, answer = (pd.read_csv(tmp_path / name) for name in ("predicted/forecast.csv", "answered.csv"))
     assert list(forecast.columns[:6]) == ["well", "time", "target", "forecast", "p90", "p10"]
     assert (forecast.well.nunique(), forecast.time.min(), forecast.time.nunique()) == (8, "2020-07-19", 10)

@@ -51,6 +51,9 @@ def test_ridge_recovers_a_line_and_the_mean_is_the_baseline(samples):
     mean = train(data, Mean(), KFold())[1]
     assert mean.metrics["mae"] == approx(mean.metrics["baseline_mae"])
     assert "no better than the training mean" in mean.verdict
+    assert mean.metrics["rival_mae"] == approx(train(data, Ridge(), KFold())[1].metrics["mae"])
+    assert list(mean.summary[""]) == ["model", "best rival: ridge", "training mean"]
+    assert mean.verdict.endswith("the model does not beat it.")
 
 
 def test_blind_wells_measurements_change_no_prediction_of_theirs(samples):
@@ -129,7 +132,9 @@ def test_a_moved_cgan_run_scores_the_same(cbm, samples, tmp_path):
     first, second = (json.loads((tmp_path / name / "metrics.json").read_text()) for name in ("moved run", "again"))
     assert np.isfinite(first["val_mae"]) and first["mae"] == second["mae"]
     assert list(pd.read_csv("again/predictions.csv"))[:4] == ["well", "depth", "actual", "predicted"]
-    assert (tmp_path / "moved run" / "figures" / "selection.png").exists()
+    assert {"selection", "training_wells"} <= {path.stem for path in (tmp_path / "moved run" / "figures").iterdir()}
+    for setting in ("window=3", "attributes=all"):
+        assert f"{setting} cannot change" in cbm("eval", "run=moved run", setting, fails=True).err
 
 
 def test_from_python_the_data_choose_the_task(samples, tmp_path, no_report):

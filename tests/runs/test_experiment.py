@@ -1,14 +1,13 @@
 """A user's own experiment: its table, its troubles, and taking it up again."""
 
+import sys
 import time
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from scipy import stats
 
 from cbm.production.models.linear import Linear
-from cbm.runs.comparison import paired
 from tests.fields import make_field, write_field
 from tests.running import client, logged, start, write_config
 
@@ -39,18 +38,58 @@ def fitted(outcome):
     return [line.split()[0] for line in outcome.err.splitlines() if line.endswith(": finished")]
 
 
-def test_a_restart_refits_only_what_changed(cbm, mine):
-    assert fitted(cbm(*mine(LAGS % 5))) == ["short", "long"]
+def test_a_restart_refits_only_what_changed_and_says_what_it_reused(cbm, mine):
+    assert fitted(first := cbm(*mine(LAGS % 5))) == ["short", "long"] and "reused" not in f"{first}"
     parent, *children = logged()
     assert [run.data.tags["mlflow.parentRunId"] for run in children] == [parent.info.run_id] * 2
-    assert fitted(cbm(*mine(LAGS % 6))) == ["long"]
+    assert {"horizon": "3", "arms.long": "model=linear model.lags=5"}.items() <= parent.data.params.items()
+    assert parent.data.metrics["mae/long"] == children[1].data.metrics["mae"]
+
+    short, long = (run.data.metrics for run in children)
+    found = pd.read_csv("result/differences.csv").set_index(["arm", "versus", "metric"]).difference
+    assert found["long", "short", "rmse"] == pytest.approx(long["rmse"] - short["rmse"], rel=1e-4)
+    assert found["long", "persistence", "rmse"] == pytest.approx(long["rmse"] - long["persistence_rmse"], rel=1e-4)
+    assert "every seed" not in first.out and Path("result/figures/errors.pdf").read_bytes().startswith(b"%PDF")
+
+    assert fitted(second := cbm(*mine(LAGS % 6))) == ["long"]
+    assert "short seed=0: reused from" in second.err and "1 of 2 fits were reused" in second.out
     before = pd.read_csv("result/results.csv").mae
     write_field(make_field(4, 80, seed=1), Path("field"))
     assert fitted(cbm(*mine(LAGS % 6))) == ["short", "long"]
     assert (pd.read_csv("result/results.csv").mae != before).all()
 
 
-def test_a_killed_experiment_resumes_to_the_same_table(cbm, mine, workplace, monkeypatch):
+SCALED = """
+from cbm.production.models.persistence import Persistence
+
+class Scaled(Persistence):
+    def forecast(self, *args, **options):
+        from scaled_factor import FACTOR
+        return FACTOR * super().forecast(*args, **options)
+"""
+
+
+def test_a_users_model_is_fitted_again_after_an_edit_to_what_it_imports(cbm, mine, monkeypatch, no_figures):
+    Path("scaled.py").write_text(SCALED)
+    monkeypatch.syspath_prepend(Path.cwd())
+    write_config("mine/model/scaled.yaml", "_target_: scaled.Scaled")
+    text = "seeds: [0]\narms: {a: {overrides: [model=scaled, horizon=3, backtest.origins=1, tail.adapt=false]}}"
+
+    def run(folder, factor):
+        Path("scaled_factor.py").write_text(f"import os\nFACTOR = {factor}")
+        sys.modules.pop("scaled_factor", None)
+        return cbm(*mine(text, folder)), pd.read_csv(f"{folder}/results.csv").mae[0]
+
+    (_, right), (edited, doubled) = run("one", "1"), run("two", "2.0")
+    assert fitted(edited) == ["a"] and doubled > 5 * right
+    hidden = "float(os.environ['SCALED_FACTOR'])"
+    monkeypatch.setenv("SCALED_FACTOR", "1")
+    assert "scaled_factor.py uses environ" in run("two", hidden)[0].out
+    monkeypatch.setenv("SCALED_FACTOR", "2")
+    assert run("two", hidden)[1] == doubled
+
+
+def test_a_killed_experiment_resumes_to_the_same_table(cbm, mine, workplace, monkeypatch, no_figures):
     arguments = mine(LAGS % 5 + "  last: {overrides: [model=persistence]}")
     with start(*arguments) as process:
         while len(list(Path("result/arms").glob("*/"))) < 2 and process.poll() is None:
@@ -65,7 +104,7 @@ def test_a_killed_experiment_resumes_to_the_same_table(cbm, mine, workplace, mon
     assert all(Path("result", f).read_text() == Path("unbroken", f).read_text() for f in ("results.csv", "results.md"))
 
 
-def test_an_arm_that_fails_or_cannot_run_does_not_stop_the_others(cbm, mine, monkeypatch):
+def test_an_arm_that_fails_or_cannot_run_does_not_stop_the_others(cbm, mine, monkeypatch, no_figures):
     far = "  far: {overrides: [horizon=70, model=linear, tail.takes_over=false]}\n"
     arguments = mine(LAGS % 5 + far + "  last: {overrides: [model=persistence]}")
     with monkeypatch.context() as broken:
@@ -82,12 +121,16 @@ def test_an_arm_that_fails_or_cannot_run_does_not_stop_the_others(cbm, mine, mon
     assert (arm / "notes.txt").read_text().splitlines()[0] in cbm("eval", f"run={arm}", "dataset=saved").out
 
 
-def test_the_table_marks_fits_that_ran_out_of_budget(cbm, mine):
+def test_the_table_marks_fits_that_ran_out_of_budget(cbm, mine, no_figures):
     budget = "model=bpnn, impute=last, trainer=paper, trainer.epochs=2, trainer.epoch_size=64, horizon=1"
-    cbm(*mine(f"overrides: [{budget}, backtest.origins=1, tail.adapt=false]\narms: {{brief: }}"), "seeds=2")
+    cbm(
+        *mine(f"overrides: [{budget}, backtest.origins=1, tail.adapt=false]\nbaseline: persistence\narms: {{brief: }}"),
+        "seeds=2",
+    )
     page, results = Path("result/results.md").read_text("utf-8"), pd.read_csv("result/results.csv")
     assert "budget of 128 training windows" in page
     assert f"| brief †2/2 | {results.mae.mean():.1f} ± {results.mae.std():.1f} |" in page
+    assert list(pd.read_csv("result/differences.csv").reads) == ["inconclusive"] * 2
 
 
 @pytest.mark.parametrize(
@@ -106,14 +149,3 @@ def test_the_table_marks_fits_that_ran_out_of_budget(cbm, mine):
 def test_a_faulty_experiment_is_refused_before_any_fit(cbm, mine, text, message):
     assert message in cbm(*mine(text), fails=True).err
     assert not Path("result").exists()
-
-
-def test_the_paired_interval_is_students_and_needs_every_seed_to_agree():
-    def errors(*seeds):
-        return pd.concat(pd.DataFrame({"seed": s, "well": list("abcd"), "n": 5, "mae": e}) for s, e in enumerate(seeds))
-
-    mine, theirs = [12.0, 23.0, 32.5, 44.0], [10.0, 20.0, 30.0, 40.0]
-    low, high = stats.ttest_rel(mine, theirs).confidence_interval()
-    assert paired(errors(mine), errors(theirs), "well") == f"2.875 [{low:.3f}, {high:.3f}] higher"
-    assert paired(errors(mine, [9.9, 19.9, 29.9, 39.9]), errors(theirs, theirs), "well").endswith("unclear")
-    assert paired(errors(mine), errors(theirs).assign(well=list("abce")), "well") == "other test wells"

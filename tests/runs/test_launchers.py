@@ -73,6 +73,8 @@ def test_a_server_gets_no_data_unless_the_command_shares_them(cbm, server, no_re
 
     shared = cbm("train", *data, "share_data=true", "output_dir=shared")
     assert sent(shared) == {path.name for path in Path("shared").iterdir()} > {"data", "report.html"}
+    (model,) = store.get_run(shared.run_id).outputs.model_outputs
+    assert "MLmodel" in {file.path for file in store.list_logged_model_artifacts(model.model_id)}
     config = Path("shared/config.yaml")
     config.write_text(config.read_text().replace("share_data: false", "share_data: true"))
     repeated = cbm("train", "--config-dir", "shared", "--config-name", "config")
@@ -84,7 +86,8 @@ def test_a_server_gets_no_data_unless_the_command_shares_them(cbm, server, no_re
     by_well = "arms: {linear: }\ntables: [cbm.report.transfer.experiment.pairs]"
     mine = write_config("mine/experiment/wells.yaml", by_well)
     ablated = cbm("ablate", *mine, "experiment=wells", *data, "seeds=1", "output_dir=r")
-    assert sent(ablated) == {"config.yaml", "results.csv", "results.md"} and "W01" in Path("r/results.md").read_text()
+    assert sent(ablated) == {"config.yaml", "results.csv", "differences.csv", "results.md", "results.tex"}
+    assert "W01" in Path("r/results.md").read_text() and "W01" in Path("r/results.tex").read_text()
 
     texts = []
     for run in runs_of(store, "confidential")[1:]:

@@ -70,7 +70,8 @@ def test_it_gives_its_arms_table_and_figures(ablate, name):
     assert list(results.columns[:2]) == ["arm", "seed"]
     assert list(results.arm.unique()) == ARMS[name]
     assert (results.status == "finished").all() and (results.mae > 0).all()
-    assert {path.stem for path in folder.glob("figures/*.png")} == FIGURES[name]
+    assert {path.stem for path in folder.glob("figures/*.pdf")} == FIGURES[name]
+    assert pd.read_csv(folder / "differences.csv").difference.notna().all()
     assert all(f"\n| {arm} " in page for arm in ARMS[name])
     assert "published (the paper's own data)" in page and "Read from" not in page
 
@@ -82,6 +83,9 @@ def test_an_arm_that_two_experiments_share_is_fitted_once(ablate):
     assert ["reused" in run.data.tags for run in runs] == [False, True]
     assert len({run.data.tags["mlflow.parentRunId"] for run in runs}) == 2
     assert runs[0].data.metrics["mae"] == runs[1].data.metrics["mae"]
+    curves = [client(first.parent).get_metric_history(run.info.run_id, "loss/GcnBiGru/train") for run in runs]
+    fitted, reused = ({point.step: point.value for point in curve} for curve in curves)
+    assert len(fitted) == 2 and reused == pytest.approx(fitted)
     assert arm(first, "gcn_bigru", "by_well.csv").equals(arm(second, "gcn_bigru", "by_well.csv"))
 
 

@@ -47,6 +47,10 @@ def test_the_experiment_scores_both_sets_on_the_same_cases(cbm):
     assert list(pd.read_csv("out/results.csv")["training_cases"]) == [10, 16, 10, 16]
     assert {tuple(pd.read_csv(file)["case"]) for file in Path("out").rglob("by_case.csv")} == {(2, 8, 15, 21)}
     assert {file.stem for file in Path("out/figures").iterdir()} == {"unit_plots", "curves"}
+    assert {tuple(row) for row in pd.read_csv("out/differences.csv")[["metric", "unit"]].values} == {
+        ("mae", "m³"),
+        ("rmse", "m³"),
+    }
 
 
 def test_a_model_from_python_answers_alone_with_no_data(cbm, runs, no_report):

@@ -15,17 +15,17 @@ MAX_POINTS = 3000
 
 def test_wells(fits: list[Fit]) -> Figure:
     """Four test wells, spread from the smallest to the largest."""
-    return _wells(_backtests(fits), 4)
+    return spread_wells(gas_backtests(fits), 4)
 
 
 def zone_wells(fits: list[Fit]) -> Figure:
     """Two wells of the first arm's test zone, with the arms that were tested on them."""
     learned = [fit for fit in fits if not fit.arm.startswith(("persistence", "linear"))]
-    return _wells(_backtests(learned or fits), 2)
+    return spread_wells(gas_backtests(learned or fits), 2)
 
 
 def cross_plot(fits: list[Fit]) -> Figure:
-    backtests = _backtests(fits)
+    backtests = gas_backtests(fits)
     columns = min(3, len(backtests))
     rows = math.ceil(len(backtests) / columns)
     figure, axes = panels(rows, columns, height=2.9 * rows, squeeze=False, sharex=True, sharey=True)
@@ -40,14 +40,14 @@ def cross_plot(fits: list[Fit]) -> Figure:
     return figure
 
 
-def _backtests(fits: list[Fit]) -> dict[str, pd.DataFrame]:
+def gas_backtests(fits: list[Fit]) -> dict[str, pd.DataFrame]:
     """Gas, from each arm's first fit."""
     first = {fit.arm: fit for fit in reversed(fits)}
     tables = {arm: first[arm].backtest for arm in dict.fromkeys(fit.arm for fit in fits)}
     return {arm: table[table.target == "gas"] for arm, table in tables.items() if table is not None}
 
 
-def _wells(backtests: dict[str, pd.DataFrame], count: int) -> Figure:
+def spread_wells(backtests: dict[str, pd.DataFrame], count: int) -> Figure:
     measured = next(iter(backtests.values()))
     by_size = measured.groupby("well").actual.mean().sort_values().index
     evenly_spread = (np.arange(count) + 0.5) * len(by_size) / count
@@ -60,7 +60,7 @@ def _wells(backtests: dict[str, pd.DataFrame], count: int) -> Figure:
         for number, (arm, table) in enumerate(backtests.items()):
             if (table.well == well).any():
                 _forecasts(axis, table[table.well == well], BASELINE if arm == "persistence" else f"C{number}", arm)
-        axis.set(title=well, ylabel="gas, m³/d")
+        axis.set(title=well, xlabel="date" if actual.time.dtype.kind == "M" else "step", ylabel="gas, m³/d")
     for axis in axes.flat[len(wells) :]:
         axis.set_visible(False)
     figure.legend(*axes.flat[0].get_legend_handles_labels(), loc="outside upper center", ncols=7)

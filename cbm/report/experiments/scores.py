@@ -16,7 +16,7 @@ def errors(fits: list[Fit]) -> Figure:
     figure, axes = panels(1, 2, height=1.2 + 0.32 * table.arm.nunique(), sharey=True)
     for axis, metric in zip(axes, ("mae", "rmse"), strict=True):
         _bars(axis, table, metric)
-        axis.set_xlabel(f"{metric.upper()} (dots: single fits)")
+        axis.set_xlabel(f"{fits[0].label(metric.upper())} (dots: single fits)")
     axes[0].invert_yaxis()
     return figure
 
@@ -46,7 +46,7 @@ def box_plots(fits: list[Fit]) -> Figure | None:
         for axis, metric in zip(column, ("mae", "rmse"), strict=True):
             groups = dict(list(rows.groupby("value", sort=False)[metric]))
             axis.boxplot(list(groups.values()), tick_labels=list(groups), medianprops={"color": MODEL})
-            axis.set(xlabel=family, ylabel=metric.upper())
+            axis.set(xlabel=family, ylabel=fits[0].label(metric.upper()))
     return figure
 
 

@@ -11,10 +11,11 @@ from cbm.report.style import MEASURED, MODEL, WIDTH, legend, panels, thousands
 
 MOST_WELLS = 12
 _ACROSS = 6
+_COAL = "#fdf6cf"
 
 
-def logs(rows: pd.DataFrame, label: str) -> Figure:
-    """The wells with most samples."""
+def logs(rows: pd.DataFrame, label: str, coal: pd.DataFrame | None = None) -> Figure:
+    """The wells with most samples. `coal` has the `top` and `base` of their beds."""
     names = sorted(rows["well"].value_counts().index[:MOST_WELLS])
     across = min(len(names), _ACROSS)
     down = math.ceil(len(names) / across)
@@ -30,7 +31,10 @@ def logs(rows: pd.DataFrame, label: str) -> Figure:
         if "actual" in well:
             axis.plot(well["actual"], well["depth"], ".", color=MEASURED, markersize=4, label="measured")
         axis.set(title=name, xlabel=label)
-        axis.invert_yaxis()
+        axis.set_ylim(axis.get_ylim()[::-1])
+        if coal is not None:
+            for bed in coal[coal["well"] == name].itertuples():
+                axis.axhspan(bed.top, bed.base, color=_COAL, zorder=0, label="coal")
         axis.yaxis.set_major_formatter(thousands)
     for axis in axes.flat[len(names) :]:
         axis.set_visible(False)

@@ -57,18 +57,20 @@ def contrasts(fits: list[Fit]) -> Section:
         logs = np.log(errors[arm] / errors[other]).dropna()
         if len(logs):
             middle, low, high = np.exp(median_interval(logs))
+            reads = _reading(low, high, [fit for fit in fits if fit.arm in (arm, other)])
             rows.append(
                 {
                     "arm": arm,
                     "against": other,
                     "ratio of MAE": f"{middle:.3f} [{low:.3f}, {high:.3f}]",
-                    "reads": "better" if high < 1 else "worse" if low > 1 else "unclear",
+                    "reads": reads,
                     "worse on": f"{(logs > 0).sum()} of {len(logs)}",
                 }
             )
     text = (
         "The Hodges-Lehmann median over targets, with its 95% interval, which needs six targets. "
-        "Against scratch, the last column is how often transfer made things worse."
+        "Against scratch, the last column is how often transfer made things worse. "
+        "A row is inconclusive where a fit on either side did not converge."
     )
     return Section(
         "What helps", text, pd.DataFrame(rows, columns=["arm", "against", "ratio of MAE", "reads", "worse on"])
@@ -79,7 +81,9 @@ def pairs(fits: list[Fit]) -> Section:
     table = _errors(fits)
     if sources := [fit.transfer_targets for fit in fits if fit.arm == "finetune"]:
         table.insert(0, "source", pd.concat(sources).groupby("target_well").source_wells.first())
-    return Section("MAE by target", "The source is that of finetune.", table.rename_axis(columns=None).reset_index())
+    return Section(
+        "MAE by target", "In m³/d. The source is that of finetune.", table.rename_axis(columns=None).reset_index()
+    )
 
 
 def ratios(fits: list[Fit]) -> Figure | None:
@@ -99,6 +103,14 @@ def ratios(fits: list[Fit]) -> Figure | None:
     axis.xaxis.set(major_formatter="{x:g}", minor_formatter="")
     axis.invert_yaxis()
     return figure
+
+
+def _reading(low: float, high: float, fits: list[Fit]) -> str:
+    if not all(fit.converged for fit in fits):
+        return "inconclusive"
+    if high < 1:
+        return "better"
+    return "worse" if low > 1 else "unclear"
 
 
 def _forecasts(fits: list[Fit]) -> pd.DataFrame:

@@ -11,26 +11,26 @@ from cbm.report.page import Section
 from cbm.report.style import ALERT, BASELINE, panels
 
 SHOWN_SOURCES = 3
+TEXTS = {
+    "targets.csv": ("Targets", "Each well's own network. One that has not converged ran out of epochs."),
+    "source_ranking.csv": (
+        "Sources",
+        f"The {SHOWN_SOURCES} wells nearest to each target by MMD², which is zero, give or take noise, for like "
+        "windows. source_ranking.csv has all the candidates.",
+    ),
+    "vif.csv": ("Variance inflation", f"Past {SEVERE_VIF}, the other features all but give this one."),
+    "correlated_pairs.csv": ("Correlated features", f"Pairs that correlate by {CLUSTER_AT} or more, either way."),
+    "relevance.csv": (
+        "Features against gas",
+        "Two trends correlate whatever their cause: the correlation of the changes is the harder test. "
+        "model.channels, where given, overrules the decision.",
+    ),
+}
 
 
 def sections(tables: dict[str, pd.DataFrame]) -> list[Section]:
     """None for a run of another model."""
-    texts = {
-        "targets.csv": ("Targets", "Each well's own network. One that has not converged ran out of epochs."),
-        "source_ranking.csv": (
-            "Sources",
-            f"The {SHOWN_SOURCES} wells nearest to each target by MMD², which is zero, give or take noise, for like "
-            "windows. source_ranking.csv has all the candidates.",
-        ),
-        "vif.csv": ("Variance inflation", f"Past {SEVERE_VIF}, the other features all but give this one."),
-        "correlated_pairs.csv": ("Correlated features", f"Pairs that correlate by {CLUSTER_AT} or more, either way."),
-        "relevance.csv": (
-            "Features against gas",
-            "Two trends correlate whatever their cause: the correlation of the changes is the harder test. "
-            "model.channels, where given, overrules the decision.",
-        ),
-    }
-    found = {name: Section(*text, tables[name]) for name, text in texts.items() if name in tables}
+    found = {name: Section(*text, tables[name]) for name, text in TEXTS.items() if name in tables}
     if "source_ranking.csv" in found:
         found["source_ranking.csv"].table = tables["source_ranking.csv"].query(f"rank <= {SHOWN_SOURCES}")
     if len(tables.get("correlations.csv", ())) > 1:

@@ -6,6 +6,7 @@ from scipy import stats
 from cbm.learning.intervals import median_interval
 from cbm.report.fits import Fit
 from cbm.report.transfer.experiment import contrasts, pairs, pooled, ratios
+from cbm.report.transfer.figures import pretraining, targets
 from cbm.runs.launch import compose
 
 
@@ -13,6 +14,7 @@ from cbm.runs.launch import compose
 def fits(tmp_path):
     """Against scratch, fine-tuning quarters the error of A and doubles that of B."""
     rows = pd.DataFrame({"well": ["A", "A", "B", "B"], "target": "gas", "actual": [100.0, 0, 10, 20]})
+    rows = rows.assign(time=[1, 2, 1, 2], lead=1)
     misses = {"scratch": [8, 8, 1, 1], "finetune": [2, 2, 2, 2], "persistence": [1, 1, 0, 0]}
     for arm, miss in misses.items():
         (tmp_path / arm).mkdir()
@@ -34,6 +36,18 @@ def test_each_target_counts_once_and_negative_transfer_is_counted(fits):
     assert row["ratio of MAE"].startswith("0.707")
     assert pairs(fits).table.source.tolist() == ["007", "008"]
     assert [label.get_text() for label in ratios(fits).axes[0].get_yticklabels()] == ["scratch", "finetune"]
+
+
+def test_a_contrast_with_a_fit_that_did_not_converge_is_inconclusive(fits):
+    fits[0].metrics["out_of_budget"] = 1.0
+    assert list(contrasts(fits).table.reads) == ["inconclusive", "unclear"]
+
+
+def test_the_figures_draw_the_arms_forecasts(fits):
+    measured, forecast = pretraining(fits).axes[0].lines
+    assert (list(measured.get_ydata()), list(forecast.get_ydata())) == ([100, 0], [108, 8])
+    small = targets(fits).axes[0]
+    assert small.get_title() == "B" and [line.get_ydata()[0] for line in small.lines] == [10, 11, 12, 10]
 
 
 def test_the_small_sample_arms_all_have_one_loss():

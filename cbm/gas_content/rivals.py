@@ -1,0 +1,47 @@
+"""The best plain model beside a trained one, since the training mean is easy to beat."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from cbm.gas_content import evaluation
+from cbm.gas_content.fitted import Fitted, Member
+from cbm.gas_content.logs import Logs
+from cbm.gas_content.models.baselines import Ridge, Trees
+from cbm.gas_content.results import CoreScores
+from cbm.learning.intervals import mean_interval
+from cbm.learning.metrics import prefixed
+
+
+def add_best_rival(scores: CoreScores, data: Logs, fitted: Fitted, seed: int, max_steps: int | None) -> None:
+    """Each rival gets the model's folds and inputs, and validation wells choose between them."""
+    plain = {"ridge": Ridge(), "boosted trees": Trees(min(Trees.trees, max_steps or Trees.trees), seed=seed)}
+    rivals = {
+        name: [Member.fit(model, data, member.fold, member.inputs, name) for member in fitted.members]
+        for name, model in plain.items()
+        if type(model) is not type(fitted.members[0].model)
+    }
+    name = min(rivals, key=lambda name: _validation_error(rivals[name], data))
+    rows = replace(fitted, members=rivals[name]).blind(data.curves, scores.rows[["well", "depth", "actual"]])
+    theirs = evaluation.metrics(rows, fitted.target)
+    if scores.metrics:  # a run with no test part has validation scores alone
+        scores.metrics |= prefixed("rival_", theirs)
+    assert scores.summary is not None
+    row = pd.DataFrame([{"": f"best rival: {name}", **theirs}])[scores.summary.columns]
+    scores.summary = pd.concat([scores.summary[:1], row, scores.summary[1:]], ignore_index=True)
+
+    gain, low, _ = mean_interval(evaluation.by_well(rows)["mae"] - scores.by_well["mae"], scores.by_well["n"])
+    scores.verdict += f" The best rival, {name}, has {theirs['mae']:.3g}"
+    if gain <= 0:
+        scores.verdict += ": the model does not beat it."
+    else:
+        scores.verdict += "." if low > 0 else ": the model's lead could be chance."
+
+
+def _validation_error(members: list[Member], data: Logs) -> float:
+    misses = []
+    for member in members:
+        cores = data.cores_of(member.fold.validation)
+        misses.append(member.predict(data.curves, cores) - cores["actual"].to_numpy())
+    return float(np.abs(np.concatenate(misses)).mean())

@@ -1,0 +1,108 @@
+"""Comparing the members of a finished sweep. Those that differ in seed or fold alone are one arm."""
+
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from cbm.errors import UserError
+from cbm.lifecycle import SIMULATED
+from cbm.report import experiments
+from cbm.runs.arms import Member
+from cbm.runs.campaign import campaign
+from cbm.runs.comparison import Comparison
+from cbm.runs.parameters import parameters
+from cbm.runs.publishing import publish, withdraw
+from cbm.runs.references import require_id
+from cbm.runs.sources import fingerprint
+from cbm.runs.tracking import PARENT, find, open_store
+from cbm.stored.blueprints import build
+from cbm.stored.documents import Config, read_config
+from cbm.stored.folder import is_whole, read_metrics, write_yaml
+
+_REPEATS = ["seed", "split.fold"]
+_SCORED = ("dataset", "split", "horizon", "backtest", "targets")  # members that differ in these are not paired
+_BASELINES = {"production": "persistence", "gas_content": "baseline", "surrogate": "drawdown"}
+
+
+def compare_sweep(config: Config, folder: Path) -> None:
+    reference = str(config["sweep"])
+    folders, notes = _members(reference)
+    configs = [read_config(member / "config.yaml") for member in folders]
+    if len({each["choices"]["task"] for each in configs}) > 1:
+        raise UserError(f"The runs of {reference} are of several tasks, whose errors cannot be compared.")
+    settings = pd.DataFrame([{key: _spelt(value) for key, value in parameters(each).items()} for each in configs])
+    settings = settings.fillna("null").reindex(columns=settings.columns.union(_REPEATS, sort=False), fill_value="null")
+    keys = _swept(settings)
+    if len(again := settings[settings.duplicated([*keys, *_REPEATS])]):
+        raise UserError(f"{folders[again.index[0]]} has the same settings as another run there. Move one away.")
+    names = pd.Series([" ".join(f"{key}={row[key]}" for key in keys) or row["model"] for _, row in settings.iterrows()])
+    folds = [each["split"].get("fold") if settings["split.fold"].nunique() > 1 else None for each in configs]
+    members = [Member(*each) for each in zip(names, [each["seed"] for each in configs], folds, folders, strict=True)]
+    values = settings[keys].set_axis(names).groupby(level=0, sort=False).first()
+
+    task = build(configs[0]["task"])
+    figures = {"errors": experiments.errors}
+    if len(keys) == 2:
+        figures["heat_map"] = partial(experiments.heat_map, values=values)
+    comparison = Comparison(
+        title=f"sweep {' × '.join(keys) or 'seed'}",
+        question="Each arm is set against the one with the lowest MAE on validation data.",
+        task=task,
+        members=members,
+        arms={name: {"versus": best} for name, best in _best_rivals(values, members).items()},
+        baseline=_BASELINES.get(task.name),
+        columns=["val_mae", "mae", "rmse", "r2"],
+        figures=figures,
+        tables=[],
+        notes=["Choose by val_mae: choosing by mae tunes on the test data.", *notes],
+        simulated=any(SIMULATED in (member / "notes.txt").read_text("utf-8") for member in folders),
+        datasets={},
+    )
+    with campaign("ablate", comparison.title, folder.resolve(), "sweep", fingerprint(reference)) as parent:
+        withdraw(folder)
+        parent.log_params({"sweep": reference})
+        write_yaml({"sweep": reference, "members": [str(member) for member in folders]}, folder / "config.yaml")
+        publish(comparison, folder, parent, config["share_data"], [])
+
+
+def _members(reference: str) -> tuple[list[Path], list[str]]:
+    """The folders of the runs that have test scores, in the sweep's order, and a note of any that lack them."""
+    if (place := Path(reference).expanduser()).is_dir():
+        runs = [path for path in place.iterdir() if (path / "model").is_dir() or (path / ".unfinished").exists()]
+        folders = sorted(runs, key=lambda path: (int(path.name) if path.name.isdecimal() else -1, path.name))
+    else:
+        require_id(reference)
+        logged = sorted(find(*open_store(), {PARENT: reference}), key=lambda run: run.info.start_time)
+        folders = [Path(run.data.tags["folder"]) for run in logged if "folder" in run.data.tags]
+    scored = [path for path in folders if is_whole(path) and (path / "model").is_dir() and "mae" in read_metrics(path)]
+    if len(scored) < 2:
+        raise UserError(
+            f"sweep={reference} has fewer than two finished runs with test scores on this machine. Give the "
+            "output_dir of a `cbm train -m`, or the id of its parent in MLflow."
+        )
+    if lacking := [path.name for path in folders if path not in scored]:
+        return scored, [f"Left out, as unfinished or with no test scores: {', '.join(lacking)}."]
+    return scored, []
+
+
+def _spelt(value: object) -> str:
+    return "null" if value is None else str(value)
+
+
+def _swept(settings: pd.DataFrame) -> list[str]:
+    """The keys that tell members apart. One that only follows an earlier key, as a model's settings do, is left out."""
+    keys: list[str] = []
+    for key in settings.columns.drop(_REPEATS):
+        known = [*_REPEATS, *keys]
+        if settings.groupby(known)[key].nunique().max() > 1:
+            keys.append(key)
+    return keys
+
+
+def _best_rivals(values: pd.DataFrame, members: list[Member]) -> dict[str, str]:
+    """For each arm, the best on validation data of those that were scored as it was."""
+    scores = pd.Series([read_metrics(member.folder).get("val_mae", float("inf")) for member in members])
+    means = scores.groupby([member.arm for member in members]).mean()
+    scored = values[[key for key in values if key.partition(".")[0] in _SCORED]]
+    return {arm: means[scored.index[(scored == scored.loc[arm]).all(axis=1)]].idxmin() for arm in values.index}

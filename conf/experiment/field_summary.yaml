@@ -1,0 +1,11 @@
+# Table 1 and Figures 5 and 6 of the GCN-BiGRU paper. It trains nothing.
+question: What do the data hold, and what does repeating the last value score under the paper's split?
+overrides: [split=wells, horizon=1, backtest.origins=100, tail.adapt=false]
+seeds: [0]
+arms:
+  persistence: {overrides: [model=persistence]}
+tables:
+  - cbm.report.experiments.field_statistics
+figures:
+  peak_rates: cbm.report.experiments.peak_rates
+  typical_well: cbm.report.experiments.typical_well
