@@ -14,7 +14,8 @@ _OPENING = r"""% Compile this file, or \input it into a document that loads book
 \makeatletter
 \ifx\documentclass\@notprerr\expandafter\@firstoftwo\else\expandafter\@secondoftwo\fi
   {\def\cbmend{}}
-  {\documentclass{article}\usepackage{booktabs,graphicx}\def\cbmend{\end{document}}\begin{document}}
+  {\documentclass{article}\usepackage{booktabs,graphicx}\usepackage[margin=2cm]{geometry}
+   \def\cbmend{\end{document}}\begin{document}}
 \makeatother
 % A character that pdfLaTeX lacks, such as a Chinese one, needs fontspec or ctex. Without them its number stands in.
 \providecommand{\cbmcharacter}[2]{\ifdefined\setmainfont#1\else[U+#2]\fi}

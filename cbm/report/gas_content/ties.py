@@ -18,7 +18,7 @@ def well_ties(ties: pd.DataFrame, section: pd.DataFrame) -> Figure:
     for number, (name, well) in enumerate(wells):
         log, trace = (figure.add_subplot(grid[0, 2 * number + side]) for side in (0, 1))
         log.plot(well["density"], well["lag"], color=BASELINE)
-        log.set(title=name, xlabel="density,\ng/cm³", xlim=densities, ylim=SHOWN_LAGS)
+        log.set(title=name, xlabel="density,\ng/cm³", xlim=densities, xticks=[1.5, 2.5], ylim=SHOWN_LAGS)
         trace.plot(well["recorded"], well["lag"], color=MEASURED, label="recorded")
         trace.plot(well["modelled"], well["lag"], color=MODEL, label="modelled from the logs")
         trace.set(title=f"r = {well['recorded'].corr(well['modelled']):.2f}", xticks=[], ylim=SHOWN_LAGS)

@@ -62,7 +62,7 @@ def contrasts(fits: list[Fit]) -> Section:
                 {
                     "arm": arm,
                     "against": other,
-                    "ratio of MAE": f"{middle:.3f} [{low:.3f}, {high:.3f}]",
+                    "ratio of MAE": f"{middle:.3f}" + ("" if np.isnan(low) else f" [{low:.3f}, {high:.3f}]"),
                     "reads": reads,
                     "worse on": f"{(logs > 0).sum()} of {len(logs)}",
                 }
