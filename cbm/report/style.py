@@ -1,5 +1,6 @@
 """One look for every figure."""
 
+import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,8 @@ from matplotlib.figure import Figure
 MEASURED, MODEL, BASELINE, WATER, ALERT = "#30343b", "#d1600f", "#8a94a0", "#1f77b4", "#b3261e"
 WIDTH = 10.5  # inches: a figure that fills the page's column
 CJK_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "PingFang SC", "WenQuanYi Micro Hei", "SimHei")
+
+logging.getLogger("fontTools").setLevel(logging.WARNING)  # it narrates each PDF, once Hydra has set up logging
 
 _LOOK: dict[Any, Any] = {
     "font.size": 9,

@@ -31,7 +31,7 @@ class Comparison:
     """Each with its `versus`, and perhaps what was `published`."""
     baseline: str | None
     columns: list[str]
-    figures: dict[str, Callable[[list[Fit]], Figure | None]]
+    figures: Mapping[str, Callable[[list[Fit]], Figure | None]]
     tables: list[Callable[[list[Fit]], Section]]
     notes: list[str]
     simulated: bool

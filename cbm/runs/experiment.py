@@ -95,17 +95,19 @@ def _settings(jobs: list[arms.Job], seeds: list[int]) -> str:
     def common(values: list[Any]) -> Any:
         return values[0] if all(value == values[0] for value in values) else None
 
-    def budget(trainer: Config) -> int | None:
+    def budget(trainer: Config) -> str:
         if not trainer["epoch_size"]:
-            return None
-        planned = trainer["epochs"] * trainer["epoch_size"]
-        return min(planned, trainer["max_steps"] * trainer["batch_size"]) if trainer["max_steps"] else planned
+            return f"{trainer['max_steps']:,} steps" if trainer["max_steps"] else f"{trainer['epochs']:,} epochs"
+        windows = trainer["epochs"] * trainer["epoch_size"]
+        if trainer["max_steps"]:
+            windows = min(windows, trainer["max_steps"] * trainer["batch_size"])
+        return f"{windows:,} training windows"
 
     shared = {group: common([job.config["choices"].get(group) for job in jobs]) for group in ("trainer", "split")}
     shared |= {"horizon": common([job.config.get("horizon") for job in jobs]), "seeds": seeds}
     text = ", ".join(f"{key}={value}" for key, value in shared.items() if value is not None)
-    windows = common([budget(job.config["trainer"]) for job in jobs])
-    return f"Settings: {text}." + (f" Each network has a budget of {windows:,} training windows." if windows else "")
+    limit = common([budget(job.config["trainer"]) for job in jobs if "trainer" in job.config["model"]] or [None])
+    return f"Settings: {text}." + (f" Each network has a budget of {limit}." if limit else "")
 
 
 def _parameters(name: str, comparison: Comparison, jobs: list[arms.Job], seeds: list[int]) -> dict[str, str]:

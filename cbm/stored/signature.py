@@ -7,7 +7,7 @@ from cbm.task import Task
 
 # Names are declared as text, so that well 007 stays 007. The rest is `any`, which cbm's reader then checks:
 # under `double`, MLflow would refuse a column of whole numbers.
-_NAMES = ("well", "case", "zone")
+_NAMES = ("well", "case")
 _TEXTS = (*_NAMES, "target", "unit", "method", "status", "range")
 _OUTPUTS = {
     "production": "well time target forecast p90 p10 p50 unit method status range lead",

@@ -122,12 +122,13 @@ def test_each_search_fits_its_model():
         assert getattr(build(config["model"]), "critic", False) == (name == "cgan")
 
 
-def test_a_moved_cgan_run_scores_the_same(cbm, samples, tmp_path):
+def test_a_moved_cgan_run_scores_the_same(cbm, samples, tmp_path, request):
     samples.to_csv("cores.csv", index=False)
     data = ["dataset=logs", "dataset.samples=cores.csv", "attributes=[density]", "window=1"]
     cbm("train", "task=gas_content", *data, "trainer.max_steps=4", "output_dir=run")
     shutil.move("run", "moved run")
     (tmp_path / "cores.csv").unlink()
+    request.getfixturevalue("no_report")
     cbm("eval", "run=moved run", "output_dir=again")
     first, second = (json.loads((tmp_path / name / "metrics.json").read_text()) for name in ("moved run", "again"))
     assert np.isfinite(first["val_mae"]) and first["mae"] == second["mae"]

@@ -9,10 +9,10 @@ import pytest
 
 from cbm.production.models.linear import Linear
 from tests.fields import make_field, write_field
-from tests.running import client, logged, start, write_config
+from tests.running import TINY, client, logged, start, write_config
 
 LAGS = """
-overrides: [horizon=3, backtest.origins=2, tail.adapt=false]
+overrides: [horizon=3, backtest.origins=2, tail.adapt=false, tail.paths=20, ranges.recalibrate_from=0]
 baseline: persistence
 versus: short
 seeds: [0]
@@ -38,7 +38,7 @@ def fitted(outcome):
     return [line.split()[0] for line in outcome.err.splitlines() if line.endswith(": finished")]
 
 
-def test_a_restart_refits_only_what_changed_and_says_what_it_reused(cbm, mine):
+def test_a_restart_refits_only_what_changed_and_says_what_it_reused(cbm, mine, request):
     assert fitted(first := cbm(*mine(LAGS % 5))) == ["short", "long"] and "reused" not in f"{first}"
     parent, *children = logged()
     assert [run.data.tags["mlflow.parentRunId"] for run in children] == [parent.info.run_id] * 2
@@ -51,6 +51,7 @@ def test_a_restart_refits_only_what_changed_and_says_what_it_reused(cbm, mine):
     assert found["long", "persistence", "rmse"] == pytest.approx(long["rmse"] - long["persistence_rmse"], rel=1e-4)
     assert "every seed" not in first.out and Path("result/figures/errors.pdf").read_bytes().startswith(b"%PDF")
 
+    request.getfixturevalue("no_figures")
     assert fitted(second := cbm(*mine(LAGS % 6))) == ["long"]
     assert "short seed=0: reused from" in second.err and "1 of 2 fits were reused" in second.out
     before = pd.read_csv("result/results.csv").mae
@@ -73,12 +74,12 @@ def test_a_users_model_is_fitted_again_after_an_edit_to_what_it_imports(cbm, min
     Path("scaled.py").write_text(SCALED)
     monkeypatch.syspath_prepend(Path.cwd())
     write_config("mine/model/scaled.yaml", "_target_: scaled.Scaled")
-    text = "seeds: [0]\narms: {a: {overrides: [model=scaled, horizon=3, backtest.origins=1, tail.adapt=false]}}"
+    text = "seeds: [0]\narms: {a: {overrides: [model=scaled, horizon=3]}}"
 
     def run(folder, factor):
         Path("scaled_factor.py").write_text(f"import os\nFACTOR = {factor}")
         sys.modules.pop("scaled_factor", None)
-        return cbm(*mine(text, folder)), pd.read_csv(f"{folder}/results.csv").mae[0]
+        return cbm(*mine(text, folder), *TINY), pd.read_csv(f"{folder}/results.csv").mae[0]
 
     (_, right), (edited, doubled) = run("one", "1"), run("two", "2.0")
     assert fitted(edited) == ["a"] and doubled > 5 * right

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 import yaml
 
+from cbm.report.html import save_figures
 from tests.fields import make_field, write_field
 from tests.running import TINY, client, logged, run_in
 
@@ -51,8 +52,11 @@ def ablate(workplace):
 
     @cache
     def run(name):
-        own = ["seeds=[1]", "backtest.origins=1", f"output_dir={name}", *SHORTER.get(name, [])]
-        run_in(place, "ablate", f"experiment={name}", *data, *TINY, *own)
+        own = ["seeds=[1]", "backtest.origins=1", "tail.paths=20", f"output_dir={name}", *SHORTER.get(name, [])]
+        with pytest.MonkeyPatch.context() as patch:  # other tests have PDFs and logged models, which take time
+            patch.setattr("cbm.runs.publishing.save_figures", lambda *args, pdf: save_figures(*args))
+            patch.setattr("cbm.runs.tracking.Logged._log_model", lambda *_: None)
+            run_in(place, "ablate", f"experiment={name}", *data, *TINY, *own)
         return place / name
 
     return run
@@ -70,7 +74,7 @@ def test_it_gives_its_arms_table_and_figures(ablate, name):
     assert list(results.columns[:2]) == ["arm", "seed"]
     assert list(results.arm.unique()) == ARMS[name]
     assert (results.status == "finished").all() and (results.mae > 0).all()
-    assert {path.stem for path in folder.glob("figures/*.pdf")} == FIGURES[name]
+    assert {path.stem for path in folder.glob("figures/*.png")} == FIGURES[name]
     assert pd.read_csv(folder / "differences.csv").difference.notna().all()
     assert all(f"\n| {arm} " in page for arm in ARMS[name])
     assert "published (the paper's own data)" in page and "Read from" not in page

@@ -9,7 +9,7 @@ from cbm.runs.pyfunc import _load_pyfunc
 from cbm.surrogate.reading import read_cases
 
 
-def test_a_moved_run_evaluates_and_predicts_without_its_files(cbm, runs):
+def test_a_moved_run_evaluates_and_predicts_without_its_files(cbm, runs, monkeypatch):
     runs.assign(case="=<b>" + runs.case).to_csv("my runs (1).csv", index=False)
     cbm("train", "task=surrogate", "dataset=runs", "dataset.cases=my runs (1).csv", "trainer=quick", "output_dir=run")
     Path("my runs (1).csv").unlink()
@@ -21,7 +21,9 @@ def test_a_moved_run_evaluates_and_predicts_without_its_files(cbm, runs):
     gas = rows[rows.target == "gas"]
     assert metrics["mae"] == pytest.approx((gas.actual - gas.predicted).abs().mean())
 
-    cbm("eval", f"run={run}", "output_dir=again")
+    with monkeypatch.context() as patch:
+        patch.setattr("cbm.report.html.sections_of", lambda result: [])  # the same figures as above
+        cbm("eval", f"run={run}", "output_dir=again")
     pd.testing.assert_frame_equal(pd.read_csv("again/predictions.csv"), rows)
 
     name = gas["case"].iloc[0].removeprefix("'=<b>")
