@@ -69,7 +69,8 @@ def test_the_map_follows_the_true_seam(mapped, block):
     assert np.abs(seam.thickness - thickness).mean() < 1.2
     assert np.abs(seam.depth - truth.top).mean() < 10
     assert result.metrics["map_mae"] < 0.8 * result.metrics["baseline_mae"]
-    assert [name for section in sections_of(result) for name in section.figures] == ["map", "map_check"]
+    assert [name for section in sections_of(result) for name in section.figures] == ["map", "map_check", "well_ties"]
+    assert result.ties.well.nunique() == 6 and result.ties.recorded.corr(result.ties.modelled) > 0.9
 
 
 def test_the_volume_has_the_inputs_geometry_and_gas_at_the_pick(mapped):

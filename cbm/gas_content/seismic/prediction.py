@@ -17,6 +17,7 @@ from cbm.gas_content.seismic.nearby import extent
 from cbm.gas_content.seismic.rock import Inverted, Stacks
 from cbm.gas_content.seismic.seam import Seam
 from cbm.gas_content.seismic.survey import Survey, open_survey
+from cbm.gas_content.ties import well_ties
 from cbm.learning.metrics import prefixed, scores
 from cbm.task import Result
 from cbm.words import counted
@@ -38,6 +39,7 @@ def over_survey(data: Logs, fitted: Fitted, folder: Path, request: Request, cuto
         control = Control.of(data, survey, request.seam_window, notes)
         rock = Stacks.tied(survey, control, request.angles) if request.stacks else Inverted.of(survey, notes)
         mapper = Mapper(survey, control, data, fitted, Seam(request.seam_window, cutoff), rock, request.angles)
+        ties, section = well_ties(rock, control) if isinstance(rock, Stacks) else (None, None)
         checked = mapper.at_wells()
         calibration = Calibration.fit(checked)
         seam = mapper.write(calibration, folder).round(3)
@@ -56,7 +58,7 @@ def over_survey(data: Logs, fitted: Fitted, folder: Path, request: Request, cuto
     geometry[["x", "y", "time"]] = np.c_[survey.places, survey.picks.round(2)]
 
     scored = _scored(checked, fitted, "inversion and the calibration" if request.stacks else "calibration")
-    tables = {"traces": geometry.join(seam), "wells": wells, "at_wells": checked}
+    tables = {"traces": geometry.join(seam), "wells": wells, "at_wells": checked, "ties": ties, "section": section}
     result = SeamMap(**vars(scored), **tables, label=fitted.axis_label, target=fitted.target)
     result.verdict = f"Mapped {fitted.label} at {mapped:,} of {len(seam):,} traces. {result.verdict}"
     result.metrics["traces"] = mapped
