@@ -23,5 +23,11 @@ tables:
   - cbm.report.transfer.experiment.pooled
   - cbm.report.transfer.experiment.contrasts
   - cbm.report.transfer.experiment.pairs
+  - cbm.report.transfer.figures.variance_inflation
+  - cbm.report.transfer.figures.correlated_pairs
+  - cbm.report.transfer.figures.relevance
 figures:
   ratios: cbm.report.transfer.experiment.ratios
+  feature_clusters: cbm.report.transfer.figures.feature_clusters
+  pretraining: cbm.report.transfer.figures.pretraining
+  targets: cbm.report.transfer.figures.targets
