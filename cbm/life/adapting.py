@@ -23,8 +23,8 @@ PATHS = 4
 LEARNING_RATE = 3e-4
 HALF_LIFE = 24
 """Months over which an origin loses half its weight: how a field is run changes."""
-ANCHOR = 1.0
-"""The weight of the pull towards the pre-trained network, at leads that the field's past does not reach."""
+RATES_ANCHOR, ODDS_ANCHOR = 1.0, 0.01
+"""The weights of the pull towards the pre-trained network, at leads that the field's past does not reach."""
 MOST_ORIGINS_BY_WELLS = 60_000
 MOST_EXAMPLES = 30_000
 MOST_JUDGED = 1500
@@ -61,7 +61,7 @@ def adapt(
     generator = torch.Generator().manual_seed(seed % 2**63)
     fitted = [_fitted(network, half, layout, steps, generator) for half in halves]
     judges = [half[:MOST_JUDGED] for half in reversed(halves)]
-    share = _best_share(network, fitted, judges, layout)
+    share = _best_share(network, fitted, judges, layout) * _trust(examples.well)
     fitted = [_blend(network, copy, share) for copy in fitted]
     return _blend(*fitted, 0.5), _calibrated(fitted, judges, layout, prior)
 
@@ -70,6 +70,11 @@ def _first_half(names: tuple[str, ...], wells: Tensor) -> Tensor:
     """Wells are put in an order that depends on their names alone, so that one more well moves few of the others."""
     ordered = sorted(wells.unique().tolist(), key=lambda well: zlib.crc32(names[well].encode()))
     return torch.isin(wells, torch.tensor(ordered[: len(ordered) // 2], dtype=wells.dtype))
+
+
+def _trust(wells: Tensor) -> float:
+    count = len(wells.unique())
+    return count / (count + PRIOR_WELLS)
 
 
 def _weights(examples: Examples) -> Tensor:
@@ -90,10 +95,11 @@ def _fitted(prior: Network, examples: Examples, layout: Layout, steps: int, gene
         with torch.no_grad():
             prior_encoding = prior.encode(batch.features)
             prior_changes = prior.decode(prior_encoding, draws, running)
-        moved = (_visible(changes) - _visible(prior_changes)).square().mean(dim=(1, 2))
-        moved = moved + 0.01 * (encoding.odds - prior_encoding.odds).square().mean(dim=1)
-        anchor = (moved * batch.rates[:, 0].isnan()).mean()
-        total = loss.total(loss.scores(batch, encoding, changes, running, layout)).mean() + ANCHOR * anchor
+        rates_moved = (_visible(changes) - _visible(prior_changes)).square().mean(dim=(1, 2))
+        odds_moved = (encoding.odds - prior_encoding.odds).square().mean(dim=1)
+        unknown = batch.rates[:, 0].isnan()
+        anchor = (unknown * (RATES_ANCHOR * rates_moved + ODDS_ANCHOR * odds_moved)).mean()
+        total = loss.total(loss.scores(batch, encoding, changes, running, layout)).mean() + anchor
         optimiser.zero_grad()
         total.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 0.5)
@@ -116,13 +122,9 @@ def _blend(first: Network, second: Network, share: float) -> Network:
 
 def _best_share(prior: Network, fitted: list[Network], judges: list[Examples], layout: Layout) -> float:
     """How far to go from the pre-trained weights: the lowest point of a parabola through the held-out losses."""
-    losses = [
-        sum(
-            _held_out_loss(_blend(prior, copy, share), judge, layout)
-            for copy, judge in zip(fitted, judges, strict=True)
-        )
-        for share in SHARES
-    ]
+    losses = np.zeros(len(SHARES))
+    for copy, judge in zip(fitted, judges, strict=True):
+        losses += [_held_out_loss(_blend(prior, copy, share), judge, layout) for share in SHARES]
     shares = np.linspace(0, 1, 21)
     return float(shares[np.polyval(np.polyfit(SHARES, losses, 2), shares).argmin()])
 
@@ -149,7 +151,6 @@ def _calibrated(fitted: list[Network], judges: list[Examples], layout: Layout, p
         return prior
     covered = [float(((found[known] - 0.5).abs() < COVERAGE / 2).float().mean()) for found in ranks.values()]
     width = float(np.interp(COVERAGE, np.maximum.accumulate(covered), WIDTHS))
-    wells = len(judged.well[known.any(dim=1)].unique())
-    trust = wells / (wells + PRIOR_WELLS)
+    trust = _trust(judged.well[known.any(dim=1)])
     common = calibration.common_share(ranks[1.0], judged.origin)
     return Calibration(width=width**trust * prior.width ** (1 - trust), common=(common + prior.common) / 2)

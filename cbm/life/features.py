@@ -8,7 +8,7 @@ from cbm.life import series, siblings
 from cbm.life.in_place import credible
 from cbm.life.layout import Layout
 from cbm.life.lives import CHANNELS, DAYS_A_MONTH, Lives
-from cbm.life.series import known_mean, log, span_means
+from cbm.life.series import known_mean, log, span_means, stretched
 
 Features = dict[str, np.ndarray]
 """Each is [origin, well] or [origin, well, span], and NaN where it is not known."""
@@ -29,6 +29,7 @@ _POOLED = (
     "bhp_present",
     "bhp",
 )
+"""Features whose means over the field are features too."""
 
 
 @dataclass(frozen=True)
@@ -63,9 +64,8 @@ def describe(lives: Lives, origins: np.ndarray, layout: Layout) -> Description:
 
     features, gas_scale = _gas(gas, origins, age, layout)
     water_features, water_scale = _water(np.where(running, water, np.nan), origins, layout)
-    features |= water_features | _controls(
-        np.where(running, bhp, np.nan), np.where(running, uptime, np.nan), origins, layout
-    )
+    features |= water_features
+    features |= _controls(np.where(running, bhp, np.nan), np.where(running, uptime, np.nan), origins, layout)
     features |= _desorption(gas, bhp, origins, features["bhp_present"][..., 0])
     features |= _in_place(lives.gas_in_place, gas, origins, gas_scale)
     flowing = np.stack([gas[origins] > layout.trickle * gas_scale, (water[origins] > 0) | (age == 0)], axis=-1)
@@ -105,17 +105,17 @@ def _gas(gas: np.ndarray, origins: np.ndarray, age: np.ndarray, layout: Layout) 
     log_scale = np.log(scale)[..., None]
 
     spans, flowing = span_means(logs, origins, layout.gas_spans)
-    quarters, _ = span_means(logs, origins, (0, 3, 6, 12, 24, 36))
+    stretches, _ = span_means(logs, origins, (0, 3, 6, 12, 24, 36))
     bends = np.full_like(logs, np.nan)
     bends[2:] = np.minimum(np.abs(np.diff(logs, 2, axis=0)), 1)
     features = {
-        "gas": siblings.stretched(spans - log_scale),
+        "gas": stretched(spans - log_scale),
         "gas_flowing": flowing,
         "gas_on_record": span_means(gas, origins, layout.gas_spans)[1],
-        "last_rates": siblings.stretched(log(last_rates) - log_scale),
-        "trend": siblings.stretched(-np.diff(quarters, axis=-1)),
+        "last_rates": stretched(log(last_rates) - log_scale),
+        "trend": stretched(-np.diff(stretches, axis=-1)),
         "roughness": np.log(span_means(bends, origins, (0, 6, 18, 48))[0] + 0.01) / 2 + 1,
-        "below_best": siblings.stretched(log(best / scale)),
+        "below_best": stretched(log(best / scale)),
         "since_peak": np.where(best > 0, np.log1p(origins[:, None] - peak_month) / 2, np.nan),
         "months_flowing": np.log1p(months_flowing) / 2 - 1,
         "no_gas_yet": best == 0,
@@ -135,7 +135,7 @@ def _water(water: np.ndarray, origins: np.ndarray, layout: Layout) -> tuple[Feat
     spans, known = span_means(water, origins, layout.other_spans)
     best = np.maximum.accumulate(np.nan_to_num(water), axis=0)[origins]
     features = {
-        "water": siblings.stretched(np.log(series.ratio(spans, scale[..., None]) + 0.01)),
+        "water": stretched(np.log(series.ratio(spans, scale[..., None]) + 0.01)),
         "water_known": known * (scale > 0)[..., None],
         "water_below_best": log(series.ratio(best, scale)) / 2,
         "water_size": log(series.ratio(scale, typical)) / 2,
@@ -152,11 +152,11 @@ def _controls(bhp: np.ndarray, uptime: np.ndarray, origins: np.ndarray, layout: 
     highest = np.fmax.accumulate(pressure, axis=0)[origins]
     uptimes, uptime_known = span_means(np.log(np.clip(uptime, 0.03, 1)), origins, layout.other_spans)
     return {
-        "bhp": siblings.stretched(pressures - np.log(present))[..., 1:],
+        "bhp": stretched(pressures - np.log(present))[..., 1:],
         "bhp_known": pressure_known[..., ::2],
         "bhp_present": np.log(present),
         "bhp_below_highest": np.log(highest / present[..., 0]),
-        "uptime": siblings.stretched(uptimes),
+        "uptime": stretched(uptimes),
         "uptime_known": uptime_known[..., ::2],
     }
 

@@ -34,7 +34,8 @@ def gas_left(lives: Lives, strength: np.ndarray, error: np.ndarray) -> np.ndarra
     assured = ASSURED_DAYS * rate
     claim = _shared(lives, stated, strength)
     claim = np.where(produced + assured > claim, MOST_DRAINED * stated, claim)
-    drawn = np.minimum(claim[:, None] * np.exp(UNCERTAINTY * error), MOST_DRAINED * stated[:, None])
+    # The network has learned that there may be less, so only the chance of more widens the limit.
+    drawn = np.minimum(claim[:, None] * np.exp(UNCERTAINTY * error.clip(0, 2)), MOST_DRAINED * stated[:, None])
     return np.nan_to_num(np.maximum(drawn - produced[:, None], assured[:, None]), nan=np.inf)
 
 

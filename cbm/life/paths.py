@@ -62,7 +62,7 @@ def sample(
     """[path, well, month, (gas, water)]."""
     field_random = np.random.default_rng([seed % 2**63, 0])
     shared = _mirrored(field_random, layout.draws + 1, count)
-    left = torch.from_numpy(gas_left(lives, outlook.scale[:, 0].numpy(), shared[-1].clip(-1, 2))).float()
+    left = torch.from_numpy(gas_left(lives, outlook.scale[:, 0].numpy(), shared[-1])).float()
     calendar = _Calendar(layout, months)
     paths = torch.empty(count, len(wells), months, 2)
     at_once = max(VALUES_AT_ONCE // (count * max(calendar.months, 36)), 1)

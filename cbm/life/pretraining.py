@@ -28,9 +28,9 @@ ORIGINS_A_FIELD = 10
 class Settings:
     """The defaults make the shipped weights."""
 
-    fields: int = 24_000
+    fields: int = 22_000
     held_out_fields: int = 400
-    steps: int = 40_000
+    steps: int = 24_000
     batch: int = 512
     paths: int = 4
     """Drawn for each example in each step."""

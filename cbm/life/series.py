@@ -60,3 +60,8 @@ def ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
 def log(values: np.ndarray) -> np.ndarray:
     """NaN where a value is not positive."""
     return np.log(np.where(values > 0, values, np.nan))
+
+
+def stretched(log_ratio: np.ndarray) -> np.ndarray:
+    """Makes a change of a few percent visible to the network, and one of a thousandfold bearable."""
+    return np.arcsinh(4 * log_ratio) / 2

@@ -3,11 +3,7 @@
 import numpy as np
 
 from cbm.life import series
-
-
-def stretched(log_ratio: np.ndarray) -> np.ndarray:
-    """Makes a change of a few percent visible to the network, and one of a thousandfold bearable."""
-    return np.arcsinh(4 * log_ratio) / 2
+from cbm.life.series import stretched
 
 
 def pooled(features: dict[str, np.ndarray], active: np.ndarray, scale: np.ndarray) -> dict[str, np.ndarray]:

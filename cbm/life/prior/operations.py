@@ -71,7 +71,7 @@ def _weakness(chance: Chance, gas: np.ndarray, start: np.ndarray) -> np.ndarray:
     age = np.arange(MONTHS)[:, None] - start
     best = np.where(age >= 0, gas, 0).max(axis=0)
     usual_best = np.sqrt(best * np.median(best))
-    limit = chance.about(chance.between(0.002, 0.08) * usual_best, 0.6, len(start))
+    limit = chance.about(chance.between(0.001, 0.06) * usual_best, 0.6, len(start))
     still_to_come = np.maximum.accumulate(gas[::-1], axis=0)[::-1]
     worth = np.where(age < 60, still_to_come, gas)
     return np.minimum(limit / (worth + 1e-9), 2) * (age > 3)
@@ -85,7 +85,7 @@ def _uptime(chance: Chance, temper: np.ndarray, weakness: np.ndarray, potential:
     long = _downtime(chance, chance.events(chance.between(0.01, 0.4) * trouble, wells), chance.between(1, 6), 1.2)
     whole_field = _downtime(chance, chance.events(chance.between(0.02, 0.6), 1), chance.between(0.05, 0.5), 0.8)
     # A pump that fails is replaced, while a well that flows by itself may never flow again.
-    failures = chance.between(0.0005, 0.06 if potential.pumped else 0.3) * temper * begun
+    failures = chance.between(0.0003, 0.04 if potential.pumped else 0.3) * temper * begun
     abandoned = chance.between(0.1, 1.5) * weakness**3
     dead = _downtime(chance, chance.events(failures + abandoned, wells), 10 * MONTHS, 0.0)
     uptime = (1 - short) * (1 - long) * (1 - whole_field) * (1 - dead)
