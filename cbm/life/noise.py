@@ -14,7 +14,9 @@ DEFAULT_SPREAD = 0.08
 
 def monthly_noise(lives: Lives) -> np.ndarray:
     """[well, (gas, water), CHOICES] of factors with a mean of 1: the well's own months, filled up with the field's."""
-    recent = np.stack([lives.gas, lives.water])[:, -OWN_MONTHS - 4 :].transpose(2, 0, 1)
+    rates = np.stack([lives.gas, lives.water])
+    begun = np.cumsum(rates > 0, axis=1) > 1  # the wait for first gas, and its part month, are no outage
+    recent = np.where(begun, rates, np.nan)[:, -OWN_MONTHS - 4 :].transpose(2, 0, 1)
     padding = OWN_MONTHS + 4 - recent.shape[-1]
     recent = np.pad(recent, ((0, 0), (0, 0), (padding, 0)), constant_values=np.nan)
     either_side = np.lib.stride_tricks.sliding_window_view(recent, 5, axis=-1)[..., [0, 1, 3, 4]]

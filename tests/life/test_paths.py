@@ -74,6 +74,13 @@ def test_a_dewatering_well_is_expected_to_follow_its_siblings_and_keeps_making_w
     assert (np.quantile(paths[..., 1], 0.1, axis=0) > 0).all()
 
 
+def test_the_wait_for_first_gas_is_not_taken_for_outages(model):
+    age = np.arange(16.0)[:, None] - np.arange(8) / 2
+    gas = 2000 * -np.expm1(-np.maximum(age - 6, 0) / 3)
+    paths = model.paths(lives_from(gas, water=np.full(gas.shape, 5.0)), range(8), 12)
+    assert (np.quantile(paths[..., 0], 0.1, axis=0) > 500).all()
+
+
 def test_the_longer_a_well_is_shut_in_the_less_likely_it_is_to_come_back(model):
     gas = GAS[:80].copy()
     gas[-1:, 0] = gas[-8:, 1] = gas[-50:, 2] = 0
