@@ -56,6 +56,8 @@ def plan(
     for name in sorted(arms, key=lambda name: "init" in arms[name]):
         configs = compose_each([*shared, *listed(arms[name].get("overrides", []))], config_dir, changes)
         for (seed, fold), config in zip(repeats, configs, strict=True):
+            if "tail" in config:  # an arm is its own model, or is skipped
+                config["tail"]["takes_over"] = config["task"]["tail"]["takes_over"] = False
             if (node := json.dumps(config["dataset"])) not in read:
                 data = build(config["dataset"])
                 read[node] = data, data.digest()

@@ -106,7 +106,7 @@ def test_a_killed_experiment_resumes_to_the_same_table(cbm, mine, workplace, mon
 
 
 def test_an_arm_that_fails_or_cannot_run_does_not_stop_the_others(cbm, mine, monkeypatch, no_figures):
-    far = "  far: {overrides: [horizon=70, model=linear, tail.takes_over=false]}\n"
+    far = "  far: {overrides: [horizon=70, model=linear]}\n"
     arguments = mine(LAGS % 5 + far + "  last: {overrides: [model=persistence]}")
     with monkeypatch.context() as broken:
         broken.setattr(Linear, "fit", lambda *_: 1 / 0)
