@@ -1,5 +1,6 @@
 """One look for every figure."""
 
+import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +14,8 @@ MEASURED, MODEL, BASELINE, WATER, ALERT = "#30343b", "#d1600f", "#8a94a0", "#1f7
 WIDTH = 10.5  # inches: a figure that fills the page's column
 CJK_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "PingFang SC", "WenQuanYi Micro Hei", "SimHei")
 
+logging.getLogger("fontTools").setLevel(logging.WARNING)  # it narrates each PDF, once Hydra has set up logging
+
 _LOOK: dict[Any, Any] = {
     "font.size": 9,
     "text.parse_math": False,  # a well may be named $x$
@@ -22,6 +25,7 @@ _LOOK: dict[Any, Any] = {
     "axes.axisbelow": True,
     "grid.alpha": 0.25,
     "legend.frameon": False,
+    "pdf.fonttype": 42,  # journals refuse the default, Type 3
     "date.converter": "concise",
 }
 

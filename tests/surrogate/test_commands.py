@@ -9,7 +9,7 @@ from cbm.runs.pyfunc import _load_pyfunc
 from cbm.surrogate.reading import read_cases
 
 
-def test_a_moved_run_evaluates_and_predicts_without_its_files(cbm, runs):
+def test_a_moved_run_evaluates_and_predicts_without_its_files(cbm, runs, monkeypatch):
     runs.assign(case="=<b>" + runs.case).to_csv("my runs (1).csv", index=False)
     cbm("train", "task=surrogate", "dataset=runs", "dataset.cases=my runs (1).csv", "trainer=quick", "output_dir=run")
     Path("my runs (1).csv").unlink()
@@ -21,7 +21,9 @@ def test_a_moved_run_evaluates_and_predicts_without_its_files(cbm, runs):
     gas = rows[rows.target == "gas"]
     assert metrics["mae"] == pytest.approx((gas.actual - gas.predicted).abs().mean())
 
-    cbm("eval", f"run={run}", "output_dir=again")
+    with monkeypatch.context() as patch:
+        patch.setattr("cbm.report.html.sections_of", lambda result: [])  # the same figures as above
+        cbm("eval", f"run={run}", "output_dir=again")
     pd.testing.assert_frame_equal(pd.read_csv("again/predictions.csv"), rows)
 
     name = gas["case"].iloc[0].removeprefix("'=<b>")
@@ -47,6 +49,10 @@ def test_the_experiment_scores_both_sets_on_the_same_cases(cbm):
     assert list(pd.read_csv("out/results.csv")["training_cases"]) == [10, 16, 10, 16]
     assert {tuple(pd.read_csv(file)["case"]) for file in Path("out").rglob("by_case.csv")} == {(2, 8, 15, 21)}
     assert {file.stem for file in Path("out/figures").iterdir()} == {"unit_plots", "curves"}
+    assert {tuple(row) for row in pd.read_csv("out/differences.csv")[["metric", "unit"]].values} == {
+        ("mae", "m³"),
+        ("rmse", "m³"),
+    }
 
 
 def test_a_model_from_python_answers_alone_with_no_data(cbm, runs, no_report):
