@@ -8,6 +8,7 @@ were under a year old at the cut are scored too, with and without leaning on the
 """
 
 import sys
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -20,10 +21,10 @@ from cbm.production.drilling.neighbours import Neighbours, places_of
 from cbm.production.drilling.young import is_young
 from cbm.production.field import Field
 from cbm.production.graph import WellGraph
-from cbm.production.models.persistence import Persistence
+from cbm.production.models.gcn_bigru import GcnBiGru
 from cbm.production.outlook.projection import days_of
 from cbm.production.outlook.volumes import MEASURES, measures_of
-from cbm.production.stack.forecast import Forecast
+from cbm.production.stack.forecast import Forecast, Part
 from cbm.production.stack.stack import Stack
 from cbm.production.stack.status import StatusRules
 from cbm.production.stack.tail import Tail
@@ -45,15 +46,14 @@ def at_cut(field: Field, cut: int) -> pd.DataFrame:
     actual = days @ gas[cut + 1 :][:horizon]
     alone = Stack(None, Tail().fit(known), StatusRules(), Tail(), 1, False, 1, ("gas",))
 
-    def volumes(parts: object, wells: pd.Index, arm: str) -> pd.DataFrame:
-        paths = np.vstack([part.paths.volumes(np.array([0]), days[:, None])[:, 0, 0] for part in parts])  # type: ignore[attr-defined]
+    def volumes(parts: Iterator[Part], wells: pd.Index, arm: str) -> pd.DataFrame:
+        paths = np.vstack([part.paths.volumes(np.array([0]), days[:, None])[:, 0, 0] for part in parts])
         return pd.DataFrame(measures_of(paths).T, wells, MEASURES).assign(arm=arm, actual=actual)
 
     found = []
     for arm, settings in GRAPHS.items() if new.any() else ():
-        model = Persistence()
-        model.graph = WellGraph(**settings)  # type: ignore[attr-defined, arg-type]
-        model.graph.fit(known)  # type: ignore[attr-defined]
+        model = GcnBiGru(graph=WellGraph(**settings))  # never trained: a new well reads only its graph
+        model.graph.fit(known)
         undrilled = Undrilled(replace(alone, model=model), both, known, starts[new], horizon)
         found.append(volumes(undrilled.parts(), names[new], arm))
         if arm == "graph":

@@ -111,7 +111,8 @@ def side_by_side(volumes: pd.DataFrame) -> pd.DataFrame:
 
 def _projection(data: Field, forecaster: Forecasting, horizon: int, request: Request) -> tuple[Projection, list[str]]:
     """With the request's new wells and plan, and what their readers assumed."""
-    projection, said = Projection(data, forecaster, origins_of(data), horizon), []
+    projection = Projection(data, forecaster, origins_of(data), horizon)
+    said: list[str] = []
     if request.new_wells is not None:
         field, starts, said = read_new_wells(request.new_wells, data)
         request.steps(field, horizon, len(projection.targets))  # the files must hold them too

@@ -163,7 +163,7 @@ def difference(well: RadialWell, history: History, bhp: np.ndarray, step: float)
     changes = np.flatnonzero(np.diff(np.nan_to_num(bhp, nan=-1), prepend=np.inf))
     firsts: list[int] = []
     for changed, until in zip(changes, np.append(changes[1:], len(bhp)), strict=True):
-        first = changed
+        first = int(changed)
         while first < until:
             firsts.append(first)
             first += 1 + int(GROWTH * (first - changed))
