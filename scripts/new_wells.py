@@ -70,7 +70,8 @@ def _five_nearest(undrilled: Undrilled) -> pd.DataFrame:
     past, step = undrilled.experience, undrilled.field.step
     assert past is not None
     sizes = np.exp(past.sizes(0, past.months)[0][past.known]) - past.settings.floor
-    nearest = spatial.KDTree(places_of(past.field.wells)[past.known]).query(places_of(undrilled.wells), 5)[1]
+    tree = spatial.KDTree(places_of(past.field.wells)[past.known])
+    nearest = tree.query(places_of(undrilled.wells), min(5, len(sizes)))[1]
     months = ((undrilled.horizon - undrilled.starts.to_numpy()) * 12 / step.per_year).round().astype(int)
     curve = np.pad(past.curve, (0, 36), "edge").cumsum() * 365.25 / 12
     return pd.DataFrame(measures_of(sizes[nearest] * curve[months - 1, None]).T, undrilled.wells.index, MEASURES)
