@@ -2,10 +2,9 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Self
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
@@ -18,7 +17,7 @@ from cbm.life.calibration import Calibration
 from cbm.life.layout import VERSION, Layout
 from cbm.life.lives import Lives
 from cbm.life.network import Network
-from cbm.life.paths import Outlook, outlook_of, sample
+from cbm.life.paths import outlook_of, sample
 
 SHIPPED = Path(__file__).parent / "weights"
 WEIGHTS, DESCRIPTION = "life.safetensors", "life.json"
@@ -31,7 +30,6 @@ class LifeModel:
     features: tuple[str, ...]
     """In the order in which the network reads them."""
     calibration: Calibration
-    _outlooks: WeakKeyDictionary[Lives, Outlook] = field(default_factory=WeakKeyDictionary, init=False, repr=False)
 
     @classmethod
     def pretrained(cls) -> Self:
@@ -55,12 +53,9 @@ class LifeModel:
         """
         if not 1 <= months <= self.layout.periods[-1] or count < 1:
             raise UserError(f"Ask for 1 to {self.layout.periods[-1]} months, and for at least one path.")
-        if lives not in self._outlooks:  # a large field is asked about some wells at a time
-            self._outlooks[lives] = outlook_of(lives, self.network, self.layout, self.features)
+        outlook = outlook_of(lives, self.network, self.layout, self.features)
         positions = np.array(wells, dtype=np.int64)
-        return sample(
-            lives, self._outlooks[lives], self.network, self.layout, self.calibration, positions, months, count, seed
-        )
+        return sample(lives, outlook, self.network, self.layout, self.calibration, positions, months, count, seed)
 
     def save(self, folder: Path) -> None:
         described = {

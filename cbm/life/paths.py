@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import torch
@@ -35,6 +36,7 @@ class Outlook:
     noise: Tensor
 
 
+@lru_cache(maxsize=1)  # a large field is asked about some wells at a time
 @torch.no_grad()
 def outlook_of(lives: Lives, network: Network, layout: Layout, names: tuple[str, ...]) -> Outlook:
     described = describe(lives, np.array([len(lives) - 1]), layout)
