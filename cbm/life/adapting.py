@@ -63,7 +63,7 @@ def adapt(
     judges = [half[:MOST_JUDGED] for half in reversed(halves)]
     share = _best_share(network, fitted, judges, layout) * _trust(examples.well)
     fitted = [_blend(network, copy, share) for copy in fitted]
-    return _blend(*fitted, 0.5), _calibrated(fitted, judges, layout, prior)
+    return _blend(fitted[0], fitted[1], 0.5), _calibrated(fitted, judges, layout, prior)
 
 
 def _first_half(names: tuple[str, ...], wells: Tensor) -> Tensor:

@@ -78,7 +78,8 @@ class LifeModel:
                     f"The life model in {folder} was saved by another version of cbm. Use that, or train again."
                 )
             sizes = described["layout"]
-            layout = Layout(**{name: tuple(size) if isinstance(size, list) else size for name, size in sizes.items()})
+            sizes |= {name: tuple(spans) for name, spans in sizes.items() if isinstance(spans, list)}
+            layout = Layout(**sizes)
             weights = load_file(Path(folder, WEIGHTS))
             with torch.random.fork_rng():  # new layers draw first weights, which must not move a caller's stream
                 network = Network(weights["entry.weight"].shape[1], layout)

@@ -15,7 +15,7 @@ STEP_MONTHS = np.repeat([1, 3, 12], [144, 32, 40])
 
 def coal_field(chance: Chance) -> Potential:
     rows, columns = chance.integers(1, 6), chance.integers(1, 9)
-    places = rows * columns
+    places = int(rows * columns)
     permeability = chance.between(0.08, 30)
     area = (300 * permeability**0.18 * chance.lognormal(0, 0.35)) ** 2
     wells = _wells(chance, places, permeability, area)

@@ -67,7 +67,7 @@ def ramping_field(chance: Chance) -> Potential:
 
 def _ages(chance: Chance) -> tuple[np.ndarray, np.ndarray]:
     """[well] of starts, and [month, well] of ages in the middle of each month."""
-    wells = chance.integers(1, 5) if chance.happens(0.15) else round(chance.between(5, 70))
+    wells = int(chance.integers(1, 5)) if chance.happens(0.15) else round(chance.between(5, 70))
     start = chance.starts(wells)
     return start, np.maximum(np.arange(MONTHS)[:, None] - start + 0.5, 0)
 
