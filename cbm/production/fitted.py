@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 import pydantic
@@ -22,6 +22,17 @@ from cbm.production.stack.recalibration import Recalibration
 from cbm.production.stack.stack import Stack
 from cbm.production.stack.status import StatusRules
 from cbm.production.stack.tail import Tail
+
+if TYPE_CHECKING:
+    from cbm.life import LifeModel
+
+
+class Latest(NamedTuple):
+    """The life model adapted to the test part too. It makes no forecast from before `time`, so none that is scored."""
+
+    life: "LifeModel"
+    time: str
+    """The last date or step number of the data."""
 
 
 class _Saved(pydantic.BaseModel):
@@ -42,6 +53,7 @@ class _Saved(pydantic.BaseModel):
     neighbours: Neighbours
     outline: Outline
     seen: list[SeenWell]
+    latest: str | None = None
 
 
 @dataclass(frozen=True)
@@ -52,6 +64,7 @@ class Fitted:
     outline: Outline
     seen: list[SeenWell]
     """Here, or in the run that was fine-tuned."""
+    latest: Latest | None = None
 
     @property
     def model(self) -> Forecaster | None:
@@ -93,7 +106,7 @@ class Fitted:
         """For any origins of one field."""
         first_unseen = cache(lambda: self.first_unseen(field))
         recalibration = Recalibration(self.stack, self.ranges, first_unseen) if self.ranges else None
-        return Forecasting(self.stack, recalibration, drainage_area)
+        return Forecasting(self.stack, recalibration, drainage_area, self.latest)
 
     def save(self, folder: Path) -> None:
         stack = self.stack
@@ -104,6 +117,9 @@ class Fitted:
             self.ranges.save(folder)
         facts = {key: value for key, value in vars(stack).items() if key not in ("model", "life")}
         saved = _Saved(**facts, life_alone=self.model is None, own_life=True, outline=self.outline, seen=self.seen)
+        if self.latest:
+            self.latest.life.save(folder / "life_latest")
+            saved.latest = self.latest.time
         (folder / "fitted.json").write_text(saved.model_dump_json(), "utf-8")
 
     @classmethod
@@ -114,10 +130,11 @@ class Fitted:
         life = LifeModel.load(folder / "life") if saved.own_life else LifeModel.pretrained()
         facts = (saved.status, saved.tail, saved.horizon, saved.endless, saved.min_history, saved.targets)
         later = (saved.trained_horizon, saved.plans, saved.response, saved.neighbours)
+        latest = None if saved.latest is None else Latest(LifeModel.load(folder / "life_latest"), saved.latest)
         if saved.life_alone:
-            return cls(Stack(None, life, *facts, *later), None, saved.outline, saved.seen)
+            return cls(Stack(None, life, *facts, *later), None, saved.outline, saved.seen, latest)
         model.load(folder / "forecaster")
-        return cls(Stack(model, life, *facts, *later), Ranges.load(folder), saved.outline, saved.seen)
+        return cls(Stack(model, life, *facts, *later), Ranges.load(folder), saved.outline, saved.seen, latest)
 
 
 @dataclass(frozen=True)
@@ -127,7 +144,13 @@ class Forecasting:
     stack: Stack
     recalibration: Recalibration | None
     drainage_area: float | None
+    latest: Latest | None = None
 
     def __call__(self, history: Field, wells: Sequence[str], horizon: int) -> Forecast:
         ranges = self.recalibration.at(history) if self.recalibration else None
-        return Forecast(self.stack, ranges, history, wells, horizon, self.drainage_area)
+        return Forecast(self.stack_at(history), ranges, history, wells, horizon, self.drainage_area)
+
+    def stack_at(self, history: Field) -> Stack:
+        if self.latest and self.latest.time in history.times.astype(str):
+            return replace(self.stack, life=self.latest.life)
+        return self.stack

@@ -10,7 +10,7 @@ from cbm.production import evaluation
 from cbm.production.backtest import Backtest, backtest
 from cbm.production.drilling.neighbours import Neighbours
 from cbm.production.field import Field
-from cbm.production.fitted import Fitted
+from cbm.production.fitted import Fitted, Latest
 from cbm.production.forecaster import Forecaster, Holdout
 from cbm.production.origins import Schedule
 from cbm.production.outline import Outline
@@ -58,7 +58,7 @@ class Fitting:
             stack = replace(stack, response=learn(validated))
         honest = self._fitted(stack, ranges, list(model.inherited))
         # Validation is forecast by a life model that has not seen it. What is kept has learned from that too.
-        fitted = replace(honest, stack=replace(stack, life=stack.tail.fit(validation.field)))
+        fitted = self._up_to_date(replace(honest, stack=replace(stack, life=stack.tail.fit(validation.field))))
 
         def annotate(scores: Scores) -> None:
             scores.metrics["training_wells"] = int(self.partition.known.used.sum())
@@ -79,7 +79,7 @@ class Fitting:
         """For a field that is too young to learn from. It is still tested, if any of it can be."""
         field, tail = self.partition.field, model.tail if model.is_life else self.tail
         life = tail.fit(self.partition.records(self.partition.known))
-        fitted = self._fitted(self._stack(None, replace(tail, follows="life"), life), None, [])
+        fitted = self._up_to_date(self._fitted(self._stack(None, replace(tail, follows="life"), life), None, []))
         length = f"{field.name} has {len(field)} {field.step}s of records, too few"
         try:
             test = self.schedule.test(self.partition) if self.partition.test.used.any() else None
@@ -99,6 +99,13 @@ class Fitting:
             return self._assess(fitted, test, "test")
 
         return Training(fitted, {}, tested, tested, annotate)
+
+    def _up_to_date(self, fitted: Fitted) -> Fitted:
+        """The newest records say most about the years to come, and the test part holds them."""
+        field, tail = self.partition.field, fitted.stack.tail
+        if not (tail.adapt and self.partition.test.used.any()):
+            return fitted
+        return replace(fitted, latest=Latest(tail.fit(field), field.times.astype(str)[-1]))
 
     def _assess(self, fitted: Fitted, holdout: Holdout, part: str) -> Scores:
         return evaluation.assess(fitted, holdout, self.partition, self.units, part, self.schedule.realised)

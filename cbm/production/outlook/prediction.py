@@ -50,7 +50,7 @@ def predict(data: Field, fitted: Fitted, units: str, request: Request) -> Outloo
 
     effect = None if projection.plan is None else Effect.of(projection, volumes.months, units)
     new = None if projection.undrilled is None else new_wells(projection.undrilled, totals, eur, units)
-    places = undrilled_places(data, fitted.stack, units)
+    places = undrilled_places(data, forecaster.stack_at(data), units)
 
     decided = [each for each in (effect, new) if each]
     said += read + [note for each in decided for note in each.notes]

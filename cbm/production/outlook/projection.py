@@ -49,7 +49,7 @@ class Projection:
     def undrilled(self) -> Undrilled | None:
         if self.starts is None:
             return None
-        stack, area = self.forecaster.stack, self.forecaster.drainage_area
+        stack, area = self.forecaster.stack_at(self.drilled), self.forecaster.drainage_area
         return Undrilled(stack, self.field, self.drilled, self.starts, self.horizon, area)
 
     @cached_property

@@ -64,6 +64,20 @@ def test_the_future_moves_no_forecast_and_no_range():
     pd.testing.assert_frame_equal(before.drop(columns="actual"), after.drop(columns="actual"))
 
 
+def test_the_test_part_teaches_forecasts_from_the_last_date_and_no_earlier_one(tmp_path):
+    field = make_field(wells=4, steps=700)
+    values = field.values.copy()
+    values[600:, :, 0] *= 0.3
+    settings = {"horizon": 6, "tail": {"paths": 20, "max_steps": 8}, "overrides": ["split.cutoff=2021-08-01"]}
+    runs = [cbm.train(each, "persistence", **settings) for each in (field, replace(field, values=values))]
+    runs[1].save(tmp_path / "run")
+    runs.append(cbm.load(tmp_path / "run"))
+    early, last = ([run.predict(field.until(end), horizon=200).to_frame() for run in runs] for end in (590, 699))
+    pd.testing.assert_frame_equal(early[0], early[1])
+    pd.testing.assert_frame_equal(last[1], last[2])
+    assert not np.allclose(last[0].forecast, last[1].forecast)
+
+
 @pytest.mark.parametrize("model", ["gcn_bigru", "xgboost"])
 def test_the_default_network_and_trees_beat_persistence(model):
     cheap = {"trainer": {"epochs": 3, "epoch_size": 2560}, "impute": "last", "backtest": {"origins": 4}}
