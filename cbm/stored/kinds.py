@@ -55,6 +55,7 @@ KINDS = {
     "dataset_baiyanghe": "cbm.production.baiyanghe.read_baiyanghe",
     "dataset_coal_block": "cbm.gas_content.simulated.block.read_block",
     "dataset_logs": "cbm.gas_content.reading.dataset.read_logs",
+    "dataset_pads": "cbm.production.pads.make_pads",
     "dataset_runs": "cbm.surrogate.reading.read_cases",
     "dataset_shipped_runs": "cbm.surrogate.reading.read_shipped",
     "dataset_table": "cbm.production.reading.production.read_field",
