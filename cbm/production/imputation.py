@@ -1,13 +1,14 @@
 """Filling gaps in a model's inputs. A fill reads its own well's same and earlier steps only, and is never scored."""
 
 import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
 from cbm.errors import Unsuitable
+from cbm.learning.memo import MEMO, Arrays, digest
 from cbm.production import rolling
 from cbm.production.field import Field
 from cbm.settings import Count, Positive, Settings, Share, Whole
@@ -52,12 +53,36 @@ class BoostedImputer(Imputer):
     longest_gap: Count = 60
     spans: tuple[Count, ...] = (3, 7, 30)
     boosters: dict[int, Any] = field(default_factory=dict, init=False, repr=False)
+    trees_digest: str = field(default="", init=False, repr=False)
 
     def fit(self, values: np.ndarray) -> None:
+        self._take_up(MEMO.get(digest("imputer", self._settings, values), lambda: self._trained(values)))
+
+    def fill(self, values: np.ndarray) -> np.ndarray:
+        gaps = np.isnan(values)
+        if not gaps.any():
+            return values
+        key = digest("fills", self._settings, self.trees_digest, values)
+        filled = values.copy()
+        filled[gaps] = MEMO.get(key, lambda: {"fills": self._filled(values)[gaps]})["fills"]
+        return filled
+
+    @property
+    def _settings(self) -> tuple:
+        return type(self), [getattr(self, setting.name) for setting in fields(self) if setting.init]
+
+    def _take_up(self, files: Arrays) -> None:
+        """From the bytes of each channel's trees."""
+        import xgboost
+
+        self.boosters = {int(channel): xgboost.Booster(model_file=bytearray(raw)) for channel, raw in files.items()}
+        self.trees_digest = digest(*files, *files.values())
+
+    def _trained(self, values: np.ndarray) -> Arrays:
         import xgboost
 
         rng, past = np.random.default_rng(self.seed), _Past(values, self.spans)
-        self.boosters = {}
+        files = {}
         for channel in range(values.shape[2]):
             steps, wells = np.nonzero(~np.isnan(values[:, :, channel]))
             rows = rng.permutation(len(steps))[:TRAINING_ROWS]
@@ -74,11 +99,11 @@ class BoostedImputer(Imputer):
             settings = {"max_depth": self.depth, "eta": self.learning_rate, "subsample": self.subsample}
             settings |= {"seed": self.seed, "base_score": 0, "max_bin": 64, "min_child_weight": 20}
             table = xgboost.DMatrix(features, change)
-            self.boosters[channel] = xgboost.train(settings | {"objective": OBJECTIVES[self.loss]}, table, self.trees)
+            booster = xgboost.train(settings | {"objective": OBJECTIVES[self.loss]}, table, self.trees)
+            files[str(channel)] = np.frombuffer(booster.save_raw(), np.uint8)
+        return files
 
-    def fill(self, values: np.ndarray) -> np.ndarray:
-        if not np.isnan(values).any():
-            return values
+    def _filled(self, values: np.ndarray) -> np.ndarray:
         past = _Past(values, self.spans)
         filled = past.carried.copy()
         for channel, booster in self.boosters.items():
@@ -96,10 +121,8 @@ class BoostedImputer(Imputer):
             booster.save_model(folder / f"imputer_{channel}.ubj")
 
     def load(self, folder: Path) -> None:
-        import xgboost
-
-        paths = folder.glob("imputer_*.ubj")
-        self.boosters = {int(path.stem.partition("_")[2]): xgboost.Booster(model_file=path) for path in paths}
+        paths = sorted(folder.glob("imputer_*.ubj"))
+        self._take_up({path.stem.partition("_")[2]: np.fromfile(path, np.uint8) for path in paths})
 
 
 class _Past:

@@ -1,7 +1,8 @@
 # Experiment 6 of the GCN-BiGRU paper, made fair: every arm runs freely for half a year from the same four origins.
 defaults: [base/paper, _self_]
 question: Does GCN-BiGRU beat decline curves and a history-matched simulator? The paper gives only a figure.
-overrides: [trainer=paper, split=wells, horizon=180, backtest.origins=4, backtest.min_history=0.25]
+overrides:
+  [trainer=paper, split=wells, horizon=180, backtest.origins=4, backtest.min_history=0.25, ranges.recalibrate_from=0]
 versus: gcn_bigru
 columns: [mae, rmse, r2, one_minus_wape, seconds_per_forecast]
 arms:

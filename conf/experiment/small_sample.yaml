@@ -2,7 +2,7 @@
 # Every LSTM has the absolute loss of equation 9, so that MMD is all that sets finetune_mmd apart.
 defaults: [transfer, _self_]
 question: Does transfer help a well with 100 days of gas? Published figures are MAE / RMSE / MAPE of one target.
-overrides: [split=young, 'split.group=${seed}', horizon=1]
+overrides: [split=young, 'split.group=${seed}', horizon=1, ranges.recalibrate_from=0]
 arms:
   scratch:
     overrides: [model=lstm_transfer, trainer.loss=absolute, model.method=scratch]

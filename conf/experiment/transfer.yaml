@@ -2,7 +2,7 @@
 question: >-
   Does an LSTM pre-trained on another well beat one fitted from scratch? Published figures are MAE / RMSE / MAPE of the
   paper's two targets.
-overrides: [split=targets, 'split.group=${seed}', horizon=1, backtest.origins=60]
+overrides: [split=targets, 'split.group=${seed}', horizon=1, backtest.origins=60, ranges.recalibrate_from=0]
 seeds: [0, 1]
 baseline: persistence
 versus: scratch

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -56,8 +57,6 @@ class Series:
 
     filled: np.ndarray
     """NaN where the imputer left a gap."""
-    carried: np.ndarray
-    """With no gaps: zero before a channel's first value, and before a well's start its first step repeated."""
     measured: np.ndarray
     start: np.ndarray
     """[well]: negative for a well older than the kept steps."""
@@ -68,7 +67,13 @@ class Series:
         """`keep` limits it to the last steps, which is all that one forecast needs."""
         kept = min(keep or len(field), len(field))
         values = np.stack([rolling.tail(field.channel(name), kept) for name in channels], axis=-1)
-        filled, start = imputer.fill(values), field.start - (len(field) - kept)
-        steps = np.clip(np.arange(kept)[:, None], start, kept - 1)
-        carried = np.nan_to_num(rolling.carry(filled))[steps, np.arange(len(start))]
-        return cls(filled, carried, ~np.isnan(values), start, field.step)
+        return cls(imputer.fill(values), ~np.isnan(values), field.start - (len(field) - kept), field.step)
+
+    def __len__(self) -> int:
+        return len(self.filled)
+
+    @cached_property
+    def carried(self) -> np.ndarray:
+        """With no gaps: zero before a channel's first value, and before a well's start its first step repeated."""
+        steps = np.clip(np.arange(len(self))[:, None], self.start, len(self) - 1)
+        return np.nan_to_num(rolling.carry(self.filled))[steps, np.arange(len(self.start))]

@@ -73,7 +73,7 @@ class BoostedTrees(Forecaster):
         assert self.horizon is not None
         history = history.select(wells)
         windows = self._windows(history, RelativeWindows.lookback(history.step, 1, self.recipe))
-        where = np.full(len(wells), len(windows.series.carried) - 1), history.positions(wells)
+        where = np.full(len(wells), len(windows.series) - 1), history.positions(wells)
         # Trees answer in steps, so a few leads joined by lines are both cheaper and smoother than all of them.
         leads = knots(self.horizon, self.recipe.knots)
         leads = np.unique([*leads, *(leads[1:] + leads[:-1]) // 2])

@@ -18,6 +18,7 @@ from cbm.learning.trainer import Objective, Trainer
 from cbm.production.field import Field
 from cbm.production.forecaster import Forecaster, Holdout, Plan
 from cbm.production.imputation import BoostedImputer, Imputer
+from cbm.production.inputs.excerpt import Excerpt
 from cbm.production.inputs.recipe import Recipe
 from cbm.production.inputs.relative import RelativeWindows
 from cbm.production.inputs.samples import Samples
@@ -81,7 +82,7 @@ class NetworkForecaster(Forecaster):
             return loss.of_drawn(self._rates(batcher, windows, batch, device), batch.actual, rows)
 
         held = Samples.held_out(validation, self.targets)
-        held_windows = self.windows(validation.field)
+        held_windows = self.windows(validation.field, validation.origins)
         held_batcher = self.batcher(validation.field, held_windows, validation.origins)
 
         def validation_loss() -> float:
@@ -107,14 +108,17 @@ class NetworkForecaster(Forecaster):
     def read(self, history: Field, wells: Sequence[str]) -> tuple[Batch, Anchors]:
         """The network's inputs at the end of `history`, and the anchors of its forecast."""
         history = history if self.uses_neighbours(history) else history.select(wells)
-        windows = self.windows(history, self.windows_type.lookback(history.step, self.length, self.recipe))
-        kept, positions = len(windows.series.carried), history.positions(wells)
-        origins = np.full(len(wells), kept - 1)
+        kept = min(self.windows_type.lookback(history.step, self.length, self.recipe), len(history))
+        windows = self.windows(history, np.array([kept - 1]), kept)
+        origins, positions = np.full(len(wells), kept - 1), history.positions(wells)
         batch = self.batcher(history, windows, np.array([len(history) - 1]))(origins, positions, torch.device("cpu"))
         return batch, windows.anchors(origins, positions)
 
-    def windows(self, field: Field, keep: int | None = None) -> Windows:
+    def windows(self, field: Field, origins: np.ndarray | None = None, keep: int | None = None) -> Windows:
+        """Of the last `keep` steps. Where `origins` among those are given, it will be asked for no others."""
         series = Series.of(field, self.statistics.channels, self.imputer, keep)
+        if origins is not None and self.windows_type is RelativeWindows:
+            return Excerpt(series, self.statistics, self.length, self.recipe, origins)
         return self.windows_type(series, self.statistics, self.length, self.recipe)
 
     def batcher(self, field: Field, windows: Windows, steps: np.ndarray) -> Batcher:

@@ -61,7 +61,7 @@ class GraphForecaster(NetworkForecaster):
 
     def batcher(self, field: Field, windows: Windows, steps: np.ndarray) -> Batcher:
         own, (neighbourhoods, attributes) = super().batcher(field, windows, steps), self._layout(field, steps)
-        dropped = len(field) - len(windows.series.carried)
+        dropped = len(field) - len(windows.series)
 
         def batch(origins: np.ndarray, wells: np.ndarray, device: torch.device) -> Batch:
             around = neighbourhoods.around(origins + dropped, wells)

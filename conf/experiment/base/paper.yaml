@@ -1,6 +1,14 @@
 # @package experiment
 # The GCN-BiGRU paper's own settings (its recipe, wells split 8:2, the next day), with the two trivial rivals.
-overrides: [trainer=paper, split=wells, horizon=1, backtest.origins=100]
+overrides:
+  - trainer=paper
+  - split=wells
+  - horizon=1
+  - backtest.origins=100
+  # One day ahead needs no long tail, and no score here is of a range.
+  - tail.adapt=false
+  - tail.paths=20
+  - ranges.recalibrate_from=0
 baseline: persistence
 columns: [mae, rmse, r2, one_minus_wape, r2_median_well]
 arms:

@@ -1,0 +1,58 @@
+"""Arrays that fits would otherwise make again, kept in this process under a hash of all that they are made from."""
+
+import hashlib
+from collections import OrderedDict
+from collections.abc import Callable
+
+import numpy as np
+
+MOST_BYTES = 256 * 2**20  # holds the inputs of three seeds of an experiment on the default field
+
+Arrays = dict[str, np.ndarray]
+
+
+def digest(*parts: object) -> str:
+    """Of arrays, and of values that `repr` spells out in full."""
+    content = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray):
+            content.update(repr((part.dtype, part.shape)).encode())
+            content.update(np.ascontiguousarray(part).data)
+        else:
+            content.update(repr([part]).encode())
+    return content.hexdigest()
+
+
+class Memo:
+    """When it is full, what was used longest ago goes first."""
+
+    def __init__(self, most_bytes: int) -> None:
+        self.most_bytes, self.bytes = most_bytes, 0
+        self._kept: OrderedDict[str, Arrays] = OrderedDict()
+
+    def get(self, key: str, make: Callable[[], Arrays]) -> Arrays:
+        """The arrays are shared, and so read-only. `make` must give arrays of its own, and not views of larger ones."""
+        arrays = self._kept.pop(key, None)
+        if arrays is None:
+            arrays = make()
+            if _size(arrays) > self.most_bytes:
+                return arrays
+            for array in arrays.values():
+                array.flags.writeable = False
+            self.bytes += _size(arrays)
+        self._kept[key] = arrays
+        while self.bytes > self.most_bytes:
+            self.bytes -= _size(self._kept.popitem(last=False)[1])
+        return arrays
+
+    def clear(self) -> None:
+        self._kept.clear()
+        self.bytes = 0
+
+
+def _size(arrays: Arrays) -> int:
+    overhead = 1000  # bytes of the key and of Python's objects, so that empty arrays count too
+    return overhead + sum(array.nbytes for array in arrays.values())
+
+
+MEMO = Memo(MOST_BYTES)
