@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-MOST_BYTES = 256 * 2**20  # holds the inputs of three seeds of an experiment on the default field
+MOST_BYTES = 400_000_000  # holds the inputs of three seeds of an experiment on the default field
 
 Arrays = dict[str, np.ndarray]
 

@@ -51,14 +51,22 @@ class Neighbourhoods:
             *np.divmod(nodes, self.count), (first_edges, last_edges), (first_weights, last_weights), near, own
         )
 
+    def read_by(self, steps: np.ndarray, wells: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each is [edge], self-loops included: the reader's place among those given, the well read, and the weight."""
+        block = np.minimum(self.sizes.searchsorted(self.starts.searchsorted(steps, side="right")), len(self.sizes) - 1)
+        # SciPy's own indexing would take a tenth of a training step.
+        rows = block * self.count + wells
+        first, counts = self.rows.indptr[rows], self.rows.indptr[rows + 1] - self.rows.indptr[rows]
+        readers = np.repeat(np.arange(len(wells)), counts)
+        entries = np.arange(len(readers)) + (first + counts - counts.cumsum())[readers]
+        return readers, self.rows.indices[entries], self.rows.data[entries].astype(np.float32)
+
     def _widen(self, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The nodes followed by their further neighbours, and the edges that end in the nodes."""
         steps, wells = np.divmod(nodes, self.count)
-        block = np.minimum(self.sizes.searchsorted(self.starts.searchsorted(steps, side="right")), len(self.sizes) - 1)
-        rows = self.rows[block * self.count + wells]
-        target = np.repeat(np.arange(len(nodes)), np.diff(rows.indptr))
-        numbers, widened = pd.factorize(np.concatenate([nodes, steps[target] * self.count + rows.indices]))
-        return widened, np.stack([numbers[len(nodes) :], target]), rows.data.astype(np.float32)
+        target, source, weights = self.read_by(steps, wells)
+        numbers, widened = pd.factorize(np.concatenate([nodes, steps[target] * self.count + source]))
+        return widened, np.stack([numbers[len(nodes) :], target]), weights
 
 
 def adjacency_among(graph: Graph, field: Field, present: np.ndarray) -> sparse.coo_array:
@@ -85,3 +93,9 @@ def edge_table(graph: Graph, history: Field) -> pd.DataFrame:
     length = np.linalg.norm(places[edges.row] - places[edges.col], axis=1)
     names = {"source": history.wells.index[edges.row], "target": history.wells.index[edges.col]}
     return pd.DataFrame(names | {"weight": edges.data, "length": length})
+
+
+def remarks_on(graph: Graph, field: Field) -> list[str]:
+    if not field.calendar and len(field.names) > 1:
+        return ["The graph has no edges: steps are each well's own age, so neighbours share no dates."]
+    return graph.remarks(field)

@@ -22,7 +22,12 @@ FIELD = make_field(wells=4, steps=200)
 SCHEDULE = Schedule(HORIZON, min_history=20, stride=15, count=1)
 OF_OTHER_TASKS = re.compile(r"cbm\.(gas_content|surrogate)|- (cgan|lstm_proxy)")  # by class, or by the file extended
 MODELS = [name for name in options("model") if not OF_OTHER_TASKS.search((CONF / f"model/{name}.yaml").read_text())]
-CASES = [*MODELS, "gcn_bigru trainer.scaling=zscore impute=none", "gcn_bigru graph=shuffled impute=last"]
+CASES = [
+    *MODELS,
+    "gcn_bigru trainer.scaling=zscore impute=none",
+    "gcn_bigru graph=shuffled impute=last",
+    "attention_bigru graph=learned trainer.scaling=zscore impute=last",
+]
 pytestmark = pytest.mark.parametrize("case", CASES)
 
 

@@ -7,7 +7,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import safetensors.torch
@@ -48,6 +48,7 @@ class NetworkForecaster(Forecaster):
 
     cheap = True
     near_term = True
+    network_type: ClassVar[type[Network]] = Network
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -176,7 +177,7 @@ class NetworkForecaster(Forecaster):
         from_zero = self.trainer.scaling == "relative"
         leads = knots(self.horizon, self.recipe.knots)
         head = Head(self.hidden, leads, len(self.targets), self.terms, self.dropout, from_zero)
-        return Network(self.body(self.sizes), head)
+        return self.network_type(self.body(self.sizes), head)
 
     def _rates(self, batcher: Batcher, windows: Windows, samples: Samples, device: torch.device) -> Tensor:
         """[sample, lead, target]"""

@@ -22,6 +22,8 @@ class Batch:
     near: int = 0
     own: Tensor | None = None
     """See `neighbourhoods.Subgraph` for these four."""
+    paths: Tensor | None = None
+    """[node, lead, path]: the changes that a neighbour foretells, in units of its reader's scale."""
 
 
 @dataclass(frozen=True)

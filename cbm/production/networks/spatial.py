@@ -15,7 +15,7 @@ from cbm.production.attributes import AttributeScaler
 from cbm.production.field import Field
 from cbm.production.graph import Graph, WellGraph
 from cbm.production.inputs.windows import Windows
-from cbm.production.neighbourhoods import Neighbourhoods, edge_table
+from cbm.production.neighbourhoods import Neighbourhoods, edge_table, remarks_on
 from cbm.production.networks.forecaster import Batcher, NetworkForecaster
 from cbm.production.networks.parts import Batch
 
@@ -60,7 +60,7 @@ class GraphForecaster(NetworkForecaster):
         return field.calendar
 
     def batcher(self, field: Field, windows: Windows, steps: np.ndarray) -> Batcher:
-        own, (neighbourhoods, attributes) = super().batcher(field, windows, steps), self._layout(field, steps)
+        own, (neighbourhoods, attributes) = super().batcher(field, windows, steps), self.layout(field, steps)
         dropped = len(field) - len(windows.series)
 
         def batch(origins: np.ndarray, wells: np.ndarray, device: torch.device) -> Batch:
@@ -79,7 +79,7 @@ class GraphForecaster(NetworkForecaster):
 
         return batch
 
-    def _layout(self, field: Field, steps: np.ndarray) -> tuple[Neighbourhoods, np.ndarray]:
+    def layout(self, field: Field, steps: np.ndarray) -> tuple[Neighbourhoods, np.ndarray]:
         """The graph and the attributes. The last are kept: a backtest asks for the same at most of its origins."""
         key = field.calendar, np.where(field.start < len(field), field.start, -1).tobytes()
         alone = len(steps) == 1 and steps[0] == len(field) - 1
@@ -94,11 +94,9 @@ class GraphForecaster(NetworkForecaster):
         return {"edges.csv": edge_table(self.graph, history)}
 
     def remarks(self, field: Field) -> list[str]:
-        if not field.calendar and len(field.names) > 1:
-            return ["The graph has no edges: steps are each well's own age, so neighbours share no dates."]
         lacking = [name for name in self.scaler.names if name not in field.wells or field.wells[name].isna().all()]
         notes = [f"The network reads {', '.join(lacking)}, which the wells table lacks: it takes the training mean."]
-        return self.graph.remarks(field) + (notes if lacking else [])
+        return remarks_on(self.graph, field) + (notes if lacking else [])
 
     def state(self) -> dict[str, Any]:
         return super().state() | {"attributes": asdict(self.scaler)}
