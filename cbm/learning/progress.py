@@ -14,7 +14,7 @@ class Epoch:
     train_loss: float
     val_loss: float
     out_of_budget: bool = False
-    """True on the last epoch of a fit that the budget ended while its validation loss was still falling."""
+    """True on the last epoch of a fit that did not converge, as when its budget ends before its patience."""
     best_epoch: int | None = None
     """The epoch with the least validation loss so far; 0 while none has beaten the starting weights."""
 

@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from cbm.errors import Diverged, UserError
 from cbm.learning.progress import Epoch, announce
-from cbm.settings import Count, NotNegative, Positive, Settings, Whole
+from cbm.settings import Chance, Count, NotNegative, Positive, Settings, Whole
 
 OPTIMIZERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
     "adam": partial(torch.optim.Adam, fused=True),
@@ -58,6 +58,8 @@ class Trainer(Settings):
     scaling: Literal["relative", "zscore"] = "relative"
     device: str = "auto"
     seed: Whole = 0
+    least_epoch_size: Count | None = None
+    tolerance: Chance = 0.0
 
     @property
     def torch_device(self) -> torch.device:
@@ -89,6 +91,8 @@ class Trainer(Settings):
         rng = np.random.default_rng(self.seed)
         size, batches, steps = self._budget(samples)
         epochs = math.ceil(steps / batches)
+        if self.epoch_size is None and weights is not None and not np.ptp(weights):
+            weights = None  # a pass takes every sample once, and weighted draws would miss a third of them
         optimizers = [
             OPTIMIZERS[self.optimizer](objective.parameters, lr=self.learning_rate, weight_decay=self.weight_decay)
             for objective in objectives
@@ -101,6 +105,7 @@ class Trainer(Settings):
                 return validate() if validate else math.nan
 
         best, best_epoch, best_state = score(), 0, copy.deepcopy(module.state_dict())
+        last_gain, last_gain_epoch = best, 0
         with tqdm(total=steps, desc=name, unit="step", leave=False, disable=None, delay=1) as bar:
             for epoch in range(1, epochs + 1):
                 module.train()
@@ -125,9 +130,11 @@ class Trainer(Settings):
                     )
                 if math.isnan(best) or val_loss < best:
                     best, best_epoch, best_state = val_loss, epoch, copy.deepcopy(module.state_dict())
-                stalled = self.patience is not None and epoch - best_epoch >= self.patience
-                # A cosine schedule is planned to end with its budget.
-                cut_short = epoch == epochs and not stalled and self.schedule != "cosine" and validate is not None
+                if math.isnan(last_gain) or val_loss < last_gain - self.tolerance * abs(last_gain):
+                    last_gain, last_gain_epoch = val_loss, epoch
+                stalled = self.patience is not None and epoch - last_gain_epoch >= self.patience
+                ends = stalled or epoch == epochs
+                cut_short = ends and validate is not None and not self._converged(stalled, epoch * size, samples)
                 train_loss = float(np.mean(losses)) if losses else math.nan
                 announce(Epoch(name, epoch, train_loss, val_loss, cut_short, best_epoch))
                 bar.set_postfix(val_loss=f"{val_loss:.4g}")
@@ -135,9 +142,22 @@ class Trainer(Settings):
                     break
         module.load_state_dict(best_state)
 
+    def _converged(self, stalled: bool, drawn: int, samples: int) -> bool:
+        """Of a fit that has ended."""
+        if self.schedule == "cosine":  # it is planned to end with its budget, unless max_steps has cut that
+            planned = self.epochs * math.ceil(self._epoch_size(samples) / self.batch_size)
+            return stalled or planned <= (self.max_steps or planned)
+        # A loss that stalls before the data have been seen once has stalled by chance.
+        return stalled and drawn >= samples
+
+    def _epoch_size(self, samples: int) -> int:
+        if self.epoch_size is None:
+            return samples * math.ceil((self.least_epoch_size or 1) / samples)
+        return min(self.epoch_size, MAX_PASSES * samples)
+
     def _budget(self, samples: int) -> tuple[int, int, int]:
         """The samples and the batches of an epoch, and the steps in all."""
-        size = samples if self.epoch_size is None else min(self.epoch_size, MAX_PASSES * samples)
+        size = self._epoch_size(samples)
         batches = math.ceil(size / self.batch_size)
         if self.max_steps is None or self.epochs * batches <= self.max_steps:
             return size, batches, self.epochs * batches

@@ -109,6 +109,8 @@ _WITH_RECIPE = ("bpnn", "gcn", "gcn_bigru", "gcn_bigru_serial", "recurrent", "xg
 _UNWRITTEN_1: dict[str, dict[str, Any]] = {
     **{kind: {"recipe": _RECIPE_1} for kind in _WITH_RECIPE},
     "ensemble": {"evenness": 0.05},
+    "lstm_transfer": {"mmd_stops": False},
+    "trainer": {"least_epoch_size": None, "tolerance": 0.0},
     "graph_nearest": {"attributes": []},
     "impute_xgboost": {"longest_gap": 60, "spans": [3, 7, 30]},
     "impute_kalman": {"least_sigma": 0.02},

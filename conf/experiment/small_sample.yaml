@@ -2,14 +2,24 @@
 # Every LSTM has the absolute loss of equation 9, so that MMD is all that sets finetune_mmd apart.
 defaults: [transfer, _self_]
 question: Does transfer help a well with 100 days of gas? Published figures are MAE / RMSE / MAPE of one target.
-overrides: [split=young, 'split.group=${seed}', horizon=1, ranges.recalibrate_from=0]
+overrides: [split=young, 'split.group=${seed}', horizon=1, ranges.recalibrate_from=0, trainer.least_epoch_size=640]
 arms:
   scratch:
-    overrides: [model=lstm_transfer, trainer.loss=absolute, model.method=scratch]
+    overrides: [model=lstm_transfer, trainer.epoch_size=null, trainer.loss=absolute, model.method=scratch]
     published: 390.73 / 425.30 / 40.93%
-  frozen: {overrides: [model=lstm_transfer, trainer.loss=absolute, model.method=frozen]}
-  finetune: {overrides: [model=lstm_transfer, trainer.loss=absolute], published: not given}
+  frozen: {overrides: [model=lstm_transfer, trainer.epoch_size=null, trainer.loss=absolute, model.method=frozen]}
+  finetune: {overrides: [model=lstm_transfer, trainer.epoch_size=null, trainer.loss=absolute], published: not given}
   finetune_mmd:
-    overrides: [model=lstm_transfer, trainer.loss=absolute, model.mmd_weight=0.1]
+    overrides: [model=lstm_transfer, trainer.epoch_size=null, trainer.loss=absolute, model.mmd_weight=0.1]
     published: 32.17 / 54.67 / 3.03%
-  finetune_all: {overrides: [model=lstm_transfer, trainer.loss=absolute, model.sources=null]}
+  finetune_fast:
+    overrides: [model=lstm_transfer, trainer.epoch_size=null, trainer.loss=absolute, model.lstm_rate=0.001]
+  aligned:
+    overrides:
+      - model=lstm_transfer
+      - trainer.epoch_size=null
+      - trainer.loss=absolute
+      - model.lstm_rate=0.001
+      - model.mmd_weight=10
+      - model.mmd_stops=true
+  finetune_all: {overrides: [model=lstm_transfer, trainer.epoch_size=null, trainer.loss=absolute, model.sources=null]}

@@ -14,6 +14,7 @@ trainer:
   epoch_size: 960
   batch_size: 32
   patience: 6
+  tolerance: 0.0
   optimizer: rmsprop
   learning_rate: 0.002
   weight_decay: 0.0

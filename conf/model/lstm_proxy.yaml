@@ -19,6 +19,8 @@ model:
 trainer:
   epochs: 150
   epoch_size: 512
+  least_epoch_size: null
+  tolerance: 0.0
   batch_size: 16
   patience: 100
   learning_rate: 0.02

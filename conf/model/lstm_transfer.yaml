@@ -18,13 +18,16 @@ model:
   head_rate: 1.0e-4
   finetune_patience: 4  # its losses are smooth, so it needs less than trainer.patience
   mmd_weight: 0.0  # lambda of equation 9; 0.1 in the experiments
+  mmd_stops: false  # true: the epoch is chosen by all of equation 9, and not by the validation error alone
 
 # The paper's recipe. The budget and the patience are ours: the paper gives none.
 trainer:
   epochs: 100
-  epoch_size: 640
+  epoch_size: 640  # null: a pass over the windows, as in the experiments
+  least_epoch_size: null
   batch_size: 32
   patience: 15
+  tolerance: 0.0
   optimizer: adam
   learning_rate: 0.002
   weight_decay: 0.0

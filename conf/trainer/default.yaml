@@ -2,9 +2,11 @@
 _target_: cbm.learning.trainer.Trainer
 epochs: 8  # validation follows each
 epoch_size: 5120  # samples drawn an epoch; null: one pass over them
+least_epoch_size: null  # with epoch_size null, an epoch of a small data set has as many passes as reach this
 batch_size: 256
 max_steps: null  # a cap on the steps of any one fit
 patience: null  # stop after this many epochs with no better validation loss; null: never
+tolerance: 0.0  # a fall of that loss by less than this share does not count as better
 optimizer: adamw  # adam, adamw or rmsprop
 learning_rate: 0.003
 weight_decay: 3.0  # strong: a field holds far fewer independent histories than windows

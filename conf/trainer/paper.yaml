@@ -3,10 +3,12 @@ defaults:
   - default
   - _self_
 
-epochs: 14
-epoch_size: 3200
+epochs: 20
+epoch_size: null  # so epochs and patience count passes over the data
+least_epoch_size: 32000  # a small field still gets 1,000 steps between validations
 batch_size: 32
-patience: 4
+patience: 2
+tolerance: 0.005
 optimizer: adam
 learning_rate: 0.001
 weight_decay: 0.0

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -78,3 +80,39 @@ def test_the_interval_is_students_when_weights_are_equal():
     assert mean_interval(values, np.full(12, 7))[1:] == pytest.approx(
         stats.ttest_1samp(values, 0).confidence_interval()
     )
+
+
+@pytest.mark.parametrize(("least", "passes"), [(None, 1), (200, 1), (450, 3)])
+def test_an_epoch_of_passes_takes_every_sample_equally_often(least, passes):
+    line, drawn = torch.nn.Linear(1, 1), []
+
+    def loss(rows):
+        drawn.extend(rows)
+        return line(X[rows]).mean()
+
+    trainer = plain_trainer(epochs=1, least_epoch_size=least)
+    trainer.fit("line", line, [Objective(line.parameters(), loss)], 200, None, weights=np.ones(200))
+    assert np.bincount(drawn).tolist() == [passes] * 200
+
+
+def test_gains_within_the_tolerance_use_up_the_patience_and_are_still_kept():
+    crawling = plain_trainer(epochs=6, learning_rate=1e-4, patience=2)
+    assert fit_slope(crawling)[1][-1].out_of_budget
+    _, epochs, _ = fit_slope(replace(crawling, tolerance=0.01))
+    assert (len(epochs), epochs[-1].best_epoch, epochs[-1].out_of_budget) == (2, 2, False)
+
+
+@pytest.mark.parametrize(
+    ("settings", "converged"),
+    [
+        ({"patience": 2}, True),
+        ({"patience": 2, "epoch_size": 32}, False),  # it stalls having seen a third of the data
+        ({"schedule": "cosine"}, True),
+        ({"schedule": "cosine", "max_steps": 140}, True),
+        ({"schedule": "cosine", "max_steps": 139}, False),
+        ({"schedule": "cosine", "max_steps": 20}, False),
+    ],
+)
+def test_only_a_fit_that_had_its_chance_has_converged(settings, converged):
+    _, epochs, _ = fit_slope(plain_trainer(**settings), validation_slope=-1)
+    assert [epoch.out_of_budget for epoch in epochs] == [False] * (len(epochs) - 1) + [not converged]

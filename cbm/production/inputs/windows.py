@@ -71,7 +71,7 @@ class ZScoreWindows(Windows):
 
     @staticmethod
     def usual_length(step: Step) -> int:
-        return step.pick(day=30, month=12)
+        return step.pick(day=7, month=12)
 
     @staticmethod
     def targets(statistics: Statistics) -> tuple[str, ...]:

@@ -21,12 +21,16 @@ from cbm.production.forecaster import Forecaster, Holdout, Plan
 from cbm.production.imputation import Imputer
 from cbm.production.transfer.cleaning import KalmanCleaner
 from cbm.production.transfer.examples import MIN_PRODUCING, Examples, Scaler, inputs_of, producing_span, signature
-from cbm.production.transfer.network import Alignment, Lstm, Rates, Shape, learn, pretrained
+from cbm.production.transfer.network import Alignment, Lstm, Rates, Shape, converged, hidden_mmd, learn, pretrained
 from cbm.production.transfer.selection import select
 from cbm.production.transfer.sources import Library
 from cbm.settings import Count, NotNegative
 
 MAX_TARGETS = 200
+TARGET_COLUMNS = [
+    *("target_well", "method", "source_wells", "windows", "epochs", "converged", "best_epoch"),
+    *("mmd2_before", "mmd2_after"),
+]
 PAPER_TRAINER = Trainer(
     epochs=100,
     epoch_size=640,
@@ -64,6 +68,7 @@ class LstmTransfer(Forecaster):
     mmd_weight: NotNegative = 0.0
     lookback: Count = 120
     """Steps that the cleaning reads before a window."""
+    mmd_stops: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -125,9 +130,9 @@ class LstmTransfer(Forecaster):
 
     def _fit_general(self, library: Library) -> None:
         if self.fine_tuning:
-            self._fine_tune(self.general, *library.pooled(None), self.remembered)
+            self.general_converged = converged(self._fine_tune(self.general, *library.pooled(None), self.remembered))
         else:
-            self.general = copy.deepcopy(self._pretrained(library, None))
+            self.general, self.general_converged = self._pretrained(library, None)
             self.remembered = (
                 _made_up(library.sample(None), self.trainer.seed) if self.mmd_weight else np.empty(0, np.float32)
             )
@@ -137,31 +142,37 @@ class LstmTransfer(Forecaster):
         ranking = library.ranking([] if self.fine_tuning else list(held))
         for well, examples in held.items():
             sources = None if self.fine_tuning else library.sources(well, self.sources, ranking)
-            method = "scratch" if sources == [] else self.method
+            method, own = "scratch" if sources == [] else self.method, library.wells[well]
             if method == "scratch":
-                network = Lstm(self._shape, self.trainer.seed)
-                epochs = learn(network, self.trainer, self._first_rates, library.wells[well], examples)
+                network, source_converged, mmd = Lstm(self._shape, self.trainer.seed), True, [np.nan, np.nan]
+                epochs = learn(network, self.trainer, self._first_rates, own, examples)
             else:
-                network, epochs = copy.deepcopy(self._pretrained(library, sources) if sources else self.general), []
-            if method == "finetune":
+                general = copy.deepcopy(self.general), self.general_converged
+                network, source_converged = self._pretrained(library, sources) if sources else general
                 source = self.remembered if self.fine_tuning else library.sample(sources)
-                epochs = self._fine_tune(network, library.wells[well], examples, source)
+                mmd = [hidden_mmd(network, own, source)]
+                epochs = self._fine_tune(network, own, examples, source) if method == "finetune" else []
+                mmd.append(hidden_mmd(network, own, source))
             self.networks.append(network)
             curves.append(epochs)
             named = "" if method == "scratch" else ", ".join(sources or ["all wells"])
-            stopped = not any(epoch.out_of_budget for epoch in epochs)
             best = epochs[-1].best_epoch if epochs else 0
-            rows.append((well, method, named, len(library.wells[well]), len(epochs), stopped, best))
-        columns = ["target_well", "method", "source_wells", "windows", "epochs", "converged", "best_epoch"]
-        self.tables |= {"targets.csv": pd.DataFrame(rows, columns=columns), "source_ranking.csv": ranking}
-        _announce_mean(self.method, [curve for curve in curves if curve])
+            rows.append(
+                (well, method, named, len(own), len(epochs), source_converged and converged(epochs), best, *mmd)
+            )
+        targets = pd.DataFrame(rows, columns=TARGET_COLUMNS)
+        self.tables |= {"targets.csv": targets, "source_ranking.csv": ranking}
+        all_converged = bool(targets.converged.all()) if rows else self.general_converged
+        _announce_mean(self.method, [curve for curve in curves if curve], all_converged)
 
-    def _pretrained(self, library: Library, sources: list[str] | None) -> Lstm:
-        return pretrained(self._shape, self.trainer, self._first_rates, *library.pooled(sources))
+    def _pretrained(self, library: Library, sources: list[str] | None) -> tuple[Lstm, bool]:
+        """A copy, and whether it converged."""
+        examples = library.pooled(sources, in_passes=self.trainer.epoch_size is None)
+        return copy.deepcopy(pretrained(self._shape, self.trainer, self._first_rates, *examples))
 
     def _fine_tune(self, network: Lstm, train: Examples, held: Examples, source: np.ndarray) -> list[Epoch]:
         trainer = replace(self.trainer, patience=self.finetune_patience)
-        alignment = Alignment(source, self.mmd_weight) if self.mmd_weight else None
+        alignment = Alignment(source, self.mmd_weight, self.mmd_stops) if self.mmd_weight else None
         return learn(network, trainer, Rates(self.lstm_rate, self.head_rate), train, held, alignment)
 
     @property
@@ -253,11 +264,13 @@ def _made_up(windows: np.ndarray, seed: int) -> np.ndarray:
     return drawn.reshape(windows.shape).astype(np.float32)
 
 
-def _announce_mean(name: str, curves: list[list[Epoch]]) -> None:
+def _announce_mean(name: str, curves: list[list[Epoch]], all_converged: bool) -> None:
     """One loss curve for all the targets. A fit that has stopped keeps its last losses."""
-    for number in range(max(map(len, curves), default=0)):
-        epochs = [curve[min(number, len(curve) - 1)] for curve in curves]
+    length = max(map(len, curves), default=0)
+    for number in range(1, length + 1):
+        epochs = [curve[min(number, len(curve)) - 1] for curve in curves]
         train, validation = np.mean([(epoch.train_loss, epoch.val_loss) for epoch in epochs], axis=0).tolist()
-        out_of_budget = any(epoch.out_of_budget for epoch in epochs)
         best = max(epoch.best_epoch or 0 for epoch in epochs)
-        announce(Epoch(name, number + 1, train, validation, out_of_budget, best))
+        announce(Epoch(name, number, train, validation, number == length and not all_converged, best))
+    if not length and not all_converged:  # only pre-training took place, which has no curve
+        announce(Epoch(name, 0, np.nan, np.nan, out_of_budget=True))

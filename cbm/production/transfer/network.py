@@ -1,5 +1,6 @@
 """The transfer paper's network, and how it learns."""
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -11,6 +12,8 @@ from cbm.learning.progress import Epoch, watching
 from cbm.learning.trainer import Objective, Trainer
 from cbm.production.transfer.examples import Examples
 from cbm.production.transfer.mmd import squared_mmd
+
+MOST_MEASURED = 256  # windows on each side
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,8 @@ class Alignment:
     windows: np.ndarray
     """The source's, [example, step, feature]."""
     weight: float
+    stops: bool = False
+    """Whether the term also counts in the choice of the epoch."""
 
 
 class Lstm(nn.Module):
@@ -75,7 +80,10 @@ def learn(
         return task_loss(gas[: len(rows)], train.actual(rows)) + alignment.weight * apart
 
     def validation_loss() -> float:
-        return float(task_loss(network(tensor(held.windows()))[0], held.actual()))
+        loss = task_loss(network(tensor(held.windows()))[0], held.actual())
+        if alignment and alignment.stops:
+            loss += alignment.weight * hidden_mmd(network, train, alignment.windows)
+        return float(loss)
 
     groups = [
         {"params": network.lstm.parameters(), "lr": rates.lstm},
@@ -88,9 +96,26 @@ def learn(
     return epochs
 
 
+def hidden_mmd(network: Lstm, target: Examples, source: np.ndarray) -> float:
+    """The MMD² of equation 9, between the last hidden states of a target's windows and of the source's."""
+    if min(len(target), len(source)) < 2:
+        return math.nan
+    source = source[:: math.ceil(len(source) / MOST_MEASURED)]
+    device = network.head.weight.device
+    with torch.no_grad():
+        windows = target.thinned(MOST_MEASURED).windows(), source
+        return float(squared_mmd(*(network(torch.from_numpy(each).to(device))[1] for each in windows)))
+
+
+def converged(epochs: list[Epoch]) -> bool:
+    return not any(epoch.out_of_budget for epoch in epochs)
+
+
 @lru_cache(maxsize=64)
-def pretrained(shape: Shape, trainer: Trainer, rates: Rates, train: Examples, held: Examples) -> Lstm:
-    """Cached, since targets share sources, and so do the arms of an experiment. Copy it before changing it."""
+def pretrained(shape: Shape, trainer: Trainer, rates: Rates, train: Examples, held: Examples) -> tuple[Lstm, bool]:
+    """And whether it converged.
+
+    Cached, since targets share sources, and so do the arms of an experiment. Copy the network before changing it.
+    """
     network = Lstm(shape, trainer.seed)
-    learn(network, trainer, rates, train, held)
-    return network
+    return network, converged(learn(network, trainer, rates, train, held))

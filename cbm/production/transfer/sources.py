@@ -13,6 +13,7 @@ from cbm.production.transfer.mmd import ranked
 
 HELD_SHARE = 0.2  # of a source's history stops its pre-training: the paper's 8:2
 MOST_HELD, MOST_COMPARED, MOST_ALIGNED = 512, 128, 2048  # windows
+MOST_IN_A_PASS = 20_000
 
 
 @dataclass(frozen=True)
@@ -49,10 +50,11 @@ class Library:
             raise UserError(f"model.sources names {unknown[0]}, which is no training well with gas. See `cbm check`.")
         return sorted(set(wanted) - {target})
 
-    def pooled(self, sources: list[str] | None) -> tuple[Examples, Examples]:
-        """What pre-training learns from, and what stops it."""
+    def pooled(self, sources: list[str] | None, in_passes: bool = False) -> tuple[Examples, Examples]:
+        """What pre-training learns from, and what stops it. A pass over a whole field would take minutes."""
         train, held = zip(*(self.wells[well].divided(HELD_SHARE) for well in sources or self.wells), strict=True)
-        return Examples.joined(train), Examples.joined(held).thinned(MOST_HELD)
+        joined = Examples.joined(train)
+        return joined.thinned(MOST_IN_A_PASS) if in_passes else joined, Examples.joined(held).thinned(MOST_HELD)
 
     def sample(self, sources: list[str] | None) -> np.ndarray:
         """The windows with which a target's are aligned."""

@@ -6,6 +6,7 @@ import pytest
 import torch
 
 from cbm.errors import UserError
+from cbm.learning.progress import watching
 from cbm.production.imputation import LastValue
 from cbm.production.models.lstm_transfer import LstmTransfer
 from cbm.production.origins import Schedule
@@ -135,3 +136,19 @@ def test_a_run_reports_its_sources_and_features(cbm, tmp_path):
     assert len(pd.read_csv("run/source_ranking.csv")) == 2 * 3
     assert "Variance inflation" in (tmp_path / "run/report.html").read_text("utf-8")
     assert (tmp_path / "run/figures/feature_clusters.png").exists()
+
+
+def test_the_mmd_is_logged_and_falls_where_alignment_chooses_the_epoch():
+    frozen = fit(method="frozen").tables["targets.csv"]
+    assert (frozen.mmd2_before == frozen.mmd2_after).all()
+    trainer = plain_trainer(epochs=2, epoch_size=320)
+    aligned = fit(trainer=trainer, lstm_rate=0.01, mmd_weight=10, mmd_stops=True).tables["targets.csv"]
+    assert (aligned.mmd2_after < aligned.mmd2_before).all()
+
+
+def test_a_source_that_ran_out_of_epochs_is_reported():
+    epochs = []
+    with watching(epochs.append):
+        model = fit(method="frozen")
+    assert not model.tables["targets.csv"].converged.any()
+    assert epochs[-1].out_of_budget

@@ -39,7 +39,7 @@ def test_each_target_counts_once_and_negative_transfer_is_counted(fits):
 def test_the_small_sample_arms_all_have_one_loss():
     arms = compose("ablate", ["experiment=small_sample"], resolve=False)["experiment"]["arms"]
     lstms = [arm["overrides"] for arm in arms.values() if "model=lstm_transfer" in arm["overrides"]]
-    assert ["trainer.loss=absolute" in overrides for overrides in lstms] == [True] * 5
+    assert ["trainer.loss=absolute" in overrides for overrides in lstms] == [True] * 7
 
 
 def test_the_interval_ends_where_the_signed_rank_test_starts_to_reject():
