@@ -59,6 +59,7 @@ def test_a_trial_that_diverges_fails_alone_and_a_poor_one_is_pruned(cbm, data):
         *tune,
         *write_config("mine/search/rates.yaml", rates),
         "trainer.epochs=4",
+        "trainer.patience=4",
         "trainer.epoch_size=64",
         "trainer.max_steps=8",
         "trials=9",

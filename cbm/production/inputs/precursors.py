@@ -63,7 +63,7 @@ class Precursors:
             )
 
         ahead = then[:, None] + leads
-        smooth = sum(read(swings.flowing, ahead + shift) for shift in (-1, 0, 1)) / 3
+        smooth = np.mean([read(swings.flowing, ahead + shift) for shift in (-1, 0, 1)], axis=0)
         # Both wells' last records are noisy. The steps before them tell by how much.
         back = np.arange(self.recent)
         own = swings.flowing[now[:, None] - back, wells[:, None]] - swings.flowing[now, wells, None]

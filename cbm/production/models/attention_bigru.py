@@ -50,7 +50,7 @@ class NeighbourAttention(MessagePassing):
         heard = self.propagate(batch.edges[0], said=(said, None), attention=attention, size=(len(said), len(own)))
         return heard[:, : self.hidden], heard[:, self.hidden :] @ self.to_every_lead.T
 
-    def message(self, said_j: Tensor, attention: Tensor) -> Tensor:  # type: ignore[override]
+    def message(self, said_j: Tensor, attention: Tensor) -> Tensor:
         return attention[:, None] * said_j
 
 

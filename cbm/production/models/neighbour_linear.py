@@ -57,7 +57,7 @@ class NeighbourLinear(Forecaster):
         for well in wells:
             edges = slice(*adjacency.indptr[well : well + 2])
             heaviest = np.argsort(-adjacency.data[edges], kind="stable")[: self.neighbours]
-            inputs = np.hstack(lagged[[well, *adjacency.indices[edges][heaviest]]])
+            inputs = np.hstack([lagged[read] for read in (well, *adjacency.indices[edges][heaviest])])
             rate, level = swings.rate[:, well], swings.level[:, well]
             measured = np.pad(
                 np.where(swings.measured[:, well], rate, np.nan)[1:], (0, horizon), constant_values=np.nan
