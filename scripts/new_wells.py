@@ -31,7 +31,7 @@ from cbm.production.stack.tail import Tail
 from cbm.production.stack.undrilled import Undrilled
 
 GRAPHS = {"graph": {}, "no edges": {"k": 0}, "shuffled edges": {"shuffle_seed": 0}}
-BASINS, BASIN_CUTS = range(6, 12), (600, 1090)
+BASINS, BASIN_CUTS = range(12, 18), (600, 1090)  # the defaults were chosen on the seeds 0 to 11
 
 
 def at_cut(field: Field, cut: int) -> pd.DataFrame:

@@ -16,6 +16,7 @@ from cbm.production.graph import Graph
 LEAST_SEEN = 0.1  # of the type well's gas, that a well must have lived through before its size counts
 SHORT_HISTORY = 0.15  # of the variance of sizes, added for each time as much again that is still to be seen
 MOST_Z = 2.0
+MOST_DRAINED_Z = 1.0  # neighbours first help, by dewatering, and later harm, so the past trend is not carried far
 MOST_ZONES = 12
 
 
@@ -139,7 +140,10 @@ class Experience:
         inside = np.clip(attributes, past.min().to_numpy(), past.max().to_numpy())
         varied = past.std().to_numpy() > 1e-9
         scores = (inside - past.mean().to_numpy())[:, varied] / past.std().to_numpy()[varied]
-        return scores.clip(-MOST_Z, MOST_Z)
+        limits = np.full(len(varied), MOST_Z)
+        if self.field.calendar:
+            limits[-1] = MOST_DRAINED_Z
+        return scores.clip(-limits[varied], limits[varied])
 
     @cached_property
     def _past_attributes(self) -> pd.DataFrame:
