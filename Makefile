@@ -19,7 +19,7 @@ lint: install
 
 # The four papers. Run it again to take up where it stopped; with make -k, one that fails does not stop the others.
 # ARGS goes to the two papers on production, and TRIALS replaces each study's own number of trials.
-EXPERIMENTS := field_summary components baselines well_count zone_transfer hyperparameters conventional
+EXPERIMENTS := field_summary components baselines well_count zone_transfer hyperparameters conventional control
 SEARCHES := imputer kernel_width
 TRANSFER := transfer small_sample
 HYDRATE := hydrate_basic_gas hydrate_basic_water hydrate_expanded_gas hydrate_expanded_water

@@ -22,6 +22,9 @@ VALUES_AT_ONCE = 400_000
 """Wells x paths x months, few enough to stay in the processor's cache."""
 TAPER = 0.15
 """The last share of the gas left, over which a path fades out."""
+LONG_STOP = 6
+"""Months with neither gas nor water, after which a well can return at no more than `MOST_BACK` times its own best."""
+MOST_BACK = 1.5
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ class Outlook:
     flowing: Tensor
     scale: Tensor
     ceiling: Tensor
-    """m³/d of gas and of water that no path passes."""
+    """[well, stream]: the m³/d that no path passes."""
     noise: Tensor
 
 
@@ -44,7 +47,7 @@ def outlook_of(lives: Lives, network: Network, layout: Layout, names: tuple[str,
         encoding=network.encode(torch.from_numpy(described.matrix(names)[0])),
         flowing=torch.from_numpy(described.flowing[0]),
         scale=torch.from_numpy(described.scale[0]).float(),
-        ceiling=torch.tensor(_ceiling(lives, layout)).float(),
+        ceiling=torch.from_numpy(_ceiling(lives, layout)).float(),
         noise=torch.from_numpy(monthly_noise(lives)).float(),
     )
 
@@ -81,7 +84,7 @@ def sample(
         rates[..., calendar.noisy_from : months] *= _noise(
             outlook.noise[some], randoms, count, months - calendar.noisy_from
         )
-        rates = torch.minimum(rates[..., :months], outlook.ceiling[:, None])
+        rates = torch.minimum(rates[..., :months], outlook.ceiling[some, None, :, None])
         if left[some].isfinite().any():
             rates[:, :, 0] *= _fading(rates[:, :, 0], left[some])
         paths[:, first : first + at_once] = rates.permute(1, 0, 3, 2)
@@ -150,10 +153,13 @@ def _fading(gas: Tensor, left: Tensor) -> Tensor:
     return ((1 - TAPER - used) / TAPER).clamp(-30, 0).exp()
 
 
-def _ceiling(lives: Lives, layout: Layout) -> tuple[float, float]:
+def _ceiling(lives: Lives, layout: Layout) -> np.ndarray:
     """A few times the field's best month, and more for a field that has yet to show what it can do."""
-    best_gas, best_water = (np.nan_to_num(rates).max() for rates in (lives.gas, lives.water))
+    rates = np.nan_to_num(np.stack([lives.gas, lives.water], axis=-1))
+    own_best = rates.max(axis=0)
+    best_gas, best_water = own_best.max(axis=0)
     months_flowing = series.running_total(lives.gas > 0)[-1].max()
     headroom = np.interp(months_flowing, [6, 48], [20, 3])
     unproven = np.interp(months_flowing, [3, 18], [5 * layout.default_rate, 0])
-    return max(headroom * best_gas, unproven), 5 * best_water
+    stopped = (own_best[:, 0] > 0) & ~rates[-LONG_STOP:].any(axis=(0, 2))
+    return np.where(stopped[:, None], MOST_BACK * own_best, [max(headroom * best_gas, unproven), 5 * best_water])

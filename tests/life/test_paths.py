@@ -25,6 +25,12 @@ def test_a_known_decline_is_followed_and_covered(model):
     assert (p10 < 2 * p90).all()
 
 
+def test_a_small_well_long_shut_in_does_not_return_as_a_large_one(model):
+    gas = GAS[:48].copy()
+    gas[:3, 0], gas[3:, 0] = 5, 0
+    assert 0 < model.paths(lives_from(gas), [0], 120)[..., 0].max() <= 7.5
+
+
 def test_a_wells_paths_do_not_depend_on_what_else_is_asked_for(model):
     whole = model.paths(LIVES, ALL, 600, count=21, seed=3)
     assert whole.shape == (21, 12, 600, 2)

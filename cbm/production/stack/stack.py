@@ -9,7 +9,7 @@ import numpy as np
 from cbm.production.drilling.neighbours import Neighbours
 from cbm.production.field import Field
 from cbm.production.forecaster import Forecaster, checked_forecast
-from cbm.production.graph import Graph, WellGraph
+from cbm.production.graph import WellGraph
 from cbm.production.plans.response import Plans, Response
 from cbm.production.stack.decline import along_declines
 from cbm.production.stack.rates import Method, Rates
@@ -41,10 +41,10 @@ class Stack:
     neighbours: Neighbours = Neighbours()
 
     @property
-    def graph(self) -> Graph:
-        """The model's own, or else the nearest wells."""
+    def graph(self) -> WellGraph:
+        """The model's own if it goes by distance, or else the nearest wells."""
         graph = getattr(self.model, "graph", None)
-        return graph if isinstance(graph, Graph) else WellGraph(attributes=())
+        return graph if isinstance(graph, WellGraph) else WellGraph(attributes=())
 
     def left_to_life(self, history: Field, positions: np.ndarray, statuses: Sequence[Status]) -> np.ndarray:
         """[well, target]: what the life model forecasts from the first lead on."""

@@ -16,6 +16,7 @@ CONTRASTS = (
     ("finetune_mmd", "scratch"),
     ("finetune", "frozen"),
     ("finetune_mmd", "finetune"),
+    ("aligned", "finetune_fast"),
     ("finetune_all", "finetune"),
     ("finetune", "persistence"),
     ("finetune_all", "persistence"),
