@@ -1,10 +1,10 @@
-"""What the life model's prior, its adapting and each input bring, beside Arps and holding the last rate.
+"""What the life model's prior, its adapting and each input bring, beside Arps, Chronos-2 and the last rate.
 
     python scripts/life_ablation.py production.csv --wells wells.csv --cuts 2014-07-01 2015-07-01
 
 Each forecast sees the field up to a cut, and is scored on the gas of every well on record in the last three months.
 `well` is the sum of |P50 - actual| over the sum of actuals, `field` the error of the summed means, averaged over the
-cuts, and `covered` the share of producing wells between P90 and P10.
+cuts, and `covered` the share of producing wells between P90 and P10. `--chronos` needs the `chronos` extra.
 """
 
 import argparse
@@ -16,12 +16,14 @@ import numpy as np
 import pandas as pd
 import torch
 
+from cbm.errors import import_extra
 from cbm.life import LifeModel, Lives
 from cbm.life.examples import examples_of
 from cbm.life.lives import CHANNELS, DAYS_A_MONTH
 from cbm.life.pretraining import Settings, trained
 from cbm.production.field import Field
 from cbm.production.lives import lives_of
+from cbm.production.models.chronos import Chronos
 from cbm.production.reading import read_field
 from cbm.reservoir.decline import fit_decline
 
@@ -29,7 +31,7 @@ INPUTS = ("water", "bhp", "uptime", "gas_in_place")
 FROM_SCRATCH = Settings(steps=400, batch=256, learning_rate=1e-3)
 
 
-def forecasts(lives: Lives, wells: np.ndarray, months: int, seed: int) -> Iterator[tuple[str, np.ndarray]]:
+def forecasts(lives: Lives, wells: np.ndarray, months: int, seed: int, peer: bool) -> Iterator[tuple[str, np.ndarray]]:
     """Each method's name, and its gas rates as [path, well, month]."""
 
     def gas(model: LifeModel, seen: Lives, positions: np.ndarray = wells) -> np.ndarray:
@@ -37,6 +39,8 @@ def forecasts(lives: Lives, wells: np.ndarray, months: int, seed: int) -> Iterat
 
     yield "Hold the last three months' rate", np.stack([held(lives.gas[:, well], months) for well in wells])[None]
     yield "Arps", np.stack([arps(lives.gas[:, well], months) for well in wells])[None]
+    if peer:
+        yield "Chronos-2", chronos(lives.gas[:, wells], months)[None]
     prior = LifeModel.pretrained()
     yield "The field's own past, with no prior", gas(from_scratch(prior, lives, seed), lives)
     yield (
@@ -64,6 +68,13 @@ def arps(gas: np.ndarray, months: int) -> np.ndarray:
     return fit.curve.rate(days[len(gas) :] - fit.start)
 
 
+def chronos(gas: np.ndarray, months: int) -> np.ndarray:
+    """[well, month]: its medians, from [month, well]."""
+    pipeline = import_extra("chronos", "chronos").Chronos2Pipeline.from_pretrained(Chronos.source)
+    medians, _ = pipeline.predict_quantiles(gas.T[:, None].copy(), prediction_length=months, quantile_levels=[0.5])
+    return np.maximum([median[0, :, 0].numpy() for median in medians], 0)
+
+
 def alone(lives: Lives, well: int) -> Lives:
     channels = {name: getattr(lives, name)[:, [well]] for name in CHANNELS}
     facts = {name: getattr(lives, name)[[well]] for name in ("gas_in_place", "x", "y")}
@@ -86,14 +97,14 @@ def actual(field: Field, origin: int, years: int) -> np.ndarray:
     return rates[origin + 1 : origin + 1 + steps].sum(axis=0) * field.step.days
 
 
-def volumes(field: Field, cut: str, horizons: list[int], seed: int) -> Iterator[pd.DataFrame]:
+def volumes(field: Field, cut: str, horizons: list[int], seed: int, peer: bool) -> Iterator[pd.DataFrame]:
     origin = int(field.times.searchsorted(pd.Timestamp(cut) if field.dated else int(cut), side="right")) - 1
     if origin < 1:
         raise SystemExit(f"The records begin at {field.label(0)}. Give a later cut than {cut}.")
     lives = lives_of(field.until(origin))
     wells = np.flatnonzero(~np.isnan(lives.gas[-3:]).all(axis=0))
     made = {years: actual(field, origin, years)[wells] for years in horizons}
-    for method, rates in forecasts(lives, wells, 12 * max(horizons), seed):
+    for method, rates in forecasts(lives, wells, 12 * max(horizons), seed, peer):
         for years in horizons:
             paths = rates[..., : 12 * years].sum(axis=2) * DAYS_A_MONTH
             p90, p50, p10 = np.quantile(paths, [0.1, 0.5, 0.9], axis=0)
@@ -118,11 +129,12 @@ def main() -> None:
     parser.add_argument("--cuts", nargs="+", required=True, help="the last date, or step number, that is known")
     parser.add_argument("--years", nargs="+", type=int, default=[1, 3])
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--chronos", action="store_true")
     args = parser.parse_args()
     field = read_field(args.production, args.wells)
     if not field.calendar:
         raise SystemExit("Cuts need a calendar that the wells share, and this field's steps are each well's own age.")
-    rows = pd.concat(part for cut in args.cuts for part in volumes(field, cut, args.years, args.seed))
+    rows = pd.concat(part for cut in args.cuts for part in volumes(field, cut, args.years, args.seed, args.chronos))
     table = rows.groupby(["years", "method"], sort=False).apply(scores)
     print(f"{field.name}{' (simulated)' if field.simulated else ''}, cut at {', '.join(args.cuts)}")
     for years in args.years:
