@@ -2,3 +2,11 @@
 output_dir: null  # null: a new folder under outputs/
 pretraining:
   _target_: cbm.life.pretraining.Settings
+  fields: 22000  # made up, of 1 to 70 wells each
+  held_out_fields: 400
+  steps: 24000
+  batch: 512
+  paths: 4  # drawn for each example in each step
+  learning_rate: 0.002
+  weight_decay: 0.1
+  seed: 14001
