@@ -12,6 +12,8 @@ from cbm.life.lives import CHANNELS, DAYS_A_MONTH, Lives
 from cbm.production.field import Field
 from cbm.reservoir.isotherm import gas_in_place
 
+ROW_SINE = 0.5  # of a triangle's widest angle: under this, its three wells are in a row
+
 
 def lives_of(field: Field, drainage_area: float | None = None) -> Lives:
     """`drainage_area` is m² a well; without it, the wells' spacing gives the area.
@@ -33,13 +35,19 @@ def lives_of(field: Field, drainage_area: float | None = None) -> Lives:
 
 
 def spacing_area(wells: pd.DataFrame) -> float:
-    """m² of seam a well, or NaN. A pattern has two Delaunay triangles a well; their corners' depths give the dip."""
+    """m² of seam a well, or NaN. A pattern has two Delaunay triangles a well; their corners' depths give the dip.
+
+    Wells in a row, straight or not, say nothing of how far each drains to the sides.
+    """
     places = wells.reindex(columns=["x", "y", "depth"]).dropna(subset=["x", "y"]).to_numpy(float)
     if len(places) >= 3:
-        with suppress(spatial.QhullError):  # wells in a line enclose no area
+        with suppress(spatial.QhullError):
             corners = places[spatial.Delaunay(places[:, :2] - places[0, :2]).simplices]
-            sides = np.nan_to_num(corners[:, 1:] - corners[:, :1])
-            return float(np.median(np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1)))
+            sides = np.nan_to_num(corners - np.roll(corners, 1, axis=1))
+            areas = np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1)
+            lengths = np.sort(np.linalg.norm(sides, axis=2))
+            if np.median(areas / (lengths[:, 1] * lengths[:, 0])) > ROW_SINE:
+                return float(np.median(areas))
     return np.nan
 
 

@@ -125,10 +125,10 @@ def _projection(data: Field, forecaster: Forecasting, horizon: int, request: Req
 def _plan(source: str | Path | pd.DataFrame, projection: Projection) -> Plan:
     field, origins = projection.drilled, projection.origins[~projection.is_new]
     status = np.array([each.name for each in projection.statuses])[~projection.is_new]
-    closed, down = (list(field.wells.index[status == name]) for name in (SHUT_IN, DOWN))
+    closed, down, ended = (list(field.wells.index[status == name]) for name in (SHUT_IN, DOWN, ENDED))
     offsets, new = origins - origins.min(), list(projection.field.wells.index[projection.is_new])
     leads = projection.horizon + offsets.max()
-    plan = read_plan(source, field.until(origins.min()), field.names, leads, closed, down, new)
+    plan = read_plan(source, field.until(origins.min()), field.names, leads, closed, down, new, ended)
     cells = np.arange(len(origins))[:, None], offsets[:, None] + np.arange(projection.horizon)
     _require_pressures(field, np.isfinite(plan.bhp[cells]).any(axis=1) & (status != ENDED))
 

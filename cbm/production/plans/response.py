@@ -98,6 +98,9 @@ class Response:
         to_stop = np.maximum(np.log(planned / unchanged), 0) / (np.exp(self.log_stop) / gain**self.stop_by_gain)
         shares = np.array([1, self.water])[: base.shape[-1]]
         drive = (gain * (1 + holds[0]) * drawdown)[..., None] * shares - np.minimum(to_stop, 3)[..., None] ** 4
+        # Below the pressure that it built up to when stopped, a well keeps that share of its drawdown at least.
+        lost = np.minimum(drawdown, 0) * power / np.expm1(power * wells.build_up[:, None])
+        drive = np.maximum(drive, np.where(lost > -1, lost, -np.inf)[..., None])
         return held_back(base, drive * base, holds, -np.expm1(-step.days / np.array(self.refill_days)))
 
 

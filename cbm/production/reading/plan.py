@@ -1,5 +1,6 @@
 """A table of how wells will be run."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -17,9 +18,10 @@ from cbm.production.reading.steps import step_numbers
 from cbm.tables import Column, Table, read_table
 
 _WELL = replace(WELL, aliases=(*API.aliases, "well", *WELL.aliases))
-_SHUT_IN = Column("shut_in", "text", ("shut", "closed", "关井"))
+_SHUT_IN = Column("shut_in", "text", ("shut", "closed", "关井", "status", "state", "状态"))
 _YES = ("1", "1.0", "yes", "y", "true", "x", "shut", "shut in", "shut-in", "closed", "是", "关井")
-_NO = ("0", "0.0", "no", "n", "false", "open", "否", "开井")
+_NO = ("0", "0.0", "no", "n", "false", "open", "flowing", "producing", "否", "开井")
+_AN_END = re.compile(r"\b(ends?|until|to|through|finish|duration|restart|return|reopen)\b|结束|截止", re.IGNORECASE)
 
 
 def read_plan(
@@ -30,6 +32,7 @@ def read_plan(
     closed: Sequence[str] = (),
     down: Sequence[str] = (),
     undrilled: Sequence[str] = (),
+    ended: Sequence[str] = (),
 ) -> Plan:
     """A row holds from its time until the well's next row. A row with no well is for all but the `closed` ones.
 
@@ -43,6 +46,12 @@ def read_plan(
     if strange := [h for h in table.headers if h and "well" not in table.frame and not table.request.named([h])]:
         # Its rows would otherwise reach every well.
         raise UserError(f"{table.labels[0]}: '{strange[0]}' is none of the columns {', '.join(sorted(wanted))}.")
+    unread = sorted(set(table.headers) - {source.header for source in table.sources.values()})
+    if ends := [header for header in unread if _AN_END.search(header.replace("_", " "))]:
+        raise UserError(
+            f"{table.labels[0]}: '{ends[0]}' cannot be followed, since a row holds until the well's next one. "
+            "Delete that column, and add a row for the time of the next change."
+        )
     rows = table.frame.reindex(columns=sorted(wanted))
     rows["well"] = rows["well"].replace(match_names(rows["well"].dropna().unique(), history.wells))
     rows["lead"] = leads_of(table, "time", history)
@@ -62,6 +71,11 @@ def read_plan(
     words = rows["shut_in"].astype("str").str.lower().fillna("no")
     if (unclear := ~words.isin(_YES + _NO)).any():
         raise UserError(f"{table.where(unclear)}: shut_in is '{words[unclear].iloc[0]}'. Write yes or no, or 1 or 0.")
+    if (gone := rows["well"].isin(ended) & rows["shut_in"].notna() & words.isin(_NO) & rows["bhp"].isna()).any():
+        raise UserError(
+            f"{table.where(gone)}: the records of {rows['well'][gone].iloc[0]} have ended, so it cannot return. "
+            "Add its idle records to the production table, or delete the row."
+        )
     rows["returns"] = words.isin(_NO) & (
         rows["well"].isin(closed) | (rows["well"].isin(down) & rows["shut_in"].notna())
     )

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from cbm.life import LifeModel
 
 INPUTS = ("water", "bhp", "uptime", "gas_in_place")
+MOST_LIVES = 100_000  # wells x paths of fifty years, past which the paths are thinned
 
 
 @dataclass(frozen=True)
@@ -85,16 +86,17 @@ class Tail(Settings):
         high = np.maximum(cases.p10[later] + fade * (p10[last] - cases.p10[last]), cases.p50[later])
         return Cases(np.hstack([p90[:, :reach], low]), cases.p50, np.hstack([p10[:, :reach], high]))
 
-    def thinned(self) -> "Tail":
+    def thinned(self, wells: int) -> "Tail":
         """For fifty years of every well."""
-        return replace(self, paths=max(self.paths // 4, 20))
+        return replace(self, paths=int(np.clip(MOST_LIVES // wells, max(self.paths // 4, 20), self.paths)))
 
 
 def around(median: np.ndarray, life: Cases) -> Cases:
     """The life model's range about another median. Where the two disagree either may be right, so it spans both."""
-    ratio = np.minimum(_ratio(median, life.p50), 2)
+    # Two medians near zero, of a well that may have stopped, say nothing of its rate if it runs.
+    ratio = np.minimum(1 + _ratio(median - life.p50, np.maximum(life.p50, life.p10 / 5)), 2)
     moved_high = life.p10 * ratio + np.maximum(median - life.p50 * ratio, 0)
-    return Cases(life.p90 * np.minimum(ratio, 1), median, np.maximum(life.p10, moved_high))
+    return Cases(life.p90 * np.minimum(_ratio(median, life.p50), 1), median, np.maximum(life.p10, moved_high))
 
 
 def _fade(leads: int, months: float, step: Step) -> np.ndarray:

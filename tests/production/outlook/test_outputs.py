@@ -125,6 +125,7 @@ def test_spacing_gives_the_area_in_the_plane_of_the_seam():
     assert spacing_area(pd.concat([wells, wells[:1]])) == pytest.approx(30_000)
     assert spacing_area(wells.assign(depth=500 + y)) == pytest.approx(30_000 * 2**0.5)
     assert np.isnan(spacing_area(wells[:5])) and np.isnan(spacing_area(wells[["x"]]))
+    assert np.isnan(spacing_area(wells[:5].assign(y=[0, 40, -30, 25, -10])))
 
 
 def test_the_watch_list_ranks_lasting_faults_by_lost_gas(fitted):

@@ -33,6 +33,13 @@ def test_a_lower_pressure_never_gives_less_gas_to_date(seed, step):
     assert (base + less >= 0).all() and not less[base == 0].any()
 
 
+def test_a_well_flows_below_its_build_up_pressure_and_stops_above_it():
+    wells, base = replace(WELLS, build_up=np.full(8, np.log(6))), np.full((8, 200, 1), 1000.0)
+    response = Response(log_gain=1, log_stop=-3, log_doubt=9)
+    below, above = (response.extra(wells, base, np.outer(wells.last, [rise] * 200), Step.DAY) for rise in (3, 9))
+    assert (base + below > 300).all() and not (base + above).any()
+
+
 def test_one_store_gives_the_closed_form():
     days, hold, refill = np.arange(1, 601), 1.5, 200.0
     base = np.full((1, 600, 1), 1000.0)

@@ -11,7 +11,7 @@ def plan(read, tmp_path):
 
     def plan(text):
         (tmp_path / "plan.csv").write_text(text)
-        return read_plan(tmp_path / "plan.csv", history, ["B", "A"], 4)
+        return read_plan(tmp_path / "plan.csv", history, ["B", "A"], 4, ended=["C"])
 
     return plan
 
@@ -24,6 +24,11 @@ def test_a_row_holds_until_the_next(plan):
     assert made.shut_in.tolist() == [[False] * 4, [False, False, True, False]]
 
 
+def test_a_status_column_shuts_a_well_in(plan):
+    made = plan("well,date,bhp,Status,note\nA,2021-03-07,1,Shut in,pump\nA,2021-03-09,1,flowing,\n")
+    assert made.shut_in[1].tolist() == [False, True, True, False]
+
+
 def test_a_plan_for_all_wells_that_has_already_begun(plan):
     np.testing.assert_allclose(plan("date,bhp (kPa)\n2021-01-01,800\n").bhp, np.full((2, 4), 0.8))
 
@@ -33,6 +38,8 @@ def test_a_plan_for_all_wells_that_has_already_begun(plan):
     [
         ("well,date,bhp\nZ,2021-03-07,1\n", "row 2: p has no well Z"),
         ("bore,date,bhp\nA,2021-03-07,1\n", "'bore'"),
+        ("well,date,End_Date,shut_in\nA,2021-03-07,2021-03-08,yes\n", "'End_Date' cannot be followed"),
+        ("well,date,shut_in\nC,2021-03-07,no\n", "row 2: the records of C have ended"),
         ("well,date\nA,2021-03-07\n", "neither"),
         ("day,bhp\n3,1\n", "ends at 2021-03-05"),
         ("date,bhp\n2021-03-07,100\n", r"bhp \(psi\)"),

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from cbm.production.stack.months import Months
 from cbm.production.stack.paths import Cases, Paths, cases_of, moved
 from cbm.production.stack.scatter import scatter_of
-from cbm.production.stack.tail import Tail
+from cbm.production.stack.tail import Tail, around
 from cbm.production.step import Step
 
 
@@ -49,3 +49,8 @@ def test_a_models_last_level_fades_to_the_life_models(level):
     life = np.full((1, 40, 1), 100, np.float32)
     joined = Tail().joined(np.full((1, 4, 1), level), life, life, Step.MONTH)[0, :, 0]
     np.testing.assert_allclose(joined, 100 + (level - 100) * np.exp(-np.maximum(np.arange(40) - 3, 0) / 3), 1e-5)
+
+
+def test_a_median_near_zero_does_not_double_the_high_case():
+    life = Cases(*np.array([[0.0, 0.0], [0.01, 500.0], [1000.0, 1000.0]]))
+    assert around(np.array([1.0, 600.0]), life).p10 == pytest.approx([1000, 1200], rel=0.01)
