@@ -41,12 +41,15 @@ class Effect:
         wells = np.zeros((len(COLUMNS), len(field.names) + 1, len(targets)))
         whole = np.zeros((2, len(months.firsts), len(targets), projection.forecaster.stack.tail.paths))
         basis, early = np.full(len(field.names), NO_RESPONSE, object), np.full((2, len(field.names)), np.nan)
+        choked = np.zeros(len(field.names), bool)
         for base, (planned, how) in zip(replace(projection, plan=None).parts(), projection.answers(), strict=True):
             rows = base.paths.rows
             both = np.array([each.paths.volumes(months.firsts, projection.days) for each in (base, planned)], float)
             wells[:, rows], basis[rows] = _compared(both.sum(axis=2)), how
             whole += both.sum(axis=1)
             early[:, rows] = _second_month(base.paths, planned.paths, bhp[rows], field.step.per_month)
+            choked[rows] = (how != NO_RESPONSE) & (planned.paths.mean[:, -1, 0] < 0.01 * base.paths.mean[:, -1, 0])
+        choked &= ~projection.plan.shut_in[:, -1]
         wells[:, -1] = _compared(whole.sum(axis=1))
         by_well = _long({"well": [*field.names, None]}, wells, targets, units)
         by_month = _long({months.column: list(months.labels)}, _compared(whole), targets, units)
@@ -56,7 +59,7 @@ class Effect:
 
         past = past_changes(projection.drilled)
         about = _about_pressures(projection, bhp, basis, early, past)
-        notes = _notes(about)
+        notes = _notes(about, field.wells.index[choked])
         text = f"{text} {_beside_past(about, past)}".strip()
         return cls(by_well.join(_shown(about, units), on="well"), by_month, _shown(past, units), text, notes)
 
@@ -148,11 +151,12 @@ def _beside_past(about: pd.DataFrame, past: pd.DataFrame) -> str:
     return f"{text}; that of the field's own {counted(len(seen), f'lasting {word}')} was {told(seen)}."
 
 
-def _notes(about: pd.DataFrame) -> list[str]:
+def _notes(about: pd.DataFrame, choked: pd.Index) -> list[str]:
     said = {
         f"The plan goes outside anything seen, to {LEVEL}": about.outside == LEVEL,
         f"The plan goes outside anything seen, by {STEP}": about.outside == STEP,
         "Not coal, or with no history match that fits, so the field's fitted response answers the plan, and is less "
         "sure over years": about.basis == FITTED,
+        "Planned at too high a pressure to flow, so with no gas at the end of the forecast": about.index.isin(choked),
     }
     return [f"{text}: {some(list(about.index[wells]))}." for text, wells in said.items() if wells.any()]

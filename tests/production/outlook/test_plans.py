@@ -121,3 +121,12 @@ def test_the_realised_plan_is_labelled_reads_no_later_rate_and_its_response_is_s
     assert Fitted.load(Persistence(), tmp_path).stack.response == fitted.stack.response != Response()
     with pytest.raises(UserError, match="realised needs bhp"):
         task.score(field_of({"A": np.full(400, 500.0)}), fitted, TimeSplit())
+
+
+def test_a_plan_that_stops_a_well_by_its_pressure_says_so(fitted):
+    field = field_with_pressures()
+    pressures = field.channel("bhp")[-1, :2] * [2.9, 0.8]
+    plan = pd.DataFrame({"well": field.names[:2], "date": field.future_times(1)[0], "bhp (MPa)": pressures})
+    stopping = changed(fitted, plans=Plans(long_term="response"), response=Response(log_stop=-3))
+    (note,) = [note for note in predict(field, stopping, horizon=60, plan=plan).notes if "too high a pressure" in note]
+    assert note.endswith(f": {field.names[0]}.")
