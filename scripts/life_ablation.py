@@ -25,9 +25,9 @@ from cbm.production.field import Field
 from cbm.production.lives import lives_of
 from cbm.production.models.chronos import Chronos
 from cbm.production.reading import read_field
+from cbm.production.stack.tail import INPUTS
 from cbm.reservoir.decline import fit_decline
 
-INPUTS = ("water", "bhp", "uptime", "gas_in_place")
 FROM_SCRATCH = Settings(steps=400, batch=256, learning_rate=1e-3)
 
 

@@ -10,11 +10,12 @@ import pandas as pd
 
 from cbm.errors import Unsuitable
 from cbm.gas_content.inputs import Inputs
-from cbm.gas_content.logs import Logs, some
+from cbm.gas_content.logs import Logs
 from cbm.gas_content.models.regressor import Regressor, Samples
 from cbm.gas_content.splits import Fold
 from cbm.learning.fingerprints import fingerprint
 from cbm.learning.splits import others
+from cbm.words import some
 
 _CHUNK = 50_000  # samples whose windows are in memory at once
 

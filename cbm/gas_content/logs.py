@@ -75,7 +75,3 @@ def gap_to(depths: np.ndarray, at: np.ndarray) -> np.ndarray:
     padded = np.concatenate([[-np.inf], depths, [np.inf]])
     after = np.searchsorted(padded, at)
     return np.minimum(padded[after] - at, at - padded[after - 1])
-
-
-def some(names: Sequence[str]) -> str:
-    return ", ".join(names[:8]) + (f" and {len(names) - 8:,} more" if len(names) > 8 else "")

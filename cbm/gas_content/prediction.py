@@ -5,11 +5,11 @@ from pathlib import Path
 
 from cbm.errors import Unsuitable, UserError
 from cbm.gas_content.fitted import Fitted
-from cbm.gas_content.logs import GAS_CONTENT, Logs, some
+from cbm.gas_content.logs import GAS_CONTENT, Logs
 from cbm.gas_content.request import Request
 from cbm.gas_content.results import AlongLogs
 from cbm.task import Result
-from cbm.words import counted
+from cbm.words import counted, some
 
 
 def predict(data: Logs, fitted: Fitted, folder: Path, request: Request) -> Result:

@@ -13,7 +13,7 @@ from cbm.errors import Unsuitable, UserError
 from cbm.gas_content import evaluation, prediction
 from cbm.gas_content.fitted import Fitted, Member, fingerprints, samples
 from cbm.gas_content.inputs import Inputs
-from cbm.gas_content.logs import GAS_CONTENT, Logs, some
+from cbm.gas_content.logs import GAS_CONTENT, Logs
 from cbm.gas_content.models.regressor import Regressor
 from cbm.gas_content.reading.dataset import check, read_logs
 from cbm.gas_content.request import Request
@@ -23,6 +23,7 @@ from cbm.gas_content.splits import Fold, blind_wells, folds
 from cbm.learning.splits import Split
 from cbm.settings import Count, Positive, Whole
 from cbm.task import Result, Task, Training
+from cbm.words import some
 
 MAX_WINDOW = 101
 SHOWN_TRAINING_WELLS = 6

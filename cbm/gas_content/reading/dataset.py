@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.gas_content.logs import CURVE_UNITS, GAS_CONTENT, REACH, Logs, gap_to, some
+from cbm.gas_content.logs import CURVE_UNITS, GAS_CONTENT, REACH, Logs, gap_to
 from cbm.gas_content.reading.curves import loose, with_velocities
 from cbm.gas_content.reading.las import LasLogs, open_las
 from cbm.gas_content.reading.tables import read_places, read_samples, states_depth_unit, target_column
 from cbm.tables import find_unit
 from cbm.task import Result
-from cbm.words import counted
+from cbm.words import counted, some
 
 _KEY = ["well", "depth"]
 

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.gas_content.logs import REACH, some
+from cbm.gas_content.logs import REACH
 from cbm.gas_content.reading.curves import CURVES, Curve, NoRock, Settler, states_unit, unit_of, with_velocities
 from cbm.gas_content.reading.las_text import Entry, Run, numbers, read_runs
 from cbm.gas_content.reading.las_wells import wells_of
 from cbm.gas_content.reading.meaning import Candidate, candidates
 from cbm.tables import convert, find_unit
-from cbm.words import counted
+from cbm.words import counted, some
 
 _DEPTHS = ("DEPT", "DEPTH", "MD")
 _USUAL_NULL = -999.25

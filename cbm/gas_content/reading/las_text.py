@@ -16,8 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cbm.errors import UserError
-from cbm.gas_content.logs import some
-from cbm.words import counted
+from cbm.words import counted, some
 
 MAX_BYTES = 200_000_000
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]

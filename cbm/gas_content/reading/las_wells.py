@@ -4,9 +4,9 @@ import re
 
 import pandas as pd
 
-from cbm.gas_content.logs import some
 from cbm.gas_content.reading.curves import loose
 from cbm.gas_content.reading.las_text import Run
+from cbm.words import some
 
 
 def wells_of(runs: list[Run], cored: set[str], notes: list[str]) -> list[str]:

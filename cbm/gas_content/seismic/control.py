@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from cbm.gas_content.logs import ELASTIC, REACH, Logs, gap_to, some
+from cbm.gas_content.logs import ELASTIC, REACH, Logs, gap_to
 from cbm.gas_content.seismic.reflections import two_way_time
 from cbm.gas_content.seismic.survey import INTERVAL, LAGS, Survey
+from cbm.words import some
 
 ABOVE = 3.0  # m above the seam's top that still count as the seam, since a pick is no more exact
 AROUND = 15.0  # m on either side of the top that sonic and density must cover

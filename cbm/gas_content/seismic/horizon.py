@@ -8,14 +8,13 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from cbm.errors import UserError
-from cbm.gas_content.logs import some
 from cbm.gas_content.reading.curves import column
 from cbm.gas_content.reading.tables import X, Y
 from cbm.gas_content.seismic.exports import read_export
 from cbm.gas_content.seismic.nearby import extent, interpolate, spacing
 from cbm.gas_content.seismic.volumes import Volume
 from cbm.tables import Table, read_table
-from cbm.words import counted
+from cbm.words import counted, some
 
 _COLUMNS = (
     column("x", ", ".join(X.aliases), "length"),

@@ -7,7 +7,7 @@ import pandas as pd
 
 from cbm.errors import Unsuitable, UserError
 from cbm.gas_content.fitted import Fitted
-from cbm.gas_content.logs import ELASTIC, Logs, some
+from cbm.gas_content.logs import ELASTIC, Logs
 from cbm.gas_content.reading.tables import read_places
 from cbm.gas_content.request import Request
 from cbm.gas_content.results import SeamMap
@@ -20,7 +20,7 @@ from cbm.gas_content.seismic.survey import Survey, open_survey
 from cbm.gas_content.ties import well_ties
 from cbm.learning.metrics import prefixed, scores
 from cbm.task import Result
-from cbm.words import counted
+from cbm.words import counted, some
 
 POOR_TIE = 0.6
 _RIVALS = {

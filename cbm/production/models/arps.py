@@ -12,8 +12,8 @@ import pydantic
 
 from cbm.production.field import TARGETS, Field
 from cbm.production.forecaster import Forecaster, Holdout, Plan
-from cbm.production.reading.channels import some
 from cbm.reservoir.decline import RECENT, TERMINAL, YEAR, DeclineFit, Prior, fit_decline
+from cbm.words import some
 
 CLOSED_AFTER = 60.0
 """Days shut in after which a well is taken to stay so. Until then it is taken to reopen at once."""

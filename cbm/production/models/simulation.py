@@ -16,13 +16,13 @@ from cbm.errors import UserError
 from cbm.production.field import Field
 from cbm.production.forecaster import Plan
 from cbm.production.models.arps import DeclineCurve, PerWell, Record, status
-from cbm.production.reading.channels import some
 from cbm.reservoir import isotherm
 from cbm.reservoir.coal.fluids import HIGHEST_PRESSURE
 from cbm.reservoir.coal.match import History, condense, match, misfit, project
 from cbm.reservoir.coal.radial import RadialWell
 from cbm.reservoir.decline import fit_decline
 from cbm.reservoir.implicit import NotConverged
+from cbm.words import some
 
 MOST_MISFIT = 0.3
 # The deepest and the best coal wells stay under these. Past either, a well is taken for shale or conventional gas.

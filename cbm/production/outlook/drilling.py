@@ -14,12 +14,11 @@ from cbm.production.field import Field
 from cbm.production.outlook.groups import MOST_ZONES
 from cbm.production.outlook.tables import DECIMALS
 from cbm.production.outlook.volumes import MEASURES, measures_of
-from cbm.production.reading.channels import some
 from cbm.production.stack.stack import Stack
 from cbm.production.stack.undrilled import Undrilled
 from cbm.production.step import DAYS_A_MONTH
 from cbm.production.units import unit, volume_text
-from cbm.words import counted
+from cbm.words import counted, some
 
 ALL_WELLS = "all wells"
 PLACES, GRAPHS = 600, 20  # about how many places a map has, and how often the graph is built for them

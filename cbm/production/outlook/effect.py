@@ -12,12 +12,11 @@ from cbm.production.outlook.tables import DECIMALS
 from cbm.production.outlook.volumes import Periods, measures_of
 from cbm.production.plans.changes import LEAST_CHANGE, past_changes
 from cbm.production.plans.pressures import Pressures, flowing, softened
-from cbm.production.reading.channels import some
 from cbm.production.stack.paths import Paths
 from cbm.production.stack.planned import FITTED, NO_RESPONSE
 from cbm.production.units import unit, volume_text
 from cbm.reservoir.isotherm import ATMOSPHERE
-from cbm.words import counted
+from cbm.words import counted, some
 
 COLUMNS = ("base", "plan", "difference", "p90", "p50", "p10")
 FEWEST_CHANGES = 3  # that say how a field takes them

@@ -10,10 +10,10 @@ from cbm.production.outlook.hindcast import span
 from cbm.production.outlook.projection import Projection
 from cbm.production.outlook.request import AREAS, MAX_YEARS
 from cbm.production.outlook.reserves import TOO_MUCH
-from cbm.production.reading.channels import some
 from cbm.production.stack.rates import Method
 from cbm.production.stack.status import DEWATERING, DOWN, ENDED, FLOWING, SHUT_IN
 from cbm.production.units import unit, volume_text
+from cbm.words import some
 
 
 def headline(projection: Projection, gas: pd.Series, watched: int, units: str) -> str:

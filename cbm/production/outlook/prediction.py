@@ -25,10 +25,10 @@ from cbm.production.outlook.volumes import Volumes
 from cbm.production.outlook.watch import month_in_review, watch_list, with_clues
 from cbm.production.plans.pressures import Pressures
 from cbm.production.reading import read_plan
-from cbm.production.reading.channels import some
 from cbm.production.reading.new_wells import read_new_wells
 from cbm.production.stack.status import DOWN, ENDED, SHUT_IN
 from cbm.production.units import unit
+from cbm.words import some
 
 MONTHS_SHOWN = 13
 

@@ -90,10 +90,6 @@ def gas_volume(m3: float) -> str:
     return f"{float(f'{m3:.6g}'):,.0f} m3 of gas"
 
 
-def some(names: list[str]) -> str:
-    return ", ".join(names[:8]) + (f" and {len(names) - 8:,} more" if len(names) > 8 else "")
-
-
 def factor_of(source: Source) -> float:
     """What the reader multiplied a column by."""
     unit = find_unit(source.unit or "") if source.quantity else None

@@ -5,14 +5,13 @@ import pandas as pd
 
 from cbm.errors import UserError
 from cbm.production.field import Field
-from cbm.production.reading.channels import some
 from cbm.production.reading.headers import CHANNEL_UNITS, REPORTED
 from cbm.production.reading.producers import named_as_no_producer
 from cbm.production.reading.screening import screen
 from cbm.production.reading.steps import find_clock, find_step, step_numbers
 from cbm.production.step import ByStep
 from cbm.task import Result
-from cbm.words import counted
+from cbm.words import counted, some
 
 _FEW_RECORDS = ByStep(day=30, month=3)
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.production.reading.channels import factor_of, some
+from cbm.production.reading.channels import factor_of
 from cbm.production.reading.headers import BHP, BY_WELL, CASING, CHANNELS, FLUIDS, GAS, WATER
 from cbm.production.reading.settings import Settings, typed
 from cbm.production.reading.wording import in_cubic_feet, names_gas, read_header
@@ -16,6 +16,7 @@ from cbm.tables import Column, Source, Table, find_unit
 from cbm.tables.cells import as_text
 from cbm.tables.columns import match, spaced, split_header
 from cbm.tables.layout import TOTAL
+from cbm.words import some
 
 # These patterns read words, as `spaced` gives them.
 _MEASUREMENT = re.compile(

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.production.reading.channels import some
 from cbm.production.reading.settings import Settings, typed
 from cbm.tables import Table
 from cbm.tables.columns import spaced
 from cbm.tables.files import Origin
+from cbm.words import some
 
 _ROUNDED = r"\d[.,]\d+[eE]\+\d\d"
 _API = re.compile(r"(?:US-?)?(\d{1,2})[- ]?(\d{3})[- ]?(\d{5})(?:[- ]?(\d\d))?(?:[- ]?(\d\d))?")

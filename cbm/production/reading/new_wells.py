@@ -10,11 +10,12 @@ from scipy import spatial
 from cbm.errors import UserError
 from cbm.production.field import Field
 from cbm.production.reading import headers
-from cbm.production.reading.channels import refuse_unlikely_pressure, some
+from cbm.production.reading.channels import refuse_unlikely_pressure
 from cbm.production.reading.names import match_names, prefer_api, refuse_numbers
 from cbm.production.reading.plan import leads_of
 from cbm.tables import Column, Table, read_table
 from cbm.tables.columns import plain
+from cbm.words import some
 
 MOST_WELLS, MOST_YEARS = 5000, 50
 NEVER_FAR = 10_000.0  # m from the nearest well; beyond it, a place is far once it is further than the field is wide

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.production.reading.channels import some
+from cbm.words import some
 
 _DEGREE = 111_000  # m
 _FAR = 100_000  # m: a well nearer than this to the others is never doubted, but at zero

@@ -11,11 +11,12 @@ import pandas as pd
 from cbm.errors import UserError
 from cbm.production.field import Field
 from cbm.production.forecaster import Plan
-from cbm.production.reading.channels import MAX_PRESSURE, some
+from cbm.production.reading.channels import MAX_PRESSURE
 from cbm.production.reading.headers import API, BHP, TIME, WELL
 from cbm.production.reading.names import match_names
 from cbm.production.reading.steps import step_numbers
 from cbm.tables import Column, Table, read_table
+from cbm.words import some
 
 _WELL = replace(WELL, aliases=(*API.aliases, "well", *WELL.aliases))
 _SHUT_IN = Column("shut_in", "text", ("shut", "closed", "关井", "status", "state", "状态"))

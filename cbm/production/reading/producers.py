@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.production.reading.channels import some
 from cbm.production.reading.headers import ROLE
 from cbm.tables import Table
 from cbm.tables.columns import spaced
+from cbm.words import some
 
 # These patterns read words, as `spaced` gives them.
 _SUM = r"(?:sub ?|grand )?totals?|sum|summe|average|avg"

@@ -7,7 +7,6 @@ import pandas as pd
 
 from cbm.errors import UserError
 from cbm.production.reading import flows, layouts, names
-from cbm.production.reading.channels import some
 from cbm.production.reading.headers import CHANNELS
 from cbm.production.reading.producers import without_forecasts
 from cbm.production.reading.settings import Settings, typed
@@ -16,6 +15,7 @@ from cbm.production.reading.wording import names_gas, read_header
 from cbm.tables import Source, Table, stack
 from cbm.tables.cells import as_text
 from cbm.tables.columns import plain, split_header
+from cbm.words import some
 
 _FEW_CODES = 12  # distinct numbers, up to which a column may be a code and no measurement
 

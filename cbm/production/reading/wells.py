@@ -3,13 +3,14 @@
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.production.reading.channels import describe_columns, refuse_unlikely_pressure, some
+from cbm.production.reading.channels import describe_columns, refuse_unlikely_pressure
 from cbm.production.reading.headers import ATTRIBUTES
 from cbm.production.reading.names import counterparts, one_spelling, prefer_api
 from cbm.production.reading.places import in_metres
 from cbm.production.reading.producers import stated_as_no_producer
 from cbm.production.reading.rows import join_well_columns
 from cbm.tables import Table
+from cbm.words import some
 
 
 def listed_wells(table: Table) -> Table:
