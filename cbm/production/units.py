@@ -5,17 +5,24 @@ _SYSTEMS = {
     "metric": {"gas": ("m³", 1.0), "water": ("m³", 1.0), "pressure": ("MPa", 1.0)},
     "field": {"gas": ("Mcf", 28.316846592), "water": ("bbl", 0.158987294928), "pressure": ("psi", 0.006894757293168)},
 }
+_MULTIPLES = {
+    "m³": ("m³", "thousand m³", "million m³", "billion m³"),
+    "Mcf": ("Mcf", "MMcf", "Bcf", "Tcf"),
+    "bbl": ("bbl", "thousand bbl", "million bbl", "billion bbl"),
+}
 
 
 def unit(system: str, quantity: str) -> tuple[str, float]:
     return _SYSTEMS[system][quantity]
 
 
+def fitting_multiple(volume: float, system: str, target: str = "gas") -> tuple[str, float]:
+    """For a volume in the system's unit: the multiple of it that reads best, and how many of the unit that is."""
+    power = int(sum(abs(volume) >= 999.5 * 1000**step for step in range(3)))
+    return _MULTIPLES[unit(system, target)[0]][power], 1000.0**power
+
+
 def volume_text(volume: float, system: str) -> str:
-    """A volume of gas, given in the system's unit, in whichever multiple of it fits."""
-    multiples = {"metric": ("m³", "thousand m³", "million m³", "billion m³"), "field": ("Mcf", "MMcf", "Bcf", "Tcf")}
-    power = sum(abs(volume) >= 999.5 * 1000**step for step in range(3))
-    scaled = volume / 1000**power
-    return (
-        f"{scaled:,.0f} {multiples[system][power]}" if scaled >= 999.5 else f"{scaled:.3g} {multiples[system][power]}"
-    )
+    """A volume of gas, given in the system's unit."""
+    name, size = fitting_multiple(volume, system)
+    return f"{volume / size:,.0f} {name}" if abs(volume / size) >= 999.5 else f"{volume / size:.3g} {name}"

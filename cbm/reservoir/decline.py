@@ -92,6 +92,16 @@ class Arps:
         return hyperbolic, self.terminal * (years - early)
 
 
+def secant_of(nominal: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The secant effective decline: the share of the rate that a hyperbolic curve loses in its first year."""
+    return -np.expm1(-nominal / exprel(np.log1p(b * nominal)))
+
+
+def nominal_of(secant: np.ndarray, b: np.ndarray) -> np.ndarray:
+    drop = -np.log1p(-secant)
+    return drop * exprel(b * drop)
+
+
 @dataclass(frozen=True)
 class DeclineFit:
     curve: Arps

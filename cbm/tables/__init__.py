@@ -7,7 +7,7 @@ from cbm.tables.columns import Column, Source
 from cbm.tables.reading import read_parts, read_table
 from cbm.tables.table import Table, stack
 from cbm.tables.units import PRODUCT_UNITS, convert, find_unit
-from cbm.tables.writing import write_csv
+from cbm.tables.writing import read_own_csv, write_csv
 
 __all__ = [
     "PRODUCT_UNITS",
@@ -16,6 +16,7 @@ __all__ = [
     "Table",
     "convert",
     "find_unit",
+    "read_own_csv",
     "read_parts",
     "read_table",
     "stack",

@@ -8,7 +8,7 @@ import pandas as pd
 
 from cbm.errors import UserError
 from cbm.tables.choosing import Request
-from cbm.tables.columns import Source, match
+from cbm.tables.columns import Column, Source, match
 from cbm.tables.layout import Body, not_data, refuse_second_header
 from cbm.tables.numbers import BLANK, Numbers, decimal_degrees, decimal_mark, parse_numbers
 from cbm.tables.table import Table
@@ -39,7 +39,8 @@ def typed_table(bodies: list[Body], request: Request) -> Table:
 
 def _data_rows(table: Table, body: Body, chosen: dict[str, int]) -> Table:
     kinds = {chosen[column.name]: column.kind for column in table.request.columns if column.name in chosen}
-    time = next((at for at, kind in kinds.items() if kind == "time"), None)
+    dated_by = [column.name for column in table.request.columns if column.kind == "time" and column.required]
+    time = chosen[dated_by[0]] if dated_by else None
     keys = [at for at, kind in kinds.items() if kind in ("text", "time")][:2]
     if (dropped := not_data(table.cells, keys, time, table.sheets)).any():
         table.notes.append(f"{table.where(dropped)}: left out as totals or remarks.")
@@ -76,7 +77,7 @@ def _type_columns(table: Table, body: Body, chosen: dict[str, int]) -> None:
             if kind == "degrees" and cells.dtype == "str":
                 cells = cells.map({cell: decimal_degrees(cell) for cell in cells.unique()}).astype("str")
             numbers[name] = parse_numbers(cells)
-            _refuse_damaged(table, cells, name, numbers[name])
+            _refuse_damaged(table, cells, wanted[name], numbers[name])
     marks = set().union(*(column.marks for column in numbers.values()))
     left_out = []
     for at, header in enumerate(body.headers):
@@ -119,15 +120,15 @@ def as_text(cells: pd.Series) -> pd.Series:
     return pd.Series(text.array.take(codes, allow_fill=True), cells.index)
 
 
-def _refuse_damaged(table: Table, cells: pd.Series, name: str, found: Numbers) -> None:
+def _refuse_damaged(table: Table, cells: pd.Series, column: Column, found: Numbers) -> None:
     """A word such as 'workover' stands for a missing value; '12O.5' is a value that would be lost."""
     unread = cells.iloc[found.unread].astype("str")
-    damaged = unread[unread.str.contains(r"\d") & ~unread.str.startswith("#")]
+    damaged = unread[column.strict | (unread.str.contains(r"\d") & ~unread.str.startswith("#"))]
     if len(damaged) or (len(unread) and not np.isfinite(found.values).any()):
         damaged = damaged if len(damaged) else unread
         raise UserError(
-            f"{table.where(damaged.index)}: '{damaged.iloc[0][:40]}' under '{table.sources[name].header}' is not a "
-            "number. Correct the cell or empty it; a unit belongs in the header."
+            f"{table.where(damaged.index)}: '{damaged.iloc[0][:40]}' under '{table.sources[column.name].header}' is "
+            "not a number. Correct the cell or empty it; a unit belongs in the header."
         )
 
 

@@ -28,6 +28,8 @@ class Column:
     """Ranks a header that is no alias, for headers too varied to list. With it, `name` is an alias only if listed."""
     advice: str = ""
     """A further sentence for the message that the column is lacking."""
+    strict: bool = False
+    """Whether a word among its numbers is refused. Otherwise it counts as missing."""
 
 
 @dataclass(frozen=True)

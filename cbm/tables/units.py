@@ -62,7 +62,7 @@ _SPELLINGS: dict[str, dict[str, float]] = {
         "month months mo 月": 365.25 / 12,
         "year years yr a 年": 365.25,
     },
-    "share": {"fraction frac v/v dec": 1, "% percent pct pu": 0.01},
+    "share": {"fraction frac v/v dec 1/yr 1/year /yr /year": 1, "% percent pct pu %/yr %/year": 0.01},
     "slowness": {"us/m usec/m": 1, "us/ft us/f usec/ft uspf": 1 / FOOT},
     "velocity": {"m/s m/sec": 1, "km/s km/sec": 1e3, "ft/s f/s ft/sec": FOOT},
     "density": {"g/cm3 g/cc g/c3 gm/cc t/m3": 1, "kg/m3 k/m3": 1e-3},

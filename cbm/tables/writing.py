@@ -31,3 +31,10 @@ def write_csv(frame: pd.DataFrame, path: str | Path) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def read_own_csv(path: Path) -> pd.DataFrame:
+    """A table of wells that `write_csv` wrote."""
+    frame = pd.read_csv(path, encoding="utf-8-sig", dtype={"well": "str"}, keep_default_na=False, na_values=[""])
+    names = frame["well"].dropna().drop_duplicates()
+    return frame.assign(well=frame["well"].map(names.str.replace(ESCAPED, r"\1", regex=True).set_axis(names)))

@@ -4,6 +4,8 @@ horizon: null  # days or months, as the data are; null: the trained horizon, pas
 until: null  # in place of horizon, the last time to forecast: 2031-06-30, 2031-06, 2031, or a day or month number
 plan: null  # a table of well, time, bhp and shut_in (docs/decisions.md)
 new_wells: null  # a table of wells to be drilled: well, start, and any columns of the wells table
+edits: null  # your own changes, a row a well; or an earlier prediction's folder, to carry its edits on (docs/monthly.md)
+against: null  # an earlier prediction's folder, to compare with the records since
 abandonment: null  # the gas rate at which EUR ends, in m³/d (Mcf/d with units=field); null: 100 m³/d
 drainage_area: null  # of one well, for gas in place, in hectares (acres with units=field); null: from the well spacing
 
@@ -12,5 +14,7 @@ request:
   until: ${until}
   plan: ${plan}
   new_wells: ${new_wells}
+  edits: ${edits}
+  against: ${against}
   abandonment: ${abandonment}
   drainage_area: ${drainage_area}

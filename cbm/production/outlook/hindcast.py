@@ -22,19 +22,21 @@ CLOSE_ENOUGH = 0.75  # of the horizon asked for
 @dataclass(frozen=True)
 class Hindcast:
     text: str
+    plain: str
+    """The same for a reader who is no engineer."""
     table: pd.DataFrame | None = None
     """Gas by well. The last row, with no well, is their sum."""
-    steps: int = 0
 
 
 def hindcast(field: Field, fitted: Fitted, forecaster: Forecasting, horizon: int, units: str) -> Hindcast:
     ends, step = origins_of(field), field.step
     history = len(field) if field.calendar else int(np.median(ends + 1))
     steps = min(horizon, history - max(round(LEAST_BEFORE * history), 3 * step.per_month))
-    too_short = f"The history is too short for a hindcast of {span(horizon, step)}."
+    asked = span(horizon, step)
+    too_short = f"The history is too short for a hindcast of {asked}."
     origins = np.where(field.start <= ends - steps, ends - steps, -1)
     if steps < min(horizon, 3 * step.per_month) or (origins < 0).all():
-        return Hindcast(too_short)
+        return Hindcast(too_short, f"The field is too young to show how far off a forecast of {asked} may be.")
 
     held_out = (fitted.first_unseen(field) <= origins)[origins >= 0].all()
     if not held_out:
@@ -46,7 +48,8 @@ def hindcast(field: Field, fitted: Fitted, forecaster: Forecasting, horizon: int
     table = _scored(Projection(field, forecaster, origins, steps), units)
     wells, total = table[:-1], table.iloc[-1]
     if not total.actual:
-        return Hindcast(f"There is no hindcast, since the wells made no gas in the last {span(steps, step)}.")
+        idle = f"the wells made no gas in the last {span(steps, step)}"
+        return Hindcast(f"There is no hindcast, since {idle}.", f"The forecast could not be tried out, since {idle}.")
 
     when = f"at {field.label(int(origins.max()))}" if field.calendar else f"{span(steps, step)} before each well's end"
     by = (
@@ -63,7 +66,14 @@ def hindcast(field: Field, fitted: Fitted, forecaster: Forecasting, horizon: int
         f"{total.forecast / total.actual - 1:+.0%}. Single wells were {off:.0%} "
         f"off, and {held:.0%} fell within their range."
     )
-    return Hindcast(text if steps >= CLOSE_ENOUGH * horizon else f"{too_short} {text}", table, steps)
+    error = total.forecast / total.actual - 1
+    plain = (
+        f"Tried on this field's last {span(steps, step)}, such a forecast came out {abs(error):.1%} too "
+        f"{'high' if error > 0 else 'low'} for the field, and {off:.0%} off for single wells. That is one trial."
+    )
+    if steps < CLOSE_ENOUGH * horizon:
+        text, plain = f"{too_short} {text}", f"The field is too young to try a forecast of {asked}. {plain}"
+    return Hindcast(text, plain, table)
 
 
 def span(steps: int, step: Step) -> str:

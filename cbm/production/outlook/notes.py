@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from cbm.production.models.arps import not_yet_declining
-from cbm.production.outlook.hindcast import span
 from cbm.production.outlook.projection import Projection
 from cbm.production.outlook.request import AREAS, MAX_YEARS
 from cbm.production.outlook.reserves import TOO_MUCH
@@ -16,15 +15,13 @@ from cbm.production.units import unit, volume_text
 from cbm.words import some
 
 
-def headline(projection: Projection, gas: pd.Series, watched: int, units: str) -> str:
+def headline(projection: Projection, period: str, gas: pd.Series, watched: int, units: str) -> str:
     """`gas` is the field's row of the totals."""
-    field = projection.field
-    start = field.label(-1) if field.calendar else "each well's last record"
     counts = Counter(status.name for status in projection.statuses)
     wells = ", ".join(f"{count} {name}" for name, count in counts.most_common())
     return (
-        f"Forecast for the {span(projection.horizon, field.step)} after {start}: {volume_text(gas.forecast, units)} of "
-        f"gas, with a low case of {volume_text(gas.p90, units)} and a high case of {volume_text(gas.p10, units)}. "
+        f"Forecast for {period}: {volume_text(gas.forecast, units)} of gas, with a low case of "
+        f"{volume_text(gas.p90, units)} and a high case of {volume_text(gas.p10, units)}. "
         f"Wells: {wells}; {watched} on the watch list."
     )
 
@@ -33,6 +30,9 @@ def of_statuses(projection: Projection, methods: np.ndarray) -> list[str]:
     step, names, stack = projection.field.step, projection.field.wells.index, projection.forecaster.stack
     status, plan = np.array([each.name for each in projection.statuses]), projection.plan
     restarts = np.zeros(len(names), bool) if plan is None or plan.restarts is None else plan.restarts
+    edited = np.zeros(len(names), bool)
+    edited[[well for well, edit in projection.edits.items() if edit.curve or edit.needs_new_forecast]] = True
+    status = np.where(edited, "edited", status)
     long, silent = (
         f"{steps[step]} {step}s or more" for steps in (stack.status.shut_in_after, stack.status.ended_after)
     )

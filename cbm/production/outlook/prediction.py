@@ -13,16 +13,22 @@ from cbm.production.fitted import Fitted, Forecasting
 from cbm.production.forecaster import Plan
 from cbm.production.lives import spacing_area
 from cbm.production.outlook import notes
+from cbm.production.outlook.brief import Brief
 from cbm.production.outlook.drilling import new_wells, type_wells, undrilled_places
+from cbm.production.outlook.earlier import Earlier
+from cbm.production.outlook.edits import Edits
 from cbm.production.outlook.effect import Effect
 from cbm.production.outlook.hindcast import hindcast
 from cbm.production.outlook.projection import Projection, origins_of
 from cbm.production.outlook.request import Request
 from cbm.production.outlook.reserves import Reserves
 from cbm.production.outlook.results import Outlook
+from cbm.production.outlook.segments import segments
 from cbm.production.outlook.tables import Tables
+from cbm.production.outlook.unedited import Unedited
+from cbm.production.outlook.variance import Variance
 from cbm.production.outlook.volumes import Volumes
-from cbm.production.outlook.watch import month_in_review, watch_list, with_clues
+from cbm.production.outlook.watch import watch_list
 from cbm.production.plans.pressures import Pressures
 from cbm.production.reading import read_plan
 from cbm.production.reading.new_wells import read_new_wells
@@ -39,29 +45,34 @@ def predict(data: Field, fitted: Fitted, units: str, request: Request) -> Outloo
     area = spacing_area(data.wells) if given_area is None else given_area
     forecaster = fitted.forecaster(data, given_area)
     projection, read = _projection(data, forecaster, request.steps(data, fitted.horizon, len(fitted.targets)), request)
+    earlier = None if request.against is None else Earlier.read(request.against, projection.field)
+    edits = Edits.read(request.edits, projection, units)
+    projection = replace(projection, edits=edits.changes) if edits.changes else projection
 
     volumes = Volumes.of(projection)
     tables, reserves = Tables(projection, volumes, units), Reserves.of(projection, volumes.groups, abandonment)
     totals, by_month, by_year = tables.totals(), tables.field_monthly(), tables.field_yearly()
     whole = totals[totals.well.isna()].set_index("target")
     eur = reserves.table([status.name for status in projection.statuses], area, units)
-    watched = with_clues(watch_list(month_in_review(data, forecaster), data.step, units), data, units)
-    past = hindcast(data, fitted, forecaster, projection.horizon, units)
 
+    variance = earlier and Variance.of(earlier, projection, reserves, units)
+    unedited = Unedited.of(edits, tables, reserves) if edits.changes else None
     effect = None if projection.plan is None else Effect.of(projection, volumes.months, units)
     new = None if projection.undrilled is None else new_wells(projection.undrilled, totals, eur, units)
-    places = undrilled_places(data, forecaster.stack_at(data), units)
+    watched = watch_list(data, forecaster, units)
+    past = hindcast(data, fitted, forecaster, projection.horizon, units)
 
-    decided = [each for each in (effect, new) if each]
-    said += read + [note for each in decided for note in each.notes]
+    decisions = [each.text for each in (variance, unedited, effect, new) if each]
+    brief = Brief.of(projection, whole.loc["gas"], past, decisions, watched, eur, units)
+    said += read + edits.notes + [note for each in (variance, effect, new) if each for note in each.notes]
     said += notes.of_statuses(projection, volumes.methods) + notes.of_methods(projection, volumes.methods)
     said += notes.of_reserves(eur, abandonment, area, units) + fitted.remarks(data)
     metrics = {f"{target}_volume_m3": volume * unit(units, target)[1] for target, volume in whole.forecast.items()}
-    headline = notes.headline(projection, whole.loc["gas"], len(watched), units)
+    headline = notes.headline(projection, brief.period, whole.loc["gas"], len(watched), units)
     return Outlook(
         metrics=metrics | {"remaining_gas_m3": reserves.by_group[0, 0], "wells_on_watch": len(watched)},
         summary=side_by_side(by_month if len(volumes.months.firsts) <= MONTHS_SHOWN else by_year),
-        verdict="\n".join([headline, *(each.text for each in decided), past.text]),
+        verdict="\n".join([headline, *decisions, past.text]),
         notes=said,
         rates=tables.rates(),
         totals=totals,
@@ -75,15 +86,25 @@ def predict(data: Field, fitted: Fitted, units: str, request: Request) -> Outloo
         group_totals=tables.group_totals(),
         reserves=eur,
         group_reserves=reserves.rolled_up(units),
+        segments=segments(projection, volumes, reserves, units),
         hindcast=past.table,
         watch_list=watched,
+        edits=edits.table(projection, units),
+        edit_effect=unedited and unedited.effect,
+        unedited_rates=unedited and unedited.rates,
+        variance=variance and variance.by_well,
+        variance_monthly=variance and variance.by_month,
+        reconciliation=variance and variance.reconciliation,
         plan_effect=effect and effect.by_well,
         plan_monthly=effect and effect.by_month,
         pressure_changes=effect and effect.past,
         new_wells=new and new.table,
         type_wells=type_wells(data, units),
-        undrilled_places=places,
+        undrilled_places=undrilled_places(data, forecaster.stack_at(data), units),
         life_curves=reserves.curves,
+        unedited_curves=unedited.curves if unedited else {},
+        abandonment=abandonment,
+        brief=brief,
         field=projection.field,
         targets=fitted.targets,
         units=units,

@@ -1,6 +1,7 @@
 """Every well's forecast from its own origin."""
 
-from collections.abc import Iterator
+import dataclasses
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,6 +12,7 @@ from cbm.production.field import Field
 from cbm.production.fitted import Forecasting
 from cbm.production.forecaster import Plan
 from cbm.production.reading.steps import days_in_step, step_numbers
+from cbm.production.stack.edited import Edit
 from cbm.production.stack.forecast import Forecast, Part
 from cbm.production.stack.months import Months
 from cbm.production.stack.planned import Answer, Planned
@@ -30,6 +32,8 @@ class Projection:
     """For every well of the field."""
     starts: pd.Series | None = None
     """By name, of the field's wells that are still to be drilled: the first lead on line, counted from 0."""
+    edits: Mapping[int, Edit] = dataclasses.field(default_factory=dict)
+    """By the well's position in the field."""
 
     @property
     def targets(self) -> tuple[str, ...]:
@@ -79,14 +83,25 @@ class Projection:
         if self.undrilled:
             for part in self.undrilled.parts():
                 lost += self.undrilled.takings(part.paths)
-                yield Answer.unplanned(part)
+                yield Answer.unplanned(self._edited(part))
         for wells, forecast in self.forecasts:
-            answers: Iterator[Answer] = map(Answer.unplanned, forecast.parts())
-            if self.plan is not None:
-                answers = Planned(forecast, self.plan.of(wells, self.horizon)).answers()
+            plan = self.plan and self.plan.of(wells, self.horizon)
+            answers = Planned(forecast, plan).answers() if plan else map(Answer.unplanned, forecast.parts())
             for part, basis in answers:
                 rows = wells[part.paths.rows]
-                yield Answer(less(part._replace(paths=replace(part.paths, rows=rows)), lost[rows]), basis)
+                anew = [at for at, well in enumerate(rows) if self.edits.get(well, Edit()).needs_new_forecast]
+                if anew:
+                    again = [self.edits[rows[at]].forecast_anew(forecast, part.paths.rows[at], plan) for at in anew]
+                    part = part.replaced(np.array(anew), again)
+                part = less(part._replace(paths=replace(part.paths, rows=rows)), lost[rows])
+                yield Answer(self._edited(part), basis)
+
+    def _edited(self, part: Part) -> Part:
+        rows = part.paths.rows
+        if not (edited := np.flatnonzero(np.isin(rows, list(self.edits)))).size:
+            return part
+        each = [self.edits[rows[at]].applied(part.of(np.array([at])), self.days[:, 0]) for at in edited]
+        return part.replaced(edited, each)
 
     @cached_property
     def times(self) -> np.ndarray:

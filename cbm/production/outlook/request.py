@@ -17,7 +17,6 @@ from cbm.settings import Count, Positive, Settings
 
 MAX_YEARS = 50
 MAX_ROWS = 10_000_000  # of forecast.csv: about 1 GB
-MAX_SHEET_ROWS = 1_000_000  # Excel's limit, rounded down
 ABANDONMENT = 100.0  # m³/d
 AREAS = {"metric": ("hectares", 10_000.0), "field": ("acres", 4046.8564224)}
 
@@ -30,6 +29,8 @@ class Request(Settings):
     until: Any = None
     plan: str | Path | pd.DataFrame | None = None
     new_wells: str | Path | pd.DataFrame | None = None
+    edits: str | Path | pd.DataFrame | None = None
+    against: str | Path | None = None
     abandonment: Positive | None = None
     drainage_area: Positive | None = None
 
@@ -51,8 +52,7 @@ class Request(Settings):
     def steps(self, field: Field, trained: int, targets: int) -> int:
         steps = (self.horizon or trained) if self.until is None else _steps_until(field, str(self.until))
         asked = f"horizon={steps}" if self.until is None else f"until={self.until}"
-        series = len(field.names) * targets
-        most = min(MAX_ROWS // series, (MAX_SHEET_ROWS // series - 1) * field.step.per_month)
+        most = MAX_ROWS // (len(field.names) * targets)
         if steps > (longest := math.ceil(MAX_YEARS * field.step.per_year)):
             raise UserError(f"{asked} is past the limit of {MAX_YEARS} years ({longest} {field.step}s). Ask for less.")
         if steps > most:

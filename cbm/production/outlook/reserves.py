@@ -19,6 +19,7 @@ from cbm.production.stack.paths import cases_of
 from cbm.production.stack.status import last_records
 from cbm.production.step import Step
 from cbm.production.units import unit
+from cbm.reservoir.decline import secant_of
 from cbm.reservoir.isotherm import gas_in_place
 
 TOO_MUCH = "EUR exceeds gas in place"
@@ -41,6 +42,8 @@ class Reserves:
     """[case, well, month] of the gas rate, for fifty years."""
     basis: np.ndarray
     """[well]: the method of its last month."""
+    abandonment: float
+    """m³/d"""
 
     @classmethod
     def of(cls, projection: Projection, groups: Groups, abandonment: float) -> Self:
@@ -63,14 +66,16 @@ class Reserves:
             by_group += groups.sums(paths.rows, remaining)
             months_left[paths.rows], basis[paths.rows] = np.median(alive.sum(axis=1), axis=1), methods[:, -1, 0]
             curves[:, paths.rows] = cases_of(rates)
-        return cls(field, groups, by_well, measures_of(by_group), months_left, curves, basis)
+        return cls(field, groups, by_well, measures_of(by_group), months_left, curves, basis, abandonment)
 
     def table(self, statuses: list[str], area: float, units: str) -> pd.DataFrame:
         """`area` is m² a well, or NaN."""
         name, size = unit(units, "gas")
         table = _volumes(*produced(self.field), self.by_well) / size
         table["years_left"] = self.months_left / 12
-        table["decline"], table["b"] = decline_of(self.curves[1])
+        nominal, b = decline_of(self.curves[1])
+        secant = secant_of(nominal, np.nan_to_num(b))
+        table = table.assign(decline=nominal, decline_is="nominal, a year", secant_decline=secant, b=b)
         table["basis"] = METHODS[self.basis]
         rock = self.field.wells.reindex(columns=["thickness", "gas_content"]).to_numpy(float)
         if np.isfinite(in_place := gas_in_place(area, *rock.T)).any():

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from cbm.production.field import Field
+from cbm.production.outlook.brief import Brief
+from cbm.production.outlook.sheets import sheets_of, summary_of
 from cbm.production.outlook.workbook import write_workbook
 from cbm.task import Result, table
 
@@ -27,8 +29,15 @@ class Outlook(Result):
     group_totals: pd.DataFrame = table("group_totals.csv")
     reserves: pd.DataFrame = table("reserves.csv")
     group_reserves: pd.DataFrame = table("group_reserves.csv")
+    segments: pd.DataFrame = table("segments.csv")
     hindcast: pd.DataFrame | None = table("hindcast.csv")
     watch_list: pd.DataFrame = table("watch_list.csv")
+    edits: pd.DataFrame = table("edits.csv")
+    edit_effect: pd.DataFrame | None = table("edit_effect.csv")
+    unedited_rates: pd.DataFrame | None = table("unedited_forecast.csv")
+    variance: pd.DataFrame | None = table("variance.csv")
+    variance_monthly: pd.DataFrame | None = table("variance_monthly.csv")
+    reconciliation: pd.DataFrame | None = table("reconciliation.csv")
     plan_effect: pd.DataFrame | None = table("plan_effect.csv")
     plan_monthly: pd.DataFrame | None = table("plan_monthly.csv")
     pressure_changes: pd.DataFrame | None = table("pressure_changes.csv")
@@ -37,21 +46,15 @@ class Outlook(Result):
     undrilled_places: pd.DataFrame | None = table("undrilled_places.csv")
     life_curves: np.ndarray
     """[case, well, month] of the gas rate in m³/d, for fifty years."""
+    unedited_curves: dict[str, np.ndarray]
+    """The same as the model has them, [case, month], of each edited well by name."""
+    abandonment: float
+    """m³/d"""
+    brief: Brief
     field: Field
     """With any new wells, which have no records."""
     targets: tuple[str, ...]
     units: str
 
     def write_more(self, folder: Path) -> None:
-        sheets = {
-            "Field by year": self.field_yearly,
-            "Field by month": self.field_monthly,
-            "Wells by month": self.monthly,
-            "Reserves": self.reserves,
-            "Reserves rolled up": self.group_reserves,
-            "Watch list": self.watch_list,
-            "Plan against base": self.plan_effect,
-            "New wells": self.new_wells,
-            "Notes": pd.DataFrame({"note": [*self.verdict.splitlines(), *self.notes]}),
-        }
-        write_workbook({name: rows for name, rows in sheets.items() if rows is not None}, folder / "forecast.xlsx")
+        write_workbook(summary_of(self), sheets_of(self), folder / "forecast.xlsx")

@@ -24,9 +24,13 @@ class Tables:
     units: str
 
     def rates(self) -> pd.DataFrame:
-        keys = self._wells | {"time": self.projection.times[..., None]}
-        further = {"method": METHODS[self.volumes.methods], **self._status, "range": self._range, "lead": self._leads}
-        table = self._long(keys, self.volumes.rates, "/d", further)
+        further = {"method": METHODS[self.volumes.methods], **self._status, "range": self._range}
+        return self.rates_of(np.s_[:], self.volumes.rates, further)
+
+    def rates_of(self, wells: np.ndarray | slice, rates: np.ndarray, further: Columns) -> pd.DataFrame:
+        """`rates` is [measure, well, lead, target], of these wells."""
+        keys = {"well": self._wells["well"][wells], "time": self.projection.times[wells, :, None]}
+        table = self._long(keys, rates, "/d", further | {"lead": self._leads})
         table.insert(6, "p50", table.pop("p50"))
         return table
 
@@ -85,7 +89,8 @@ class Tables:
     def _range(self) -> np.ndarray:
         methods = self.volumes.methods
         within = self._leads <= self.projection.forecasts[0][1].calibrated_leads
-        return RANGES[np.where(methods >= Method.CLOSED, 2, within & (methods != Method.LIFE_MODEL))]
+        sampled = np.isin(methods, [Method.LIFE_MODEL, Method.OWN_DECLINE])
+        return RANGES[np.where(np.isin(methods, [Method.CLOSED, Method.PLANNED_SHUT_IN]), 2, within & ~sampled)]
 
     def _by_period(self, keys: Columns, periods: Periods, values: np.ndarray, further: Columns) -> pd.DataFrame:
         days = np.add.reduceat(self.projection.days, periods.firsts)

@@ -1,67 +1,78 @@
-"""The watch list: wells that run below what was forecast for them a month ago."""
+"""The watch list: wells that have stopped, run below their forecast, or are no longer measured."""
+
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
 from cbm.production.field import Field
 from cbm.production.fitted import Forecasting
+from cbm.production.outlook.faults import DROPPED, LATELY, SLIDING, Fault, Review
 from cbm.production.outlook.projection import Projection, days_of, origins_of
 from cbm.production.outlook.tables import DECIMALS
-from cbm.production.step import Step
 from cbm.production.units import unit
 
-LATELY = 7
-"""The last measured days, whose median is a well's present rate: one lost day is no fault."""
-SHORTFALL = 0.1
+MONTHS = 3  # a fault that is older has become the well's new normal
+OLD_SHORTFALL = 0.3  # of a fall from before the last month, which must also have been sudden
 
 
-def month_in_review(field: Field, forecaster: Forecasting) -> pd.DataFrame:
-    """The gas forecast of a month ago beside what was measured since, in the columns of a backtest."""
-    month = field.step.per_month
-    past = Projection(field, forecaster, origins_of(field) - month, month)
-    found = [pd.DataFrame({name: np.empty(0) for name in ("well", "time", "actual", "forecast", "p90")})]
-    for wells, forecast in past.forecasts:
-        ahead = slice(len(forecast.history), len(forecast.history) + month)
-        actual = field.channel("gas")[ahead, wells].T
-        row, lead = cells = np.nonzero(~np.isnan(actual) & (field.start[wells, None] < ahead.start))
-        columns = {"actual": actual, "forecast": forecast.cases.p50[..., 0], "p90": forecast.cases.p90[..., 0]}
-        where = {"well": field.wells.index[wells[row]], "time": field.times[ahead][lead]}
-        found.append(pd.DataFrame(where | {name: each[cells] for name, each in columns.items()}))
-    return pd.concat(found[1:] or found, ignore_index=True)
+def watch_list(field: Field, forecaster: Forecasting, units: str) -> pd.DataFrame:
+    """The largest loss comes first."""
+    found: dict[int, Fault] = {}
+    ends, month = origins_of(field), field.step.per_month
+    for months in range(MONTHS, 0, -1):
+        for well, review in _reviews(field, forecaster, months * month):
+            fault = None if well in found else review.fault()
+            if fault and fault.lost > 0 and (months == 1 or _stands_out(fault, month)):
+                found[well] = fault._replace(since=ends[well] - months * month + 1 + fault.since)
 
-
-def watch_list(rows: pd.DataFrame, step: Step, units: str) -> pd.DataFrame:
-    """From one origin's gas rows for each well, in order of time. The largest loss comes first."""
+    wells = np.array(list(found), int)
+    faults = pd.DataFrame(list(found.values()), columns=Fault._fields)
+    since, rates = faults.since.to_numpy(int), faults[["lost", "rate", "forecast", "p90"]].astype(float)
     name, size = unit(units, "gas")
-    days = days_of(rows.time.to_numpy(), step)
-    lost = ((rows.forecast - rows.actual) * days).groupby(rows.well).sum()
-    now = rows.groupby("well").tail(LATELY).groupby("well")[["actual", "forecast", "p90"]].median().astype(float)
-    listed = (now.actual <= now.p90) & (now.actual < (1 - SHORTFALL) * now.forecast) & (lost > 0)
-    table = pd.DataFrame(
-        {
-            f"lost gas ({name})": lost / size,
-            f"rate now ({name}/d)": now.actual / size,
-            f"forecast ({name}/d)": now.forecast / size,
-            f"P90 ({name}/d)": now.p90 / size,
-            "shortfall (%)": 100 * (1 - now.actual / now.forecast),
-        }
-    )
-    return table[listed].sort_values(table.columns[0], ascending=False, kind="stable").reset_index()
+    columns = {
+        "well": field.wells.index[wells],
+        "what happened": faults.what.astype("str"),
+        "since": field.times[since].strftime(field.step.date_format) if field.dated else field.times[since],
+        f"lost gas ({name})": rates.lost / size,
+        f"rate now ({name}/d)": rates.rate / size,
+        f"forecast ({name}/d)": rates.forecast / size,
+        f"P90 ({name}/d)": rates.p90 / size,
+        "shortfall (%)": 100 * (1 - rates.rate / rates.forecast),
+    }
+    table = pd.DataFrame(columns | _clues(field, wells, since, units)).round(DECIMALS)
+    return table.sort_values([f"lost gas ({name})", "well"], ascending=[False, True], ignore_index=True)
 
 
-def with_clues(listed: pd.DataFrame, field: Field, units: str) -> pd.DataFrame:
-    """Water and pressure a month ago and now, which tell a failed pump from a choked line."""
-    origins, month = origins_of(field), field.step.per_month
-    lately = min(LATELY, month)
+def _reviews(field: Field, forecaster: Forecasting, steps: int) -> Iterator[tuple[int, Review]]:
+    """Of each well that was on line `steps` ago."""
+    origins = origins_of(field) - steps
+    past = Projection(field, forecaster, np.where(field.start <= origins, origins, -1), steps)
+    gas, trickle = field.channel("gas"), forecaster.stack.status.trickle
+    for wells, forecast in past.forecasts:
+        first, cases = len(forecast.history), forecast.cases
+        days = days_of(field.times[first : first + steps].to_numpy(), field.step)
+        for row, well in enumerate(wells):
+            before = gas[:first, well][-MONTHS * field.step.per_month :]
+            rates = gas[first : first + steps, well], cases.p50[row, :, 0], cases.p90[row, :, 0]
+            yield well, Review(*rates, days, before, field.step, trickle)
+
+
+def _stands_out(fault: Fault, month: int) -> bool:
+    """Against an older forecast. What began after its first month is left to a newer one."""
+    if fault.since >= month or fault.what == SLIDING:
+        return False
+    return fault.what != DROPPED or fault.rate < (1 - OLD_SHORTFALL) * fault.forecast
+
+
+def _clues(field: Field, wells: np.ndarray, since: np.ndarray, units: str) -> dict[str, np.ndarray]:
+    """Water and pressure before the fault and now, which tell a failed pump from a choked line."""
+    columns = {}
     for channel, quantity, per in (("water", "water", "/d"), ("bhp", "pressure", "")):
         if channel in field.channels:
             name, size = unit(units, quantity)
-            for when, back in (("then", month), ("now", 0)):
-                listed[f"{channel} {when} ({name}{per})"] = [
-                    pd.Series(field.channel(channel)[: origins[well] - back + 1, well][-lately:], dtype=float)
-                    .dropna()
-                    .median()
-                    / size
-                    for well in field.positions(listed.well)
-                ]
-    return listed.round(DECIMALS)
+            for when, ends in (("then", since), ("now", origins_of(field)[wells] + 1)):
+                steps = np.maximum(ends - np.arange(1, LATELY[field.step] + 1)[:, None], 0)
+                records = pd.DataFrame(field.channel(channel)[steps, wells], dtype=float)
+                columns[f"{channel} {when} ({name}{per})"] = records.median().to_numpy() / size
+    return columns

@@ -1,32 +1,97 @@
-"""Tables as an Excel workbook."""
+"""Sheets of an Excel workbook, in which users' text stays text."""
 
-import io
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import xlsxwriter
 
+WIDEST = 90  # characters
+SUMMARY_COLUMNS, SUMMARY_WIDTH = 7, 17
+INK, ACCENT, PALE = "#23272e", "#b9520a", "#e8b48e"
 
-def write_workbook(sheets: dict[str, pd.DataFrame], path: Path) -> None:
-    content = io.BytesIO()
-    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-        heading = book.add_format({"bold": True, "bottom": 1})
-        whole, fine = (book.add_format({"num_format": pattern}) for pattern in ("#,##0", "#,##0.00"))
+
+@dataclass(frozen=True)
+class Summary:
+    title: str
+    paragraphs: list[str]
+    table: pd.DataFrame
+    """A row a year: its label, its days, and then the low, mid and high case of gas, which are drawn."""
+    unit: str
+
+
+def write_workbook(summary: Summary, sheets: dict[str, pd.DataFrame], path: Path) -> None:
+    with xlsxwriter.Workbook(path, {"constant_memory": True}) as book:
+        writer = _Writer(book)
+        writer.summary(summary)
         for name, table in sheets.items():
-            sheet = book.add_worksheet(name)
-            sheet.write_row(0, 0, table.columns, heading)
-            sheet.freeze_panes(1, 0)
-            sheet.autofilter(0, 0, len(table), table.shape[1] - 1)
-            for position, header in enumerate(table):
-                cells = table[header].reset_index(drop=True).dropna()
-                numeric = cells.dtype.kind in "fi"
-                width = 14 if numeric else max(map(len, cells.unique()), default=0) + 2
-                sheet.set_column(position, position, min(max(width, len(header) + 4), 120))
-                for row, cell in cells.items():
-                    if numeric:
-                        sheet.write_number(
-                            row + 1, position, cell, whole if abs(cell) >= 1000 or cell % 1 == 0 else fine
-                        )
-                    else:  # `write` would take a well named =1+1 for a formula
-                        sheet.write_string(row + 1, position, cell)
-    path.write_bytes(content.getvalue())
+            writer.sheet(name, table)
+
+
+class _Writer:
+    def __init__(self, book: xlsxwriter.Workbook) -> None:
+        self.book = book
+        self.heading = book.add_format({"bold": True, "bottom": 1, "text_wrap": True, "valign": "top"})
+        self.figure_heading = book.add_format({"bold": True, "bottom": 1, "text_wrap": True, "align": "right"})
+        self.numbers = [book.add_format({"num_format": pattern}) for pattern in ("#,##0", "#,##0.0", "#,##0.000")]
+        self.date = book.add_format({"num_format": "yyyy-mm-dd"})
+
+    def summary(self, summary: Summary) -> None:
+        sheet, wrapped = self.book.add_worksheet("Summary"), self.book.add_format({"text_wrap": True, "valign": "top"})
+        sheet.hide_gridlines(2)
+        sheet.fit_to_pages(1, 0)
+        sheet.set_column(0, SUMMARY_COLUMNS - 1, SUMMARY_WIDTH)
+        sheet.write_string(0, 0, summary.title, self.book.add_format({"bold": True, "font_size": 14}))
+        for row, text in enumerate(summary.paragraphs, 1):
+            sheet.set_row(row, 4 + 15 * (1 + len(text) // (SUMMARY_COLUMNS * SUMMARY_WIDTH)))
+            sheet.merge_range(row, 0, row, SUMMARY_COLUMNS - 1, "", wrapped)
+            sheet.write_string(row, 0, text, wrapped)
+        top = len(summary.paragraphs) + 2
+        self._rows(sheet, summary.table, top)
+
+        years, chart = len(summary.table) - 1, self.book.add_chart({"type": "column"})  # the last row is the total
+        for column, colour in zip((2, 3, 4), (PALE, ACCENT, INK), strict=True):
+            cells = {"categories": 0, "values": column}
+            ranges = {key: ["Summary", top + 1, at, top + years, at] for key, at in cells.items()}
+            chart.add_series(ranges | {"name": ["Summary", top, column], "fill": {"color": colour}})
+        chart.set_title({"name": f"Gas by year, {summary.unit}", "name_font": {"size": 12}})
+        chart.set_y_axis({"min": 0, "major_gridlines": {"visible": True, "line": {"color": "#e2e5e9"}}})
+        chart.set_legend({"position": "bottom"})
+        chart.set_size({"width": 860, "height": 320})
+        # Under a short table, and beside a long one.
+        sheet.insert_chart(*((top + years + 3, 0) if years <= 12 else (top, SUMMARY_COLUMNS + 1)), chart)
+
+    def sheet(self, name: str, table: pd.DataFrame) -> None:
+        sheet = self.book.add_worksheet(name)
+        for position, (header, cells) in enumerate(table.items()):
+            longest = 11 if cells.dtype.kind in "fiM" else max(map(len, cells.dropna().astype("str")), default=0)
+            sheet.set_column(position, position, min(max(longest + 2, len(str(header)) // 2 + 5), WIDEST))
+        sheet.freeze_panes(1, 1)
+        sheet.autofilter(0, 0, len(table), table.shape[1] - 1)
+        self._rows(sheet, table, 0)
+
+    def _rows(self, sheet: Any, table: pd.DataFrame, top: int) -> None:
+        """In order, since each row goes to the disk as the next is begun."""
+        kinds = [dtype.kind for dtype in table.dtypes]
+        sheet.set_row(top, 32)
+        for position, (header, kind) in enumerate(zip(table, kinds, strict=True)):
+            sheet.write_string(top, position, header, self.figure_heading if kind in "fiM" else self.heading)
+        styles = [self._style(cells) for _, cells in table.items()]
+        for row, cells in enumerate(table.itertuples(index=False, name=None), top + 1):
+            for position, cell in enumerate(cells):
+                if pd.isna(cell):
+                    continue
+                if kinds[position] in "fi":
+                    sheet.write_number(row, position, cell, styles[position])
+                elif kinds[position] == "M":
+                    sheet.write_datetime(row, position, cell, self.date)
+                else:  # `write` would take a well named =1+1 for a formula
+                    sheet.write_string(row, position, str(cell))
+
+    def _style(self, cells: pd.Series) -> Any:
+        """One for the column, with about three figures for its usual number."""
+        if cells.dtype.kind != "f" or (cells.dropna() % 1 == 0).all():
+            return self.numbers[0]
+        usual = cells[cells != 0].abs().median()
+        return self.numbers[int(usual < 1000) + int(usual < 10)]

@@ -18,7 +18,7 @@ from cbm.production.reading.steps import step_numbers
 from cbm.tables import Column, Table, read_table
 from cbm.words import some
 
-_WELL = replace(WELL, aliases=(*API.aliases, "well", *WELL.aliases))
+ANY_WELL = replace(WELL, aliases=(*API.aliases, "well", *WELL.aliases))
 _SHUT_IN = Column("shut_in", "text", ("shut", "closed", "关井", "status", "state", "状态"))
 _YES = ("1", "1.0", "yes", "y", "true", "x", "shut", "shut in", "shut-in", "closed", "是", "关井")
 _NO = ("0", "0.0", "no", "n", "false", "open", "flowing", "producing", "否", "开井")
@@ -40,7 +40,7 @@ def read_plan(
     A `closed` well returns at the first row that names it and does not shut it in. A well that is `down` would come
     back by itself, so only a row that says "no" under shut_in is its return date.
     """
-    table = read_table(path, (_WELL, TIME, BHP, _SHUT_IN), settings=None)
+    table = read_table(path, (ANY_WELL, TIME, BHP, _SHUT_IN), settings=None)
     if "bhp" not in table.frame and "shut_in" not in table.frame:
         raise UserError(f"{table.labels[0]} has neither a bhp nor a shut_in column. A plan needs one or both.")
     wanted = {"well", "time", "bhp", "shut_in"}
@@ -110,9 +110,13 @@ def leads_of(table: Table, column: str, history: Field) -> np.ndarray:
     times = table.frame[column]
     if times.isna().any():
         raise UserError(f"{table.where(times.isna())}: no {column} is given. Fill it in, or delete the row.")
-    if (times.dtype.kind == "M") != isinstance(history.times, pd.DatetimeIndex):
+    require_same_clock(table, column, history)
+    return step_numbers(times.to_numpy(), history.step) - step_numbers(history.times[-1:].to_numpy(), history.step) - 1
+
+
+def require_same_clock(table: Table, column: str, history: Field) -> None:
+    if (table.frame[column].dtype.kind == "M") != history.dated:
         raise UserError(
             f"The times in {table.labels[0]} are not of the production table's kind, which ends at "
             f"{history.label(-1)}. Write them the same way."
         )
-    return step_numbers(times.to_numpy(), history.step) - step_numbers(history.times[-1:].to_numpy(), history.step) - 1

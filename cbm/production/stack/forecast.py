@@ -33,6 +33,24 @@ class Part(NamedTuple):
     cases: Cases
     methods: np.ndarray
 
+    def of(self, at: np.ndarray) -> "Part":
+        """Its wells at these places in it."""
+        paths = self.paths
+        some = Paths(paths.rows[at], paths.months, paths.monthly[at], paths.shape[at])
+        return Part(some, Cases(*(case[at] for case in self.cases)), self.methods[at])
+
+    def replaced(self, at: np.ndarray, others: Sequence["Part"]) -> "Part":
+        """With the wells of `others`, in their order, at these places in it."""
+        arrays = [np.copy(each) for each in self._arrays]
+        for own, theirs in zip(arrays, zip(*(other._arrays for other in others), strict=True), strict=True):
+            own[at] = np.concatenate(theirs)
+        monthly, shape, methods, *cases = arrays
+        return Part(Paths(self.paths.rows, self.paths.months, monthly, shape), Cases(*cases), methods)
+
+    @property
+    def _arrays(self) -> tuple[np.ndarray, ...]:
+        return self.paths.monthly, self.paths.shape, self.methods, *self.cases
+
 
 @dataclass(frozen=True)
 class Forecast:

@@ -135,14 +135,8 @@ class Planned:
 
     def _with_restarts(self, part: Part) -> Part:
         """The wells that the plan restarts are forecast as if they had run on. The others' inputs stay as they are."""
-        paths, back = part.paths, np.flatnonzero(self._restarts[part.paths.rows])
-        if not len(back):
-            return part
-        (again,) = self._running.parts(paths.rows[back])
-        monthly, shape, cases, methods = paths.monthly.copy(), paths.shape.copy(), np.array(part.cases), part.methods
-        monthly[back], shape[back] = again.paths.monthly, again.paths.shape
-        cases[:, back], methods[back] = again.cases, again.methods
-        return Part(replace(paths, monthly=monthly, shape=shape), Cases(*cases), methods)
+        back = np.flatnonzero(self._restarts[part.paths.rows])
+        return part.replaced(back, list(self._running.parts(part.paths.rows[back]))) if len(back) else part
 
     @cached_property
     def _restarts(self) -> np.ndarray:

@@ -14,6 +14,7 @@ class Method(IntEnum):
     HELD_LEVEL = 4
     CLOSED = 5
     PLANNED_SHUT_IN = 6
+    OWN_DECLINE = 7
 
     @property
     def label(self) -> str:

@@ -5,7 +5,6 @@ import pandas as pd
 from cbm.production.evaluation import Backtested
 from cbm.production.outlook.prediction import side_by_side
 from cbm.production.outlook.results import Outlook
-from cbm.production.outlook.watch import LATELY, SHORTFALL, watch_list
 from cbm.report.page import Section
 from cbm.report.production import browser, curves, decisions, diagnostics, maps
 from cbm.report.production.view import View
@@ -34,7 +33,7 @@ def of_outlook(result: Outlook) -> list[Section | None]:
         ),
         *decisions.asked(view),
         _figure("Map", "map", maps.forecast_map(view, list(watched.well))),
-        _watch(watched, "forecast for them a month ago", view.step == "day"),
+        Section("Watch list", "The largest loss comes first.", watched),
         Section("Wells", wells, series=browser.forecasts(view)),
         Section(
             "Reserves",
@@ -48,7 +47,6 @@ def of_outlook(result: Outlook) -> list[Section | None]:
 
 def of_backtest(result: Backtested) -> list[Section | None]:
     view = View(result)
-    watched, when = _last_watch_list(view)
     held = {name: f"{result.metrics[key]:.0%}" for key, name in _SUMS.items() if key in result.metrics}
     if alone := len(view.result.by_well) == 1:
         held = {name: share for name, share in held.items() if "field" not in name}
@@ -60,8 +58,7 @@ def of_backtest(result: Backtested) -> list[Section | None]:
     gates = diagnostics.gates(view)
     return [
         None if alone else Section("Field totals", totals, figures={"field_totals": curves.field_backtest(view)}),
-        _figure("Map", "map", maps.backtest_map(view, list(watched.well))),
-        _watch(watched, f"forecast for them a month earlier, {when}", view.step == "day"),
+        _figure("Map", "map", maps.backtest_map(view, [])),
         Section(
             "Wells",
             f"Each forecast starts at a dot, and saw nothing after it. {_RANGE}",
@@ -91,27 +88,6 @@ def of_backtest(result: Backtested) -> list[Section | None]:
 
 def _figure(title: str, name: str, drawn: maps.Map | None) -> Section | None:
     return Section(title, drawn.caption, figures={name: drawn.figure}) if drawn else None
-
-
-def _watch(watched: pd.DataFrame, forecast: str, daily: bool) -> Section:
-    if watched.empty:
-        return Section("Watch list", f"No wells run clearly below what was {forecast}.")
-    text = (
-        f"Wells that run at least {SHORTFALL:.0%} below what was {forecast}, and not above its P90. "
-        "The largest loss comes first."
-    )
-    if daily:
-        text += f" A rate is the median of the last {LATELY} records."
-    return Section("Watch list", text, watched)
-
-
-def _last_watch_list(view: View[Backtested]) -> tuple[pd.DataFrame, str]:
-    """As it would have stood a month after the last origin."""
-    rows = view.result.rows
-    rows = rows[(rows.target == "gas") & (rows.lead <= view.step.per_month)]
-    rows = rows[rows.origin == (rows.origin.max() if view.calendar else rows.groupby("well").origin.transform("max"))]
-    when = f"as of {view.label(rows.time.max())}" if view.calendar and len(rows) else "at each one's last origin"
-    return watch_list(rows, view.step, view.units), when
 
 
 def _by_well(view: View[Backtested]) -> pd.DataFrame:

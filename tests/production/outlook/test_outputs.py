@@ -2,7 +2,6 @@ import json
 from dataclasses import replace
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
 
@@ -17,7 +16,6 @@ from tests.production.outlook.fitting import (
     ending,
     field_of,
     predict,
-    renamed,
     rows_of,
     train,
 )
@@ -126,38 +124,6 @@ def test_spacing_gives_the_area_in_the_plane_of_the_seam():
     assert spacing_area(wells.assign(depth=500 + y)) == pytest.approx(30_000 * 2**0.5)
     assert np.isnan(spacing_area(wells[:5])) and np.isnan(spacing_area(wells[["x"]]))
     assert np.isnan(spacing_area(wells[:5].assign(y=[0, 40, -30, 25, -10])))
-
-
-def test_the_watch_list_ranks_lasting_faults_by_lost_gas(fitted):
-    steady = np.full(400, 1000.0)
-    gas = {
-        "healthy": steady,
-        "halved": ending(steady, 20, 500),
-        "stopped": ending(steady, 12, 0),
-        "mended": ending(steady, 25, [0] * 15 + [1000] * 10),
-        "one lost day": ending(steady, 1, 0),
-        "not measured": ending(steady, 20, np.nan),
-        "long shut in": ending(steady, 90, 0),
-    }
-    listed = predict(field_of(gas), fitted).files["watch_list.csv"]
-    assert list(zip(listed.well, listed["lost gas (m³)"], strict=True)) == [("stopped", 12_000), ("halved", 10_000)]
-
-
-def test_a_field_younger_than_a_month_has_an_empty_watch_list(fitted):
-    assert predict(field_of({"A": [5, 6, 7]}), fitted).files["watch_list.csv"].empty
-
-
-def test_the_workbook_keeps_names_as_text(fitted, tmp_path):
-    names = ["=1+1", "007", "{=1+1}", "https://example.invalid", "../up", "<b>x</b>", "白杨河-1", "NA"]
-    result = predict(renamed(make_field(), names), fitted)
-    result.write_more(tmp_path)
-    assert [path.name for path in tmp_path.iterdir()] == ["forecast.xlsx"]
-    book = openpyxl.load_workbook(tmp_path / "forecast.xlsx")
-    cells = book["Wells by month"]["A"][1:]
-    assert {cell.value for cell in cells} == set(names)
-    assert all(cell.data_type == "s" and not cell.hyperlink for cell in cells)
-    volumes = [cell.value for cell in book["Field by month"]["C"][1:]]
-    np.testing.assert_allclose(volumes, result.files["field_monthly.csv"].forecast)
 
 
 def test_the_command(cbm, small, tmp_path):

@@ -1,0 +1,127 @@
+"""A table of an engineer's own changes, a row a well."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from cbm.errors import UserError
+from cbm.production.field import Field
+from cbm.production.reading.names import match_names, refuse_numbers
+from cbm.production.reading.plan import ANY_WELL, require_same_clock
+from cbm.production.units import unit
+from cbm.reservoir.decline import B_RANGE, nominal_of
+from cbm.tables import Column, Table, read_table
+from cbm.words import some
+
+FILE = "edits.csv"
+DATES = ("return_date", "ignore_before", "start")
+CURVE = ("rate", "nominal_decline", "secant_decline", "b", "terminal_decline")
+CHANGES = ("multiplier", "return_date", "ignore_before", *CURVE)
+COLUMNS = ("multiplier", *DATES, *CURVE, "comment")
+FOR_REFERENCE = ("status", "recent_rate")
+MOST_MULTIPLIER = 10.0
+MOST_BARE_DECLINE = 2.0  # a larger number with no percent sign is more likely a percentage
+
+_WANTED = (
+    replace(ANY_WELL, required=True),
+    Column("multiplier", aliases=("factor", "mult", "系数"), quantity="share", strict=True),
+    Column("return_date", "time", ("return", "returns", "restart", "restart date", "back on", "复产日期")),
+    Column("ignore_before", "time", ("ignore records before", "ignore data before", "records from", "fit from")),
+    Column("start", "time", ("start date", "from", "effective date")),
+    Column("rate", aliases=("qi", "initial rate", "gas rate"), quantity="rate", strict=True),
+    Column("nominal_decline", aliases=("decline", "di", "decline nominal"), quantity="share", strict=True),
+    Column("secant_decline", aliases=("effective decline", "secant effective decline"), quantity="share", strict=True),
+    Column("b", aliases=("b factor", "exponent"), strict=True),
+    Column("terminal_decline", aliases=("terminal", "dmin", "dterm"), quantity="share", strict=True),
+    Column("comment", "text", ("comments", "note", "notes", "reason", "remark", "remarks", "备注")),
+)
+
+
+def read_edits(source: str | Path | pd.DataFrame, field: Field, units: str) -> tuple[Table, pd.DataFrame]:
+    """The rows that are filled in, and their `COLUMNS` by well: rates in m³/d, and declines as shares a year.
+
+    A folder is an earlier prediction's.
+    """
+    if not isinstance(source, pd.DataFrame) and (kept := Path(source).expanduser() / FILE).is_file():
+        source = kept
+    table = read_table(source, _WANTED, ignore=FOR_REFERENCE, settings=None)
+    if isinstance(source, pd.DataFrame):
+        refuse_numbers(source, table.sources["well"].header)
+    _refuse_strange_columns(table)
+    table = table.keep(table.frame.reindex(columns=[*CHANGES, "comment"]).notna().any(axis=1))
+    rows = table.frame.reindex(columns=list(COLUMNS))
+    for name in DATES:
+        if rows[name].notna().any():
+            require_same_clock(table, name, field)
+    if "rate" in table.sources and table.sources["rate"].unit is None:
+        rows["rate"] *= unit(units, "gas")[1]
+    wells = _wells(table, field)
+    _check_numbers(table, rows)
+    _check_curves(table, rows)
+    return table, rows.set_axis(wells)
+
+
+def _refuse_strange_columns(table: Table) -> None:
+    """A mistyped header would otherwise drop its edits."""
+    read = {table.sources[column.name].header for column in _WANTED if column.name in table.sources}
+    strange = [h for h in table.headers if h and h not in read and not h.lower().startswith(FOR_REFERENCE)]
+    if strange:
+        raise UserError(
+            f"{table.labels[0]}: '{strange[0]}' is no column of edits, or repeats one. Rename or delete it. "
+            f"The columns are well, {', '.join(COLUMNS)}."
+        )
+
+
+def _wells(table: Table, field: Field) -> pd.Index:
+    typed = table.frame["well"]
+    if typed.isna().any():
+        raise UserError(f"{table.where(typed.isna())}: no well is named. An edit is of one well: name it.")
+    wells = typed.map(match_names(typed.unique(), field.wells))
+    if (unknown := wells.isna()).any():
+        named = some(list(typed[unknown].unique()))
+        raise UserError(
+            f"{table.where(unknown)}: {field.name} has no well {named}. Correct the name, or delete the row."
+        )
+    if (twice := wells.duplicated(keep=False)).any():
+        raise UserError(f"{table.where(twice)}: {wells[twice].iloc[0]} has two rows. Put its edits into one.")
+    return pd.Index(wells, dtype="str", name="well")
+
+
+def _check_numbers(table: Table, rows: pd.DataFrame) -> None:
+    def refuse(name: str, wrong: pd.Series, remedy: str) -> None:
+        if wrong.any():
+            raise UserError(f"{table.where(wrong)}: the value under '{table.sources[name].header}' {remedy}")
+
+    for name in ("multiplier", *CURVE):
+        refuse(name, rows[name] < 0, "is negative. Give a positive number; a decline of 0.2 is a fall.")
+    refuse("multiplier", rows.multiplier > MOST_MULTIPLIER, f"is over {MOST_MULTIPLIER:g}. For 80%, write 0.8.")
+    refuse("b", rows.b > B_RANGE[1], f"is over {B_RANGE[1]:g}. Give Arps's exponent, from 0 to {B_RANGE[1]:g}.")
+    for name in ("secant_decline", "terminal_decline"):
+        refuse(name, rows[name] >= 1, "is 100% or more. For 25% a year, write 0.25 or 25%.")
+    for name in ("multiplier", "nominal_decline", "secant_decline", "terminal_decline"):
+        if name in table.sources and table.sources[name].unit == "%":
+            mixed = (rows[name] > 0) & (rows[name] < (0.05 if name == "multiplier" else 0.01))
+            refuse(name, mixed, "is tiny, in a column of percentages. Write all its cells as percentages, or none.")
+        elif name == "nominal_decline":
+            unclear = f"is over {MOST_BARE_DECLINE:g}, and may be a percentage. For 25% a year, write 0.25 or 25%."
+            refuse(name, rows[name] > MOST_BARE_DECLINE, f"{unclear} Write a steeper one as a percentage too.")
+
+
+def _check_curves(table: Table, rows: pd.DataFrame) -> None:
+    declines = rows[["nominal_decline", "secant_decline"]]
+    if (both := declines.notna().all(axis=1)).any():
+        raise UserError(f"{table.where(both)}: both a nominal and a secant decline are given. Keep one.")
+    begun = rows[list(CURVE)].notna().any(axis=1)
+    if (lacking := begun & (rows.rate.isna() | declines.isna().all(axis=1))).any():
+        raise UserError(
+            f"{table.where(lacking)}: a curve needs a rate and a decline. Fill in both, or empty its cells."
+        )
+    if (steeper := rows.terminal_decline > nominal_declines(rows)).any():
+        raise UserError(f"{table.where(steeper)}: the terminal decline is steeper than the first. Lower it.")
+
+
+def nominal_declines(rows: pd.DataFrame) -> pd.Series:
+    from_secant = nominal_of(rows.secant_decline.to_numpy(float), np.nan_to_num(rows.b.to_numpy(float)))
+    return rows.nominal_decline.fillna(pd.Series(from_secant, rows.index))
