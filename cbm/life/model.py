@@ -1,8 +1,10 @@
 """The life model: its weights, and what can be done with them."""
 
+import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -34,6 +36,12 @@ class LifeModel:
     @classmethod
     def pretrained(cls) -> Self:
         return cls.load(SHIPPED)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of all that fixes its paths."""
+        described = repr((self.layout, self.features, self.calibration)).encode()
+        return hashlib.sha256(described + save(self.network.state_dict())).hexdigest()
 
     def adapted(self, lives: Lives, seed: int = 0, max_steps: int | None = None) -> Self:
         """A new model, fitted to the field's own past as far as that helps on wells that it was not fitted to."""

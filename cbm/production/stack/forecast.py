@@ -6,12 +6,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from cbm.learning.memo import MEMO, Arrays, digest
 from cbm.life import Lives
 from cbm.production import rolling
 from cbm.production.drilling.experience import Experience
 from cbm.production.drilling.young import factors, is_young, leans_of
 from cbm.production.field import Field
+from cbm.production.graph import WellGraph
 from cbm.production.stack.in_place import gas_left, within
 from cbm.production.stack.months import Months
 from cbm.production.stack.paths import Cases, Paths, cases_of, moved
@@ -24,6 +27,9 @@ from cbm.production.stack.tail import around
 from cbm.production.step import DAYS_A_MONTH
 
 VALUES_AT_ONCE = 2_000_000  # wells x months x paths, or wells x leads
+MOST_KEPT = (
+    50_000  # wells x months x paths: so few cost far more to make than to keep, and an experiment's arms share them
+)
 
 
 class Part(NamedTuple):
@@ -101,7 +107,7 @@ class Forecast:
     def _part(self, rows: np.ndarray) -> Part:
         stack, months, step = self.stack, self._months, self.history.step
         positions, left = self._positions[rows], self.left_to_life[rows, None]
-        monthly = stack.tail.sample(stack.life, self.lives, positions, len(months), stack.targets)
+        monthly = self._life_paths(positions)
         monthly[self._ended[rows]] = 0
         if stack.neighbours.lean and (young := is_young(self.history)[positions] & ~self._ended[rows]).any():
             monthly[young, :, 0] = self._leaning(positions[young], monthly[young, :, 0])
@@ -123,10 +129,22 @@ class Forecast:
         paths = Paths(rows, months, monthly, self._shape(cases.p50, monthly.mean(axis=-1))[:, : self.horizon])
         return Part(paths, Cases(*(case[:, : self.horizon] for case in cases)), self._methods(rows))
 
+    def _life_paths(self, positions: np.ndarray) -> np.ndarray:
+        """[well, month, target, path]"""
+        stack, months = self.stack, len(self._months)
+
+        def draw() -> Arrays:
+            return {"paths": stack.tail.sample(stack.life, self.lives, positions, months, stack.targets)}
+
+        if len(positions) * months * stack.tail.paths > MOST_KEPT:
+            return draw()["paths"]
+        key = digest("paths", self._lives_key, stack.life.fingerprint, stack.tail, stack.targets, positions, months)
+        return MEMO.get(key, draw)["paths"].copy()
+
     def _leaning(self, positions: np.ndarray, gas: np.ndarray) -> np.ndarray:
         """[well, month, path] of young wells, moved towards what their neighbours and attributes promise."""
-        leaning = gas * factors(self._leans[positions], gas.shape[1])[..., None]
-        return within(gas_left(self.lives)[positions] / DAYS_A_MONTH, gas, leaning)
+        leaning = gas * factors(self._promise["leans"][positions], gas.shape[1])[..., None]
+        return within(self._promise["gas_left"][positions] / DAYS_A_MONTH, gas, leaning)
 
     def _shape(self, median: np.ndarray, monthly_mean: np.ndarray) -> np.ndarray:
         """How a month's gas is spread over its steps: along the median, lifted smoothly to the mean."""
@@ -153,9 +171,25 @@ class Forecast:
         return Cases(p90, median, p10)
 
     @cached_property
-    def _leans(self) -> np.ndarray:
-        past = Experience.of(self.history, self.stack.graph, self.stack.neighbours)
-        return leans_of(self.history, past, self.lives.gas_in_place)
+    def _promise(self) -> Arrays:
+        """Each is [well]: how far it leans on its neighbours, and the m³ that bound it."""
+        graph, neighbours = self.stack.graph, self.stack.neighbours
+
+        def make() -> Arrays:
+            past = Experience.of(self.history, graph, neighbours)
+            return {"leans": leans_of(self.history, past, self.lives.gas_in_place), "gas_left": gas_left(self.lives)}
+
+        if type(graph) is not WellGraph:  # a user's own may hold more than its repr shows
+            return make()
+        return MEMO.get(digest("promise", self._lives_key, graph, neighbours), make)
+
+    @cached_property
+    def _lives_key(self) -> str:
+        """Of all that `lives` is made from."""
+        history, wells = self.history, self.history.wells
+        records = history.values, history.channels, history.step, history.calendar
+        table = list(wells), pd.util.hash_pandas_object(wells).to_numpy()
+        return digest(*records, *table, self.drainage_area, self.stack.tail.inputs)
 
     @cached_property
     def _every_status(self) -> list[Status]:

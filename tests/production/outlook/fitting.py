@@ -26,6 +26,8 @@ class Exponential:
     shared: bool = True
     """Whether all wells have the same factor on a path."""
 
+    fingerprint = property(repr)
+
     def paths(self, lives, wells, months, count, seed):
         factors = np.exp(SPREAD * ndtri((np.arange(count) + 0.5) / count))
         by_well = [factors if self.shared else np.random.default_rng(well).permutation(factors) for well in wells]
