@@ -3,8 +3,10 @@
 import pytest
 import torch
 
+import cbm
 from cbm.runs.launch import compose
 from cbm.stored.blueprints import build
+from tests.fields import make_field
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
@@ -18,6 +20,7 @@ def validated(overrides, device):
     "overrides",
     [
         *(f"model={name}" for name in ("gcn_bigru", "gcn_bigru_serial", "lstm", "bpnn", "ensemble")),
+        "model=attention_bigru graph=learned",
         "trainer=paper horizon=1 model=gcn_bigru",
         "model=lstm_transfer split=young split.count=2 horizon=1",
         "task=gas_content",
@@ -31,3 +34,11 @@ def test_a_gpu_trains_as_well_as_the_cpu(overrides):
     on_gpu = validated(overrides, "cuda")
     assert torch.cuda.max_memory_allocated() > held
     assert on_gpu["val_mae"] == pytest.approx(on_cpu["val_mae"], rel=0.2)
+
+
+def test_a_run_from_a_gpu_is_saved_loaded_and_fine_tuned(tmp_path):
+    field, settings = make_field(), {"trainer": {"device": "cuda", "max_steps": 20}, "horizon": 10}
+    run = cbm.train(field, **settings)
+    loaded = cbm.load(run.save(tmp_path / "run"))
+    assert loaded.predict().to_frame().equals(run.predict().to_frame())
+    assert cbm.train(field, init=loaded, **settings).metrics["mae"] == pytest.approx(run.metrics["mae"], rel=0.2)
