@@ -1,5 +1,7 @@
 """Verbs to commands. Nothing heavy is imported until a verb needs it."""
 
+import atexit
+import gc
 import importlib
 import sys
 
@@ -44,6 +46,7 @@ def main(argv: list[str] | None = None) -> int:
 
             print(usage(verb, *VERBS[verb]))
         else:
+            _collect_rarely()
             from cbm.runs.launch import plain_errors
 
             with plain_errors():
@@ -55,3 +58,9 @@ def main(argv: list[str] | None = None) -> int:
         print("cbm: interrupted.", file=sys.stderr)
         return 130
     return 0
+
+
+def _collect_rarely() -> None:
+    """The libraries make a million lasting objects, and searching them for garbage took a fifth of a small command."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)

@@ -1,9 +1,14 @@
-"""Lets the caller of a fit watch its epochs, to log loss curves or to prune a trial."""
+"""Progress: a bar in the terminal, and a fit's epochs for its caller, to log loss curves or to prune a trial."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from typing import TypeVar
+
+from tqdm import tqdm
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,11 @@ def listening(listener: Callable[[Epoch], None]) -> AbstractContextManager[None]
             watcher(epoch)
 
     return watching(both)
+
+
+def shown(items: Collection[T], label: str, unit: str = "part") -> Iterable[T]:
+    """With a bar, once they have taken a second, and only in a terminal."""
+    return tqdm(items, desc=label, unit=unit, leave=False, disable=None, delay=1)
 
 
 def announce(epoch: Epoch) -> None:

@@ -3,9 +3,9 @@
 import copy
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 import torch
@@ -60,6 +60,7 @@ class Trainer(Settings):
     seed: Whole = 0
     least_epoch_size: Count | None = None
     tolerance: Chance = 0.0
+    grows_past: Count | None = 500
 
     @property
     def torch_device(self) -> torch.device:
@@ -70,6 +71,12 @@ class Trainer(Settings):
         if self.device != "cpu" and not torch.cuda.is_available():
             raise UserError(f"trainer.device={self.device}, but torch finds no GPU. Use trainer.device=cpu.")
         return torch.device(self.device)
+
+    def for_wells(self, count: int) -> Self:
+        """With the epochs that a field of so many wells gets."""
+        if self.epoch_size is None or self.grows_past is None or count <= self.grows_past:
+            return self
+        return replace(self, epoch_size=round(self.epoch_size * math.sqrt(count / self.grows_past)))
 
     def penalty(self, error: torch.Tensor) -> torch.Tensor:
         return error.abs() if self.loss == "absolute" else error.square()

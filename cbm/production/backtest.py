@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from tqdm import tqdm
 
+from cbm.learning.progress import shown
 from cbm.production import rolling
 from cbm.production.field import Field
 from cbm.production.forecaster import Holdout
@@ -39,7 +39,7 @@ class Backtest:
 def backtest(forecasting: Forecasting, holdout: Holdout, targets: Sequence[str], label: str = "backtest") -> Backtest:
     field, seconds = holdout.field, 0.0
     made: dict[str, np.ndarray] = {}
-    for i, origin in enumerate(tqdm(holdout.origins, desc=label, unit="origin", leave=False, disable=None, delay=1)):
+    for i, origin in enumerate(shown(holdout.origins, label, "origin")):
         active = holdout.active[i]
         started = time.perf_counter()
         arrays = forecasting(field.until(origin), list(field.wells.index[active]))

@@ -58,7 +58,7 @@ class Field:
 
     @property
     def names(self) -> list[str]:
-        return list(self.wells.index)
+        return self.wells.index.tolist()
 
     @property
     def targets(self) -> tuple[str, ...]:
@@ -92,7 +92,10 @@ class Field:
         return self.values if tuple(names) == self.channels else np.stack([self.channel(n) for n in names], axis=-1)
 
     def positions(self, wells: Sequence[str]) -> np.ndarray:
-        return np.array([self.wells.index.get_loc(well) for well in wells], dtype=int)
+        found = self.wells.index.get_indexer(wells)
+        if (found < 0).any():
+            raise KeyError(wells[found.argmin()])
+        return found
 
     def until(self, origin: int) -> Self:
         """The field as it was known at step `origin`, counted from 0 and included."""

@@ -1,6 +1,7 @@
 """Filling gaps in a model's inputs. A fill reads its own well's same and earlier steps only, and is never scored."""
 
 import copy
+import math
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal
@@ -11,9 +12,11 @@ from cbm.errors import Unsuitable
 from cbm.learning.memo import MEMO, Arrays, digest
 from cbm.production import rolling
 from cbm.production.field import Field
+from cbm.production.portions import portions
 from cbm.settings import Count, Positive, Settings, Share, Whole
 
 TRAINING_ROWS = 20_000
+MOST_WELL_STEPS = 2_000_000  # from which those rows are drawn
 OBJECTIVES = {"absolute": "reg:absoluteerror", "squared": "reg:squarederror"}
 
 
@@ -56,6 +59,7 @@ class BoostedImputer(Imputer):
     trees_digest: str = field(default="", init=False, repr=False)
 
     def fit(self, values: np.ndarray) -> None:
+        values = values[:, :: math.ceil(values[..., 0].size / MOST_WELL_STEPS)]
         self._take_up(MEMO.get(digest("imputer", self._settings, values), lambda: self._trained(values)))
 
     def fill(self, values: np.ndarray) -> np.ndarray:
@@ -104,6 +108,9 @@ class BoostedImputer(Imputer):
         return files
 
     def _filled(self, values: np.ndarray) -> np.ndarray:
+        return np.concatenate([self._filled_few(values[:, wells]) for wells in portions(values, "gaps")], axis=1)
+
+    def _filled_few(self, values: np.ndarray) -> np.ndarray:
         past = _Past(values, self.spans)
         filled = past.carried.copy()
         for channel, booster in self.boosters.items():

@@ -18,6 +18,8 @@ MIN_TRAINING_STEPS = 8
 MIN_WELLS_TO_VALIDATE_ON = 4
 STEADY_WELLS = 60  # with fewer, validation takes more origins, for a steady score
 MOST_VALIDATION_ORIGINS = 150
+USUAL_ORIGINS, FEWEST_ORIGINS = 25, 4
+USUAL_FORECASTS = 25_000  # origins x wells, past which a large field gets fewer origins
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class Backtesting(Settings):
 
     config_group = "backtest"
 
-    origins: Count = 25
+    origins: Count | None = None
     stride: Count | None = None
     min_history: Count | ProperShare | None = None
     plan: Literal["realised"] | None = None
@@ -39,7 +41,8 @@ class Backtesting(Settings):
             raise Unsuitable(f"backtest.plan=realised needs bhp, which {field.name} lacks. Add it, or leave that out.")
         history = self.min_history or step.pick(day=30, month=3)
         steps = math.ceil(history * len(field)) if history < 1 else int(history)
-        return Schedule(horizon or step.pick(day=90, month=12), steps, self.stride, self.origins, bool(self.plan))
+        count = self.origins or int(np.clip(USUAL_FORECASTS // len(field.wells), FEWEST_ORIGINS, USUAL_ORIGINS))
+        return Schedule(horizon or step.pick(day=90, month=12), steps, self.stride, count, bool(self.plan))
 
 
 @dataclass(frozen=True)

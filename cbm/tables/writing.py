@@ -13,8 +13,9 @@ _HARMLESS = r"-|[-+]?\d+\.?\d*(?:[eE][-+]?\d+)?%?"
 
 def _escape(cells: pd.Series) -> pd.Series:
     text = cells.astype("str")
-    risky = text.str.match(_FORMULA) & ~text.str.fullmatch(_HARMLESS)
-    return text.mask(risky, "'" + text[risky]) if risky.any() else cells
+    distinct = text.drop_duplicates()
+    risky = distinct[distinct.str.match(_FORMULA) & ~distinct.str.fullmatch(_HARMLESS)]
+    return text.mask(text.isin(risky), "'" + text) if len(risky) else cells
 
 
 def write_csv(frame: pd.DataFrame, path: str | Path) -> None:

@@ -11,7 +11,8 @@ defaults:
 horizon: null  # in the data's steps; null: 90 days or 12 months
 units: metric  # field: forecasts and reports in Mcf, bbl and psi
 backtest:
-  origins: 25  # about how many, where no stride is given; validation has more where its wells are few
+  # About how many, where no stride is given; validation has more where its wells are few.
+  origins: null  # null: 25, and past 1,000 wells fewer, down to 4
   stride: null  # steps between test origins
   min_history: null  # steps a well needs before it takes part, or a share of the span; null: 30 days or 3 months
   plan: null  # realised: tell each scored forecast the flowing pressures that followed, and say so

@@ -2,6 +2,7 @@
 _target_: cbm.learning.trainer.Trainer
 epochs: 8  # validation follows each
 epoch_size: 5120  # samples drawn an epoch; null: one pass over them
+grows_past: 500  # wells, past which that size grows with the square root of their number; null: never
 least_epoch_size: null  # with epoch_size null, an epoch of a small data set has as many passes as reach this
 batch_size: 256
 max_steps: null  # a cap on the steps of any one fit

@@ -7,11 +7,18 @@ from cbm.production.inputs.recipe import Recipe
 from cbm.production.inputs.relative import RelativeWindows
 from cbm.production.inputs.series import Series, Statistics
 from cbm.production.inputs.windows import Anchors, Windows
+from cbm.production.portions import portions
+
+
+def relative_windows(
+    series: Series, statistics: Statistics, length: int, recipe: Recipe, origins: np.ndarray
+) -> RelativeWindows:
+    """For every well at `origins`, which are in order. An excerpt holds each window whole, so it suits few of them."""
+    kind = Excerpt if 2 * len(origins) <= len(series) else RelativeWindows
+    return kind(series, statistics, length, recipe, origins)
 
 
 class Excerpt(RelativeWindows):
-    """It answers for every well, at the given `origins` only. They must be in order."""
-
     def __init__(
         self, series: Series, statistics: Statistics, length: int, recipe: Recipe, origins: np.ndarray
     ) -> None:
@@ -21,22 +28,29 @@ class Excerpt(RelativeWindows):
         self.tables = MEMO.get(digest("excerpt", *records, statistics, length, recipe, origins), self._tables)
 
     def sequence(self, origins: np.ndarray, wells: np.ndarray) -> np.ndarray:
-        return self._rows("sequence", origins, wells)
+        return self.tables["sequence"][self._rows(origins), wells]
 
     def context(self, origins: np.ndarray, wells: np.ndarray) -> np.ndarray:
-        return self._rows("context", origins, wells)
+        return self.tables["context"][self._rows(origins), wells]
 
     node = context
 
     def anchors(self, origins: np.ndarray, wells: np.ndarray) -> Anchors:
-        return Anchors(*(self._rows(name, origins, wells) for name in Anchors._fields))
-
-    def _rows(self, name: str, origins: np.ndarray, wells: np.ndarray) -> np.ndarray:
-        return self.tables[name][self.origins.searchsorted(origins) * len(self.series.start) + wells]
+        rows = self._rows(origins)
+        return Anchors(*(self.tables[name][rows, wells] for name in Anchors._fields))
 
     def _tables(self) -> Arrays:
-        """Each has a row for every origin and well."""
-        whole = RelativeWindows(self.series, self.statistics, self.length, self.recipe)
-        wells = np.arange(len(self.series.start))
-        where = self.origins.repeat(len(wells)), np.tile(wells, len(self.origins))
-        return {"sequence": whole.sequence(*where), "context": whole.context(*where), **whole.anchors(*where)._asdict()}
+        """Each starts with [origin, well]."""
+        tables: Arrays = {}
+        shape = len(self.origins), len(self.series.start)
+        for wells in portions(self.series.filled, "inputs"):
+            some = self.series.of_wells(wells)
+            windows = RelativeWindows(some, self.statistics, self.length, self.recipe, self.origins)
+            rows, columns = np.indices((len(self.origins), len(some.start))).reshape(2, -1)
+            where = self.origins[rows], columns
+            made = {"sequence": windows.sequence(*where), "context": windows.context(*where)}
+            for name, values in (made | windows.anchors(*where)._asdict()).items():
+                if name not in tables:
+                    tables[name] = np.empty((*shape, *values.shape[1:]), values.dtype)
+                tables[name][:, wells] = values.reshape(len(self.origins), -1, *values.shape[1:])
+        return tables

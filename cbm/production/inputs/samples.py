@@ -9,6 +9,8 @@ from cbm.errors import TooShort
 from cbm.production.field import Field
 from cbm.production.forecaster import Holdout
 
+MOST_WELL_STEPS = 1_000_000  # bounds the memory of the inputs, at up to 1 kB each, and the graphs that are built
+
 
 @dataclass(frozen=True)
 class Samples:
@@ -19,13 +21,19 @@ class Samples:
 
     @classmethod
     def training(cls, field: Field, targets: Sequence[str], horizon: int) -> "Samples":
-        """Every step of every well that has gas measured both up to it and within the horizon after it."""
+        """Every step of every well that has gas measured both up to it and within the horizon after it.
+
+        A very large field gives a fixed random choice of its steps, each with all its wells.
+        """
         seen = np.cumsum(~np.isnan(field.channel("gas")), axis=0, dtype=np.int32)
         later = seen[np.minimum(np.arange(len(field)) + horizon, len(field) - 1)] > seen
-        origins, wells = np.nonzero((seen > 0) & later)
-        if not len(origins):
+        usable = (seen > 0) & later
+        steps = np.flatnonzero(usable.any(axis=1))
+        if not len(steps):
             raise TooShort(f"{field.name} has too few gas records to train on. Use a longer history.")
-        return cls(origins, wells, _future(field, targets, horizon))
+        chosen = np.sort(np.random.default_rng(0).permutation(steps)[: MOST_WELL_STEPS // len(field.wells)])
+        rows, wells = np.nonzero(usable[chosen])
+        return cls(chosen[rows], wells, _future(field, targets, horizon))
 
     @classmethod
     def held_out(cls, holdout: Holdout, targets: Sequence[str]) -> "Samples":

@@ -31,14 +31,9 @@ class Statistics:
             raise UserError(f"model.channels names {unknown[0]}. {train.name} has: {', '.join(train.channels)}.")
         names = [name for name in dict.fromkeys(("gas", *(wanted or USUAL_CHANNELS))) if name in train.channels]
         names.sort(key=lambda name: name not in TARGETS)
-        columns = {name: train.channel(name)[~np.isnan(train.channel(name))].astype(float) for name in names}
-        columns = {name: values for name, values in columns.items() if len(values) or name == "gas"}
-        return cls(
-            list(columns),
-            [float(values.mean()) if len(values) else 0.0 for values in columns.values()],
-            [float(values.std() or 1) if len(values) else 1.0 for values in columns.values()],
-            [float(np.median(np.abs(values[values != 0]))) if values.any() else 1.0 for values in columns.values()],
-        )
+        names = [name for name in names if name == "gas" or not np.isnan(train.channel(name)).all()]
+        means, spreads, typical = zip(*(_statistics(train.channel(name)) for name in names), strict=True)
+        return cls(names, list(means), list(spreads), list(typical))
 
     def refitted(self, train: Field) -> "Statistics":
         """The same channels, with `train`'s statistics of those that it has."""
@@ -49,6 +44,13 @@ class Statistics:
     @property
     def targets(self) -> tuple[str, ...]:
         return tuple(name for name in self.channels if name in TARGETS)
+
+
+def _statistics(channel: np.ndarray) -> tuple[float, float, float]:
+    values = channel[~np.isnan(channel)].astype(float)
+    if not values.any():
+        return 0.0, 1.0, 1.0
+    return float(values.mean()), float(values.std() or 1), float(np.median(np.abs(values[values != 0])))
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,9 @@ class Series:
 
     def __len__(self) -> int:
         return len(self.filled)
+
+    def of_wells(self, wells: slice) -> "Series":
+        return Series(self.filled[:, wells], self.measured[:, wells], self.start[wells], self.step)
 
     @cached_property
     def carried(self) -> np.ndarray:

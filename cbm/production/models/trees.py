@@ -13,6 +13,7 @@ from cbm.learning.trainer import Trainer
 from cbm.production.field import Field
 from cbm.production.forecaster import Forecaster, Holdout, Plan
 from cbm.production.imputation import BoostedImputer, Imputer
+from cbm.production.inputs.excerpt import relative_windows
 from cbm.production.inputs.recipe import Recipe
 from cbm.production.inputs.relative import RelativeWindows
 from cbm.production.inputs.samples import Samples
@@ -45,8 +46,9 @@ class BoostedTrees(Forecaster):
         self.statistics, self.horizon = Statistics.of(train, self.channels), validation.horizon
         self.targets = self.statistics.targets
         self.imputer.fit(train.stack(self.statistics.channels))
-        training = Samples.training(train, self.targets, self.horizon), self._windows(train)
-        held = Samples.held_out(validation, self.targets), self._windows(validation.field)
+        samples = Samples.training(train, self.targets, self.horizon)
+        training = samples, self._windows(train, np.unique(samples.origins))
+        held = Samples.held_out(validation, self.targets), self._windows(validation.field, validation.origins)
         rng, trees = np.random.default_rng(self.trainer.seed), min(self.trees, self.trainer.max_steps or self.trees)
         settings = {"max_depth": self.depth, "eta": self.learning_rate * min(self.trees / trees, 4), "max_bin": 64}
         settings |= {"min_child_weight": self.min_leaf, "colsample_bynode": self.feature_share, "subsample": 0.7}
@@ -72,8 +74,9 @@ class BoostedTrees(Forecaster):
     def forecast(self, history: Field, wells: Sequence[str], horizon: int, plan: Plan | None = None) -> np.ndarray:
         assert self.horizon is not None
         history = history.select(wells)
-        windows = self._windows(history, RelativeWindows.lookback(history.step, 1, self.recipe))
-        where = np.full(len(wells), len(windows.series) - 1), history.positions(wells)
+        kept = min(RelativeWindows.lookback(history.step, 1, self.recipe), len(history))
+        windows = self._windows(history, np.array([kept - 1]), kept)
+        where = np.full(len(wells), kept - 1), history.positions(wells)
         # Trees answer in steps, so a few leads joined by lines are both cheaper and smoother than all of them.
         leads = knots(self.horizon, self.recipe.knots)
         leads = np.unique([*leads, *(leads[1:] + leads[:-1]) // 2])
@@ -95,9 +98,9 @@ class BoostedTrees(Forecaster):
         self.boosters = [xgboost.Booster(model_file=folder / f"{target}.ubj") for target in self.targets]
         self.imputer.load(folder)
 
-    def _windows(self, field: Field, keep: int | None = None) -> RelativeWindows:
+    def _windows(self, field: Field, origins: np.ndarray, keep: int | None = None) -> RelativeWindows:
         series = Series.of(field, self.statistics.channels, self.imputer, keep)
-        return RelativeWindows(series, self.statistics, 1, self.recipe)
+        return relative_windows(series, self.statistics, 1, self.recipe, origins)
 
 
 def _table(

@@ -18,7 +18,7 @@ from cbm.learning.trainer import Objective, Trainer
 from cbm.production.field import Field
 from cbm.production.forecaster import Forecaster, Holdout, Plan
 from cbm.production.imputation import BoostedImputer, Imputer
-from cbm.production.inputs.excerpt import Excerpt
+from cbm.production.inputs.excerpt import relative_windows
 from cbm.production.inputs.recipe import Recipe
 from cbm.production.inputs.relative import RelativeWindows
 from cbm.production.inputs.samples import Samples
@@ -31,6 +31,7 @@ from cbm.settings import Chance, Count
 
 WINDOWS: dict[str, type[Windows]] = {"relative": RelativeWindows, "zscore": ZScoreWindows}
 CHUNK = 1024  # samples at a time outside training
+MOST_VALIDATED = 15_000  # samples, after each epoch
 
 Batcher = Callable[[np.ndarray, np.ndarray, torch.device], Batch]
 """From origins and wells."""
@@ -70,8 +71,9 @@ class NetworkForecaster(Forecaster):
         if not self.fine_tuning:
             self.horizon, self.length = validation.horizon, self.window or self.windows_type.usual_length(train.step)
         samples = Samples.training(train, self.targets, validation.horizon)
-        windows = self.windows(train)
-        batcher = self.batcher(train, windows, np.unique(samples.origins))
+        origins = np.unique(samples.origins)
+        windows = self.windows(train, origins)
+        batcher = self.batcher(train, windows, origins)
         if not self.fine_tuning:
             self._build(batcher, windows, samples)
         device = self.trainer.torch_device
@@ -83,6 +85,7 @@ class NetworkForecaster(Forecaster):
             return loss.of_drawn(self._rates(batcher, windows, batch, device), batch.actual, rows)
 
         held = Samples.held_out(validation, self.targets)
+        held = held.take(np.arange(0, len(held), math.ceil(len(held) / MOST_VALIDATED)))
         held_windows = self.windows(validation.field, validation.origins)
         held_batcher = self.batcher(validation.field, held_windows, validation.origins)
 
@@ -97,7 +100,8 @@ class NetworkForecaster(Forecaster):
             {"params": self.network.head.parameters()},
         ]
         objectives = [Objective(groups, training_loss)]
-        self.trainer.fit(type(self).__name__, self.network, objectives, len(samples), validation_loss, loss.chances)
+        trainer = self.trainer.for_wells(len(np.unique(samples.wells)))
+        trainer.fit(type(self).__name__, self.network, objectives, len(samples), validation_loss, loss.chances)
         self.network.cpu()
 
     def forecast(self, history: Field, wells: Sequence[str], horizon: int, plan: Plan | None = None) -> np.ndarray:
@@ -115,11 +119,11 @@ class NetworkForecaster(Forecaster):
         batch = self.batcher(history, windows, np.array([len(history) - 1]))(origins, positions, torch.device("cpu"))
         return batch, windows.anchors(origins, positions)
 
-    def windows(self, field: Field, origins: np.ndarray | None = None, keep: int | None = None) -> Windows:
-        """Of the last `keep` steps. Where `origins` among those are given, it will be asked for no others."""
+    def windows(self, field: Field, origins: np.ndarray, keep: int | None = None) -> Windows:
+        """Of the last `keep` steps. It will be asked for no others among those than `origins`."""
         series = Series.of(field, self.statistics.channels, self.imputer, keep)
-        if origins is not None and self.windows_type is RelativeWindows:
-            return Excerpt(series, self.statistics, self.length, self.recipe, origins)
+        if self.windows_type is RelativeWindows:
+            return relative_windows(series, self.statistics, self.length, self.recipe, origins)
         return self.windows_type(series, self.statistics, self.length, self.recipe)
 
     def batcher(self, field: Field, windows: Windows, steps: np.ndarray) -> Batcher:

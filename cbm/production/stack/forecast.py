@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from cbm.learning.memo import MEMO, Arrays, digest
+from cbm.learning.progress import shown
 from cbm.life import Lives
 from cbm.production import rolling
 from cbm.production.drilling.experience import Experience
@@ -27,9 +28,7 @@ from cbm.production.stack.tail import around
 from cbm.production.step import DAYS_A_MONTH
 
 VALUES_AT_ONCE = 2_000_000  # wells x months x paths, or wells x leads
-MOST_KEPT = (
-    50_000  # wells x months x paths: so few cost far more to make than to keep, and an experiment's arms share them
-)
+MOST_KEPT = 50_000  # wells x months x paths: so few are cheap to keep, and an experiment's arms share them
 
 
 class Part(NamedTuple):
@@ -101,7 +100,7 @@ class Forecast:
         rows = np.arange(len(self.wells)) if rows is None else rows
         size = max(len(self._months) * self.stack.tail.paths, 10 * self._months.leads)
         at_once = max(VALUES_AT_ONCE // size, 1)
-        for first in range(0, len(rows), at_once):
+        for first in shown(range(0, len(rows), at_once), f"{len(self._months)} months ahead"):
             yield self._part(rows[first : first + at_once])
 
     def _part(self, rows: np.ndarray) -> Part:
