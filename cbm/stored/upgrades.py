@@ -120,6 +120,7 @@ _UNWRITTEN_1: dict[str, dict[str, Any]] = {
 _NOT_IN_CONFIGS_1: dict[str, dict[str, Any]] = {
     "ensemble": {"knots": _KNOTS_1},
     "lstm_transfer": {"lookback": 120},
+    "trainer": {"grows_past": None},
     "production": {"tail": _TAIL_1, "ranges": _RANGES_1, "neighbours": _NEIGHBOURS_1},
 }
 
@@ -160,6 +161,9 @@ def as_in_1(node: Any) -> Any:
         kept |= kept.pop("backtest") | {key: sample[key.removeprefix("sample_")] for key in _SAMPLE_1}
         del kept["tail"], kept["ranges"]  # no trial is scored that far ahead, or by recalibrated ranges
         del kept["plans"], kept["neighbours"], kept["plan"]  # nor under a plan, or by a young well's long tail
+        kept["origins"] = kept["origins"] or 25
+    if kind == "trainer" and kept.get("grows_past") == 500:
+        del kept["grows_past"]
     return kept
 
 

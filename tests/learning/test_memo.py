@@ -39,7 +39,9 @@ def test_a_fit_from_kept_inputs_equals_a_fresh_one_and_makes_none_again(monkeypa
 
 def test_kept_inputs_equal_the_whole_windows(monkeypatch):
     kept = forecast()
-    monkeypatch.setattr("cbm.production.networks.forecaster.relative_windows", lambda *given: RelativeWindows(*given[:-1]))
+    monkeypatch.setattr(
+        "cbm.production.networks.forecaster.relative_windows", lambda *given: RelativeWindows(*given[:-1])
+    )
     np.testing.assert_array_equal(forecast(), kept)
 
 
