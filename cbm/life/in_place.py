@@ -1,5 +1,7 @@
 """How far a stated gas in place is believed, and how much of it is left to each well."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 from scipy.spatial import KDTree
 
@@ -27,16 +29,29 @@ def produced_and_rate(lives: Lives) -> tuple[np.ndarray, np.ndarray]:
     return np.nansum(lives.gas, axis=0) * DAYS_A_MONTH, np.nan_to_num(rate)
 
 
-def gas_left(lives: Lives, strength: np.ndarray, error: np.ndarray) -> np.ndarray:
-    """[well, path]: the most m³ still to come; infinite with no gas in place. `error` is a normal draw a path."""
-    produced, rate = produced_and_rate(lives)
-    stated = credible(lives.gas_in_place, produced, rate)
-    assured = ASSURED_DAYS * rate
-    claim = _shared(lives, stated, strength)
-    claim = np.where(produced + assured > claim, MOST_DRAINED * stated, claim)
-    # The network has learned that there may be less, so only the chance of more widens the limit.
-    drawn = np.minimum(claim[:, None] * np.exp(UNCERTAINTY * error.clip(0, 2)), MOST_DRAINED * stated[:, None])
-    return np.nan_to_num(np.maximum(drawn - produced[:, None], assured[:, None]), nan=np.inf)
+class Claims(NamedTuple):
+    """Each is [well], in m³."""
+
+    stated: np.ndarray
+    claim: np.ndarray
+    """What the well may draw, with its neighbours' share."""
+    produced: np.ndarray
+    assured: np.ndarray
+
+    @classmethod
+    def of(cls, lives: Lives, strength: np.ndarray) -> Self:
+        produced, rate = produced_and_rate(lives)
+        stated = credible(lives.gas_in_place, produced, rate)
+        assured = ASSURED_DAYS * rate
+        claim = _shared(lives, stated, strength)
+        return cls(stated, np.where(produced + assured > claim, MOST_DRAINED * stated, claim), produced, assured)
+
+    def gas_left(self, wells: np.ndarray, error: np.ndarray) -> np.ndarray:
+        """[well, path]: the most m³ still to come; infinite with no gas in place. `error` is a normal draw a path."""
+        stated, claim, produced, assured = (each[wells, None] for each in self)
+        # The network has learned that there may be less, so only the chance of more widens the limit.
+        drawn = np.minimum(claim * np.exp(UNCERTAINTY * error.clip(0, 2)), MOST_DRAINED * stated)
+        return np.nan_to_num(np.maximum(drawn - produced, assured), nan=np.inf)
 
 
 def _shared(lives: Lives, stated: np.ndarray, strength: np.ndarray) -> np.ndarray:

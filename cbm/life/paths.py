@@ -12,7 +12,7 @@ from torch import Tensor
 from cbm.life import series
 from cbm.life.calibration import Calibration, widened
 from cbm.life.features import describe
-from cbm.life.in_place import gas_left
+from cbm.life.in_place import Claims
 from cbm.life.layout import Layout
 from cbm.life.lives import DAYS_A_MONTH, Lives
 from cbm.life.network import Encoding, Network, Running, draw_running, log_rates
@@ -37,6 +37,7 @@ class Outlook:
     ceiling: Tensor
     """[well, stream]: the m³/d that no path passes."""
     noise: Tensor
+    claims: Claims
 
 
 @lru_cache(maxsize=1)  # a large field is asked about some wells at a time
@@ -49,6 +50,7 @@ def outlook_of(lives: Lives, network: Network, layout: Layout, names: tuple[str,
         scale=torch.from_numpy(described.scale[0]).float(),
         ceiling=torch.from_numpy(_ceiling(lives, layout)).float(),
         noise=torch.from_numpy(monthly_noise(lives)).float(),
+        claims=Claims.of(lives, described.scale[0, :, 0].astype(np.float32)),
     )
 
 
@@ -67,7 +69,6 @@ def sample(
     """[path, well, month, (gas, water)]."""
     field_random = np.random.default_rng([seed % 2**63, 0])
     shared = _mirrored(field_random, layout.draws + 1, count)
-    left = torch.from_numpy(gas_left(lives, outlook.scale[:, 0].numpy(), shared[-1])).float()
     calendar = _Calendar(layout, months)
     paths = torch.empty(count, len(wells), months, 2)
     at_once = max(VALUES_AT_ONCE // (count * max(calendar.months, 36)), 1)
@@ -85,8 +86,9 @@ def sample(
             outlook.noise[some], randoms, count, months - calendar.noisy_from
         )
         rates = torch.minimum(rates[..., :months], outlook.ceiling[some, None, :, None])
-        if left[some].isfinite().any():
-            rates[:, :, 0] *= _fading(rates[:, :, 0], left[some])
+        left = torch.from_numpy(outlook.claims.gas_left(some.numpy(), shared[-1])).float()
+        if left.isfinite().any():
+            rates[:, :, 0] *= _fading(rates[:, :, 0], left)
         paths[:, first : first + at_once] = rates.permute(1, 0, 3, 2)
     return paths.numpy()
 
