@@ -7,17 +7,17 @@ import jinja2
 import pandas as pd
 from matplotlib.figure import Figure
 
-from cbm.report.numbers import formatted, text_columns
-from cbm.report.page import Section
-from cbm.report.sections import sections_of
+from cbm.report import scripts
+from cbm.report.page import Section, anchor_of
+from cbm.report.sections import front_of, sections_of
 from cbm.report.style import styled
+from cbm.report.tables import Table
 from cbm.task import Result
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("cbm.report"), autoescape=True, trim_blocks=True, lstrip_blocks=True
 )
-_TEMPLATES.filters |= {"formatted": formatted, "text_columns": text_columns}
-_TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+_TEMPLATES.filters["anchor"] = anchor_of
 
 
 def save_figures(figures: dict[str, Figure], folder: Path, simulated: bool, pdf: bool = False) -> dict[str, Path]:
@@ -40,13 +40,19 @@ def write_report(title: str, result: Result, folder: Path, simulated: bool) -> N
         figures = {name: figure for section in sections for name, figure in section.figures.items()}
         paths = save_figures(figures, folder, simulated)
     images = {name: base64.b64encode(path.read_bytes()).decode() for name, path in paths.items()}
+    scripted = any(section.explorer for section in sections)
+    tables = [None if section.table is None else Table(section.table, paged=scripted) for section in sections]
+    repeated = any(_repeats(section, result.summary) for section in sections)
     page = _TEMPLATES.get_template("report.html").render(
         title=title,
         result=result,
-        summary=None if any(_repeats(section, result.summary) for section in sections) else result.summary,
+        front=front_of(result),
+        summary=None if repeated or result.summary is None else Table(result.summary),
         sections=sections,
+        tables=tables,
         images=images,
         simulated=simulated,
+        scripts=scripts.of(sections, tables) if scripted else None,
     )
     (folder / "report.html").write_text(page, encoding="utf-8")
 

@@ -1,10 +1,11 @@
-"""The sections of each type of result."""
+"""The first screen and the sections of each type of result."""
 
 from cbm.gas_content.results import AlongLogs, CoreScores, SeamMap
 from cbm.production.evaluation import Backtested
 from cbm.production.outlook.results import Outlook
 from cbm.report import gas_content, production, simulation, surrogate, training
-from cbm.report.page import Section
+from cbm.report.page import Front, Section
+from cbm.report.production import front
 from cbm.reservoir.coal.results import SimulatedField
 from cbm.surrogate.results import CaseScores, WhatIfs
 from cbm.task import Result, Scores
@@ -19,6 +20,11 @@ _DRAWN = {
     WhatIfs: surrogate.of_what_ifs,
     SimulatedField: simulation.of_field,
 }
+_FRONTS = {Backtested: front.of_backtest, Outlook: front.of_outlook}
+
+
+def front_of(result: Result) -> Front | None:
+    return _FRONTS[type(result)](result) if type(result) in _FRONTS else None  # type: ignore[operator]
 
 
 def sections_of(result: Result) -> list[Section]:

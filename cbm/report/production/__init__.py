@@ -3,10 +3,11 @@
 import pandas as pd
 
 from cbm.production.evaluation import Backtested
-from cbm.production.outlook.prediction import side_by_side
+from cbm.production.outlook.prediction import MONTHS_SHOWN, side_by_side
 from cbm.production.outlook.results import Outlook
+from cbm.report.numbers import number
 from cbm.report.page import Section
-from cbm.report.production import browser, curves, decisions, diagnostics, maps
+from cbm.report.production import curves, decisions, diagnostics, explorer, tables, totals, variance
 from cbm.report.production.view import View
 from cbm.report.transfer import run as transfer
 
@@ -23,24 +24,15 @@ _SUMS = {
 
 
 def of_outlook(result: Outlook) -> list[Section | None]:
-    view, watched, reserves = View(result), result.watch_list, result.reserves
-    totals = f"{_RANGE} It comes from the sum of the wells' sample paths, and not of their ranges."
-    wells = f"{_RANGE} A dashed line is where the long tail takes over from the model."
-    names = {name: name.replace("_", " ").replace("eur", "EUR").replace(" p", " P") for name in reserves}
+    view = View(result)
     return [
-        Section(
-            "Field totals", totals, side_by_side(result.field_monthly), {"field_totals": curves.field_forecast(view)}
-        ),
+        *_field_totals(view),
+        _watch_list(result),
+        explorer.of_outlook(view),
+        *variance.sections(view),
         *decisions.asked(view),
-        _figure("Map", "map", maps.forecast_map(view, list(watched.well))),
-        Section("Watch list", "The largest loss comes first.", watched),
-        Section("Wells", wells, series=browser.forecasts(view)),
-        Section(
-            "Reserves",
-            "Estimated ultimate recovery (EUR) is the gas produced plus the forecast down to the abandonment rate. "
-            f"Volumes are in {view.unit('gas')}, and the decline is nominal, a year.",
-            reserves.drop(columns="unit").rename(columns=names),
-        ),
+        *_reserves(view),
+        _track_record(view),
         *decisions.where_to_drill(view),
     ]
 
@@ -51,23 +43,19 @@ def of_backtest(result: Backtested) -> list[Section | None]:
     if alone := len(view.result.by_well) == 1:
         held = {name: share for name, share in held.items() if "field" not in name}
     same = "" if view.calendar else f" at the same age in {view.step}s"
-    totals = (
+    summed = (
         f"The sum over the scored wells that were measured{same}, with forecasts from successive origins. "
         f"Both dip where a well has a gap. {_RANGE}"
     )
     gates = diagnostics.gates(view)
     return [
-        None if alone else Section("Field totals", totals, figures={"field_totals": curves.field_backtest(view)}),
-        _figure("Map", "map", maps.backtest_map(view, [])),
-        Section(
-            "Wells",
-            f"Each forecast starts at a dot, and saw nothing after it. {_RANGE}",
-            series=browser.backtests(view),
-        ),
+        explorer.of_backtest(view),
+        None if alone else Section("Field totals", summed, charts=totals.of_backtest(view)),
         Section(
             "Accuracy",
             "The error at each lead, forecasts against measurements, and up to six wells, spread evenly from the best "
             "to the worst against persistence.",
+            result.summary,
             figures={
                 "error_by_lead": diagnostics.error_by_lead(view),
                 "predicted_against_measured": diagnostics.cross_plot(view),
@@ -80,21 +68,53 @@ def of_backtest(result: Backtested) -> list[Section | None]:
             pd.DataFrame({"range of": list(held), "coverage": list(held.values())}),
             {"coverage": diagnostics.coverage(view)},
         ),
-        Section("Error by well", "Of gas, over all leads. A ratio under 1 beats persistence.", _by_well(view)),
         None if gates is None else Section("Gates", _GATES, figures={"gates": gates}),
         *transfer.sections(result.tables),
     ]
 
 
-def _figure(title: str, name: str, drawn: maps.Map | None) -> Section | None:
-    return Section(title, drawn.caption, figures={name: drawn.figure}) if drawn else None
+def _field_totals(view: View[Outlook]) -> list[Section]:
+    text = f"{_RANGE} It comes from the sum of the wells' sample paths, and not of their ranges."
+    months, years = side_by_side(view.result.field_monthly), side_by_side(view.result.field_yearly)
+    if len(months) <= MONTHS_SHOWN:
+        return [Section("Field totals", text, months, charts=totals.of_outlook(view))]
+    return [
+        Section("Field totals", text, years, charts=totals.of_outlook(view)),
+        Section("By month", table=months, minor=True),
+    ]
 
 
-def _by_well(view: View[Backtested]) -> pd.DataFrame:
-    scores, rate = view.result.by_well, f"({view.unit('gas')}/d)"
-    errors = {"MAE": "mae", "persistence MAE": "persistence_mae", "RMSE": "rmse", "bias": "bias"}
-    columns = {f"{name} {rate}": scores[key] / view.size("gas") for name, key in errors.items()}
-    held = scores.coverage.map("{:.0%}".format)
-    return pd.DataFrame(
-        {"well": scores.well, "ratio": scores.mae_ratio, **columns, "R²": scores.r2, "in P90-P10": held}
+def _watch_list(result: Outlook) -> Section:
+    if result.watch_list.empty:
+        return Section("Watch list", "In the last three months no well has stopped, fallen or lost its meter.")
+    text = (
+        "Wells that in the last three months have stopped, fallen well below their forecast, or lost their meter. "
+        "The largest loss comes first. For a meter, the loss is the gas that it has not measured."
     )
+    return Section("Watch list", text, result.watch_list)
+
+
+def _reserves(view: View[Outlook]) -> list[Section]:
+    abandonment = f"{number(view.result.abandonment / view.size('gas'))} {view.unit('gas')}/d"
+    text = (
+        "Estimated ultimate recovery (EUR) is the gas produced plus the forecast down to the abandonment rate, "
+        f"{abandonment}. Volumes are in {view.unit('gas')}, and are means unless they name a case."
+    )
+    by_well = "Declines are a year's. The years left are the median time to abandonment."
+    return [
+        Section("Reserves", text, tables.headed(view.result.group_reserves)),
+        Section("Reserves by well", by_well, tables.reserves(view), minor=True),
+    ]
+
+
+def _track_record(view: View[Outlook]) -> Section:
+    """The lines of the verdict that the first screen does not have: the model's own score, and the hindcast."""
+    result = view.result
+    lines = result.verdict.splitlines()
+    lines = [line for line in lines if line not in result.brief.decisions and result.brief.period not in line]
+    if result.hindcast is None:
+        return Section("Track record", "\n".join(lines))
+    lines.append(f"The table has the hindcast's gas, in {view.unit('gas')}. The largest miss comes first.")
+    table = result.hindcast.assign(error=result.hindcast.forecast - result.hindcast.actual)
+    table = table.sort_values("error", key=abs, ascending=False, kind="stable")
+    return Section("Track record", "\n".join(lines), tables.headed(table))

@@ -1,4 +1,4 @@
-"""The sections on a plan, on new wells, and on where to drill."""
+"""The sections on edits, on a plan, on new wells, and on where to drill."""
 
 from typing import Any
 
@@ -11,27 +11,30 @@ from cbm.production.outlook.drilling import ALL_WELLS
 from cbm.production.outlook.effect import pressure_step
 from cbm.production.outlook.results import Outlook
 from cbm.report.page import Section
+from cbm.report.production.tables import headed
 from cbm.report.production.view import View
 from cbm.report.style import BASELINE, MEASURED, MODEL, WIDTH, legend, panels, thousands
 
 MOST_ZONES = 3  # drawn; the table has all
-_CASES = {"p90": "P90", "p50": "P50", "p10": "P10"}
 
 
 def asked(view: View[Outlook]) -> list[Section]:
     result, volume, found = view.result, f"Volumes are gas over the horizon, in {view.unit('gas')}.", []
+    if result.edit_effect is not None:
+        text = (
+            f"The edited forecast beside the model's own, which each edited well's chart shows too. {volume} "
+            "They are means, as are the remaining reserves."
+        )
+        found.append(Section("Edits", text, headed(result.edit_effect)))
     if result.plan_effect is not None:
         gas = result.plan_effect[result.plan_effect.target == "gas"]
-        gas = gas[(gas.difference != 0) | gas.well.isna()].fillna({"well": "field"})
-        shown = gas.drop(
-            columns=["target", "unit", "bhp_after", "bhp_before", "bhp_unit", "gas_change"], errors="ignore"
-        )
+        gas = gas[(gas.difference != 0) | gas.well.isna()]
+        shown = gas.drop(columns=["target", "bhp_after", "bhp_before", "bhp_unit", "gas_change"], errors="ignore")
         text = f"The plan against the forecast with none. {volume} P90, P50 and P10 are of the difference."
-        found.append(Section("Plan", text, shown.rename(columns=_CASES), {"plan": _plan(view, gas)}))
+        found.append(Section("Plan", text, headed(shown), {"plan": _plan(view, gas)}))
     if result.new_wells is not None:
-        names = {name: name.replace("_", " ").replace("eur", "EUR") for name in result.new_wells} | _CASES
         text = f"{volume} What they take from their neighbours is already missing from those wells' forecasts."
-        found.append(Section("New wells", text, result.new_wells.drop(columns="unit").rename(columns=names)))
+        found.append(Section("New wells", text, headed(result.new_wells)))
     return found
 
 

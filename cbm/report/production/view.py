@@ -1,8 +1,7 @@
 """A production result, with the units and the kind of time that it is to be shown in."""
 
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from cbm.production.outlook.results import Outlook
 from cbm.production.reading.steps import step_numbers
 from cbm.production.step import Step
 from cbm.production.units import unit
+from cbm.report.page import Json
 from cbm.report.style import MODEL, WATER
 
 COLOURS = {"gas": MODEL, "water": WATER}
@@ -42,11 +42,6 @@ class View(Generic[R]):
     def dated(self) -> bool:
         return self.result.field.dated
 
-    @cached_property
-    def history(self) -> pd.DataFrame:
-        """`well, time` and the targets, in m³/d."""
-        return self.result.field.to_frame()[["well", "time", *self.targets]]
-
     @property
     def time_label(self) -> str:
         if self.dated:
@@ -62,22 +57,28 @@ class View(Generic[R]):
     def rate_label(self, target: str) -> str:
         return f"{target}, {self.unit(target)}/d"
 
-    def label(self, time: Any) -> str:
-        return time.strftime(self.step.date_format) if self.dated else f"{self.step} {time}"
-
-    def steps(self, times: pd.Series) -> np.ndarray:
+    def steps(self, times: pd.Series | pd.Index) -> np.ndarray:
         """Whole numbers: for dates, days or months from 1970."""
         return step_numbers(times.to_numpy(), self.step)
 
+    @property
+    def clock(self) -> Json:
+        """What the page needs to turn those numbers into times."""
+        return {"step": self.step, "days": self.step.days, "dated": self.dated, "label": self.time_label}
+
     def end_to_end(self: "View[Backtested]", rows: pd.DataFrame) -> list[pd.DataFrame]:
         """Of one series' backtest rows, the forecasts that do not overlap, counting back from the last."""
-        return [rows.iloc[each] for each in end_to_end(self.steps(rows.origin), self.result.horizon)]
+        kept = end_to_end(np.zeros(len(rows), int), self.steps(rows.origin), self.result.horizon)
+        return [forecast for _, forecast in rows[kept].groupby("origin")]
 
 
-def end_to_end(origins: np.ndarray, horizon: int) -> list[np.ndarray]:
-    """The positions of the rows of each origin that is kept, earliest first."""
-    kept: list[int] = []
-    for origin in np.unique(origins)[::-1]:
-        if not kept or origin + horizon <= kept[-1]:
-            kept.append(origin)
-    return [np.flatnonzero(origins == origin) for origin in reversed(kept)]
+def end_to_end(wells: np.ndarray, origins: np.ndarray, horizon: int) -> np.ndarray:
+    """[row]: whether its origin is kept, so that none of a well's forecasts overlap. `wells` are positions."""
+    origin, distinct = pd.factorize(origins, sort=True)
+    kept = np.zeros((len(distinct), wells.max(initial=0) + 1), bool)
+    kept[origin, wells] = True
+    following = np.full(kept.shape[1], np.inf)
+    for at in reversed(range(len(distinct))):
+        kept[at] &= distinct[at] + horizon <= following
+        following[kept[at]] = distinct[at]
+    return kept[origin, wells]

@@ -1,0 +1,157 @@
+"""The section in which any well's records and forecasts are charted, beside a map and a table of the wells."""
+
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+
+from cbm.production.evaluation import Backtested
+from cbm.production.outlook.projection import origins_of
+from cbm.production.outlook.results import Outlook
+from cbm.production.stack.rates import Method
+from cbm.report.page import Explorer, Json, Section
+from cbm.report.production import maps, tables
+from cbm.report.production.packing import FINE, Ahead, Detail, History, Life, Line, pack
+from cbm.report.production.view import View, end_to_end
+from cbm.report.tables import listed
+
+PRESSURES = {"bhp": "bottom-hole pressure", "casing_pressure": "casing pressure"}
+CASES = ("p90", "p50", "p10")
+TAIL = (Method.LIFE_MODEL.label, Method.DECLINE_CURVE.label, Method.HELD_LEVEL.label)
+
+
+def of_outlook(view: View[Outlook]) -> Section:
+    result, reserves, table = view.result, view.result.reserves, tables.forecast_wells(view)
+    watched = list(result.watch_list.well)
+    data = {
+        "first": watched[0] if watched else table.well.iloc[0],
+        "map": maps.of_outlook(view),
+        "remarks": _remarks(result),
+        "outlook": {
+            "origins": origins_of(result.field).tolist(),
+            "leadsBeforeTail": _leads_before_tail(view).tolist(),
+            "produced": listed(reserves.produced + reserves.estimated_in_gaps),
+            "eur": {case: listed(reserves[f"eur_{case}"]) for case in CASES},
+            "abandonment": result.abandonment / view.size("gas"),
+        },
+    }
+    text = "Choose a well on the map, in any table or by its name. The mean adds up over wells, and P50 does not."
+    return _section(view, text, table, _forecasts(view) | _unedited(view), data)
+
+
+def of_backtest(view: View[Backtested]) -> Section:
+    table, rows = tables.scored_wells(view), view.result.rows
+    first = int(view.steps(rows.time).min())
+    data = {"first": table.well.iloc[0], "map": maps.of_backtest(view), "remarks": [], "backtest": {"start": first}}
+    text = (
+        "The worst come first: those with the largest error of gas, over all leads. A ratio under 1 beats "
+        "persistence. Each forecast starts at a dot, and saw nothing after it."
+    )
+    return _section(view, text, table, _backtests(view, first), data)
+
+
+def _section(view: View, text: str, table: pd.DataFrame, ahead: dict[str, Line], data: Json) -> Section:
+    field = view.result.field
+    pressures = {name: label for name, label in PRESSURES.items() if name in field.channels}
+    sizes = {name: view.size(name) for name in view.targets} | dict.fromkeys(pressures, view.size("pressure"))
+    histories: dict[str, Line] = {name: History(field.channel(name).T, size) for name, size in sizes.items()}
+    packed = pack(histories | ahead, view.step)
+    shared = {
+        "names": field.names,
+        "layout": packed.layout,
+        "clock": view.clock,
+        "start": int(view.steps(field.times)[0]),
+        "targets": view.targets,
+        "pressures": pressures,
+        "units": {name: view.unit(name) for name in (*view.targets, "pressure")},
+    }
+    return Section(
+        "Wells", text + _coarsening(view, packed.detail), table, explorer=Explorer(shared | data, packed.chunks)
+    )
+
+
+def _coarsening(view: View, detail: Detail) -> str:
+    if detail.precision == FINE:
+        return ""
+    text = f"\nTo keep this page small, the wells' charts are rounded, by up to {detail.precision / 2:.1%}."
+    if detail.stride > 1:
+        whole, stride = (f"{steps} {view.step}s" for steps in (detail.kept_whole, detail.stride))
+        text += (
+            f" Before the field's last {whole}, records are means of {stride}. "
+            f"After their first {whole}, forecasts have a point every {stride}."
+        )
+    return f"{text} The tables and the files are not affected."
+
+
+def _by_well(view: View[Outlook], cells: pd.Series) -> np.ndarray:
+    """[well, target, lead], from a column of a table of rates."""
+    horizon = len(view.result.field_rates) // len(view.targets)
+    return cells.to_numpy().reshape(-1, len(view.targets), horizon)
+
+
+def _forecasts(view: View[Outlook]) -> dict[str, Line]:
+    lines: dict[str, Line] = {}
+    for measure in ("forecast", *CASES):
+        rates = _by_well(view, view.result.rates[measure])
+        lines |= {f"{target} {measure}": Ahead(rates[:, at]) for at, target in enumerate(view.targets)}
+    for case, curves in zip(CASES, view.result.life_curves, strict=True):
+        lines[f"life {case}"] = Life(curves, view.size("gas"))
+    return lines
+
+
+def _unedited(view: View[Outlook]) -> dict[str, Line]:
+    result = view.result
+    if result.unedited_rates is None:
+        return {}
+
+    def for_all(names: list[str], values: np.ndarray) -> np.ndarray:
+        found = np.full((len(result.field.wells), *values.shape[1:]), np.nan, np.float32)
+        found[result.field.positions(names)] = values
+        return found
+
+    rates = for_all(list(result.unedited_rates.well.unique()), _by_well(view, result.unedited_rates.forecast))
+    medians = for_all(list(result.unedited_curves), np.array([cases[1] for cases in result.unedited_curves.values()]))
+    lines: dict[str, Line] = {f"{target} unedited": Ahead(rates[:, at]) for at, target in enumerate(view.targets)}
+    return lines | {"life unedited": Life(medians, view.size("gas"))}
+
+
+def _leads_before_tail(view: View[Outlook]) -> np.ndarray:
+    """[well], of gas: zero where the long tail makes all of the forecast, or none of it."""
+    return _by_well(view, view.result.rates.method.isin(TAIL))[:, 0].argmax(axis=1)
+
+
+def _remarks(result: Outlook) -> list[tuple[str, list[str]]]:
+    """What is said above the chart of a well that needs a word."""
+    found = defaultdict(list)
+    for well, what, since in result.watch_list[["well", "what happened", "since"]].itertuples(index=False):
+        found[well].append(f"On the watch list: {what}, since {since}.")
+    if "check" in result.reserves:
+        for row in result.reserves[result.reserves.check != ""].itertuples():
+            found[row.well].append(f"{row.check}.")
+    if result.edit_effect is not None:
+        for row in result.edit_effect.dropna(subset="well").fillna({"edit": "", "comment": ""}).itertuples():
+            if row.edit:
+                found[row.well].append(f"Edited: {row.edit}.")
+            if row.comment:
+                found[row.well].append(f"Comment: {row.comment}")
+    return list(found.items())
+
+
+def _backtests(view: View[Backtested], first: int) -> dict[str, Line]:
+    """Forecasts laid end to end, by step from `first`. `turn` changes where the next one begins."""
+    rows, field = view.result.rows, view.result.field
+    codes, names = pd.factorize(rows.well)
+    wells, origins = field.wells.index.get_indexer(names)[codes], view.steps(rows.origin)
+    steps, kept = view.steps(rows.time) - first, end_to_end(wells, origins, view.result.horizon)
+    # Kept origins are a horizon or more apart, so these differ; they are small enough to come through packing.
+    turns = origins // view.result.horizon % 31 + 1
+    columns = {"p50": rows.forecast.to_numpy(), "p90": rows.p90.to_numpy(), "p10": rows.p10.to_numpy(), "turn": turns}
+
+    lines: dict[str, Line] = {}
+    for target in view.targets:
+        own = np.flatnonzero(kept & (rows.target == target).to_numpy())
+        for name, cells in columns.items():
+            values = np.full((len(field.wells), steps.max() + 1), np.nan, np.float32)
+            values[wells[own], steps[own]] = cells[own]
+            lines[f"{target} {name}"] = Ahead(values, 1.0 if name == "turn" else view.size(target))
+    return lines

@@ -1,0 +1,60 @@
+"""The first screen of a production run's page, in plain words."""
+
+from cbm.production.evaluation import Backtested
+from cbm.production.outlook.hindcast import span
+from cbm.production.outlook.results import Outlook
+from cbm.production.units import volume_text
+from cbm.report.numbers import number
+from cbm.report.page import Card, Front
+from cbm.report.production.view import View
+from cbm.words import counted
+
+WORST_NAMED = 3
+_CASES = {"Low case (P90)": "p90", "Expected": "forecast", "High case (P10)": "p10"}
+
+
+def of_outlook(result: Outlook) -> Front:
+    brief, totals = result.brief, result.totals
+    gas = totals[totals.well.isna() & (totals.target == "gas")].iloc[0]
+    amounts = {label: volume_text(gas[measure], result.units) for label, measure in _CASES.items()}
+    attention = brief.attention or ["Nothing: no well is on the watch list or shut in."]
+    cards = [
+        Card("How much gas", [brief.volume], amounts=amounts),
+        Card("How far off it may be", [brief.track_record], "Track record"),
+        Card("What needs attention", attention, "Watch list" if len(result.watch_list) else ""),
+    ]
+    if brief.decisions:
+        cards.append(Card("What has changed", brief.decisions))
+    return Front(f"Gas forecast for {result.field.name}", cards)
+
+
+def of_backtest(result: Backtested) -> Front:
+    view = View(result)
+    cards = [
+        Card("Against repeating the last value", result.verdict.splitlines(), "Accuracy"),
+        Card("How far off it was", _errors(view)),
+        Card("The worst wells", _worst(view), "Wells"),
+    ]
+    return Front(f"Backtest of forecasts {span(result.horizon, view.step)} ahead on {result.field.name}", cards)
+
+
+def _errors(view: View[Backtested]) -> list[str]:
+    totals = view.result.field_totals
+    sums = totals[totals.target == "gas"].groupby("origin")[["forecast", "actual"]].sum()
+    if not (made := sums.actual.sum()):
+        return ["The scored wells made no gas."]
+    field = (sums.forecast - sums.actual).abs().sum() / made
+    by_well, rows = view.result.by_well, view.result.rows
+    wells = (by_well.mae @ by_well.n) / rows.actual[rows.target == "gas"].sum()
+    return [
+        f"From {counted(len(sums), 'starting date')}, the scored wells' total gas was {field:.1%} off on average.",
+        f"A single well's rate in a single {view.step} was {wells:.0%} off.",
+    ]
+
+
+def _worst(view: View[Backtested]) -> list[str]:
+    def rate(value: float) -> str:
+        return f"{number(float(value / view.size('gas')))} {view.unit('gas')}/d"
+
+    worst = view.result.by_well.nlargest(WORST_NAMED, "mae").itertuples()
+    return [f"{row.well} was {rate(row.mae)} off, and persistence {rate(row.persistence_mae)}." for row in worst]
