@@ -20,6 +20,7 @@ from cbm.production.units import unit
 from cbm.task import Scores, table
 
 DESCRIBED_ORIGINS = 12
+BEATEN = "Persistence beats the model"
 REALISED = (
     "These forecasts were told the flowing pressures that really followed (backtest.plan=realised), and persistence "
     "was not: they score the response to a plan, and not what could have been known at the time."
@@ -159,7 +160,7 @@ def _verdict(metrics: dict[str, float], by_well: pd.DataFrame, part: str) -> str
     if not naive:
         return f"Persistence wins on {part} data: the gas rate never changes."
     change = f"{abs(model / naive - 1):.1%} {'lower' if model < naive else 'higher'}"
-    winner = "The model beats persistence" if model < naive else "Persistence beats the model"
+    winner = "The model beats persistence" if model < naive else BEATEN
     verdict = f"{winner} on {part} data: the model's gas MAE is {change} than repeating the last value."
     if len(by_well) == 1:
         return f"{verdict} That is one well, so the difference could be chance."

@@ -11,7 +11,7 @@ from cbm.report.style import ALERT, BASELINE, MEASURED, MODEL, WATER
 from cbm.report.tables import Table
 
 # They share one scope, in this order.
-_OWN = ("packed", "tables", "charts", "traces", "summaries", "panels", "well", "map", "page")
+_OWN = ("packed", "tables", "charts", "traces", "summaries", "panels", "well", "map", "address", "page")
 _COLOURS = {"gas": MODEL, "water": WATER, "measured": MEASURED, "baseline": BASELINE, "alert": ALERT}
 
 

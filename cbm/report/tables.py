@@ -11,7 +11,7 @@ from cbm.report.numbers import formatted, number, text_columns
 from cbm.report.page import Json
 
 PAGE_ROWS = 15
-LONGEST_WORD = 16  # on paper a longer one is broken
+LONG_TEXT = 24  # a longer one is wrapped
 
 
 @dataclass(frozen=True)
@@ -81,5 +81,5 @@ def _characters(name: str, cells: pd.Series) -> int:
         widest = max(len(number(float(cells.abs().max()))) + 1, 6)
     else:
         longest = cells.astype("str").str.len().max()
-        widest = 1 if math.isnan(longest) else min(int(longest), LONGEST_WORD)
+        widest = 1 if math.isnan(longest) else min(int(longest), LONG_TEXT)
     return max([widest, *map(len, name.split())])

@@ -63,7 +63,7 @@ def hindcast(field: Field, fitted: Fitted, forecaster: Forecasting, horizon: int
     text = (
         f"Hindcast: made {when}{by} a forecast of {span(steps, step)} for {counted(len(wells), 'well')} gave "
         f"{volume_text(total.forecast, units)}, and they made {volume_text(total.actual, units)}: "
-        f"{total.forecast / total.actual - 1:+.0%}. Single wells were {off:.0%} "
+        f"{total.forecast / total.actual - 1:+z.0%}. Single wells were {off:.0%} "
         f"off, and {held:.0%} fell within their range."
     )
     error = total.forecast / total.actual - 1

@@ -5,7 +5,6 @@ import pandas as pd
 from cbm.production.evaluation import Backtested
 from cbm.production.outlook.prediction import MONTHS_SHOWN, side_by_side
 from cbm.production.outlook.results import Outlook
-from cbm.report.numbers import number
 from cbm.report.page import Section
 from cbm.report.production import curves, decisions, diagnostics, explorer, tables, totals, variance
 from cbm.report.production.view import View
@@ -13,6 +12,7 @@ from cbm.report.transfer import run as transfer
 
 _RANGE = "The band runs from P90, the low case, to P10, the high one, and should hold 80% of outcomes."
 _GATES = "Gate openings describe the network, and are no measure of the reservoir."
+_OWN_TEST = "The model's own test scored single wells' rates, over the horizon that it was trained for."
 _SUMS = {
     "coverage": "a well's gas rate",
     "coverage_well_month": "a well's gas in a month",
@@ -45,7 +45,7 @@ def of_backtest(result: Backtested) -> list[Section | None]:
     same = "" if view.calendar else f" at the same age in {view.step}s"
     summed = (
         f"The sum over the scored wells that were measured{same}, with forecasts from successive origins. "
-        f"Both dip where a well has a gap. {_RANGE}"
+        f"Both dip where a well has a gap, and step up where new wells join. {_RANGE}"
     )
     gates = diagnostics.gates(view)
     return [
@@ -95,23 +95,29 @@ def _watch_list(result: Outlook) -> Section:
 
 
 def _reserves(view: View[Outlook]) -> list[Section]:
-    abandonment = f"{number(view.result.abandonment / view.size('gas'))} {view.unit('gas')}/d"
+    abandonment = f"{round(view.result.abandonment / view.size('gas'), 2):,g} {view.unit('gas')}/d"
+    volumes = f"Volumes are in {view.unit('gas')}, and are means unless they name a case."
     text = (
-        "Estimated ultimate recovery (EUR) is the gas produced plus the forecast down to the abandonment rate, "
-        f"{abandonment}. Volumes are in {view.unit('gas')}, and are means unless they name a case."
+        "Estimated ultimate recovery (EUR) is the gas produced, with an estimate for gaps in the records, plus the "
+        f"forecast down to the abandonment rate, {abandonment}. {volumes}"
     )
-    by_well = "Declines are a year's. The years left are the median time to abandonment."
+    by_well = f"{volumes} The years left are the median time to abandonment."
+    basis = "What each well's reserves rest on. Declines are fractions a year: 0.1 is 10%."
+    if "gas_in_place" in view.result.reserves:
+        basis += f" Gas in place is in {view.unit('gas')}, and recovery is the EUR's share of it."
     return [
         Section("Reserves", text, tables.headed(view.result.group_reserves)),
         Section("Reserves by well", by_well, tables.reserves(view), minor=True),
+        Section("Basis of the reserves", basis, tables.basis(view), minor=True),
     ]
 
 
 def _track_record(view: View[Outlook]) -> Section:
-    """The lines of the verdict that the first screen does not have: the model's own score, and the hindcast."""
+    """The lines of the verdict that the first screen does not have: the hindcast, and the model's own score."""
     result = view.result
-    lines = result.verdict.splitlines()
-    lines = [line for line in lines if line not in result.brief.decisions and result.brief.period not in line]
+    *earlier, hindcast = result.verdict.splitlines()
+    scores = [line for line in earlier if line not in result.brief.decisions and result.brief.period not in line]
+    lines = [hindcast, " ".join([_OWN_TEST, *scores])] if scores else [hindcast]
     if result.hindcast is None:
         return Section("Track record", "\n".join(lines))
     lines.append(f"The table has the hindcast's gas, in {view.unit('gas')}. The largest miss comes first.")

@@ -15,7 +15,7 @@ from cbm.report.production.packing import FINE, Ahead, Detail, History, Life, Li
 from cbm.report.production.view import View, end_to_end
 from cbm.report.tables import listed
 
-PRESSURES = {"bhp": "bottom-hole pressure", "casing_pressure": "casing pressure"}
+PRESSURES = {"bhp": "bottom-hole", "casing_pressure": "casing"}
 CASES = ("p90", "p50", "p10")
 TAIL = (Method.LIFE_MODEL.label, Method.DECLINE_CURVE.label, Method.HELD_LEVEL.label)
 
@@ -35,7 +35,10 @@ def of_outlook(view: View[Outlook]) -> Section:
             "abandonment": result.abandonment / view.size("gas"),
         },
     }
-    text = "Choose a well on the map, in any table or by its name. The mean adds up over wells, and P50 does not."
+    text = (
+        f"Choose a well by its name, in any table{' or on the map' if data['map'] else ''}. "
+        f"The forecast volumes are for {result.brief.period}. The mean adds up over wells, and P50 does not."
+    )
     return _section(view, text, table, _forecasts(view) | _unedited(view), data)
 
 

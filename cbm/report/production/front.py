@@ -1,6 +1,6 @@
 """The first screen of a production run's page, in plain words."""
 
-from cbm.production.evaluation import Backtested
+from cbm.production.evaluation import BEATEN, Backtested
 from cbm.production.outlook.hindcast import span
 from cbm.production.outlook.results import Outlook
 from cbm.production.units import volume_text
@@ -11,6 +11,8 @@ from cbm.words import counted
 
 WORST_NAMED = 3
 _CASES = {"Low case (P90)": "p90", "Expected": "forecast", "High case (P10)": "p10"}
+_ODDS = "The outcome should fall between the low and the high case 8 times in 10."
+_BEATEN = "In its own test, the model did worse than repeating each well's last rate."
 
 
 def of_outlook(result: Outlook) -> Front:
@@ -18,9 +20,10 @@ def of_outlook(result: Outlook) -> Front:
     gas = totals[totals.well.isna() & (totals.target == "gas")].iloc[0]
     amounts = {label: volume_text(gas[measure], result.units) for label, measure in _CASES.items()}
     attention = brief.attention or ["Nothing: no well is on the watch list or shut in."]
+    doubts = [_BEATEN] if BEATEN in result.verdict else []
     cards = [
-        Card("How much gas", [brief.volume], amounts=amounts),
-        Card("How far off it may be", [brief.track_record], "Track record"),
+        Card(f"Gas in {brief.period}", [_ODDS], amounts=amounts),
+        Card("How far off it may be", [brief.track_record, *doubts], "Track record"),
         Card("What needs attention", attention, "Watch list" if len(result.watch_list) else ""),
     ]
     if brief.decisions:
@@ -35,7 +38,7 @@ def of_backtest(result: Backtested) -> Front:
         Card("How far off it was", _errors(view)),
         Card("The worst wells", _worst(view), "Wells"),
     ]
-    return Front(f"Backtest of forecasts {span(result.horizon, view.step)} ahead on {result.field.name}", cards)
+    return Front(f"Backtest of forecasts {span(result.horizon, view.step)} ahead, for {result.field.name}", cards)
 
 
 def _errors(view: View[Backtested]) -> list[str]:
@@ -48,7 +51,7 @@ def _errors(view: View[Backtested]) -> list[str]:
     wells = (by_well.mae @ by_well.n) / rows.actual[rows.target == "gas"].sum()
     return [
         f"From {counted(len(sums), 'starting date')}, the scored wells' total gas was {field:.1%} off on average.",
-        f"A single well's rate in a single {view.step} was {wells:.0%} off.",
+        f"One well's rate in one {view.step} was {wells:.0%} off on average.",
     ]
 
 
@@ -57,4 +60,4 @@ def _worst(view: View[Backtested]) -> list[str]:
         return f"{number(float(value / view.size('gas')))} {view.unit('gas')}/d"
 
     worst = view.result.by_well.nlargest(WORST_NAMED, "mae").itertuples()
-    return [f"{row.well} was {rate(row.mae)} off, and persistence {rate(row.persistence_mae)}." for row in worst]
+    return [f"{row.well}: {rate(row.mae)} off (persistence {rate(row.persistence_mae)})." for row in worst]

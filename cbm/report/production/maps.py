@@ -9,6 +9,7 @@ from cbm.report.page import Json
 from cbm.report.production.view import View
 from cbm.report.tables import listed
 
+STRIP = 4  # a field that is this many times as wide as it is tall gets the page's whole width
 BRIGHTEST = 0.98  # the quantile that gets the darkest colour, so that one great well does not pale the rest
 
 
@@ -23,11 +24,10 @@ def of_outlook(view: View[Outlook]) -> Json | None:
         "scale": "volume",
         "values": listed(gas),
         "highest": float(np.nan_to_num(gas.quantile(BRIGHTEST), nan=1)),
-        "label": f"forecast gas, {view.unit('gas')}",
         "without": "forecast at zero",
         "ringed": names.get_indexer(result.watch_list.well).tolist(),
         "edges": [],
-        "caption": "Each well's mean gas over the horizon.",
+        "caption": f"The colour is each well's mean forecast gas, in {view.unit('gas')}.",
     }
 
 
@@ -35,7 +35,7 @@ def of_backtest(view: View[Backtested]) -> Json | None:
     result, names = view.result, view.result.field.wells.index
     if (places := _places(result.field.wells)) is None:
         return None
-    edges, caption = [], "The model is ahead of persistence where a well is blue."
+    edges, caption = [], "The colour is each well's MAE over persistence's: the model is ahead where it is blue."
     if result.edges is not None and len(result.edges):
         ends = np.sort([names.get_indexer(result.edges[end]) for end in ("source", "target")], axis=0)
         pairs = result.edges.weight.groupby(list(ends)).max()
@@ -44,7 +44,6 @@ def of_backtest(view: View[Backtested]) -> Json | None:
     return places | {
         "scale": "ratio",
         "values": listed(result.by_well.set_index("well").mae_ratio.reindex(names)),
-        "label": "MAE over persistence's",
         "without": "no ratio",
         "ringed": [],
         "edges": edges,
@@ -57,4 +56,5 @@ def _places(wells: pd.DataFrame) -> Json | None:
     placed = places.notna().all(axis=1)
     if placed.sum() < 2:
         return None
-    return {axis: listed(places[axis].where(placed)) for axis in places}
+    width, height = places[placed].max() - places[placed].min()
+    return {axis: listed(places[axis].where(placed)) for axis in places} | {"strip": bool(width > STRIP * height)}

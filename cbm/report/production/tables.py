@@ -8,7 +8,11 @@ from cbm.production.evaluation import Backtested
 from cbm.production.outlook.results import Outlook
 from cbm.report.production.view import View
 
-_FIRST_OF_RESERVES = ["well", "status", "check", "eur", "eur_p90", "eur_p50", "eur_p10", "years_left"]
+# The warning stands beside the well's name, where no narrow screen hides it.
+_RESERVES = [
+    *("status", "check", "eur", "eur_p90", "eur_p50", "eur_p10", "years_left", "produced", "estimated_in_gaps"),
+    *("remaining", "remaining_p90", "remaining_p50", "remaining_p10"),
+]
 
 
 def headed(table: pd.DataFrame) -> pd.DataFrame:
@@ -50,10 +54,13 @@ def scored_wells(view: View[Backtested]) -> pd.DataFrame:
 
 
 def reserves(view: View[Outlook]) -> pd.DataFrame:
-    """Its warnings stand beside the well's name, where no narrow screen hides them."""
-    table = view.result.reserves.drop(columns="decline_is").rename(columns={"decline": "nominal_decline"})
-    first = [name for name in _FIRST_OF_RESERVES if name in table]
-    return headed(table[[*first, *table.columns.drop(first)]])
+    return headed(view.result.reserves.filter(["well", *_RESERVES]))
+
+
+def basis(view: View[Outlook]) -> pd.DataFrame:
+    """The rest of the reserves' columns. One table of them all is too wide to read on paper."""
+    table = view.result.reserves.drop(columns=[*_RESERVES, "decline_is"], errors="ignore")
+    return headed(table.rename(columns={"decline": "nominal_decline"}))
 
 
 def _zones(view: View) -> dict[str, pd.Series]:

@@ -22,15 +22,15 @@ def sections(view: View[Outlook]) -> list[Section]:
     return [
         Section(
             "Variance",
-            f"The gas made since the earlier forecast, against its mean, in {unit}. The causes add up to the "
-            "difference, and the largest shortfall comes first. variance.csv has any water too.",
+            "The gas made since the earlier forecast, against its mean. The causes add up to the difference. "
+            f"The table is in {unit}, with the largest shortfall first. variance.csv has any water too.",
             headed(gas.sort_values("difference", kind="stable")),
             charts=[_bridge(view, made, "gas"), _causes(view, months[months.target == "gas"])],
         ),
         Section(
             "Change in reserves",
-            f"The mean remaining gas, in {unit}: opening − produced + revised + added = closing. "
-            "The largest cut comes first.",
+            "The mean remaining gas: opening − produced + revised + added = closing. "
+            f"The table is in {unit}, with the largest cut first.",
             headed(moved.sort_values("revised", kind="stable")),
             charts=[_bridge(view, reserves, "remaining gas")],
             minor=True,

@@ -1,6 +1,8 @@
 // What all charts share: their look, their size, their axes, and times as steps.
 const DAY = 864e5;
 const GRID = "#e9ecef";
+// Beside Mcf, an M for millions would be read as thousands.
+const WHOLE_NUMBERS = { exponentformat: "none", separatethousands: true };
 const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false, doubleClick: false, typesetMath: false };
 // A finger on a chart must scroll the page, so there the buttons zoom.
 const TOUCH = matchMedia("(pointer: coarse)").matches;
@@ -28,7 +30,7 @@ function fitToPage(element) {
 }
 
 function axis(title, settings = {}) {
-  const look = { gridcolor: GRID, zerolinecolor: "#c6cbd1", automargin: true, exponentformat: "B", separatethousands: true };
+  const look = { gridcolor: GRID, zerolinecolor: "#c6cbd1", automargin: true, ticklabelstandoff: 3, ...WHOLE_NUMBERS };
   return { title: { text: title, standoff: 8, font: { size: 12 } }, ...look, ...settings };
 }
 

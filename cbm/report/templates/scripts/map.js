@@ -4,8 +4,8 @@ const EDGE_WIDTHS = [0.4, 0.9, 1.5];
 const MANY_WELLS = 2000;
 
 function colouring(values) {
-  const bar = { orientation: "h", thickness: 10, outlinewidth: 0, title: { text: wells.map.label, side: "top" } };
-  const colorbar = { ...bar, yref: "container", y: 0, yanchor: "bottom", ypad: 4, exponentformat: "B" };
+  const bar = { orientation: "h", thickness: 10, outlinewidth: 0, lenmode: "pixels", len: 260 };
+  const colorbar = { ...bar, yref: "container", y: 0, yanchor: "bottom", ypad: 4, nticks: 4, ...WHOLE_NUMBERS };
   if (wells.map.scale === "volume") {
     const colorscale = [[0, "#fff1e0"], [0.5, "#f08a33"], [1, "#7f2704"]];
     return { color: values, cmin: 0, cmax: wells.map.highest, colorscale, colorbar };
@@ -31,7 +31,7 @@ function mapTraces(kept) {
   const { x, y, values, ringed, without } = wells.map;
   const placed = wells.names.map((_, position) => position).filter((position) => x[position] !== null);
   const passes = (position) => !kept || kept.has(wells.names[position]);
-  const size = Math.min(Math.max(110 / Math.sqrt(placed.length), 3), 13);
+  const size = Math.min(Math.max(Math.min(map.clientWidth / 4, 130) / Math.sqrt(placed.length), 3), 13);
   const dots = (name, own, marker, more = {}) => ({
     name,
     mode: "markers",
@@ -57,7 +57,7 @@ function mapTraces(kept) {
 }
 
 function drawMap(kept) {
-  const plain = { zeroline: false, exponentformat: "none", nticks: 4 };
+  const plain = { zeroline: false, nticks: 4 };
   const layout = {
     xaxis: axis("x, m", plain),
     yaxis: axis("y, m", { ...plain, scaleanchor: "x", tickangle: -90 }),

@@ -9,7 +9,7 @@ const viewButtons = [...byId("views").children];
 let leading = main;
 
 function addressed() {
-  const address = new URLSearchParams(location.hash.slice(1));
+  const address = new URLSearchParams(currentAddress());
   const asked = address.get("well");
   const view = viewButtons.find((button) => button.dataset.view === address.get("view"))?.dataset.view ?? "recent";
   return { asked, well: positions.has(asked) ? asked : wells.first, view, log: address.has("log") };
@@ -21,7 +21,7 @@ function go(change) {
   if (view !== "recent") address.set("view", view);
   if (log) address.set("log", "1");
   byId("trouble").textContent = "";
-  location.hash = address;
+  setAddress(String(address));
 }
 
 function factsOf(name) {
@@ -41,11 +41,11 @@ function showPlace() {
 }
 
 async function show() {
-  const address = location.hash;
+  const address = currentAddress();
   const state = addressed();
   const position = positions.get(state.well);
   const lines = await linesOf(position);
-  if (address !== location.hash) return; // it has moved on, and a later call draws that
+  if (address !== currentAddress()) return; // it has moved on, and a later call draws that
 
   const unknown = state.asked !== null && state.asked !== state.well;
   byId("trouble").textContent = unknown ? `This report has no well named “${state.asked}”.` : "";
@@ -85,8 +85,7 @@ function matching(text) {
   return wells.names.filter((name) => name.toLowerCase().includes(sought)).sort((a, b) => rank(a) - rank(b));
 }
 
-function find(event) {
-  event.preventDefault();
+function find() {
   const text = byId("find").value;
   if (!text) return;
   const [well] = matching(text);
@@ -101,7 +100,7 @@ function find(event) {
 function suggest(event) {
   const text = byId("find").value;
   const pickedFromList = !event.inputType || event.inputType === "insertReplacementText";
-  if (pickedFromList && positions.has(text)) find(event);
+  if (pickedFromList && positions.has(text)) find();
   else byId("found").replaceChildren(...matching(text).slice(0, MOST_SUGGESTED).map((value) => make("option", { value })));
 }
 
@@ -139,7 +138,9 @@ for (const button of viewButtons) button.onclick = () => go({ view: button.datas
 byId("log").onclick = () => go({ log: !addressed().log });
 byId("previous").onclick = () => stepBy(-1);
 byId("next").onclick = () => stepBy(1);
-byId("finder").onsubmit = find;
+byId("find").onkeydown = (event) => {
+  if (event.key === "Enter" && !event.isComposing) find();
+};
 byId("find").oninput = suggest;
 document.addEventListener("click", follow);
 addEventListener("hashchange", show);

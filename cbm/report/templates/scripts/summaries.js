@@ -1,6 +1,7 @@
 // The charts of the whole field, by the `kind` that cbm/report/production gives each. Each returns [traces, layout].
 const GAIN = "#3f8f5f";
-const CAUSE_COLOURS = [colours.alert, colours.gas, GAIN, colours.baseline];
+// Not red or green, which in the bridge beside them mean a loss and a gain.
+const CAUSE_COLOURS = ["#6a4fb3", "#e0a030", "#3d8fb8", colours.baseline];
 
 const SUMMARIES = {
   rates({ label, target, clock, measured, forecasts }) {

@@ -1,6 +1,6 @@
 // Tables that sort and filter. Only one page of rows is in the document at a time.
 const MOST_PRINTED = 2000;
-const LONG_TEXT = 24;
+const LONG_TEXT = 24; // as in cbm/report/tables.py
 const COMPARISONS = {
   "<": (a, b) => a < b,
   "<=": (a, b) => a <= b,

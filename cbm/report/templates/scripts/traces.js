@@ -24,7 +24,8 @@ function dotsTrace(name, { x, y }, color, size) {
 function measuredTraces(name, curve, color = colours.measured) {
   const { y } = curve;
   const alone = (i) => (y[i - 1] ?? null) === null && (y[i + 1] ?? null) === null;
-  const dots = only(curve, (i) => y[i] !== null && (y.length <= FEW_POINTS || alone(i)));
+  const few = known(curve).y.length <= FEW_POINTS;
+  const dots = only(curve, (i) => y[i] !== null && (few || alone(i)));
   return [lineTrace(name, curve, { color, width: 1.1 }), dotsTrace(name, dots, color, 4)];
 }
 

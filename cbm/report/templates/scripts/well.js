@@ -3,6 +3,7 @@ const PANEL_SHARES = { 1: [1], 2: [0.62, 0.38], 3: [0.5, 0.25, 0.25] };
 const PANEL_GAP = 0.04;
 const LEAST_STEPS_BEFORE = clock.step === "day" ? 365 : 36;
 const MOST_DECADES = 4;
+const DIPS = 0.05; // the share of the records that may fall off a logarithmic axis, so that stops do not squeeze the rest
 const chart = byId("chart");
 
 const panelAxis = (panel) => (panel ? `yaxis${panel + 1}` : "yaxis");
@@ -26,27 +27,28 @@ function spanOf(well, traces, view) {
 function rangeOf(traces, span, type) {
   const [from, to] = span.map(asNumber);
   const inView = (trace) => trace.y.filter((value, i) => value > 0 && from <= asNumber(trace.x[i]) && asNumber(trace.x[i]) <= to);
-  const [low, high] = extent(traces.flatMap(inView));
+  const records = traces.filter((trace) => trace.name === "measured").flatMap(inView).sort((a, b) => a - b);
+  const others = traces.filter((trace) => trace.legendgroup !== "measured").flatMap(inView);
+  const [low, high] = extent([...records.slice(Math.floor(DIPS * records.length)), ...others]);
   if (low > high) return [0, 1];
   if (type !== "log") return [0, 1.06 * high];
   const top = Math.log10(high);
   return [Math.max(Math.log10(low), top - MOST_DECADES) - 0.1, top + 0.1];
 }
 
-function guide(label, textposition, place) {
-  const line = { color: colours.baseline, width: 1, dash: "dash" };
-  return { type: "line", line, label: { text: label, textangle: 0, font: { size: 11 }, ...textposition }, ...place };
+function guide(name, place) {
+  return { type: "line", name, showlegend: true, line: { color: colours.baseline, width: 1, dash: "dash" }, ...place };
 }
 
 function guidesOf(well, view) {
   if (!outlook) return [];
   if (view === "life" || view === "cumulative") {
     const place = { xref: "paper", x0: 0, x1: 1, y0: outlook.abandonment, y1: outlook.abandonment };
-    return [guide("abandonment", { textposition: "start", xanchor: "left", yanchor: "bottom" }, place)];
+    return [guide("abandonment", place)];
   }
   if (well.handover === null) return [];
   const time = timeOf(well.handover, clock);
-  return [guide("long tail", { textposition: "end", xanchor: "left", yanchor: "top" }, { yref: "paper", y0: 0, y1: 1, x0: time, x1: time })];
+  return [guide("long tail begins", { yref: "paper", y0: 0, y1: 1, x0: time, x1: time })];
 }
 
 function drawWell(well, { view, log }) {
@@ -72,7 +74,7 @@ function drawWell(well, { view, log }) {
     const bottom = Math.max(top - PANEL_SHARES[panels.length][i], 0);
     const type = log && panel.isRate ? "log" : "linear";
     const range = rangeOf(traces.filter((trace) => trace.yaxis === panelName(i)), span, type);
-    const ticks = type === "log" ? { dtick: range[1] - range[0] < 2.2 && i === 0 ? "D2" : 1, minorloglabels: "complete" } : {};
+    const ticks = type === "log" ? { dtick: range[1] - range[0] < (i ? 1.3 : 2.2) ? "D2" : 1, minorloglabels: "complete" } : {};
     layout[panelAxis(i)] = axis(panel.label, { type, range, domain: [bottom, i ? top - PANEL_GAP : top], ...ticks });
     top = bottom;
   });
@@ -90,9 +92,10 @@ function moveChart(change) {
 }
 
 function readingOf(view) {
+  if (!outlook && view === "cumulative") return "The records alone.";
   if (!outlook || view === "recent" || view === "history") return "The band runs from P90, the low case, to P10, the high one.";
   return (
-    `Each curve is that case of every month's rate, down to ${figures(outlook.abandonment)} ${units.gas}/d or for 50 years. ` +
-    "The EUR's cases are of whole paths, so a curve need not end at one."
+    "Each curve joins the months' own P90, P50 or P10 rates, down to abandonment or for 50 years. " +
+    "The EUR's cases are of whole lives, in which good and bad months offset, so a curve need not end at its EUR."
   );
 }
