@@ -4,7 +4,7 @@ import base64
 import json
 import zlib
 from dataclasses import dataclass
-from importlib import resources
+from importlib import metadata, resources
 
 from cbm.report.page import Section
 from cbm.report.style import ALERT, BASELINE, MEASURED, MODEL, WATER
@@ -35,8 +35,13 @@ def of(sections: list[Section], tables: list[Table | None]) -> Scripts:
     text = json.dumps(data, separators=(",", ":"), allow_nan=False)
     folder = resources.files("cbm.report") / "templates" / "scripts"
     return Scripts(
-        library=(resources.files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8"),
+        library=_library(),
         own="\n".join((folder / f"{name}.js").read_text("utf-8") for name in _OWN),
         data=base64.b64encode(zlib.compress(text.encode(), level=3)).decode(),
         chunks=explorer.chunks,
     )
+
+
+def _library() -> str:
+    """Found without importing plotly, of which only this file is used."""
+    return metadata.distribution("plotly").locate_file("plotly/package_data/plotly.min.js").read_text("utf-8")
