@@ -8,7 +8,7 @@ import pandas as pd
 
 from cbm.stored.folder import write_tables
 from tests.fields import make_field
-from tests.production.outlook.fitting import predict, renamed, train
+from tests.production.outlook.fitting import Exponential, changed, predict, renamed, train
 
 SCRIPT = "</script><script>document.title='run'</script>"
 MARKUP = "<b>x</b> &amp; <a href='//x'>"
@@ -47,9 +47,9 @@ def field_by(step):
 @cache
 def trained_by(step):
     """The daily field is shown in Mcf, and the monthly one in m³."""
-    if step == "day":
-        return train(field_by(step), horizon=10, units="field")
-    return train(field_by(step), horizon=3)
+    options = {"horizon": 10, "units": "field"} if step == "day" else {"horizon": 3}
+    scores, fitted = train(field_by(step), **options)
+    return scores, changed(fitted, life=Exponential())
 
 
 @cache

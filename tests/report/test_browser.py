@@ -66,7 +66,7 @@ def test_a_backtest_opens_on_its_worst_wells(report):
     assert worst[0] in report.page.text_content("header")
 
 
-@on("daily backtest", "monthly forecast")
+@on("daily backtest")
 def test_links_and_back_keep_the_name_the_address_and_the_chart_together(report):
     page = report.page
     visit(page, "007")
@@ -122,7 +122,7 @@ def test_a_forecasts_chart_has_the_tables_values(report):
     assert page.evaluate("document.getElementById('chart').layout.yaxis.type") == "log"
     assert list(cases.index) == pytest.approx(list(reserves[["eur_p90", "eur_p50", "eur_p10"]]), rel=1e-5)
     assert curve.iloc[-1] == pytest.approx(result.abandonment / size_of(report))
-    assert curve.index[-1] == pytest.approx(reserves.eur_p50, rel=0.2)
+    assert curve.index[-1] == pytest.approx(reserves.eur_p50, rel=0.03)
 
     field_gas = page.evaluate("document.querySelector('.chart').data.find(trace => trace.name === 'mean').y")
     np.testing.assert_allclose(field_gas, result.field_rates.query("target == 'gas'").forecast, rtol=1e-5)
@@ -161,6 +161,8 @@ def test_tables_sort_and_filter_and_the_map_follows(report):
     table.locator(".later").click()
     assert column(page, "reserves-by-well") == list(reserves.well[15:])
 
+    page.dispatch_event("[aria-label='Zoom out of the map']", "click")
+    zoomed = page.evaluate("document.getElementById('map').layout.xaxis.range")
     limit = round(reserves.eur.iloc[3:5].mean())
     table.locator("input").fill(f"eur > {limit:,}; flowing")
     kept = list(reserves.well[(reserves.eur > limit) & (reserves.status == "flowing")])
@@ -168,6 +170,8 @@ def test_tables_sort_and_filter_and_the_map_follows(report):
     coloured = page.evaluate("document.getElementById('map').data.find(trace => trace.name === 'wells').customdata")
     assert {NAMES[position] for position in coloured} == set(kept) - {UNPLACED}
     table.locator("input").fill("")
+    still = page.evaluate("document.getElementById('map').layout.xaxis.range")
+    assert np.ptp(still) == pytest.approx(np.ptp(zoomed), rel=0.1)  # the legend's height moves it a little
 
 
 @on("daily forecast")

@@ -10,6 +10,7 @@ from cbm.report.production.view import View
 from cbm.report.tables import listed
 
 STRIP = 4  # a field that is this many times as wide as it is tall gets the page's whole width
+MOST_RINGED = 200  # more would hide the colours
 BRIGHTEST = 0.98  # the quantile that gets the darkest colour, so that one great well does not pale the rest
 
 
@@ -20,14 +21,17 @@ def of_outlook(view: View[Outlook]) -> Json | None:
     totals = result.totals[result.totals.target == "gas"]
     gas = totals.set_index("well").forecast.reindex(names)
     gas = gas.where(gas > 0)
+    caption = f"The colour is each well's mean forecast gas, in {view.unit('gas')}."
+    if len(result.watch_list) > MOST_RINGED:
+        caption += f" Of the watch list, the {MOST_RINGED} largest losses are ringed."
     return places | {
         "scale": "volume",
         "values": listed(gas),
         "highest": float(np.nan_to_num(gas.quantile(BRIGHTEST), nan=1)),
         "without": "forecast at zero",
-        "ringed": names.get_indexer(result.watch_list.well).tolist(),
+        "ringed": names.get_indexer(result.watch_list.well[:MOST_RINGED]).tolist(),
         "edges": [],
-        "caption": f"The colour is each well's mean forecast gas, in {view.unit('gas')}.",
+        "caption": caption,
     }
 
 

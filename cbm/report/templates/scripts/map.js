@@ -1,7 +1,29 @@
 // The wells on a map, as cbm/report/production/maps.py describes it. A click on one chooses it.
 const map = byId("map");
 const EDGE_WIDTHS = [0.4, 0.9, 1.5];
-const MANY_WELLS = 2000;
+const MAP_CELLS = 40; // along each side
+const MOST_DOTS = MAP_CELLS ** 2;
+const placed = wells.names.map((_, position) => position).filter((position) => map && wells.map.x[position] !== null);
+// The names that pass a table's filter, or null. The others fade.
+let kept = null;
+
+// The ranges of x and y, once the reader has zoomed.
+const zoomedTo = () => (map.layout?.xaxis.autorange === false ? [map.layout.xaxis.range, map.layout.yaxis.range] : null);
+
+function oneInEachCell(own, [[left, right], [bottom, top]]) {
+  const { x, y } = wells.map;
+  const side = Math.max(right - left, top - bottom) / MAP_CELLS || 1;
+  const inside = own.filter((at) => left <= x[at] && x[at] <= right && bottom <= y[at] && y[at] <= top);
+  if (inside.length <= MOST_DOTS) return inside;
+  const cellOf = (at) => `${Math.floor((x[at] - left) / side)} ${Math.floor((y[at] - bottom) / side)}`;
+  return [...new Map(inside.map((at) => [cellOf(at), at])).values()];
+}
+
+// Twenty thousand dots take seconds to draw, and hide each other. Zooming in brings back those that are left out.
+function thinned(own) {
+  const whole = [wells.map.x, wells.map.y].map((places) => extent(placed.map((position) => places[position])));
+  return [...new Set([whole, zoomedTo()].flatMap((view) => (view ? oneInEachCell(own, view) : [])))];
+}
 
 function colouring(values) {
   const bar = { orientation: "h", thickness: 10, outlinewidth: 0, lenmode: "pixels", len: 260 };
@@ -16,8 +38,9 @@ function colouring(values) {
   return { color, cmin: -1, cmax: 1, colorscale, colorbar: { ...colorbar, ...ticks } };
 }
 
-function edgeTraces() {
-  const { x, y, edges } = wells.map;
+function edgeTraces(drawn) {
+  const { x, y } = wells.map;
+  const edges = wells.map.edges.filter(([source, target]) => drawn.has(source) && drawn.has(target));
   const classOf = (weight) => Math.max(Math.min(Math.floor(weight * EDGE_WIDTHS.length), EDGE_WIDTHS.length - 1), 0);
   return EDGE_WIDTHS.map((width, i) => {
     const own = edges.filter(([, , weight]) => classOf(weight) === i);
@@ -26,12 +49,11 @@ function edgeTraces() {
   });
 }
 
-// `kept` holds the names that pass a table's filter, or is null. The others fade.
-function mapTraces(kept) {
+function mapTraces() {
   const { x, y, values, ringed, without } = wells.map;
-  const placed = wells.names.map((_, position) => position).filter((position) => x[position] !== null);
   const passes = (position) => !kept || kept.has(wells.names[position]);
-  const size = Math.min(Math.max(Math.min(map.clientWidth / 4, 130) / Math.sqrt(placed.length), 3), 13);
+  const room = Math.min(map.clientWidth / 4, 130) / Math.sqrt(placed.length);
+  const size = Math.min(Math.max(room, 6), 13);
   const dots = (name, own, marker, more = {}) => ({
     name,
     mode: "markers",
@@ -43,35 +65,49 @@ function mapTraces(kept) {
     marker,
     ...more,
   });
-  const valued = placed.filter((position) => passes(position) && values[position] !== null);
-  const blank = placed.filter((position) => passes(position) && values[position] === null);
-  const outline = { color: colours.measured, width: placed.length > MANY_WELLS ? 0 : 0.5 };
+  const passing = thinned(placed.filter(passes));
+  const valued = passing.filter((position) => values[position] !== null);
+  const blank = passing.filter((position) => values[position] === null);
+  const faded = thinned(placed.filter((position) => !passes(position)));
+  const watched = ringed.filter((position) => x[position] !== null && passes(position));
+  const outline = { color: colours.measured, width: 0.5 };
   const ring = { symbol: "circle-open", size: size + 7, color: colours.alert };
   return [
-    ...edgeTraces(),
-    dots("filtered out", placed.filter((position) => !passes(position)), { size: 0.7 * size, color: "#dde1e5" }, { showlegend: false }),
+    ...edgeTraces(new Set([...passing, ...faded])),
+    dots("filtered out", faded, { size: 0.7 * size, color: "#dde1e5" }, { showlegend: false }),
     dots(without, blank, { symbol: "x-thin-open", size: 0.7 * size, color: colours.measured }),
     dots("wells", valued, { size, line: outline, ...colouring(valued.map((position) => values[position])) }, { showlegend: false }),
-    dots("on the watch list", ringed.filter((position) => x[position] !== null && passes(position)), ring),
+    dots("on the watch list", watched, ring),
   ];
 }
 
-function drawMap(kept) {
-  const plain = { zeroline: false, nticks: 4 };
+function drawMap() {
+  const [across, up] = [0, 1].map((i) => ({ zeroline: false, nticks: 4, autorange: !zoomedTo(), range: zoomedTo()?.[i] }));
   const layout = {
-    xaxis: axis("x, m", plain),
-    yaxis: axis("y, m", { ...plain, scaleanchor: "x", tickangle: -90 }),
+    xaxis: axis("x, m", across),
+    yaxis: axis("y, m", { ...up, scaleanchor: "x", tickangle: -90 }),
     hovermode: "closest",
     annotations: map.layout?.annotations ?? [],
-    uirevision: "kept",
   };
-  return plot(map, mapTraces(kept), layout);
+  return plot(map, mapTraces(), layout);
+}
+
+function filterMap(names) {
+  kept = names;
+  drawMap();
+}
+
+function redrawOnZoom() {
+  byId("thinned").hidden = placed.length <= MOST_DOTS;
+  if (placed.length <= MOST_DOTS) return;
+  map.on("plotly_relayout", (change) => Object.keys(change).some((key) => key.includes("axis")) && drawMap());
 }
 
 function pointAt(position) {
-  const [x, y] = [wells.map.x[position], wells.map.y[position]];
+  const [x, y, text] = [wells.map.x[position], wells.map.y[position], literal(wells.names[position])];
+  if (map.layout.annotations?.[0]?.text === text) return;
   const look = { arrowhead: 2, ax: 0, ay: -28, bgcolor: "#fff", bordercolor: colours.measured, standoff: 3 };
-  const annotations = x === null ? [] : [{ x, y, text: literal(wells.names[position]), ...look }];
+  const annotations = x === null ? [] : [{ x, y, text, ...look }];
   return Plotly.relayout(map, { annotations });
 }
 

@@ -69,7 +69,7 @@ function lead(listing) {
   showPlace();
   if (!map?.layout || !(wasFiltered || isFiltered)) return;
   byId("filtered").textContent = isFiltered ? `Only those that pass the filter of ${listing.title} are coloured.` : "";
-  drawMap(isFiltered ? new Set(listing.names) : null);
+  filterMap(isFiltered ? new Set(listing.names) : null);
 }
 
 function stepBy(count) {
@@ -154,9 +154,10 @@ const arrived = performance.getEntriesByType("navigation")[0]?.type === "navigat
 if (arrived && addressed().asked !== null) bringUp(byId("explorer"), byId("name"));
 if (map) {
   await new Promise((resolve) => setTimeout(resolve)); // a large map is slow, so the rest is painted first
-  await drawMap(null);
+  await drawMap();
   await pointAt(positions.get(addressed().well));
   map.on("plotly_click", ({ points }) => go({ well: wells.names[points[0].customdata] }));
+  redrawOnZoom();
   onZoom(byId("map-zoom"), map, moveMap, resetMap);
 }
 const resizing = new ResizeObserver((entries) => entries.forEach(({ target }) => fitToPage(target)));
