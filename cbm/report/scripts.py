@@ -5,6 +5,7 @@ import json
 import zlib
 from dataclasses import dataclass
 from importlib import metadata, resources
+from pathlib import Path
 
 from cbm.report.page import Section
 from cbm.report.style import ALERT, BASELINE, MEASURED, MODEL, WATER
@@ -44,4 +45,5 @@ def of(sections: list[Section], tables: list[Table | None]) -> Scripts:
 
 def _library() -> str:
     """Found without importing plotly, of which only this file is used."""
-    return metadata.distribution("plotly").locate_file("plotly/package_data/plotly.min.js").read_text("utf-8")
+    path = metadata.distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
+    return Path(str(path)).read_text("utf-8")

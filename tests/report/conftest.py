@@ -11,9 +11,6 @@ from cbm.report.sections import sections_of
 from cbm.task import Result
 from tests.report.pages import daily_outlook, monthly_outlook, trained_by
 
-# Pages that share a process compile the charting library once.
-FLAGS = ["--disable-gpu", "--process-per-site", "--renderer-process-limit=1"]
-
 
 @dataclass
 class Opened:
@@ -26,7 +23,7 @@ def browser():
     if not (chromium := shutil.which("chromium")):
         pytest.skip("needs chromium on PATH")
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+        launched = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
         yield launched.new_context(device_scale_factor=0.25)  # fewer pixels to paint
 
 

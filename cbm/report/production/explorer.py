@@ -48,7 +48,7 @@ def of_backtest(view: View[Backtested]) -> Section:
     data = {"first": table.well.iloc[0], "map": maps.of_backtest(view), "remarks": [], "backtest": {"start": first}}
     text = (
         "The worst come first: those with the largest error of gas, over all leads. A ratio under 1 beats "
-        "persistence. Each forecast starts at a dot, and saw nothing after it."
+        "persistence. Each forecast starts at a dot, and saw only the records before it."
     )
     return _section(view, text, table, _backtests(view, first), data)
 

@@ -11,7 +11,7 @@ from cbm.words import counted
 
 WORST_NAMED = 3
 _CASES = {"Low case (P90)": "p90", "Expected": "forecast", "High case (P10)": "p10"}
-_ODDS = "The outcome should fall between the low and the high case 8 times in 10."
+_ODDS = "The range from the low to the high case is meant to hold the outcome 8 times in 10."
 _BEATEN = "In its own test, the model did worse than repeating each well's last rate."
 
 

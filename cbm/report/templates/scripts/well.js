@@ -75,7 +75,8 @@ function drawWell(well, { view, log }) {
     const type = log && panel.isRate ? "log" : "linear";
     const range = rangeOf(traces.filter((trace) => trace.yaxis === panelName(i)), span, type);
     const ticks = type === "log" ? { dtick: range[1] - range[0] < (i ? 1.3 : 2.2) ? "D2" : 1, minorloglabels: "complete" } : {};
-    layout[panelAxis(i)] = axis(panel.label, { type, range, domain: [bottom, i ? top - PANEL_GAP : top], ...ticks });
+    const label = i ? panel.label.replace(", ", ",<br>") : panel.label; // the lower panels are short
+    layout[panelAxis(i)] = axis(label, { type, range, domain: [bottom, i ? top - PANEL_GAP : top], ...ticks });
     top = bottom;
   });
   return plot(chart, traces, layout);
