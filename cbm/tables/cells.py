@@ -1,6 +1,7 @@
 """A sheet's cells to typed columns."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -64,6 +65,7 @@ def _type_columns(table: Table, body: Body, chosen: dict[str, int]) -> None:
     wanted = {column.name: column for column in request.columns}
     typed, numbers, factors = {}, {}, {}
     used = set(chosen.values())
+    order = _shared_order([body.cells[at] for name, at in chosen.items() if wanted[name].kind == "time"])
     for name, at in chosen.items():
         cells, kind = body.cells[at], wanted[name].kind
         table.sources[name], factors[name] = request.source(body, at, wanted[name])
@@ -72,12 +74,14 @@ def _type_columns(table: Table, body: Body, chosen: dict[str, int]) -> None:
         elif kind == "time":
             parts = _date_parts(body, at)
             used |= set(parts)
-            typed[name] = _times(table, body, parts or [at], name, factors[name])
+            typed[name] = _times(table, body, parts or [at], wanted[name], factors[name], order)
         else:
             if kind == "degrees" and cells.dtype == "str":
                 cells = cells.map({cell: decimal_degrees(cell) for cell in cells.unique()}).astype("str")
             numbers[name] = parse_numbers(cells)
             _refuse_damaged(table, cells, wanted[name], numbers[name])
+            if wanted[name].strict and len(numbers[name].percent):
+                _refuse_unclear_percent(table, cells, wanted[name], numbers[name])
     marks = set().union(*(column.marks for column in numbers.values()))
     left_out = []
     for at, header in enumerate(body.headers):
@@ -98,8 +102,9 @@ def _type_columns(table: Table, body: Body, chosen: dict[str, int]) -> None:
     for name, found in numbers.items():
         source = table.sources[name]
         _settle(table, name, found, marks, body.sheet.separator)
-        if found.percent and source.unit is None and name in wanted and wanted[name].quantity in ("share", "uptime"):
-            table.sources[name], factors[name] = Source(source.header, "%", "share"), 0.01
+        is_share = name in wanted and wanted[name].quantity in ("share", "uptime")
+        if is_share and len(found.percent) and source.unit in (None, "%"):
+            table.sources[name], factors[name] = Source(source.header, "%", "share", percent_signs=True), 0.01
         typed[name] = found.finished() * factors[name]
         if len(found.unread):
             table.notes.append(f"{table.where(found.unread)}: text under '{source.header}' counts as missing.")
@@ -132,6 +137,21 @@ def _refuse_damaged(table: Table, cells: pd.Series, column: Column, found: Numbe
         )
 
 
+def _refuse_unclear_percent(table: Table, cells: pd.Series, column: Column, found: Numbers) -> None:
+    source = table.sources[column.name]
+
+    def refuse(rows: np.ndarray, fault: str) -> None:
+        if len(rows):
+            raise UserError(f"{table.where(rows)}: '{cells.iloc[rows[0]]}' under '{source.header}' {fault}")
+
+    if column.quantity != "share" or source.unit not in (None, "%"):
+        refuse(found.percent, "is a percentage, and that column takes none. Write the number itself.")
+    refuse(np.flatnonzero(cells.str.match(r"\+.*%")), "may be a change or the whole. For a tenth more, write 110%.")
+    if source.unit is None:
+        bare = np.setdiff1d(np.flatnonzero(np.abs(found.values) > 0), found.percent)
+        refuse(bare, "has no sign, in a column of percentages. Write all its cells as percentages, or none.")
+
+
 def _settle(table: Table, name: str, found: Numbers, marks: set[str], separator: str) -> None:
     if found.either.empty:
         return
@@ -159,24 +179,40 @@ def _date_parts(body: Body, at: int) -> list[int]:
     return parts
 
 
-def _times(table: Table, body: Body, parts: list[int], name: str, factor: float) -> np.ndarray:
-    cells, source = body.cells[parts[0]], table.sources[name]
+def _shared_order(columns: list[pd.Series]) -> str | None:
+    """Of day, month and year, where a table has several columns of dates and they are all valid in just one."""
+    if len(columns) < 2:
+        return None
+    fitting = []
+    for order in ORDERS:
+        with suppress(BadTime):
+            for cells in columns:
+                parse_times(cells, order)
+            fitting.append(order)
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _times(
+    table: Table, body: Body, parts: list[int], column: Column, factor: float, shared_order: str | None
+) -> np.ndarray:
+    cells, source = body.cells[parts[0]], table.sources[column.name]
     if len(parts) > 1:
         year, *others = (as_text(body.cells[part]) for part in parts)
         cells = year.fillna("").str.cat(others, sep="-", na_rep="")
         short = cells.str.match(r"\d\d-")
         cells = cells.mask(short, ("20" + cells).where(cells < "69", "19" + cells))
-        table.sources[name] = source = Source(", ".join(body.headers[part] for part in parts))
+        table.sources[column.name] = source = Source(", ".join(body.headers[part] for part in parts))
     hint = re.sub(r"(.)\1+", r"\1", re.sub(r"[^dmy]", "", (source.unit or "").lower()))  # "Date (dd/mm/yyyy)"
-    order = table.request.date_order or (hint if hint in ORDERS else None)
+    order = table.request.date_order or (hint if hint in ORDERS else shared_order)
     try:
-        times = parse_times(cells, order, counts=source.quantity is not None)
+        times = parse_times(cells, order, counts=source.quantity is not None, series=not column.strict)
     except BadTime as error:
         place = f"{table.where(error.position)}: '{str(cells.iloc[error.position])[:40]}' under '{source.header}'"
         if error.ambiguous:
+            remedy = table.request.remedy("date_order=dmy, mdy or ymd")
             raise UserError(
-                f"{place} is ambiguous: nothing in the column shows whether the day or the month comes first. "
-                f"Write dates as 2021-03-05{table.request.remedy('date_order=dmy, mdy or ymd')}."
+                f"{place} is ambiguous: nothing in the column shows the order of day, month and year. Write dates "
+                f"as 2021-03-05, or save the table as an Excel workbook{remedy}."
             ) from None
         raise UserError(
             f"{place} is not a date or number like the rest of its column. Write dates as 2021-03-05."

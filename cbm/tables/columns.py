@@ -29,7 +29,8 @@ class Column:
     advice: str = ""
     """A further sentence for the message that the column is lacking."""
     strict: bool = False
-    """Whether a word among its numbers is refused. Otherwise it counts as missing."""
+    """Each cell was typed by itself, so none is explained by the rest of its column. A word among numbers is refused,
+    where it would count as missing. So are a bare number among percentages, and dates whose order is in doubt."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Source:
     """None where nothing states one: the numbers are then as in the file."""
     quantity: str | None = None
     """Set where the numbers were converted from `unit`."""
+    percent_signs: bool = False
+    """The cells say themselves that they are percentages."""
 
 
 def plain(text: str) -> str:

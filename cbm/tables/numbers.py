@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -36,7 +36,8 @@ class Numbers:
     """The decimal marks that other cells show."""
     unread: np.ndarray
     """Positions of cells that hold something other than a number or a sign for a missing one."""
-    percent: bool = False
+    percent: np.ndarray = field(default_factory=lambda: np.array([], int))
+    """Positions of cells with a percent sign."""
 
     def settle(self, decimal: str) -> None:
         group = "," if decimal == "." else "."
@@ -80,7 +81,7 @@ def parse_numbers(cells: pd.Series) -> Numbers:
     values[point] = _floats(text[point].str.replace(",", ""))
     marks = {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}
     unread = np.flatnonzero(text.notna() & ~point & ~comma)
-    return Numbers(values, text[either], marks, unread, bool(percent.any()))
+    return Numbers(values, text[either], marks, unread, np.flatnonzero(percent))
 
 
 def decimal_degrees(cell: str) -> str:

@@ -60,8 +60,12 @@ def date_parts(headers: Sequence[str], time: int) -> list[int]:
     return [year, month] if day is None or parts[day][1] not in (prefix, "") else [year, month, day]
 
 
-def parse_times(cells: pd.Series, order: str | None = None, counts: bool = False) -> np.ndarray:
-    """Dates with no time of day, or floats. `counts`: the header states a unit, so numbers are never dates."""
+def parse_times(cells: pd.Series, order: str | None = None, counts: bool = False, series: bool = True) -> np.ndarray:
+    """Dates with no time of day, or floats.
+
+    `counts`: the header states a unit, so numbers are never dates. `series`: the dates follow each other by days or
+    months, which may show their order.
+    """
     if cells.dtype.kind == "M":
         return cells.dt.tz_localize(None).to_numpy().astype("M8[D]").astype("M8[us]")
     if cells.dtype != "str":
@@ -72,7 +76,7 @@ def parse_times(cells: pd.Series, order: str | None = None, counts: bool = False
     codes, distinct = pd.factorize(cells.mask(cells.isin(BLANK)))
     text = pd.Series(distinct).str.normalize("NFKC").str.lstrip("'")
     try:
-        values = _distinct_times(text, order, counts)
+        values = _distinct_times(text, order, counts, series)
     except BadTime as error:
         raise BadTime(int(np.argmax(codes == error.position)), error.ambiguous) from None
     if values.dtype.kind == "M":
@@ -80,7 +84,7 @@ def parse_times(cells: pd.Series, order: str | None = None, counts: bool = False
     return np.append(values, np.nan)[codes]
 
 
-def _distinct_times(text: pd.Series, order: str | None, counts: bool) -> np.ndarray:
+def _distinct_times(text: pd.Series, order: str | None, counts: bool, series: bool) -> np.ndarray:
     if text.str.fullmatch(r"(?:19|20)\d\d\.(?:0[1-9]|1[012]?)").all() and text.str.contains(r"\.0").any():
         text = text.str.replace(r"\.1$", ".10", regex=True)  # a spreadsheet took October for a decimal
     grouped = text.str.fullmatch(r"[1-9]\d?[,. '’]\d{3}(?:[.,]0+)?")
@@ -109,15 +113,15 @@ def _distinct_times(text: pd.Series, order: str | None, counts: bool) -> np.ndar
     if np.isnat(fewest).any():
         raise BadTime(int(np.isnat(fewest).argmax()))
     month_last = np.array([len(cell) == 2 and cell[1] in _MONTHS and len(cell[0]) == 2 for cell in words])
-    if month_last.any() and (len(fewest) < 2 or not _regular(fewest)):  # 21-Mar, 22-Mar are days with no year
+    if month_last.any() and not (series and len(fewest) > 1 and _regular(fewest)):  # 21-Mar may be a day with no year
         raise BadTime(int(month_last.argmax()))
-    return _settle([dates for dates in readings if not np.isnat(dates).any()])
+    return _settle([dates for dates in readings if not np.isnat(dates).any()], series)
 
 
-def _settle(readings: list[np.ndarray]) -> np.ndarray:
+def _settle(readings: list[np.ndarray], series: bool) -> np.ndarray:
     """Of the orders in which every cell is a date, the only one that gives a daily or monthly series."""
     if len(readings) > 1 and any((dates != readings[0]).any() for dates in readings):
-        regular = [dates for dates in readings if _regular(dates)]
+        regular = [dates for dates in readings if series and _regular(dates)]
         if not regular or any((dates != regular[0]).any() for dates in regular):
             differ = np.any([dates != readings[0] for dates in readings], axis=0)
             raise BadTime(int(differ.argmax()), ambiguous=True)

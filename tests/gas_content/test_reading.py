@@ -49,7 +49,7 @@ def test_a_shear_log_with_no_unit_shares_the_sonics(samples):
         (lambda t: t.assign(**{"depth (m)": -t["depth (m)"]}), "depth is negative"),
         (lambda t: t.assign(**{"density (g/cm3)": 1500}), "no rock has such a density"),
         (lambda t: t.assign(**{"gas content (m3/t)": 450}), "scf/ton"),
-        (lambda t: t[["well", "depth (m)", "gas content (m3/t)"]], "has no log"),
+        (lambda t: t[["well", "depth (m)", "gas content (m3/t)"]], "^The table has no log"),
     ],
 )
 def test_a_bad_table_is_refused_with_its_cause(samples, change, message):

@@ -43,7 +43,8 @@ def read_logs(
         measured, target, unit = read_samples(samples, wanted, options, notes, logs=True)
         curves = measured.drop(columns="actual")
         if len(curves.columns) == 2:
-            raise UserError(f"{samples} has no log. Add a column such as 'density (g/cm3)', 'dt (us/ft)' or 'gr'.")
+            label = "The table" if isinstance(samples, pd.DataFrame) else samples
+            raise UserError(f"{label} has no log. Add a column such as 'density (g/cm3)', 'dt (us/ft)' or 'gr'.")
     core_options, depth_units = options, list[str | None]()
     if las is not None:
         files = LasLogs(open_las(Path(str(las)).expanduser(), encoding, notes), chosen, given_units, notes)

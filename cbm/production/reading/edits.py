@@ -13,6 +13,7 @@ from cbm.production.reading.plan import ANY_WELL, require_same_clock
 from cbm.production.units import unit
 from cbm.reservoir.decline import B_RANGE, nominal_of
 from cbm.tables import Column, Table, read_table
+from cbm.tables.columns import snake_case
 from cbm.words import some
 
 FILE = "edits.csv"
@@ -27,9 +28,14 @@ MOST_BARE_DECLINE = 2.0  # a larger number with no percent sign is more likely a
 _WANTED = (
     replace(ANY_WELL, required=True),
     Column("multiplier", aliases=("factor", "mult", "系数"), quantity="share", strict=True),
-    Column("return_date", "time", ("return", "returns", "restart", "restart date", "back on", "复产日期")),
-    Column("ignore_before", "time", ("ignore records before", "ignore data before", "records from", "fit from")),
-    Column("start", "time", ("start date", "from", "effective date")),
+    Column("return_date", "time", ("return", "returns", "restart", "restart date", "back on", "复产日期"), strict=True),
+    Column(
+        "ignore_before",
+        "time",
+        ("ignore records before", "ignore data before", "records from", "fit from"),
+        strict=True,
+    ),
+    Column("start", "time", ("start date", "from", "effective date"), strict=True),
     Column("rate", aliases=("qi", "initial rate", "gas rate"), quantity="rate", strict=True),
     Column("nominal_decline", aliases=("decline", "di", "decline nominal"), quantity="share", strict=True),
     Column("secant_decline", aliases=("effective decline", "secant effective decline"), quantity="share", strict=True),
@@ -66,7 +72,7 @@ def read_edits(source: str | Path | pd.DataFrame, field: Field, units: str) -> t
 def _refuse_strange_columns(table: Table) -> None:
     """A mistyped header would otherwise drop its edits."""
     read = {table.sources[column.name].header for column in _WANTED if column.name in table.sources}
-    strange = [h for h in table.headers if h and h not in read and not h.lower().startswith(FOR_REFERENCE)]
+    strange = [h for h in table.headers if h and h not in read and not snake_case(h).startswith(FOR_REFERENCE)]
     if strange:
         raise UserError(
             f"{table.labels[0]}: '{strange[0]}' is no column of edits, or repeats one. Rename or delete it. "
@@ -101,9 +107,12 @@ def _check_numbers(table: Table, rows: pd.DataFrame) -> None:
     for name in ("secant_decline", "terminal_decline"):
         refuse(name, rows[name] >= 1, "is 100% or more. For 25% a year, write 0.25 or 25%.")
     for name in ("multiplier", "nominal_decline", "secant_decline", "terminal_decline"):
-        if name in table.sources and table.sources[name].unit == "%":
-            mixed = (rows[name] > 0) & (rows[name] < (0.05 if name == "multiplier" else 0.01))
-            refuse(name, mixed, "is tiny, in a column of percentages. Write all its cells as percentages, or none.")
+        source = table.sources.get(name)
+        if source is None or source.percent_signs:
+            continue
+        if source.unit == "%":  # a workbook's cell that shows 80% holds 0.8
+            tiny = (rows[name] > 0) & (rows[name] < (0.05 if name == "multiplier" else 0.01))
+            refuse(name, tiny, "is tiny for a percentage. For 25%, write 25, or take the unit out of the header.")
         elif name == "nominal_decline":
             unclear = f"is over {MOST_BARE_DECLINE:g}, and may be a percentage. For 25% a year, write 0.25 or 25%."
             refuse(name, rows[name] > MOST_BARE_DECLINE, f"{unclear} Write a steeper one as a percentage too.")

@@ -22,7 +22,7 @@ def _rank_time(header: str) -> int | None:
     if kind == "month":
         return 0
     if _DATE.fullmatch(words):
-        return 2 if "end" in words else 1
+        return 2 if re.search(r"\bend", words) else 1
     if words in _COUNTS:
         return 3 + _COUNTS.index(words)
     return 3 + len(_COUNTS) if kind == "year" else None

@@ -20,7 +20,9 @@ from cbm.words import some
 MOST_WELLS, MOST_YEARS = 5000, 50
 NEVER_FAR = 10_000.0  # m from the nearest well; beyond it, a place is far once it is further than the field is wide
 _START_ALIASES = "start date, first production, first production date, on line, online date, first gas, 投产日期"
-_START = Column("start", "time", (*_START_ALIASES.split(", "), "date", "time", "day", "month"), required=True)
+_START = Column(
+    "start", "time", (*_START_ALIASES.split(", "), "date", "time", "day", "month"), required=True, strict=True
+)
 
 
 def read_new_wells(source: str | Path | pd.DataFrame, field: Field) -> tuple[Field, pd.Series, list[str]]:

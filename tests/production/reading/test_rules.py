@@ -174,3 +174,8 @@ def test_the_arguments_are_the_configs_keys():
     del config["_target_"], config["production"], defaults["production"]
     unset = {key: None for key, value in config.items() if isinstance(value, dict) and not any(value.values())}
     assert config | unset == defaults
+
+
+def test_a_calendar_date_outranks_the_end_of_a_period(read):
+    field = read("Calendar Date,Period End,gas\n2021-03-05,2021-03-31,1\n2021-03-06,2021-03-31,2\n")
+    assert field.label(0) == "2021-03-05"
