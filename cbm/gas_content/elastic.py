@@ -9,10 +9,13 @@ import numpy as np
 ROOF = (4.0, 2.2, 2.55)
 
 
-def shuey(vp: np.ndarray, vs: np.ndarray, rho: np.ndarray, upper: tuple = ROOF) -> tuple[np.ndarray, np.ndarray]:
-    """Intercept P and gradient G of R = P + G sin²θ."""
-    dvp, dvs, drho = (2 * (below - above) / (below + above) for below, above in zip((vp, vs, rho), upper, strict=True))
-    return (dvp + drho) / 2, dvp / 2 - 2 * ((vs + upper[1]) / (vp + upper[0])) ** 2 * (drho + 2 * dvs)
+def shuey(vp: np.ndarray, vs: np.ndarray, rho: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Intercept P and gradient G of R = P + G sin²θ, under `ROOF`."""
+    dvp, dvs, drho = (2 * (below - above) / (below + above) for below, above in zip((vp, vs, rho), ROOF, strict=True))
+    vs_vp = (vs + ROOF[1]) / (vp + ROOF[0])
+    intercept = (dvp + drho) / 2
+    gradient = dvp / 2 - 2 * vs_vp**2 * (drho + 2 * dvs)
+    return intercept, gradient
 
 
 def _youngs(vp: np.ndarray, vs: np.ndarray, rho: np.ndarray) -> np.ndarray:

@@ -11,14 +11,11 @@ import pandas as pd
 from cbm.errors import UserError
 from cbm.surrogate.cases import PARTS, PHASES, Cases, integrate
 from cbm.tables import PRODUCT_UNITS, Column, Table, read_table
+from cbm.tables.columns import split_aliases
 
 MAX_CASES = 20_000
 MAX_PRESSURE = 100.0  # MPa
 SHIPPED = Path(__file__).parent / "data"
-
-
-def _aliases(text: str) -> tuple[str, ...]:
-    return tuple(text.split(", "))
 
 
 def _flows(phase: str, letter: str, chinese: str) -> tuple[Column, Column]:
@@ -28,8 +25,8 @@ def _flows(phase: str, letter: str, chinese: str) -> tuple[Column, Column]:
     total = f"cum {phase}, {phase} cum, {phase} cumulative, cumulative {phase} production, total {phase}, {letter}p, "
     total += f"w{letter}pt, f{letter}pt, 累计产{chinese}量, 累产{chinese}量"
     return (
-        Column(phase, aliases=_aliases(rate), quantity="rate"),
-        Column(f"cumulative_{phase}", aliases=_aliases(total), quantity="volume"),
+        Column(phase, aliases=split_aliases(rate), quantity="rate"),
+        Column(f"cumulative_{phase}", aliases=split_aliases(total), quantity="volume"),
     )
 
 
@@ -41,9 +38,9 @@ _BHP = (
     "bottom hole pressure, flowing bottom hole pressure, pwf, wbhp, well pressure, pressure, 井底流压, 井底压力, 流压"
 )
 SCHEDULE = (
-    Column("case", "text", _aliases(f"{_CASE}, 方案, 算例, 工况")),
-    Column("time", "time", _aliases(f"{_TIME}, date, 时间, 天数, 日期"), "duration", required=True),
-    Column("bhp", aliases=_aliases(_BHP), quantity="pressure", required=True),
+    Column("case", "text", split_aliases(f"{_CASE}, 方案, 算例, 工况")),
+    Column("time", "time", split_aliases(f"{_TIME}, date, 时间, 天数, 日期"), "duration", required=True),
+    Column("bhp", aliases=split_aliases(_BHP), quantity="pressure", required=True),
 )
 FLOWS = (*_flows("gas", "g", "气"), *_flows("water", "w", "水"))
 

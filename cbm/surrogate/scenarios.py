@@ -49,7 +49,8 @@ class HydrateRuns(Settings):
             for name, case in _progress(rows[rows["time"] < self.days])
         ]
         frame = pd.concat(runs, ignore_index=True)[["case", "time", "bhp", "gas", "water"]]
-        parts = {str(case): "validation" for case in self.validation_cases} | {str(c): "test" for c in self.test_cases}
+        parts = {str(case): "validation" for case in self.validation_cases}
+        parts |= {str(case): "test" for case in self.test_cases}
         if self.plan is None and parts:
             frame["part"] = frame["case"].map(parts).fillna("train")
         return _result(frame.round({"time": 7, "gas": 1, "water": 2}))
@@ -104,11 +105,12 @@ class CoalRuns(Settings):
                 f"scenario.lowest_bhp must be at most {self.well.pressure / 2:g}, half the well's pressure."
             )
         rng = np.random.default_rng(self.seed)
-        return _numbered([self._draw(rng, self.days) for _ in range(self.random)])
+        return _numbered([self._draw(rng) for _ in range(self.random)])
 
-    def _draw(self, rng: np.random.Generator, days: int) -> np.ndarray:
+    def _draw(self, rng: np.random.Generator) -> np.ndarray:
         """A drawdown, which is sudden, straight, in stages or curved; then perhaps spells at other pressures."""
-        low, high, day = self.lowest_bhp, self.well.pressure, np.arange(days + 1)
+        low, high, days = self.lowest_bhp, self.well.pressure, self.days
+        day = np.arange(days + 1)
         # Most wells are pumped well down, and one in ten may stop anywhere.
         final = low * (high / low) ** rng.uniform(0, 1 if rng.random() < 0.1 else 0.5)
         first = rng.uniform(final, high) if rng.random() < 0.5 else high

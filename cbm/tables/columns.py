@@ -44,6 +44,11 @@ class Source:
     """The cells say themselves that they are percentages."""
 
 
+def split_aliases(text: str) -> tuple[str, ...]:
+    """'well name, 井号' as `Column.aliases`."""
+    return tuple(text.split(", "))
+
+
 def plain(text: str) -> str:
     """Letters and digits alone, in lower case."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())

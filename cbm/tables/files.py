@@ -22,8 +22,10 @@ MAX_BYTES = 1_500_000_000
 MAX_ROWS = 20_000_000
 MAX_CELLS = 200_000_000
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_PARQUET = (".parquet", ".pq")
+NOT_TEXT = (*_WORKBOOKS, *_PARQUET)
 _TABLES = (".csv", ".tsv", ".txt", ".parquet", *_WORKBOOKS)
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
 
 
 @dataclass(frozen=True)
@@ -58,25 +60,33 @@ class Sheet:
         return self.origin.label
 
 
-def read_sheets(path: Path, encoding: str | None, remedy: str) -> list[Sheet]:
-    """`remedy` is the setting that names an encoding."""
+def files_at(path: Path, suffixes: tuple[str, ...], kind: str) -> list[Path]:
+    """The file itself, or a folder's files less the hidden ones and Excel's locks. `kind` names them in a message."""
     if not path.exists():
         raise UserError(f"There is no file or folder {path}. Check the path.")
-    files = [path]
-    if path.is_dir():
-        files = sorted(f for f in path.iterdir() if f.suffix.lower() in _TABLES and not f.name.startswith((".", "~$")))
-        if not files:
-            raise UserError(f"The folder {path} holds no CSV, TSV, Excel or Parquet file. Check the path.")
+    if not path.is_dir():
+        return [path]
+    files = sorted(f for f in path.iterdir() if f.suffix.lower() in suffixes and not f.name.startswith((".", "~$")))
+    if not files:
+        raise UserError(f"The folder {path} holds no {kind} file. Check the path.")
+    return files
+
+
+def read_sheets(path: Path, encoding: str | None, remedy: str) -> list[Sheet]:
+    """`remedy` is the setting that names an encoding."""
+    files = files_at(path, _TABLES, "CSV, TSV, Excel or Parquet")
     sheets: list[Sheet] = []
     rows = 0
     for file in files:
         try:
-            if not sheets:
+            if file is files[0]:
                 _limit(path, sum(f.stat().st_size for f in files), MAX_BYTES, "bytes")
             if file.suffix.lower() in _WORKBOOKS:
                 new = list(_workbook(file))
+            elif file.suffix.lower() in _PARQUET:
+                new = [_parquet(file)]
             else:
-                new = [_parquet(file) if file.suffix.lower() in (".parquet", ".pq") else _text(file, encoding, remedy)]
+                new = [_text(file, encoding, remedy)]
         except (OSError, CalamineError, zipfile.BadZipFile, pa.ArrowException, csv.Error) as error:
             raise UserError(f"{file} cannot be read ({error}). Save it again as CSV, Excel or Parquet.") from error
         rows += sum(len(sheet.cells) for sheet in new)
@@ -150,7 +160,7 @@ def _cell(value: object) -> str:
 def _text(file: Path, encoding: str | None, remedy: str) -> Sheet:
     data = file.read_bytes()
     _limit(file, data.count(b"\n"), MAX_ROWS, "rows")
-    encoding = encoding or chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+    encoding = encoding or chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)["encoding"]
     if encoding is None:
         raise UserError(f"{file} is not a text table. Give a .csv, .tsv, .xlsx, .xls, .ods or .parquet file.")
     try:

@@ -11,6 +11,7 @@ import pandas as pd
 from cbm.errors import UserError
 from cbm.gas_content.logs import CURVE_UNITS
 from cbm.tables import Column, convert, find_unit
+from cbm.tables.columns import split_aliases
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Curve:
 
 
 def column(name: str, aliases: str, quantity: str | None = None, required: bool = False) -> Column:
-    return Column(name, aliases=tuple(aliases.split(", ")), quantity=quantity, required=required)
+    return Column(name, aliases=split_aliases(aliases), quantity=quantity, required=required)
 
 
 _MICROSECONDS, _FEET = r"(u|micro|\W)s(ecs?|econds?)?", "(f|ft|foot|feet)"  # a µ seldom survives a change of encoding

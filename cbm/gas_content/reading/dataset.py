@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.gas_content.logs import CURVE_UNITS, GAS_CONTENT, REACH, Logs, gap_to
+from cbm.gas_content.logs import CURVE_UNITS, ELASTIC, GAS_CONTENT, REACH, Logs, gap_to
 from cbm.gas_content.reading.curves import loose, with_velocities
 from cbm.gas_content.reading.las import LasLogs, open_las
 from cbm.gas_content.reading.tables import read_places, read_samples, states_depth_unit, target_column
 from cbm.tables import find_unit
+from cbm.tables.reading import given
 from cbm.task import Result
 from cbm.words import counted, some
 
@@ -35,7 +36,7 @@ def read_logs(
     if (samples is None) == (las is None):
         raise UserError("Give either dataset.samples=FILE, or dataset.las=FOLDER with dataset.cores=FILE.")
     notes: list[str] = []
-    wanted, chosen, given_units = target_column(str(target)), _given(columns), _given(units)
+    wanted, chosen, given_units = target_column(str(target)), given(columns), given(units)
     options: dict[str, Any] = {"headers": chosen, "units": given_units, "encoding": encoding, "decimal": decimal}
     measured = pd.DataFrame({"well": pd.Series(dtype="str"), "depth": np.empty(0), "actual": np.empty(0)})
     target, unit = wanted.name, "m3/t" if wanted.quantity else ""
@@ -71,10 +72,6 @@ def read_logs(
     return Logs(curves, _matched(measured, curves, notes), places, str(name), target, unit, tuple(dict.fromkeys(notes)))
 
 
-def _given(settings: Mapping[str, Any] | None) -> dict[str, str]:
-    return {name: str(value) for name, value in (settings or {}).items() if value is not None}
-
-
 def _depth_units(
     files: LasLogs, cores: Any, options: dict[str, Any], notes: list[str]
 ) -> tuple[list[str | None], dict[str, Any]]:
@@ -91,16 +88,16 @@ def _depth_units(
                 "their header, as in 'depth (ft)', or set dataset.units.depth=ft or m."
             )
         return stated, options
-    if (given := find_unit(setting, "length")) is None:
+    if (told := find_unit(setting, "length")) is None:
         raise UserError(f"dataset.units.depth={setting} is unknown. Use m or ft.")
     if None not in stated and not cores_lack_unit:
-        if set(stated) != {given.name}:
+        if set(stated) != {told.name}:
             notes.append(f"dataset.units.depth={setting} overrules the unit that the LAS files state.")
-        return [given.name for _ in stated], options
+        return [told.name for _ in stated], options
     notes.append(f"dataset.units.depth={setting} was applied only to files that state no clear unit of depth.")
     if not cores_lack_unit:
         options = options | {"units": options["units"] | {"depth": None}}
-    return [unit or given.name for unit in stated], options
+    return [unit or told.name for unit in stated], options
 
 
 def _one_spelling(names: pd.Series, notes: list[str]) -> dict[str, str]:
@@ -151,24 +148,16 @@ def _matched(cores: pd.DataFrame, curves: pd.DataFrame, notes: list[str]) -> pd.
 def check(logs: Logs) -> Result:
     samples = logs.curves.merge(logs.cores, how="outer").rename(columns={"actual": logs.target})
     units = CURVE_UNITS | {"depth": "m", logs.target: logs.unit}
-    summary = pd.DataFrame(
-        [
-            (
-                name,
-                units.get(name, ""),
-                samples["well"][values.notna()].nunique(),
-                values.count(),
-                *values.quantile([0, 0.5, 1]),
-            )
-            for name, values in samples.drop(columns="well").items()
-        ],
-        columns=["column", "unit", "wells", "readings", "min", "median", "max"],
-    )
+    rows = []
+    for column, values in samples.drop(columns="well").items():
+        wells = samples["well"][values.notna()].nunique()
+        rows.append((column, units.get(str(column), ""), wells, values.count(), *values.quantile([0, 0.5, 1])))
+    summary = pd.DataFrame(rows, columns=["column", "unit", "wells", "readings", "min", "median", "max"])
     tables = {"samples.csv": samples.rename(columns={name: f"{name} ({unit})" for name, unit in units.items() if unit})}
     if logs.wells["x"].notna().any():
         tables["wells.csv"] = logs.wells
     notes = list(logs.notes)
-    if lacking := [name for name in ("vp", "vs", "density") if name not in logs.curves]:
+    if lacking := [name for name in ELASTIC if name not in logs.curves]:
         notes.append(f"No {' or '.join(lacking)}: the elastic attributes that need it are left out.")
     if logs.cores.empty:
         notes.append(

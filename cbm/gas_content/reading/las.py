@@ -11,10 +11,11 @@ import pandas as pd
 from cbm.errors import UserError
 from cbm.gas_content.logs import REACH
 from cbm.gas_content.reading.curves import CURVES, Curve, NoRock, Settler, states_unit, unit_of, with_velocities
-from cbm.gas_content.reading.las_text import Entry, Run, numbers, read_runs
+from cbm.gas_content.reading.las_text import Run, numbers, read_runs
 from cbm.gas_content.reading.las_wells import wells_of
 from cbm.gas_content.reading.meaning import Candidate, candidates
 from cbm.tables import convert, find_unit
+from cbm.tables.files import files_at
 from cbm.words import counted, some
 
 _DEPTHS = ("DEPT", "DEPTH", "MD")
@@ -24,14 +25,7 @@ _OTHER_NULLS = (-999, -9999, -99999, 999.25, 999.99, 9999, 9999.25, 9999.99, 999
 
 def open_las(path: Path, encoding: str | None, notes: list[str]) -> list[Run]:
     """The runs of a file, or of a folder's files."""
-    if not path.exists():
-        raise UserError(f"There is no file or folder {path}. Check the path.")
-    files = [path]
-    if path.is_dir():
-        files = sorted(f for f in path.iterdir() if f.suffix.lower() == ".las" and not f.name.startswith("."))
-    if not files:
-        raise UserError(f"The folder {path} holds no .las file. Check the path.")
-    return [run for file in files for run in read_runs(file, encoding, notes)]
+    return [run for file in files_at(path, (".las",), ".las") for run in read_runs(file, encoding, notes)]
 
 
 @dataclass(frozen=True)
@@ -108,10 +102,9 @@ class LasLogs:
                 "dataset.columns.depth=MNEMONIC."
             )
         if unit is None:
-            start = run.facts.get("STRT", Entry("STRT"))
             raise UserError(
                 f"{run.file} lacks a depth curve in m or ft: {entry.mnemonic} has {entry.unit or 'no unit'}, and STRT "
-                f"has {start.unit or 'no unit'}. Correct the header, or set dataset.units.depth=m or ft."
+                f"has {run.start_unit or 'no unit'}. Correct the header, or set dataset.units.depth=m or ft."
             )
         depths = numbers(run.column(position))
         nulls = [null for null in (run.number("NULL"), _USUAL_NULL, -999, -9999) if null != 0]
@@ -125,7 +118,7 @@ class LasLogs:
 
     def _note_extent(self, run: Run, depths: pd.Series, unit: str) -> None:
         """A file that was cut short, or whose header is another's."""
-        stated = find_unit(run.facts.get("STRT", Entry("STRT")).unit, "length")
+        stated = find_unit(run.start_unit, "length")
         ends = convert(np.sort([run.number("STRT"), run.number("STOP")]), stated.name if stated else unit)
         if (np.abs(ends - [depths.min(), depths.max()]) > REACH).any():
             self.notes.append(
@@ -232,7 +225,7 @@ def _needs_unit(run: Run, candidate: Candidate, curve: Curve) -> bool:
 def _depth_unit(run: Run, position: int) -> str | None:
     written = run.curves[position].unit
     own = find_unit(written, "length")
-    header = find_unit(run.facts.get("STRT", Entry("STRT")).unit, "length")
+    header = find_unit(run.start_unit, "length")
     if own is None:
         return header.name if header and not states_unit(written) else None
     if header is None or header == own:

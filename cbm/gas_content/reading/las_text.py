@@ -16,10 +16,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cbm.errors import UserError
+from cbm.tables.files import ENCODINGS
 from cbm.words import counted, some
 
 MAX_BYTES = 200_000_000
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
 _DELIMITERS = {"SPACE": " ", "TAB": "\t", "COMMA": ",", "SEMICOLON": ";"}
 _NUMBER = r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eEdD][-+]?\d+)?"
 _RULER = re.compile(r"[\W_]*")
@@ -47,6 +47,10 @@ class Run:
     curves: list[Entry]
     cells: pd.Series
     """Text, row after row."""
+
+    @property
+    def start_unit(self) -> str:
+        return self.facts.get("STRT", Entry("STRT")).unit
 
     def column(self, position: int) -> pd.Series:
         return self.cells.iloc[position :: len(self.curves)].reset_index(drop=True)
@@ -107,7 +111,7 @@ def _text(file: Path, encoding: str | None) -> str:
         raise UserError(f"{file} is over the limit of {MAX_BYTES:,} bytes. Export fewer curves or a shorter interval.")
     try:
         data = file.read_bytes()
-        encoding = encoding or chardet.detect(data, include_encodings=_ENCODINGS)["encoding"]
+        encoding = encoding or chardet.detect(data, include_encodings=ENCODINGS)["encoding"]
         return data.decode(encoding or "ascii", "replace")
     except (OSError, LookupError) as error:
         raise UserError(f"{file} cannot be read ({error}). Check the file, and dataset.encoding.") from None

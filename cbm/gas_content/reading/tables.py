@@ -10,10 +10,10 @@ from cbm.errors import UserError
 from cbm.gas_content.logs import GAS_CONTENT
 from cbm.gas_content.reading.curves import CURVES, Settler, column, states_unit, unit_of, with_velocities
 from cbm.tables import Column, Table, convert, find_unit, read_table
-from cbm.tables.columns import match, snake_case, split_header
+from cbm.tables.columns import match, snake_case, split_aliases, split_header
 
 _NAMES = "well name, 井号, 井名, well id, well no, wellbore, borehole, hole, hole id, 钻孔, 孔号, uwi, name"
-WELL = Column("well", "text", tuple(_NAMES.split(", ")), required=True)
+WELL = Column("well", "text", split_aliases(_NAMES), required=True)
 X = column("x", "easting, x coordinate, x coord, utm x, cdp x, x坐标, 横坐标", "length", required=True)
 Y = column("y", "northing, y coordinate, y coord, utm y, cdp y, y坐标, 纵坐标", "length", required=True)
 _TOP = column("top", "top depth, depth top, from, depth from, seam top, 顶深, 顶界深度, 顶板深度", "length")

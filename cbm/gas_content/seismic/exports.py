@@ -10,10 +10,9 @@ import chardet
 import pandas as pd
 
 from cbm.errors import UserError
+from cbm.tables.files import ENCODINGS, NOT_TEXT
 
 MAX_BYTES = 1_000_000_000
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
-_NOT_TEXT = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet", ".pq")
 _HEAD_ROWS = 10
 _COMMENT = ("#", "!")
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d*)?([eE][-+]?\d+)?")
@@ -36,13 +35,13 @@ class Export:
 
 def read_export(path: Path, encoding: str | None) -> Export | None:
     """None for an ordinary table, which has a row of headers."""
-    if not path.is_file() or path.suffix.lower() in _NOT_TEXT:
+    if not path.is_file() or path.suffix.lower() in NOT_TEXT:
         return None
     if path.stat().st_size > MAX_BYTES:
         raise UserError(f"{path} is over the limit of {MAX_BYTES:,} bytes. Export a smaller area or a coarser grid.")
     data = path.read_bytes()
     try:
-        text = data.decode(encoding or chardet.detect(data, include_encodings=_ENCODINGS)["encoding"] or "ascii")
+        text = data.decode(encoding or chardet.detect(data, include_encodings=ENCODINGS)["encoding"] or "ascii")
     except (UnicodeError, LookupError):
         return None  # the reader of tables says what is wrong
     lines = [line.rstrip() for line in io.StringIO(text.lstrip("\ufeff"), newline=None)]

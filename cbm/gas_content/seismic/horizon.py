@@ -1,5 +1,6 @@
 """The seam's picked top, from its file to a time at each trace."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,12 @@ from cbm.gas_content.seismic.exports import read_export
 from cbm.gas_content.seismic.nearby import extent, interpolate, spacing
 from cbm.gas_content.seismic.volumes import Volume
 from cbm.tables import Table, read_table
+from cbm.tables.reading import given
 from cbm.words import counted, some
 
 _COLUMNS = (
-    column("x", ", ".join(X.aliases), "length"),
-    column("y", ", ".join(Y.aliases), "length"),
+    replace(X, required=False),
+    replace(Y, required=False),
     column("inline", "il, iline, line, 线号"),
     column("crossline", "xl, xline, trace, cdp, 道号"),
     column("time", "twt, two way time, t, twt auto, z, pick, 时间, 双程时间", required=True),
@@ -92,7 +94,7 @@ def _table(volume: Volume, path: Any, options: dict[str, Any], notes: list[str])
 
 def _given(settings: dict[str, Any] | None) -> dict[str, Any]:
     names = [each.name for each in _COLUMNS]
-    return {name: str(value) for name, value in (settings or {}).items() if value is not None and name in names}
+    return {name: value for name, value in given(settings).items() if name in names}
 
 
 def _unnamed_columns(cells: pd.DataFrame, volume: Volume, chosen: dict[str, str], label: str) -> dict[str, str]:
@@ -107,7 +109,7 @@ def _unnamed_columns(cells: pd.DataFrame, volume: Volume, chosen: dict[str, str]
         places, bins = _pairs_within(values, pairs, volume.places), _pairs_within(values, pairs, volume.lines)
         each_pair_fits = {frozenset(pair) for pair in places + bins} == set(map(frozenset, pairs))
         keys, fitting = (_PLACE, places) if places else (_BIN, bins)
-        if each_pair_fits and len(fitting) == 1 and fitting != (bins if places else []):
+        if each_pair_fits and len(fitting) == 1 and places != bins:
             return dict(zip((*keys, "time"), (*fitting[0], numeric[-1]), strict=True))
     raise UserError(
         f"{label} has no header, and the survey does not show which column is which in '{' '.join(cells.iloc[0])}'. "

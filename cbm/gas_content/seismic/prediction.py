@@ -17,7 +17,7 @@ from cbm.gas_content.seismic.nearby import extent
 from cbm.gas_content.seismic.rock import Inverted, Stacks
 from cbm.gas_content.seismic.seam import Seam
 from cbm.gas_content.seismic.survey import Survey, open_survey
-from cbm.gas_content.ties import well_ties
+from cbm.gas_content.seismic.ties import well_ties
 from cbm.learning.metrics import prefixed, scores
 from cbm.task import Result
 from cbm.words import counted, some

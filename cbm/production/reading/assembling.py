@@ -10,7 +10,7 @@ from cbm.production.field import Field
 from cbm.production.reading import channels as rules
 from cbm.production.reading import cumulatives, flows, repeats, steps
 from cbm.production.reading.ending import end_with_gas
-from cbm.production.reading.headers import ATTRIBUTES, CHANNELS, FLUIDS, REPORTED
+from cbm.production.reading.headers import ATTRIBUTES, CHANNELS, REPORTED, fluids_in
 from cbm.production.reading.screening import remarks, screen
 from cbm.production.reading.settings import Settings
 from cbm.production.reading.wording import Basis, read_header
@@ -98,7 +98,7 @@ def _measurements(
     further = [name for name in table.sources if name not in known]
     idle = [name for name in further if _is_cumulative(table, name) or not frame[name].fillna(0).any()]
     channels = [column.name for column in CHANNELS if column.name in frame] + sorted(set(further) - set(idle))
-    fluids = [name for name in FLUIDS if name in frame]
+    fluids = fluids_in(frame)
 
     if "uptime" in frame:
         rules.to_share(table, step, days)
@@ -134,7 +134,7 @@ def _is_cumulative(table: Table, name: str) -> bool:
 def _idle_as_zero(values: np.ndarray, channels: list[str]) -> np.ndarray:
     """Once a well is on line, no time on and an empty volume is a shut-in."""
     if "uptime" in channels:
-        fluids = [values[:, :, channels.index(name)] for name in FLUIDS if name in channels]
+        fluids = [values[:, :, channels.index(name)] for name in fluids_in(channels)]
         idle = values[:, :, channels.index("uptime")] == 0
         for fluid in fluids:
             recorded = ~np.isnan(fluid)

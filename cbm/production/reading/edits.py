@@ -53,8 +53,7 @@ def read_edits(source: str | Path | pd.DataFrame, field: Field, units: str) -> t
     if not isinstance(source, pd.DataFrame) and (kept := Path(source).expanduser() / FILE).is_file():
         source = kept
     table = read_table(source, _WANTED, ignore=FOR_REFERENCE, settings=None)
-    if isinstance(source, pd.DataFrame):
-        refuse_numbers(source, table.sources["well"].header)
+    refuse_numbers(source, table)
     _refuse_strange_columns(table)
     table = table.keep(table.frame.reindex(columns=[*CHANGES, "comment"]).notna().any(axis=1))
     rows = table.frame.reindex(columns=list(COLUMNS))

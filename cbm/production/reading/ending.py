@@ -9,10 +9,10 @@ from cbm.errors import UserError
 from cbm.production.field import Field
 from cbm.production.reading.channels import gas_volume
 from cbm.production.reading.headers import FLUIDS
+from cbm.production.reading.settings import KEEP
 from cbm.production.reading.steps import days_in_step, step_numbers
 from cbm.production.step import ByStep, Step
 
-KEEP = "To keep them, set dataset.as_recorded=true."
 _FEWEST_WELLS = 3  # before what they all do at once says something of the file
 _LATE_DAYS = 92  # by which some wells' returns may lag others'
 _LONG_SHUT_IN = ByStep(day=30, month=2)  # steps of zeros, from which a forecast takes a well for closed

@@ -5,7 +5,7 @@ import pandas as pd
 
 from cbm.errors import UserError
 from cbm.production.reading.channels import written_by_cbm
-from cbm.production.reading.headers import BY_WELL, FLUIDS
+from cbm.production.reading.headers import BY_WELL, FLUIDS, fluids_in
 from cbm.production.reading.settings import Settings, typed
 from cbm.production.reading.wording import Basis, in_cubic_feet, rank_header, read_header, read_title, title_words
 from cbm.production.step import Step
@@ -74,7 +74,10 @@ def _stated(piece: Table, name: str) -> Unit | str | None:
         found = find_unit(source.unit, "flow") or source.unit
     if found is None:
         in_title = {each.unit or each.unknown for each in read_title(piece.title, name)}
-        found = in_title.pop() if len(in_title) == 1 else piece.title[:60] if in_title else None
+        if len(in_title) == 1:
+            found = in_title.pop()
+        elif in_title:
+            found = piece.title[:60]
     if name == "water" and isinstance(found, Unit):
         # One column for all products has the unit of gas in its header.
         of_gas = found == wording.unit and found.factor > 1 and source.header not in piece.headers
@@ -125,7 +128,7 @@ def _of_gas(piece: Table) -> Basis | None:
 def to_daily_rates(table: Table, step: Step, days: np.ndarray | float, settings: Settings) -> dict[str, pd.Series]:
     """Cumulatives are left as they are. Returns, by fluid, the rows that hold one."""
     frame, cumulative, divided = table.frame, {}, []
-    for name in (name for name in FLUIDS if name in frame):
+    for name in fluids_in(frame):
         basis = frame.pop(basis_column(name)).where(frame[name].notna())
         _refuse_unclear(table, name, basis, step)
         volume = basis.isin([Basis.VOLUME, Basis.MONTHLY_VOLUME])

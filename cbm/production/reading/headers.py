@@ -1,16 +1,13 @@
 """The headers by which production and wells tables name their columns."""
 
 import re
+from collections.abc import Container
 from functools import partial
 
 from cbm.production.reading.wording import Basis, rank_header, read_header
 from cbm.tables import Column
-from cbm.tables.columns import spaced, split_header
+from cbm.tables.columns import spaced, split_aliases, split_header
 from cbm.tables.times import date_part
-
-
-def _list(text: str) -> tuple[str, ...]:
-    return tuple(alias.strip() for alias in text.split(","))
 
 
 def _rank_time(header: str) -> int | None:
@@ -45,7 +42,7 @@ def _rank_code(header: str) -> int | None:
 API = Column(
     "api",
     "text",
-    _list(
+    split_aliases(
         "api 14, api 12, api, uwi, api 10, api number, api no, api num, api well number, api well no, api uwi, "
         "well api, well api number, well uwi, unique well identifier, unique well id, api id, api code, uwi api"
     ),
@@ -53,7 +50,7 @@ API = Column(
 WELL = Column(
     "well",
     "text",
-    _list(
+    split_aliases(
         "well name, 井号, 井名, well id, well no, well number, wellbore, wellbore name, npd wellbore name, well code, "
         "wellbore code, well identifier, well name and number, bore name, name, 井"
     ),
@@ -68,7 +65,7 @@ _DATE = re.compile(
 TIME = Column(
     "time",
     "time",
-    _list(
+    split_aliases(
         "date, 日期, production date, prod date, prodn date, date prd, record date, 生产日期, date time, timestamp, "
         "gas day, first day of month, production month, prod month, production period, report date, report month, "
         "year month, 年月, 生产年月, period, report period, reporting period, cycle year month, month ending, "
@@ -88,7 +85,7 @@ BY_WELL = "one column a well"
 FLUIDS = ("gas", "water")
 BHP = Column(
     "bhp",
-    aliases=_list(
+    aliases=split_aliases(
         "bottom hole pressure, flowing bottom hole pressure, bottom hole flowing pressure, flowing bhp, fbhp, bhfp, "
         "pwf, sandface pressure, downhole pressure, 井底流压, 流压, 井底压力"
     ),
@@ -96,7 +93,7 @@ BHP = Column(
 )
 CASING = Column(
     "casing_pressure",
-    aliases=_list("casing, csg pressure, casing press, csg, chp, 套压, 套管压力"),
+    aliases=split_aliases("casing, csg pressure, casing press, csg, chp, 套压, 套管压力"),
     quantity="pressure",
 )
 _RUNNING = r"(?:on|up|on ?line|on ?stream|op|oper\w*|prd|prod|produc(?:ed|ing)|flow\w*|run\w*|pump\w*)"
@@ -105,7 +102,7 @@ _TIME_ON = re.compile(
 )
 UPTIME = Column(
     "uptime",
-    aliases=_list(
+    aliases=split_aliases(
         "uptime, hours on (h), hours (h), hrs on (h), producing hours (h), prod hours (h), on stream hours (h), "
         "on stream hrs (h), on stream, hours produced (h), prd monthly hrs (h), production hours (h), "
         "operating hours (h), hours online (h), flowing hours (h), 开井小时 (h), "
@@ -125,30 +122,36 @@ AS_RECORDED = Column("as_recorded", "text")
 REPORTED = Column("step_reported")
 
 ATTRIBUTES = (
-    Column("x", aliases=_list("easting, x coordinate, x coord, utm x, surface x, x坐标, 横坐标"), quantity="length"),
-    Column("y", aliases=_list("northing, y coordinate, y coord, utm y, surface y, y坐标, 纵坐标"), quantity="length"),
-    Column("longitude", "degrees", _list("lon, long, lng, surface longitude, 经度")),
-    Column("latitude", "degrees", _list("lat, surface latitude, 纬度")),
+    Column(
+        "x", aliases=split_aliases("easting, x coordinate, x coord, utm x, surface x, x坐标, 横坐标"), quantity="length"
+    ),
+    Column(
+        "y",
+        aliases=split_aliases("northing, y coordinate, y coord, utm y, surface y, y坐标, 纵坐标"),
+        quantity="length",
+    ),
+    Column("longitude", "degrees", split_aliases("lon, long, lng, surface longitude, 经度")),
+    Column("latitude", "degrees", split_aliases("lat, surface latitude, 纬度")),
     Column(
         "depth",
-        aliases=_list("coal seam depth, seam depth, burial depth, tvd, 埋深, 煤层埋深, 深度, 井深"),
+        aliases=split_aliases("coal seam depth, seam depth, burial depth, tvd, 埋深, 煤层埋深, 深度, 井深"),
         quantity="length",
     ),
-    Column("zone", "text", _list("block, formation, 区块, 分区, 区域")),
+    Column("zone", "text", split_aliases("block, formation, 区块, 分区, 区域")),
     Column(
         "thickness",
-        aliases=_list("coal seam thickness, seam thickness, coal thickness, net pay, 煤厚, 煤层厚度, 厚度"),
+        aliases=split_aliases("coal seam thickness, seam thickness, coal thickness, net pay, 煤厚, 煤层厚度, 厚度"),
         quantity="length",
     ),
-    Column("gas_content", aliases=_list("含气量, 煤层含气量"), quantity="gas_content"),
+    Column("gas_content", aliases=split_aliases("含气量, 煤层含气量"), quantity="gas_content"),
     Column(
         "reservoir_pressure",
-        aliases=_list("initial reservoir pressure, initial pressure, 储层压力, 地层压力"),
+        aliases=split_aliases("initial reservoir pressure, initial pressure, 储层压力, 地层压力"),
         quantity="pressure",
     ),
 )
 
-IGNORED = _list("year, yr, 年, 年份, 日, quarter, week, id, no, index, row, 序号, 编号")
+IGNORED = split_aliases("year, yr, 年, 年份, 日, quarter, week, id, no, index, row, 序号, 编号")
 """Numbers that measure nothing."""
 # These patterns read a header's words, as `spaced` gives them.
 _CODE = re.compile(r"\b(?:id|idn|code|cde|no|num|nbr|number|key|flag)$|^api\b\D*$|^(?:unnamed 0|shift)$|编号|代码")
@@ -172,3 +175,7 @@ CODES = Column("code", aliases=IGNORED, recognise=_rank_code)
 """Numbers in a production table that measure nothing."""
 SAYS_AGE = re.compile(r"(?i)age\b|on[\W_]*production")
 SAYS_MONTH = re.compile(r"(?i)month|月|\bmth\b")
+
+
+def fluids_in(columns: Container[str]) -> list[str]:
+    return [name for name in FLUIDS if name in columns]

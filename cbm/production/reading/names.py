@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -86,9 +87,12 @@ def refuse_rounded(table: Table, name: str) -> None:
         )
 
 
-def refuse_numbers(frame: pd.DataFrame, header: str) -> None:
-    """pandas reads the wells 1.1 and 1.10 as one number."""
-    if header in frame.columns and (names := frame[header]).dtype.kind == "f" and (names.dropna() % 1 != 0).any():
+def refuse_numbers(source: str | Path | pd.DataFrame, table: Table) -> None:
+    """pandas reads the wells 1.1 and 1.10 as one number. `table` was read from `source`."""
+    if not isinstance(source, pd.DataFrame) or "well" not in table.sources:
+        return
+    header = table.sources["well"].header
+    if header in source.columns and (names := source[header]).dtype.kind == "f" and (names.dropna() % 1 != 0).any():
         raise UserError(
             f"The well names under '{header}' arrived as numbers, in which 1.1 and 1.10 are one well. Give them as "
             f"text: pandas.read_csv(path, dtype={{'{header}': str}})."
@@ -98,7 +102,8 @@ def refuse_numbers(frame: pd.DataFrame, header: str) -> None:
 def join_spellings(table: Table) -> None:
     """Names that differ only in case are one well's, as are the short and long forms of an API number."""
     frame = table.frame
-    names = frame["well"].replace(forms) if (forms := _one_form(frame["well"])) else frame["well"]
+    forms = _one_form(frame["well"])
+    names = frame["well"].replace(forms) if forms else frame["well"]
     if respelt := one_spelling(names):
         records = frame[["time"]].assign(well=names)[frame["gas"].notna()]
         joined = records.assign(well=records["well"].replace(respelt))
@@ -129,10 +134,10 @@ def _one_form(names: pd.Series) -> dict[str, str]:
     usual: dict[str, str] = {}
     forms = {}
     for name, number in digits.items():
-        longer = {
-            other.ljust(14, "0") for other in by_hole[number[:10]] if other.startswith(number) and other != number
-        }
-        forms[name] = usual.setdefault(longer.pop() if len(longer) == 1 else number.ljust(14, "0"), name)
+        same_hole = by_hole[number[:10]] - {number}
+        longer = {other.ljust(14, "0") for other in same_hole if other.startswith(number)}
+        full = longer.pop() if len(longer) == 1 else number.ljust(14, "0")
+        forms[name] = usual.setdefault(full, name)
     return {name: common for name, common in forms.items() if name != common}
 
 

@@ -12,25 +12,23 @@ from cbm.production.field import Field
 from cbm.production.reading import headers
 from cbm.production.reading.channels import refuse_unlikely_pressure
 from cbm.production.reading.names import match_names, prefer_api, refuse_numbers
+from cbm.production.reading.places import to_utm, utm_zone
 from cbm.production.reading.plan import leads_of
 from cbm.tables import Column, Table, read_table
-from cbm.tables.columns import plain
+from cbm.tables.columns import plain, split_aliases
 from cbm.words import some
 
 MOST_WELLS, MOST_YEARS = 5000, 50
 NEVER_FAR = 10_000.0  # m from the nearest well; beyond it, a place is far once it is further than the field is wide
 _START_ALIASES = "start date, first production, first production date, on line, online date, first gas, 投产日期"
-_START = Column(
-    "start", "time", (*_START_ALIASES.split(", "), "date", "time", "day", "month"), required=True, strict=True
-)
+_START = Column("start", "time", split_aliases(f"{_START_ALIASES}, date, time, day, month"), required=True, strict=True)
 
 
 def read_new_wells(source: str | Path | pd.DataFrame, field: Field) -> tuple[Field, pd.Series, list[str]]:
     """The field with these wells added, their first leads on line (by name, counted from 0), and notes."""
     wanted = (headers.API, headers.WELL, _START, *headers.ATTRIBUTES)
     table = read_table(source, wanted, ignore=headers.IGNORED, settings=None)
-    if isinstance(source, pd.DataFrame) and "well" in table.sources:
-        refuse_numbers(source, table.sources["well"].header)
+    refuse_numbers(source, table)
     prefer_api(table)
     table.require("well")
     table = table.keep(table.frame.notna().any(axis=1))
@@ -118,9 +116,6 @@ def _projected(degrees: np.ndarray) -> list[np.ndarray]:
     on_globe = (np.abs(degrees) <= [360, 90]).all(axis=1)
     if not on_globe.any():
         return []
-    import pyproj
-
     longitude, latitude = np.median(degrees[on_globe], axis=0)
-    zones = dict.fromkeys(int((longitude + shift + 180) % 360 // 6) + 1 for shift in (0, -2.9, 2.9))
-    projections = [pyproj.Proj(proj="utm", zone=zone, south=bool(latitude < 0), ellps="WGS84") for zone in zones]
-    return [np.where(on_globe[:, None], np.transpose(each(*degrees.T.tolist())), np.nan) for each in projections]
+    zones = dict.fromkeys(utm_zone(longitude + shift) for shift in (0, -2.9, 2.9))
+    return [np.where(on_globe[:, None], to_utm(degrees, zone, bool(latitude < 0)), np.nan) for zone in zones]

@@ -72,9 +72,19 @@ def _believable(places: pd.DataFrame, metres: float, notes: list[str]) -> pd.Dat
     return places[~wrong]
 
 
-def _project(globe: pd.DataFrame, notes: list[str]) -> dict[str, pd.Series]:
+def utm_zone(longitude: float) -> int:
+    return int((longitude + 180) % 360 // 6) + 1
+
+
+def to_utm(degrees: np.ndarray, zone: int, south: bool) -> np.ndarray:
+    """From [well, (longitude, latitude)] to [well, (x, y)]."""
     import pyproj
 
+    projection = pyproj.Proj(proj="utm", zone=zone, south=south, ellps="WGS84")
+    return np.transpose(projection(*degrees.T.tolist()))
+
+
+def _project(globe: pd.DataFrame, notes: list[str]) -> dict[str, pd.Series]:
     globe = _believable(globe[["longitude", "latitude"]], _DEGREE, notes)
     if (wrong := (globe["latitude"].abs() > 90) | (globe["longitude"].abs() > 360)).any():
         raise UserError(
@@ -84,10 +94,9 @@ def _project(globe: pd.DataFrame, notes: list[str]) -> dict[str, pd.Series]:
     if globe.empty:
         return {"x": globe["longitude"], "y": globe["latitude"]}
     # A UTM zone, unlike a projection centred on the wells, stays put when wells are added.
-    zone = int((globe["longitude"].quantile(0.5, "lower") + 180) % 360 // 6) + 1
+    zone = utm_zone(globe["longitude"].quantile(0.5, "lower"))
     south = bool(globe["latitude"].median() < 0)
-    projection = pyproj.Proj(proj="utm", zone=zone, south=south, ellps="WGS84")
-    x, y = np.array(projection(globe["longitude"].tolist(), globe["latitude"].tolist()))
+    x, y = to_utm(globe.to_numpy(), zone, south).T
     if (far := ~(np.abs(x - 500_000) < 3_000_000)).any():
         raise UserError(f"{some(list(globe.index[far]))}: thousands of km from the other wells. Check the longitude.")
     notes.append(f"Longitude and latitude were projected to x and y in UTM zone {zone}{'S' if south else 'N'}.")

@@ -8,6 +8,7 @@ import pandas as pd
 
 from cbm.errors import UserError
 from cbm.production.reading.headers import ROLE
+from cbm.production.reading.settings import KEEP
 from cbm.tables import Table
 from cbm.tables.columns import spaced
 from cbm.words import some
@@ -57,13 +58,12 @@ def keep_producers(table: Table, listed: Iterable[str]) -> Table:
     out = stated | names.isin([*named_as_no_producer(names.unique()), *listed])
     if not out.any():
         return table
-    remedy = "To keep them, set dataset.as_recorded=true."
     if out.all():
-        raise UserError(f"{table.labels[0]} has only totals, injectors or disposal wells. {remedy}")
+        raise UserError(f"{table.labels[0]} has only totals, injectors or disposal wells. {KEEP}")
     whole = ~names.isin(names[~out].unique())
     if whole.any():
         called = some(list(names[whole].unique()))
-        table.notes.append(f"Left out as totals, injectors or disposal wells: {called}. {remedy}")
+        table.notes.append(f"Left out as totals, injectors or disposal wells: {called}. {KEEP}")
     if (partly := out & ~whole).any():
         table.notes.append(f"{table.where(partly)}: left out, as their type or activity is not production.")
     return table.keep(~out)
@@ -99,5 +99,5 @@ def without_forecasts(parts: list[Table], notes: list[str]) -> list[Table]:
             kept.append(part.of_sheets(others) if ahead else part)
     if not (labels and kept):
         return parts
-    notes.append(f"Left out, as named for a forecast: {some(labels)}. To keep them, set dataset.as_recorded=true.")
+    notes.append(f"Left out, as named for a forecast: {some(labels)}. {KEEP}")
     return kept

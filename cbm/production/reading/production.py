@@ -82,11 +82,11 @@ def field_from_frame(frame: pd.DataFrame, like: Field) -> Field:
     """A long table `well, time, gas, ...` in the product's units, with the wells' attributes and the step of `like`."""
     settings = Settings(
         units={name: unit for name, unit in headers.CHANNEL_UNITS.items() if name in frame},
-        basis={name: "calendar_day_rate" for name in FLUIDS if name in frame},
+        basis=dict.fromkeys(headers.fluids_in(frame), "calendar_day_rate"),
         step=like.step,
         clock="calendar" if like.calendar else "age",
     )
-    table = _records(frame, settings, False, settings_group=None)
+    table = _records(frame, settings, has_wells=False, settings_group=None)
     if "well" not in table.sources:
         if len(like.names) > 1:
             raise table.request.lacking(table.labels[0], table.headers, "well")
@@ -95,7 +95,7 @@ def field_from_frame(frame: pd.DataFrame, like: Field) -> Field:
     if "well" in frame and frame["well"].dtype.kind in "iuf":  # well 007 arrived as 7
         table.frame["well"] = wells = wells.replace(names.match_names(wells.unique(), like.wells))
     times = table.frame["time"].to_numpy()
-    if (times.dtype.kind == "M") != isinstance(like.times, pd.DatetimeIndex):
+    if (times.dtype.kind == "M") != like.dated:
         raise UserError(f"The model was trained on times such as {like.label(0)}. Give the table the same kind.")
     found = steps.find_step(pd.factorize(wells)[0], times) if times.dtype.kind == "M" else None
     if found not in (None, like.step) and len(table.frame) > wells.nunique():
@@ -163,11 +163,9 @@ def _records(
     parts = read_parts(
         production, wanted, headers=chosen, units=units, ignore=CODES, settings=settings_group, **options
     )
-    if isinstance(production, pd.DataFrame):
-        if "well" in parts[0].sources:
-            names.refuse_numbers(production, parts[0].sources["well"].header)
-        return to_long(parts, settings)
-    return to_long(parts, settings, production.resolve().name)
+    names.refuse_numbers(production, parts[0])
+    folder = "" if isinstance(production, pd.DataFrame) else production.resolve().name
+    return to_long(parts, settings, folder)
 
 
 def _wells(wells: Path | pd.DataFrame, settings: Settings, options: dict[str, Any]) -> Table:
@@ -180,8 +178,7 @@ def _wells(wells: Path | pd.DataFrame, settings: Settings, options: dict[str, An
     wanted = (*naming, headers.LABEL, *ATTRIBUTES)
     avoid = [headers.GAS_RECORDS]
     table = read_table(wells, wanted, headers=chosen, units=settings.units, ignore=IGNORED, avoid=avoid, **options)
-    if isinstance(wells, pd.DataFrame) and "well" in table.sources:
-        names.refuse_numbers(wells, table.sources["well"].header)
+    names.refuse_numbers(wells, table)
     return listed_wells(table)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.production.reading.headers import CHANNELS, FILED, FLUIDS, PART, TIME, VERSION
+from cbm.production.reading.headers import CHANNELS, FILED, FLUIDS, PART, TIME, VERSION, fluids_in
 from cbm.production.reading.settings import typed
 from cbm.production.step import Step
 from cbm.tables import Table
@@ -68,7 +68,7 @@ def _codes(columns: pd.DataFrame) -> np.ndarray:
 
 def _rivals(values: pd.DataFrame, keys: np.ndarray) -> np.ndarray:
     """[row]: it and another with its key both give gas, or both give water."""
-    given = values[[name for name in FLUIDS if name in values]].notna()
+    given = values[fluids_in(values)].notna()
     return (given & (given.groupby(keys).transform("sum") > 1)).any(axis=1).to_numpy()
 
 
@@ -82,7 +82,7 @@ def _marks(rows: Table, keys: np.ndarray, rivals: np.ndarray) -> pd.DataFrame:
 def _differing(marks: pd.DataFrame, keys: np.ndarray, rivals: np.ndarray, values: pd.DataFrame) -> list[str]:
     """Best first. A column that numbers the rows tells nothing."""
     counts = pd.Series(0, marks.columns)
-    for name in (name for name in FLUIDS if name in values):
+    for name in fluids_in(values):
         among = rivals & values[name].notna().to_numpy()
         counts += (marks[among].groupby(keys[among]).nunique() - 1).clip(lower=0).sum()
     numbering = [
@@ -115,7 +115,7 @@ def _version(marks: pd.DataFrame) -> pd.Series | None:
 def _newest(rows: Table, values: pd.DataFrame, group: np.ndarray, version: pd.Series) -> pd.DataFrame:
     versions = values.notna().mul(version + 1, axis=0)
     replaced = values.notna() & (versions < versions.groupby(group).transform("max"))
-    if (older := replaced[[name for name in FLUIDS if name in values]].any(axis=1)).any():
+    if (older := replaced[fluids_in(values)].any(axis=1)).any():
         by = f"the newer row by '{version.name}'" if version.name else "the last row"
         rows.notes.append(f"{rows.where(older)}: replaced by {by}.")
     return values.mask(replaced)
@@ -127,8 +127,8 @@ def _agreed(rows: Table, values: pd.DataFrame, group: np.ndarray, marks: pd.Data
     differ = groups.max() - groups.min() > 1e-6 * groups.max().abs()
     rivals = _rivals(values, group)
     conflict = differ.any(axis=1).to_numpy()[group]
-    voided = differ[[name for name in FLUIDS if name in values]].any(axis=1)
-    flowing = (values[[name for name in FLUIDS if name in values]] > 0).any(axis=1).groupby(group).transform("any")
+    voided = differ[fluids_in(values)].any(axis=1)
+    flowing = (values[fluids_in(values)] > 0).any(axis=1).groupby(group).transform("any")
     telling = _differing(marks, group, rivals & flowing.to_numpy(), values)
     if telling or voided.sum() > _FEW:
         raise _refusal(rows, rivals if telling else rivals & conflict, telling, step)
@@ -147,12 +147,10 @@ def _refusal(rows: Table, which: np.ndarray, telling: list[str], step: Step) -> 
     start = f"{rows.where(which)}: several rows for one well and {step}"
     origins = [rows.origins[sheet] for sheet in np.unique(rows.sheets[which])]
     if not telling and len(origins) > 1 and not all(origin.alone for origin in origins):
-        wells = (
-            ""
-            if "well" in rows.sources
-            else " If each sheet or file is a well, set dataset.well_names=sheets or files."
-        )
-        return UserError(f"{start}, in different sheets. To read one, set dataset.sheet=NAME.{wells} {ways}")
+        start += ", in different sheets. To read one, set dataset.sheet=NAME."
+        if "well" not in rows.sources:
+            start += " If each sheet or file is a well, set dataset.well_names=sheets or files."
+        return UserError(f"{start} {ways}")
     if not telling and len(origins) > 1 and "well" not in rows.sources:
         return UserError(f"{start}, in different files. If each is a well, set dataset.well_names=files. {ways}")
     if not telling:

@@ -20,7 +20,7 @@ from cbm.words import some
 _FEW_CODES = 12  # distinct numbers, up to which a column may be a code and no measurement
 
 
-def to_long(parts: list[Table], settings: Settings, folder: str = "") -> Table:
+def to_long(parts: list[Table], settings: Settings, folder: str) -> Table:
     """With a well and a time on every row, and gas and water in m³. `parts` are from `read_parts`."""
     notes = parts[0].notes
     if not settings.as_recorded:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from cbm.errors import UserError
 
+KEEP = "To keep them, set dataset.as_recorded=true."
 BASES = ("volume", "calendar_day_rate", "producing_day_rate", "cumulative")
 _OPTIONS = {
     "well_names": ("headers", "sheets", "files"),
