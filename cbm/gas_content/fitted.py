@@ -22,15 +22,15 @@ _CHUNK = 50_000  # samples whose windows are in memory at once
 
 def samples(logs: Logs, fold: Fold, inputs: Inputs) -> tuple[Samples, Samples, float, float]:
     """The training and validation samples, and the training mean and spread of the target."""
-    parts = logs.cores_of(fold.train), logs.cores_of(fold.validation)
-    mean, scale = float(parts[0]["actual"].mean()), float(parts[0]["actual"].std(ddof=0)) or 1.0
-    train, validation = (
-        Samples(
-            inputs.windows(logs.curves, part), (part["actual"].to_numpy() - mean) / scale, pd.factorize(part["well"])[0]
-        )
-        for part in parts
-    )
-    return train, validation, mean, scale
+    train, validation = logs.cores_of(fold.train), logs.cores_of(fold.validation)
+    mean = float(train["actual"].mean())
+    scale = float(train["actual"].std(ddof=0)) or 1.0
+
+    def standardised(cores: pd.DataFrame) -> Samples:
+        target = (cores["actual"].to_numpy() - mean) / scale
+        return Samples(inputs.windows(logs.curves, cores), target, pd.factorize(cores["well"])[0])
+
+    return standardised(train), standardised(validation), mean, scale
 
 
 def fingerprints(cores: pd.DataFrame) -> dict[str, list[str]]:
@@ -81,7 +81,7 @@ class Fitted:
     def on(self, data: Logs) -> "Fitted":
         """Blind to the wells of `data` that only share a name with one that it saw."""
         theirs = fingerprints(data.cores)
-        namesakes = [well for well, ours in self.fingerprints.items() if not {*ours} & {*theirs.get(well, ours)}]
+        namesakes = [well for well, ours in self.fingerprints.items() if set(ours).isdisjoint(theirs.get(well, ours))]
         members = []
         for member in self.members:
             train, validation = (others(wells, namesakes) for wells in (member.fold.train, member.fold.validation))

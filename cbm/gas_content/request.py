@@ -51,6 +51,5 @@ class Request(Settings):
     @property
     def table_options(self) -> dict[str, Any]:
         """For `read_table`."""
-        return {"headers" if key == "columns" else key: value for key, value in self.tables.items()} | {
-            "settings": "tables"
-        }
+        options = {"headers" if key == "columns" else key: value for key, value in self.tables.items()}
+        return options | {"settings": "tables"}

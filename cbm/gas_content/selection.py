@@ -58,10 +58,12 @@ def stepwise(names: list[str], train: Samples, validation: Samples, seed: int, m
 def _fit(masks: Tensor, x: Tensor, y: Tensor, trainer: Trainer) -> _Candidates:
     torch.manual_seed(trainer.seed)
     networks = _Candidates(masks)
-    # A small table is gone through many times, so that it gets as many steps as a large one.
-    objective = Objective(
-        networks.parameters(), lambda at: (networks(x[at % len(y)]) - y[at % len(y)]).abs().mean(1).sum()
-    )
+
+    def loss(batch: np.ndarray) -> Tensor:
+        rows = batch % len(y)  # a small table is gone through many times, so that it gets as many steps as a large one
+        return (networks(x[rows]) - y[rows]).abs().mean(1).sum()
+
+    objective = Objective(networks.parameters(), loss)
     with watching(None):
         trainer.fit("selection", networks, [objective], max(len(y), trainer.epoch_size or 0), None)
     return networks

@@ -107,7 +107,9 @@ def mean_pressures(rows: pd.DataFrame, time: np.ndarray, ramp: bool) -> np.ndarr
 def swings(rows: pd.DataFrame) -> np.ndarray:
     """[case]: how far its pressure moves, up and down together."""
     start = rows["time"].to_numpy() == 0
-    return np.bincount(np.cumsum(start) - 1, np.where(start, 0, np.abs(np.diff(rows["bhp"], prepend=0))))
+    case = np.cumsum(start) - 1
+    moves = np.where(start, 0, np.abs(np.diff(rows["bhp"], prepend=0)))
+    return np.bincount(case, moves)
 
 
 def _locate(rows: pd.DataFrame, grid: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -171,10 +171,9 @@ def _date_parts(body: Body, at: int) -> list[int]:
     parts = date_parts(body.headers, at)
     if parts:
         months = pd.Series(body.cells[parts[1]].unique()).astype("str")
-        if (
-            months.str.contains(r"\d{4}|[^\W\d]\W?\d\d").any()
-            or (pd.to_numeric(months, errors="coerce") > 12).sum() > 1
-        ):
+        has_year = months.str.contains(r"\d{4}|[^\W\d]\W?\d\d").any()
+        past_december = (pd.to_numeric(months, errors="coerce") > 12).sum() > 1
+        if has_year or past_december:
             return []
     return parts
 

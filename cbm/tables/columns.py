@@ -43,6 +43,11 @@ class Source:
     percent_signs: bool = False
     """The cells say themselves that they are percentages."""
 
+    def described(self, name: str) -> str:
+        """As in: gas from 'Gas(MCF)' in Mcf."""
+        text = name if self.header == name else f"{name} from '{self.header}'"
+        return f"{text} in {self.unit}" if self.unit else text
+
 
 def split_aliases(text: str) -> tuple[str, ...]:
     """'well name, 井号' as `Column.aliases`."""
@@ -120,4 +125,6 @@ def stated_unit(header: str, column: Column) -> str | None:
     stem, unit = split_header(header)
     tails = (stem[gap.end() :] for gap in re.finditer(r"[\s_/,]+", stem))
     head = [word for word in re.split(r"[\s_]", stem)[:1] if len(word) > 1]
-    return unit or next((end for end in (*tails, *head) if column.quantity and find_unit(end, column.quantity)), None)
+    if unit or not column.quantity:
+        return unit
+    return next((end for end in (*tails, *head) if find_unit(end, column.quantity)), None)

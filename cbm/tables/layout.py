@@ -52,14 +52,7 @@ def find_body(sheet: Sheet, score: Callable[[list[str]], int]) -> Body:
     if not rows:
         return Body(sheet, (), (), cells)
     words = [not any(_VALUE.fullmatch(cell) for cell in row) for row in rows]
-    widest = max(sum(map(bool, row)) for row in rows)
-    # Rows of data seldom name anything, so only those down to a little past the last row of words are scored.
-    last = max((number for number, wordy in enumerate(words) if wordy), default=0) + 3
-    scores = [score(row) for row in rows[:last]]
-    for number in range(1, len(scores)):  # 'Days, MMscf' under a header names columns too, but is their units
-        if scores[number - 1] and all(cell in BLANK or _is_unit(cell) for cell in rows[number]):
-            scores[number] = 0
-    at = max(range(len(scores)), key=lambda n: (scores[n], 2 * sum(map(bool, rows[n])) > widest, -n))
+    at = _header_row(rows, words, score)
     header, first, below = rows[at], at, at + 1
 
     for upper in (at - 1, at):  # a header of two rows, with merged cells
@@ -89,6 +82,19 @@ def find_body(sheet: Sheet, score: Callable[[list[str]], int]) -> Body:
                 break
     title = " ".join(cell for row in rows[:first] for cell in row if cell)
     return Body(sheet, tuple(re.sub(ESCAPED, r"\1", cell) for cell in header), tuple(units), body, title)
+
+
+def _header_row(rows: list[list[str]], words: list[bool], score: Callable[[list[str]], int]) -> int:
+    """The first of those that name most columns, and by choice a wide one. `words` marks the rows with no number."""
+    widest = max(sum(map(bool, row)) for row in rows)
+    # Rows of data seldom name anything, so only those down to a little past the last row of words are scored.
+    last = max((number for number, wordy in enumerate(words) if wordy), default=0) + 3
+    scores = [score(row) for row in rows[:last]]
+    for number in range(1, len(scores)):  # 'Days, MMscf' under a header names columns too, but is their units
+        if scores[number - 1] and all(cell in BLANK or _is_unit(cell) for cell in rows[number]):
+            scores[number] = 0
+    wide = [2 * sum(map(bool, row)) > widest for row in rows]
+    return max(range(len(scores)), key=lambda number: (scores[number], wide[number], -number))
 
 
 def _without_rules(cells: pd.DataFrame) -> pd.DataFrame:
@@ -128,7 +134,8 @@ def _is_units_footer(row: list[str]) -> bool:
     filled = [cell for cell in row if cell not in BLANK]
     labelled = re.match(r"(?i)units?\b|单位", filled[0]) if filled else None
     units = [cell for cell in filled if _is_unit(cell) and len(cell) > 1]
-    return bool(units) and bool(labelled or row[0] in BLANK or _is_unit(row[0])) and not any(map(_VALUE.fullmatch, row))
+    unnamed = row[0] in BLANK or _is_unit(row[0])
+    return bool(units and (labelled or unnamed)) and not any(map(_VALUE.fullmatch, row))
 
 
 def refuse_second_header(body: Body, positions: list[int], where: Callable[[int], str]) -> None:

@@ -11,12 +11,8 @@ from cbm.tables.columns import spaced
 from cbm.tables.numbers import BLANK
 
 ORDERS = ("dmy", "mdy", "ymd")
-_NAMES = ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october"]
-_MONTHS = {
-    spelling: number
-    for number, name in enumerate([*_NAMES, "november", "december"], 1)
-    for spelling in (name, name[:3], name[:4])
-}
+_NAMES = "january february march april may june july august september october november december"
+_MONTHS = {spelling: number for number, name in enumerate(_NAMES.split(), 1) for spelling in (name, name[:3], name[:4])}
 _TIME_OF_DAY = r"(?i)(?:T|,? +|(日))\d{1,2}[:：时]\d\d.*$"
 _WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|星期.|周."
 _EXCEL_EPOCH = np.datetime64("1899-12-30")
@@ -105,7 +101,8 @@ def _distinct_times(text: pd.Series, order: str | None, counts: bool, series: bo
     words = [_words(cell) for cell in text]
     short_years = all(len(word) <= 2 for cell in words for word in cell)
     readings = []
-    for each in [order] if order else ORDERS if short_years else ORDERS[:2]:
+    possible = ORDERS if short_years else ("dmy", "mdy")
+    for each in [order] if order else possible:
         dates = np.array([_date(cell, each) for cell in words], "M8[D]")
         dates[serial] = _EXCEL_EPOCH + numbers[serial].astype(int)
         readings.append(dates)

@@ -85,16 +85,16 @@ class Cgan(Regressor):
 
     def _group(self, network: nn.Module) -> list[dict]:
         # RMSProp as in TensorFlow, which the paper used. Under torch's 0.99 the first steps are ten times the rate.
-        return [
-            {"params": list(network.parameters())} | ({"alpha": 0.9} if self.trainer.optimizer == "rmsprop" else {})
-        ]
+        group: dict = {"params": list(network.parameters())}
+        if self.trainer.optimizer == "rmsprop":
+            group["alpha"] = 0.9
+        return [group]
 
     def predict(self, windows: np.ndarray) -> np.ndarray:
         device = next(self.network.parameters()).device
         with torch.no_grad():
-            return (
-                torch.cat([self.network(part.to(device)) for part in torch.tensor(windows).split(_BATCH)]).cpu().numpy()
-            )
+            parts = [self.network(part.to(device)) for part in torch.tensor(windows).split(_BATCH)]
+        return torch.cat(parts).cpu().numpy()
 
     def save(self, folder: Path) -> None:
         save_file(self.network.state_dict(), folder / "generator.safetensors")

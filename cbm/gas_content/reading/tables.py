@@ -71,13 +71,8 @@ def read_samples(
     frame = table.frame
     if (negative := frame["depth"] < 0).any():
         raise UserError(f"{table.where(negative)}: the depth is negative. Give depths down from the surface.")
-    read = [
-        name
-        + (f" from '{source.header}'" if source.header != name else "")
-        + (f" in {source.unit}" if source.unit else "")
-        for name, source in table.sources.items()
-        if name in {each.name for each in wanted}
-    ]
+    names = {each.name for each in wanted}
+    read = [source.described(name) for name, source in table.sources.items() if name in names]
     table.notes.insert(0, f"Read from {table.labels[0]}: {'; '.join(read)}.")
     settle = Settler(table.notes)
     for curve in curves:
@@ -146,7 +141,8 @@ def read_places(path: Any, notes: list[str], logs_in_metres: bool = True, **opti
     table = _complete(table, ["well", "x", "y"])
     places = table.frame.reindex(columns=["well", "x", "y", "top"])
     first = ~places.duplicated()
-    if (twice := first & places["well"].isin(places["well"][first & places["well"].duplicated()])).any():
+    in_conflict = places["well"][first & places["well"].duplicated()]
+    if (twice := first & places["well"].isin(in_conflict)).any():
         raise UserError(f"{table.where(twice)}: one well has two places or tops. Keep one row a well.")
     if "top" in table.sources and table.sources["top"].unit is None:
         remedy = table.request.remedy("units.top=ft")

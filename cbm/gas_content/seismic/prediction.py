@@ -114,8 +114,7 @@ def _scored(checked: pd.DataFrame, fitted: Fitted, without: str) -> Result:
         verdict += " The map does no better than the wells alone."
     summary = pd.DataFrame(found.values())
     summary.insert(0, "", [label for _, label in _RIVALS.values()])
-    return Result(
-        metrics={k: v for name, (prefix, _) in _RIVALS.items() for k, v in prefixed(prefix, found[name]).items()},
-        summary=summary,
-        verdict=verdict,
-    )
+    metrics: dict[str, float] = {}
+    for column, (prefix, _) in _RIVALS.items():
+        metrics |= prefixed(prefix, found[column])
+    return Result(metrics=metrics, summary=summary, verdict=verdict)

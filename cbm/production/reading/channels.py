@@ -79,8 +79,10 @@ def describe_columns(table: Table, names: list[str]) -> str:
     for name in names:
         source, quantity = table.sources[name], quantities.get(name)
         assumed = PRODUCT_UNITS.get(quantity or "")
-        unit = f" in {source.unit}" if source.unit else f" ({assumed} assumed)" if assumed else ""
-        parts.append(name + (f" from '{source.header}'" if source.header != name else "") + unit)
+        part = source.described(name)
+        if assumed and not source.unit:
+            part += f" ({assumed} assumed)"
+        parts.append(part)
     label = table.labels[0] + (f" and {len(table.labels) - 1} more" if len(table.labels) > 1 else "")
     return f"Read from {label}: {'; '.join(parts)}."
 

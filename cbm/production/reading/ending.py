@@ -106,7 +106,8 @@ def _strays(field: Field, where: Where) -> Cut | None:
     last = np.where(recorded.any(axis=0), len(field) - 1 - recorded[::-1].argmax(axis=0), -1)
     was_flowing = gas[last, np.arange(len(last))] > 0
     stopping = np.bincount(last[was_flowing], minlength=len(field))
-    going_on = len(last) - np.cumsum(np.bincount(last + 1, minlength=len(field) + 1))[1:]
+    ended = np.cumsum(np.bincount(last + 1, minlength=len(field) + 1))[1:]  # by each step, or never recorded
+    going_on = len(last) - ended
     for step in np.flatnonzero((stopping > going_on) & (stopping >= 2) & (going_on > 0))[::-1]:
         late_days = (counts[step + 1 :] > 0).sum() * field.step.days
         if late_days <= _LATE_DAYS:
@@ -148,7 +149,8 @@ def _whole_last_step(field: Field, where: Where, reported: float | None) -> Fiel
     for name in {*FLUIDS, "uptime"} & set(field.channels):
         values[-1, :, field.channels.index(name)] /= share
     if "uptime" in field.channels:
-        values[-1, :, field.channels.index("uptime")] = values[-1, :, field.channels.index("uptime")].clip(max=1)
+        at = field.channels.index("uptime")
+        values[-1, :, at] = values[-1, :, at].clip(max=1)
     volume = volume_of(field, _after(field, len(field) - 1))
     note = (
         f"By {sign}, only {share:.0%} of {field.label(-1)} is reported. Its {gas_volume(volume)} was scaled to "
@@ -164,14 +166,13 @@ def _share_by_uptime(field: Field, uptime: np.ndarray) -> float | None:
     usual = float(np.median(earlier))
     last = uptime[-1][np.isfinite(uptime[-1])]
     if len(last) < _FEWEST_WELLS:  # one well's downtime looks the same
-        return (
-            float(tops[-1] / usual)
-            if 0 < tops[-1] < _LEAST_DROP_ALONE * usual and earlier.min() > 0.9 * usual
-            else None
-        )
+        dropped = 0 < tops[-1] < _LEAST_DROP_ALONE * usual
+        return float(tops[-1] / usual) if dropped and earlier.min() > 0.9 * usual else None
     top = float(tops[-1])
     same_days_as_ever = usual < 0.99 and top > _LEAST_DROP * usual  # 28 days booked in every month
-    if top == 0 or top > 0.95 * min(usual, tops[-2]) or same_days_as_ever or (last > 0.9 * top).mean() < 0.4:
+    whole = top > 0.95 * min(usual, tops[-2])
+    ragged = (last > 0.9 * top).mean() < 0.4
+    if top == 0 or whole or same_days_as_ever or ragged:
         return None
     return top / usual if usual < 0.9 else top
 

@@ -122,8 +122,9 @@ def _labelled(sources: dict[str, Source], told: bool) -> dict[str, tuple[str, Co
         well, rest = min(readings, key=lambda reading: len(reading[0]))
         heading = f"{rest} ({source.unit})" if source.unit else rest
         if (found := _channel(heading)) and (told or not _MEASUREMENT.search(spaced(well))):
-            place = (well.strip(" -_:"), found[0])
-            best[place] = min(best.get(place, (found[1], key, heading)), (found[1], key, heading))
+            channel, rank = found
+            place, candidate = (well.strip(" -_:"), channel), (rank, key, heading)
+            best[place] = min(best.get(place, candidate), candidate)
     gas_wells = [well for well, channel in best if channel.name == "gas"]
     with_others = {well for well, channel in best if channel.name != "gas"}
     if not (gas_wells and (told or _numbered(gas_wells) or set(gas_wells) <= with_others)):
@@ -140,9 +141,9 @@ def _bare(
         unit = find_unit(source.unit or "")
         name = split_header(source.header)[0] if unit else source.header
         of_gas = unit is None or (unit.quantity in ("volume", "rate") and "bbl" not in unit.name)
-        if (of_gas or of_sheet[0] != GAS) and (
-            told or not (_MEASUREMENT.search(spaced(name)) or find_unit(name, "flow"))
-        ):
+        unit_fits = of_gas or of_sheet[0] != GAS
+        is_measurement = _MEASUREMENT.search(spaced(name)) or find_unit(name, "flow")
+        if unit_fits and (told or not is_measurement):
             names[key] = name
     # 'North (Mcf)' and 'South (Mcf)' are wells, but not 'Wet Gas (Mcf)' and 'Dry Gas (Mcf)'.
     with_units = len(names) > 1 and all(sources[key].quantity and not names_gas(name) for key, name in names.items())

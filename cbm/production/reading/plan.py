@@ -77,9 +77,8 @@ def read_plan(
             f"{table.where(gone)}: the records of {rows['well'][gone].iloc[0]} have ended, so it cannot return. "
             "Add its idle records to the production table, or delete the row."
         )
-    rows["returns"] = words.isin(_NO) & (
-        rows["well"].isin(closed) | (rows["well"].isin(down) & rows["shut_in"].notna())
-    )
+    may_return = rows["well"].isin(closed) | (rows["well"].isin(down) & rows["shut_in"].notna())
+    rows["returns"] = words.isin(_NO) & may_return
     rows = rows.assign(shut_in=words.isin(_YES), own=rows["well"].notna()).drop(columns="time").drop_duplicates()
     if (twice := rows.duplicated(["well", "lead"], keep=False)).any():
         raise UserError(f"{table.where(rows.index[twice])}: two plans for one well and {history.step}. Keep one.")
@@ -95,13 +94,15 @@ def read_plan(
     for row in rows.sort_values(["lead", "own"]).itertuples():
         if row.own and row.well not in position:
             continue
-        cells = (position[row.well] if row.own else ~np.isin(wells, closed), slice(max(row.lead, 0), None))
+        which = position[row.well] if row.own else ~np.isin(wells, closed)
+        cells = (which, slice(max(row.lead, 0), None))
         shut_in[cells] = row.shut_in
         if not np.isnan(row.bhp):
             bhp[cells] = row.bhp
     restarts = np.zeros(len(wells), bool)
     for well, lead in rows[rows["returns"] & rows["well"].isin(wells)].groupby("well")["lead"].min().items():
-        restarts[position[well]], shut_in[position[well], : max(lead, 0)] = True, True
+        restarts[position[well]] = True
+        shut_in[position[well], : max(lead, 0)] = True
     return Plan(bhp, shut_in, restarts)
 
 

@@ -102,8 +102,9 @@ def _filled(table: Table) -> Table:
         table, measured = table.keep(~sums), measured[~sums].to_numpy()
         frame = table.frame
     # A row with a name and no API number is a well that has none, and no merged cell.
-    unnamed = frame[[key for key in keys if key != "time"]].isna().all(axis=1)
-    for group, empty in (([key for key in keys if key != "time"], unnamed), (["time"], frame["time"].isna())):
+    naming = [key for key in keys if key != "time"]
+    for group in (naming, ["time"]):
+        empty = frame[group].isna().all(axis=1)
         if group and len(frame) and empty[measured].mean() >= 0.5 and not empty.iloc[0]:
             above = pd.Series(frame.index).mask(empty).groupby(table.sheets).ffill().fillna(frame.index.to_series())
             frame[group] = frame[group].iloc[above.astype(int)].set_axis(frame.index)

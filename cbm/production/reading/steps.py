@@ -24,7 +24,8 @@ def monthly_rows(well: np.ndarray, day: np.ndarray) -> np.ndarray:
     """[row]: it begins half a year of records a month apart."""
     order = np.lexsort((day, well))
     gaps = np.diff(day[order])
-    count = np.r_[0, np.cumsum((gaps >= 28) & (gaps <= 31) & (np.diff(well[order]) == 0))]
+    a_month_on = (gaps >= 28) & (gaps <= 31) & (np.diff(well[order]) == 0)
+    count = np.r_[0, np.cumsum(a_month_on)]
     rows = np.zeros(len(well), bool)
     rows[order[:-6]] = count[6:] - count[:-6] == 6
     return rows
@@ -40,7 +41,9 @@ def find_step(well: np.ndarray, times: np.ndarray, header: str = "") -> Step | N
     """None where the records are neither."""
     gap = usual_gap(well, step_numbers(times, "day"))
     if times.dtype.kind != "M":
-        return None if gap > 1 else Step.MONTH if SAYS_MONTH.search(header) else Step.DAY
+        if gap > 1:
+            return None
+        return Step.MONTH if SAYS_MONTH.search(header) else Step.DAY
     if gap == 1:
         if monthly_rows(well, step_numbers(times, "day")).any():
             return None
@@ -116,7 +119,9 @@ def _refuse_strays(table: Table, well: np.ndarray, number: np.ndarray, step: Ste
             continue
         rows = (number >= run[0]) & (number <= run[-1])
         far = max(main[0] - run[-1], run[0] - main[-1]) > 30 * year
-        if far or (run is runs[0] and len(run) <= 3 < len(main) and np.isin(well[rows], well[~rows]).all()):
+        few_and_early = run is runs[0] and len(run) <= 3 < len(main)
+        wells_have_others = np.isin(well[rows], well[~rows]).all()
+        if far or (few_and_early and wells_have_others):
             dated = table.frame["time"].dtype.kind == "M"
             shown = np.array([run[0], main[0], main[-1]])
             stray, first, last = shown.astype(step.date_type) if dated else shown
@@ -139,7 +144,9 @@ def lone_records(well: np.ndarray, number: np.ndarray, step: Step) -> np.ndarray
     same, gaps = np.diff(well[order]) == 0, np.diff(number[order])
     far = same & (gaps > _far(step))
     lone = np.zeros(len(well), bool)
-    lone[order] = (np.r_[True, ~same] & np.r_[far, False]) | (np.r_[~same, True] & np.r_[False, far])
+    is_first, is_last = np.r_[True, ~same], np.r_[~same, True]
+    far_from_next, far_from_previous = np.r_[far, False], np.r_[False, far]
+    lone[order] = (is_first & far_from_next) | (is_last & far_from_previous)
     return lone
 
 
@@ -153,8 +160,10 @@ def find_clock(well: np.ndarray, number: np.ndarray, header: str = "") -> str:
 
 
 def days_in_step(number: np.ndarray, step: str, dated: bool) -> np.ndarray | float:
-    if step == "day" or not dated:
-        return 1.0 if step == "day" else DAYS_A_MONTH
+    if step == "day":
+        return 1.0
+    if not dated:
+        return DAYS_A_MONTH
     month = number.astype("M8[M]")
     return ((month + 1).astype("M8[D]") - month.astype("M8[D]")).astype(float)
 

@@ -30,10 +30,9 @@ def listed_wells(table: Table) -> Table:
 
 def _entries(table: Table, wells: pd.DataFrame) -> dict[str, str]:
     """For each of the production table's `wells`, its name in the wells table: by number, or else by a unique label."""
-    ours = [
-        wells.index.to_series(),
-        *([wells["label"].dropna().drop_duplicates(keep=False)] if "label" in wells else []),
-    ]
+    ours = [wells.index.to_series()]
+    if "label" in wells:
+        ours.append(wells["label"].dropna().drop_duplicates(keep=False))
     listed = table.frame["well"]
     theirs = [dict(zip(listed, listed, strict=True))]
     if "label" in table.frame:

@@ -65,9 +65,9 @@ class Wording:
             return Basis.CUMULATIVE
         if unit and unit.name.endswith("/month"):
             return Basis.MONTHLY_VOLUME
-        if (unit and unit.quantity == "rate") or _DAILY.search(text) or _PRODUCING_DAY.search(text):
-            if _PRODUCING_DAY.search(text):
-                return Basis.PRODUCING_DAY_RATE
+        if _PRODUCING_DAY.search(text):
+            return Basis.PRODUCING_DAY_RATE
+        if (unit and unit.quantity == "rate") or _DAILY.search(text):
             return Basis.CALENDAR_DAY_RATE if _CALENDAR_DAY.search(text) else Basis.RATE
         if _RATE.search(text):
             return Basis.UNCLEAR
@@ -139,9 +139,16 @@ def rank_header(fluid: str, header: str) -> int | None:
     is_time = wording.unit is None and others in ({"day"}, {"month"}, {"date"}, {"production", "date"})
     if not (named or by_unit) or not others <= _QUALIFIERS or is_time:
         return None
-    basis = max(list(Basis).index(wording.basis(wording.unit)), 1)
-    plainness = 3 if not named else 0 if not others else 1 if others & {"volume", "vol"} else 2
+    basis = max(list(Basis).index(wording.basis(wording.unit)), 1)  # the two kinds of volume rank alike
+    plainness = _plainness(others) if named else 3
     return (100 if wording.unknown else 0) + 10 * basis + plainness
+
+
+def _plainness(qualifiers: set[str]) -> int:
+    """'Gas' comes before 'Gas Volume', and that before any other wording."""
+    if not qualifiers:
+        return 0
+    return 1 if qualifiers & {"volume", "vol"} else 2
 
 
 def title_words(title: str) -> Wording:

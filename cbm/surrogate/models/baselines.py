@@ -41,7 +41,8 @@ class Drawdown(Proxy):
         self._lines = {}
         for phase, volumes in train.volumes.items():
             lines = [_fitted(np.full_like(steps, reference), steps, train.bhp, volumes) for reference in references]
-            self._lines[phase] = lines[np.argmin([np.square(_volumes(at, train.bhp) - volumes).sum() for at in lines])]
+            errors = [np.square(_volumes(each, train.bhp) - volumes).sum() for each in lines]
+            self._lines[phase] = lines[np.argmin(errors)]
 
     def predict(self, bhp: np.ndarray) -> dict[str, np.ndarray]:
         return {phase: _volumes(lines, bhp) for phase, lines in self._lines.items()}

@@ -37,7 +37,8 @@ class Network(nn.Module):
 
     def __init__(self, settings: "LstmProxy") -> None:
         super().__init__()
-        self.monotonic, self.inputs = settings.monotonic, 3 if settings.extra_inputs else 1
+        self.monotonic = settings.monotonic
+        self.inputs = 3 if settings.extra_inputs else 1
         units = list(settings.units.values())[: settings.layers]
         self.stack = Stack(
             self.inputs, units, settings.activation, settings.slope, settings.dropout, settings.batch_norm
@@ -96,22 +97,24 @@ class LstmProxy(Proxy):
         network, device = Network(self), self.trainer.torch_device
         network.scale_to(_tensor(train.bhp), train.volumes[phase])
         network.to(device)
-        (bhp, volumes), held_out = (
-            (_tensor(part.bhp).to(device), _tensor(part.volumes[phase]).to(device) / network.span)
-            for part in (train, validation)
-        )
+
+        def tensors(part: Curves) -> tuple[Tensor, Tensor]:
+            return _tensor(part.bhp).to(device), _tensor(part.volumes[phase]).to(device) / network.span
+
+        bhp, volumes = tensors(train)
+        held_out = tensors(validation)
 
         def loss(batch: np.ndarray) -> Tensor:
             error = self._error(network, bhp[batch], volumes[batch])
             return error + network.stack.penalty(self.l2, self.output_l2) if self.l2 or self.output_l2 else error
 
-        # As in the paper, weight decay is AdamW's alone: under Adam it would be a second L2 term.
-        group = {"params": list(network.parameters())} | (
-            {} if self.trainer.optimizer == "adamw" else {"weight_decay": 0}
-        )
-        self.trainer.fit(
-            phase, network, [Objective([group], loss)], len(bhp), lambda: float(self._error(network, *held_out))
-        )
+        def validate() -> float:
+            return float(self._error(network, *held_out))
+
+        group: dict = {"params": list(network.parameters())}
+        if self.trainer.optimizer != "adamw":  # as in the paper: under Adam, weight decay would be a second L2 term
+            group["weight_decay"] = 0
+        self.trainer.fit(phase, network, [Objective([group], loss)], len(bhp), validate)
         return network.cpu()
 
     def _error(self, network: Network, bhp: Tensor, volumes: Tensor) -> Tensor:
