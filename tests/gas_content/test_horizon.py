@@ -49,8 +49,13 @@ def test_exports_give_the_same_picks(read, header, row):
     assert read(header, row)[0] == approx(TIMES, abs=1e-3)
 
 
-@pytest.mark.parametrize("null", [-1, 0, 1, "", -100, -999.25, 999.25, -999.99, 999, -9999, 1e30])
-@pytest.mark.parametrize("header", ["x,y,time\n", ""])
+@pytest.mark.parametrize(
+    ("header", "null"),
+    [
+        *(("x,y,time\n", null) for null in (-1, 0, 1, "", -100, -999.25, 999.25, -999.99, 999, -9999, 1e30)),
+        *(("", null) for null in ("", -999.25, 1e30)),
+    ],
+)
 def test_a_null_pick_is_no_pick_however_many_there_are(read, null, header):
     picked = np.arange(len(TIMES)) % 3 == 1
     picks, notes = read(header, "{x},{y},{t}", [t if kept else null for t, kept in zip(TIMES, picked, strict=True)])

@@ -15,11 +15,11 @@ from cbm.gas_content.reading.dataset import read_logs
 from cbm.gas_content.splits import KFold, folds
 from cbm.gas_content.task import GasContent
 from cbm.learning.splits import WellSplit
-from cbm.paths import options
 from cbm.runs.launch import compose
 from cbm.stored.blueprints import build
 
 TASK = GasContent(window=1, max_steps=2)
+HALVES = KFold(folds=2)
 
 
 def train(data, model, split, task=TASK):
@@ -47,11 +47,11 @@ def test_each_well_is_blind_once_and_in_one_part_of_each_fold(count):
 
 def test_ridge_recovers_a_line_and_the_mean_is_the_baseline(samples):
     data = read_logs(samples)
-    assert train(data, Ridge([0.01]), KFold())[1].metrics["mae"] < 0.12
-    mean = train(data, Mean(), KFold())[1]
+    assert train(data, Ridge([0.01]), HALVES)[1].metrics["mae"] < 0.12
+    mean = train(data, Mean(), HALVES)[1]
     assert mean.metrics["mae"] == approx(mean.metrics["baseline_mae"])
     assert "no better than the training mean" in mean.verdict
-    assert mean.metrics["rival_mae"] == approx(train(data, Ridge(), KFold())[1].metrics["mae"])
+    assert mean.metrics["rival_mae"] == approx(train(data, Ridge(), HALVES)[1].metrics["mae"])
     assert list(mean.summary[""]) == ["model", "best rival: ridge", "training mean"]
     assert mean.verdict.endswith("the model does not beat it.")
 
@@ -72,20 +72,20 @@ def test_blind_wells_measurements_change_no_prediction_of_theirs(samples):
 
 
 def test_wells_are_known_by_their_cores_and_not_by_their_names(samples):
-    fitted, _ = train(read_logs(samples), Ridge([0.01]), WellSplit(test_wells=["003"]))
+    fitted = TASK.fit(read_logs(samples), Ridge([0.01]), WellSplit(test_wells=["003"])).fitted
     gas = "gas content (m3/t)"
     amended = samples.assign(**{gas: samples[gas].mask(samples.index % 8 == 0, 9.0)})
     deeper = pd.concat([samples, samples.assign(**{"depth (m)": samples["depth (m)"] + 50, gas: 11.0})])
     another = samples.assign(**{gas: samples[gas] + 1})
     for cores, seen in ((amended, True), (deeper, True), (another, False)):
-        assert ("not held-out" in lifecycle.evaluate(TASK, read_logs(cores), fitted, KFold()).verdict) == seen
+        assert ("not held-out" in lifecycle.evaluate(TASK, read_logs(cores), fitted, HALVES).verdict) == seen
 
 
-def test_a_missing_log_is_named_or_estimated(samples, block, ridge, tmp_path):
+def test_a_missing_log_is_named_or_estimated(samples, block, ridge):
     with pytest.raises(UserError, match="bulk_modulus needs vs"):
-        GasContent(attributes="paper").validate(read_logs(samples), Mean(), KFold())
+        GasContent(attributes="paper").validate(read_logs(samples), Mean(), HALVES)
     with pytest.raises(UserError, match="The run reads vs"):
-        lifecycle.evaluate(TASK, read_logs(samples), ridge, KFold())
+        lifecycle.evaluate(TASK, read_logs(samples), ridge, HALVES)
     split = WellSplit(test_share=0.1)
     blind = block.curves.well.isin(split.test_of(block.cored_wells))
     result = lifecycle.evaluate(
@@ -97,7 +97,7 @@ def test_a_missing_log_is_named_or_estimated(samples, block, ridge, tmp_path):
 
 
 def test_prediction_along_logs_keeps_to_coal_and_warns_of_strange_ground(samples, tmp_path):
-    fitted, _ = train(read_logs(samples), Ridge([0.01]), KFold(), replace(TASK, attributes=["density", "depth"]))
+    fitted = replace(TASK, attributes=["density", "depth"]).fit(read_logs(samples), Ridge([0.01]), HALVES).fitted
     new = pd.DataFrame({"well": "N", "depth (m)": [900, 901, 902], "density": [1.5, 2.5, 1.75]})
     result = TASK.predict(read_logs(new), fitted, tmp_path)
     assert result.files["predictions.csv"].predicted.tolist() == approx([16, 12], abs=0.2)
@@ -107,14 +107,14 @@ def test_prediction_along_logs_keeps_to_coal_and_warns_of_strange_ground(samples
 
 def test_a_model_of_scattered_cores_is_not_shown_the_wall_rock(samples, tmp_path):
     task = replace(TASK, attributes=["density"], window=3)
-    fitted, _ = train(read_logs(samples), Ridge([30]), KFold(), task)
+    fitted = task.fit(read_logs(samples), Ridge([30]), HALVES).fitted
     new = pd.DataFrame({"well": "N", "depth (m)": 500 + np.arange(9), "density": [2.5] * 2 + [1.5] * 5 + [2.5] * 2})
     predicted = task.predict(read_logs(new), fitted, tmp_path).files["predictions.csv"]
     assert len(predicted) == 5 and np.ptp(predicted.predicted) < 1e-6
 
 
 def test_each_search_fits_its_model():
-    for name in {"cgan", "generator", "log_ridge", "log_xgboost"} & set(options("search")):
+    for name in ("cgan", "generator", "log_ridge", "log_xgboost"):
         search = compose("tune", [f"search={name}"])["search"]
         values = [f"{key}={each.get('low') or each['choices'][0]}" for key, each in search["space"].items()]
         config = compose("train", [*search["overrides"], f"model={name}", *values])

@@ -1,3 +1,5 @@
+from functools import cache
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -23,8 +25,11 @@ def runs():
 def parts():
     """The task, model and split that these overrides of `cbm train task=surrogate` build."""
 
+    @cache
+    def config(overrides):
+        return compose("train", ["task=surrogate", *overrides])
+
     def built(*overrides):
-        config = compose("train", ["task=surrogate", *overrides])
-        return [build(config[group]) for group in ("task", "model", "split")]
+        return [build(config(overrides)[group]) for group in ("task", "model", "split")]
 
     return built

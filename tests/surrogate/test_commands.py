@@ -5,13 +5,15 @@ import pandas as pd
 import pytest
 
 from cbm import load, train
+from cbm.report.html import save_figures
 from cbm.runs.pyfunc import _load_pyfunc
 from cbm.surrogate.reading import read_cases
 
 
 def test_a_moved_run_evaluates_and_predicts_without_its_files(cbm, runs, monkeypatch):
     runs.assign(case="=<b>" + runs.case).to_csv("my runs (1).csv", index=False)
-    cbm("train", "task=surrogate", "dataset=runs", "dataset.cases=my runs (1).csv", "trainer=quick", "output_dir=run")
+    data = ["dataset=runs", "dataset.cases=my runs (1).csv"]
+    cbm("train", "task=surrogate", *data, "trainer.max_steps=2", "output_dir=run")
     Path("my runs (1).csv").unlink()
     run = Path("run").rename("沁水 run")
     rows, metrics = pd.read_csv(run / "predictions.csv"), json.loads((run / "metrics.json").read_text())
@@ -44,7 +46,9 @@ def test_a_moved_run_evaluates_and_predicts_without_its_files(cbm, runs, monkeyp
     assert list(held["predicted"]) == pytest.approx(list(rows["predicted"][:160]), rel=0.05)
 
 
-def test_the_experiment_scores_both_sets_on_the_same_cases(cbm):
+def test_the_experiment_scores_both_sets_on_the_same_cases(cbm, monkeypatch):
+    # PDF copies would double the drawing.
+    monkeypatch.setattr("cbm.runs.publishing.save_figures", lambda *args, pdf: save_figures(*args))
     cbm("ablate", "experiment=surrogate_data", "trainer.max_steps=2", "targets=gas", "seeds=1", "output_dir=out")
     assert list(pd.read_csv("out/results.csv")["training_cases"]) == [10, 16, 10, 16]
     assert {tuple(pd.read_csv(file)["case"]) for file in Path("out").rglob("by_case.csv")} == {(2, 8, 15, 21)}

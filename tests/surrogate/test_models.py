@@ -28,11 +28,13 @@ def test_every_model_is_causal_and_reloads_the_same(parts, curves, model, tmp_pa
     proxy.save(tmp_path)
     reloaded = parts(*overrides)[1]
     reloaded.load(tmp_path, PHASES)
-    changed = np.where(np.arange(80) < 40, bhp, 20 - bhp)
-    for phase, volumes in proxy.predict(bhp).items():
-        assert np.array_equal(reloaded.predict(bhp)[phase], volumes)
-        assert np.array_equal(proxy.predict(changed)[phase][:, :40], volumes[:, :40])
-        assert proxy.predict(bhp[:1])[phase] == pytest.approx(volumes[:1], rel=1e-3, abs=1e-2)
+    found, again, alone = proxy.predict(bhp), reloaded.predict(bhp), proxy.predict(bhp[:1])
+    changed = proxy.predict(np.where(np.arange(80) < 40, bhp, 20 - bhp))
+    for phase in PHASES:
+        volumes = found[phase]
+        assert np.array_equal(again[phase], volumes)
+        assert np.array_equal(changed[phase][:, :40], volumes[:, :40])
+        assert alone[phase] == pytest.approx(volumes[:1], rel=1e-3, abs=1e-2)
         if model != "lstm_proxy_paper":
             assert (volumes[:, 0] == 0).all()
             assert (np.diff(volumes) >= 0).all()

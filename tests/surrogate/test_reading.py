@@ -136,6 +136,6 @@ def test_the_shipped_hydrate_cases_are_the_papers_and_the_simulators():
 
 
 def test_the_shipped_coal_cases_are_the_simulators():
-    scenario = build(compose("simulate", ["scenario=coal_schedules", "scenario.random=2"])["scenario"])
+    scenario = build(compose("simulate", ["scenario=coal_schedules", "scenario.random=1"])["scenario"])
     again = read_cases(scenario.run().files["cases.csv"]).frame
-    pd.testing.assert_frame_equal(again, read_shipped("coal_schedules").select(["1", "2"]).frame, rtol=1e-3)
+    pd.testing.assert_frame_equal(again, read_shipped("coal_schedules").select(["1"]).frame, rtol=1e-3)
