@@ -29,7 +29,8 @@ class Column:
     advice: str = ""
     """A further sentence for the message that the column is lacking."""
     strict: bool = False
-    """Whether a word among its numbers is refused. Otherwise it counts as missing."""
+    """Each cell was typed by itself, so none is explained by the rest of its column. A word among numbers is refused,
+    where it would count as missing. So are a bare number among percentages, and dates whose order is in doubt."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,18 @@ class Source:
     """None where nothing states one: the numbers are then as in the file."""
     quantity: str | None = None
     """Set where the numbers were converted from `unit`."""
+    percent_signs: bool = False
+    """The cells say themselves that they are percentages."""
+
+    def described(self, name: str) -> str:
+        """As in: gas from 'Gas(MCF)' in Mcf."""
+        text = name if self.header == name else f"{name} from '{self.header}'"
+        return f"{text} in {self.unit}" if self.unit else text
+
+
+def split_aliases(text: str) -> tuple[str, ...]:
+    """'well name, 井号' as `Column.aliases`."""
+    return tuple(text.split(", "))
 
 
 def plain(text: str) -> str:
@@ -112,4 +125,6 @@ def stated_unit(header: str, column: Column) -> str | None:
     stem, unit = split_header(header)
     tails = (stem[gap.end() :] for gap in re.finditer(r"[\s_/,]+", stem))
     head = [word for word in re.split(r"[\s_]", stem)[:1] if len(word) > 1]
-    return unit or next((end for end in (*tails, *head) if column.quantity and find_unit(end, column.quantity)), None)
+    if unit or not column.quantity:
+        return unit
+    return next((end for end in (*tails, *head) if find_unit(end, column.quantity)), None)

@@ -49,7 +49,7 @@ def test_a_shear_log_with_no_unit_shares_the_sonics(samples):
         (lambda t: t.assign(**{"depth (m)": -t["depth (m)"]}), "depth is negative"),
         (lambda t: t.assign(**{"density (g/cm3)": 1500}), "no rock has such a density"),
         (lambda t: t.assign(**{"gas content (m3/t)": 450}), "scf/ton"),
-        (lambda t: t[["well", "depth (m)", "gas content (m3/t)"]], "has no log"),
+        (lambda t: t[["well", "depth (m)", "gas content (m3/t)"]], "^The table has no log"),
     ],
 )
 def test_a_bad_table_is_refused_with_its_cause(samples, change, message):
@@ -73,7 +73,9 @@ def test_cores_are_matched_to_las_files_by_well_and_depth(tmp_path):
 
 def test_every_example_las_file_is_read_or_refused_by_name(shared):
     densities = {"1.2_sample_wrapped": 2.6927, "2.0_sample_2.0_wrapped": 2.703, "6038187_v1.2_short": 1.412}
-    for path in (shared / "las").glob("*.las"):
+    paths = list((shared / "las").glob("*.las"))
+    assert {*densities, "autodepthindex_FT", "1001178549"} < {path.stem for path in paths}
+    for path in paths:
         if path.stem == "autodepthindex_FT":
             with pytest.raises(UserError, match=r"lacks a sonic \(DT\), density"):
                 read_logs(las=path)
