@@ -32,10 +32,10 @@ def shared():
 
 @pytest.fixture(scope="session")
 def empty_store(tmp_path_factory):
-    from cbm.runs.store import create_database
+    from cbm.runs.database import migrate
 
     database = tmp_path_factory.mktemp("store") / "mlflow.db"
-    create_database(database)
+    migrate(database)
     return database
 
 

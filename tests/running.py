@@ -46,9 +46,10 @@ def start(*args, **options):
 
 
 def client(folder="."):
+    from cbm.runs.addresses import sqlite_url
     from cbm.runs.store import mlflow
 
-    return mlflow.MlflowClient(f"sqlite:///{Path(folder).resolve() / 'outputs' / 'mlflow.db'}")
+    return mlflow.MlflowClient(sqlite_url(Path(folder).resolve() / "outputs" / "mlflow.db"))
 
 
 def logged(store=None):

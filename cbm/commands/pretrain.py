@@ -1,5 +1,6 @@
 """cbm pretrain"""
 
+import sys
 from dataclasses import asdict
 
 from cbm.runs.arguments import Arguments
@@ -25,12 +26,13 @@ def _pretrain(call: Call) -> None:
 
         def progress(step: int, losses: dict[str, float]) -> None:
             last.update(losses)
-            logged.log_metrics(losses, step)
+            logged.try_metrics(losses, step)
 
         with writing(folder) as staging:
             pretrain(staging, settings, progress)
             write_yaml(call.config | {"output_dir": None}, staging / "config.yaml")
             write_metrics(last, staging)
+        print(f"The weights are in {folder}.", file=sys.stderr)  # said now, since the store may fail next
         logged.log_files(*contents(folder))
     verdict = f"The loss on held-out simulated fields is {last['held_out_loss']:.4g}."
     show(Result(verdict=verdict, notes=["To ship these weights, copy life.* to cbm/life/weights/."]), folder, logged.id)

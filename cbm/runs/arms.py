@@ -13,6 +13,7 @@ import filelock
 from cbm.errors import Unsuitable, UserError, redact
 from cbm.library.run import Run
 from cbm.library.training import Unscored
+from cbm.runs.faults import StoreError
 from cbm.runs.record import record_training
 from cbm.runs.references import open_run
 from cbm.runs.sources import Sources
@@ -84,6 +85,8 @@ class Job(Member):
                 self._trouble_file.unlink(missing_ok=True)
                 origin = self.folder if self.is_done(parent) else self._produce(parent)
             outcome = "finished" if origin is None else f"reused from {origin}"
+        except StoreError:
+            raise  # every other arm would wait for the store in turn, and fail too
         except Exception as error:
             status = "skipped" if isinstance(error, Unsuitable) else "failed"
             reason = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"

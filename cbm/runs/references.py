@@ -37,15 +37,18 @@ def require_id(reference: str) -> None:
 
 
 def download(run_id: str, path: str, scratch: str) -> Path:
-    from cbm.runs.store import mlflow, open_store, tracking_uri
+    from cbm.runs.store import mlflow, open_store, tracking_uri, using_mlflow
 
     client, _ = open_store()
-    try:
-        status = client.get_run(run_id).info.status
-        if status != "FINISHED":
-            raise UserError(f"The MLflow run {run_id} is {status}, not FINISHED. Choose a finished run.")
-        return Path(client.download_artifacts(run_id, path, scratch))
-    except mlflow.MlflowException:
-        raise UserError(
-            f"{tracking_uri()} has no run {run_id}. Run cbm where the run was made, or set MLFLOW_TRACKING_URI."
-        ) from None
+    with using_mlflow():
+        try:
+            status = client.get_run(run_id).info.status
+            if status != "FINISHED":
+                raise UserError(f"The MLflow run {run_id} is {status}, not FINISHED. Choose a finished run.")
+            return Path(client.download_artifacts(run_id, path, scratch))
+        except mlflow.MlflowException as error:
+            if error.error_code != "RESOURCE_DOES_NOT_EXIST":
+                raise
+    raise UserError(
+        f"{tracking_uri()} has no run {run_id}. Run cbm where the run was made, or set MLFLOW_TRACKING_URI."
+    )

@@ -45,7 +45,7 @@ def reuse(verb: str, args: list[str], use: Use) -> None:
         raise UserError(saved.config["dataset_refused"])
 
     def command(tags: dict[str, str], call: Call) -> None:
-        from cbm.runs.record import record
+        from cbm.runs.record import record_use
 
         chosen = {group: call.config["choices"][group] for group in (("dataset", "split") if new_data else ("split",))}
         choices = saved.config["choices"] | {group: name for group, name in chosen.items() if name != "saved"}
@@ -63,14 +63,15 @@ def reuse(verb: str, args: list[str], use: Use) -> None:
             data = run.own_data()
         name = f"{verb} {title_of(config, data, call.label)}"
 
-        def work(staging: Path, _: object) -> Output:
+        def work(staging: Path) -> Output:
             output = use(run, data, config, staging)
             if not new_data and data is not None:
                 output.notes.append("The data are the copy kept with the run. For newer data, give dataset keys.")
             return replace(output, title=name)
 
         folder = call.output_dir or new_name(verb)
-        output, run_id = record(config, data, work, folder, name, {"command": verb, "source_run": reference} | tags)
+        tags = {"command": verb, "source_run": reference} | tags
+        output, run_id = record_use(config, data, work, folder, name, tags)
         show(output.result, folder, run_id, name if call.in_sweep else "")
 
     with sweep_parent(verb, arguments) as tags:

@@ -2,53 +2,44 @@
 
 import logging
 import os
-import sqlite3
-import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import filelock
+import sqlalchemy
 
-from cbm.errors import UserError
 from cbm.paths import OUTPUTS
+from cbm.runs.addresses import SQLITE, sqlite_url, with_escaped_login
+from cbm.runs.database import follow_move, lacks_tables, migrate
+from cbm.runs.faults import StoreError, using
 
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 os.environ["MLFLOW_MODEL_CATALOG_URI"] = ""
 os.environ["MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT"] = "true"  # the URL may hold credentials
 os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
 os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "WARNING")
+# By default MLflow retries a failing server for four minutes a call, and a silent one for twenty.
+os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "10")
+os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")
+os.environ.setdefault("MLFLOW_HTTP_RESPECT_RETRY_AFTER_HEADER", "false")
 
 import mlflow
-import requests
-import sqlalchemy
 
-SQLITE = "sqlite:///"
 PROBE_SECONDS = 4
-DATABASE_ERRORS = (sqlalchemy.exc.SQLAlchemyError, sqlite3.Error)
-_ARTIFACT_PATHS = {"experiments": "artifact_location", "runs": "artifact_uri", "logged_models": "artifact_location"}
+OPENING_SECONDS = 60  # another command may be migrating the store
 logging.getLogger("alembic").setLevel(logging.WARNING)
 logging.getLogger("mlflow.store.db.utils").setLevel(logging.CRITICAL)  # it prints the traceback of what it raises
-
-
-class StoreError(UserError):
-    """A store cannot be read or written, which is no fault of the fit in hand."""
-
-
-@contextmanager
-def using(store: str, *errors: type[Exception]) -> Iterator[None]:
-    """Turn a database's errors, and the given ones, into one message."""
-    caught: tuple[type[Exception], ...] = (*DATABASE_ERRORS, *errors)
-    try:
-        yield
-    except caught as error:
-        lines = [line for line in str(error).splitlines() if "autoflush" not in line] or [type(error).__name__]
-        raise StoreError(f"Cannot use {store}: {lines[0].rstrip('.')}. Check it, and the free disk space.") from None
+logging.getLogger("urllib3.connectionpool").setLevel(logging.ERROR)  # it warns of each retry
 
 
 def tracking_uri() -> str:
-    uri = os.environ.get("MLFLOW_TRACKING_URI") or f"{SQLITE}{OUTPUTS / 'mlflow.db'}"
-    return SQLITE + str(Path(uri.removeprefix(SQLITE)).resolve()) if uri.startswith(SQLITE) else uri
+    uri = os.environ.get("MLFLOW_TRACKING_URI") or sqlite_url(OUTPUTS / "mlflow.db")
+    if not uri.startswith(SQLITE):
+        return with_escaped_login(uri)
+    _, mark, options = uri.partition("?")
+    return sqlite_url(_database(uri)) + mark + options
 
 
 def is_local() -> bool:
@@ -56,73 +47,77 @@ def is_local() -> bool:
     return tracking_uri().startswith(SQLITE)
 
 
+@contextmanager
+def using_mlflow(*errors: type[Exception]) -> Iterator[None]:
+    try:
+        with using(f"the MLflow store {tracking_uri()}", mlflow.MlflowException, *errors):
+            yield
+    except StoreError:
+        _probe.cache_clear()  # or each further member of a sweep would wait in full
+        raise
+
+
+@contextmanager
+def briefly() -> Iterator[None]:
+    """Calls to a server get one short try."""
+    limits = {"MLFLOW_HTTP_REQUEST_TIMEOUT": str(PROBE_SECONDS), "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0"}
+    before = {name: os.environ[name] for name in limits}
+    os.environ.update(limits)
+    try:
+        yield
+    finally:
+        os.environ.update(before)
+
+
 def open_store() -> tuple[mlflow.MlflowClient, str]:
     """A client, and the id of the MLflow experiment that runs go to."""
     uri, name = tracking_uri(), os.environ.get("MLFLOW_EXPERIMENT_NAME", "cbm")
-    with using(f"the MLflow store {uri}", mlflow.MlflowException, ImportError):
+    with using_mlflow(ImportError, OSError, ValueError):
         if not uri.startswith(SQLITE):
-            _probe(uri)
+            _probe(uri, name)
             client = mlflow.MlflowClient(uri)
             return client, _experiment(client, name, None)
-        database = Path(uri.removeprefix(SQLITE))
+        database = _database(uri)
         database.parent.mkdir(parents=True, exist_ok=True)
         artifacts = (database.parent / "mlartifacts").as_uri()
-        with filelock.FileLock(database.with_name(f".{database.name}.lock")):
-            if not database.exists():
-                create_database(database)
-            client = mlflow.MlflowClient(uri)
-            _follow_move(database, artifacts)
+        with filelock.FileLock(database.with_name(f".{database.name}.lock"), timeout=OPENING_SECONDS):
+            client = _local_client(uri, database)
+            follow_move(database, artifacts)
             return client, _experiment(client, name, artifacts)
 
 
+def _database(uri: str) -> Path:
+    return Path(sqlalchemy.make_url(uri).database or "").resolve()
+
+
+def _local_client(uri: str, database: Path) -> mlflow.MlflowClient:
+    if lacks_tables(database):
+        migrate(database)
+    try:
+        return mlflow.MlflowClient(uri)
+    except mlflow.MlflowException:  # it refuses any other schema than its own, which is slow to ask beforehand
+        migrate(database)
+        return mlflow.MlflowClient(uri)
+
+
 def _experiment(client: mlflow.MlflowClient, name: str, artifacts: str | None) -> str:
-    if client.get_experiment_by_name(name) is None:
+    experiment = client.get_experiment_by_name(name)
+    if experiment is None:
         try:
             return client.create_experiment(name, artifacts, {"mlflow.experimentKind": "custom_model_development"})
         except mlflow.MlflowException:
-            if client.get_experiment_by_name(name) is None:  # else another worker was first
+            experiment = client.get_experiment_by_name(name)
+            if experiment is None:  # else another worker was first
                 raise
-    experiment = client.get_experiment_by_name(name)
-    if experiment is None or experiment.lifecycle_stage != "active":
-        raise UserError(f"MLflow's experiment '{name}' was deleted. Restore it, or set MLFLOW_EXPERIMENT_NAME.")
+    if experiment.lifecycle_stage != "active":
+        raise StoreError(f"MLflow's experiment '{name}' was deleted. Restore it, or set MLFLOW_EXPERIMENT_NAME.")
     return experiment.experiment_id
 
 
-def _probe(uri: str) -> None:
-    """MLflow would retry a dead server for minutes."""
-    try:
-        if uri.startswith(("http://", "https://")):
-            requests.get(f"{uri.rstrip('/')}/health", timeout=PROBE_SECONDS)
-        elif uri.startswith(("postgresql", "mysql")):
-            sqlalchemy.create_engine(uri, connect_args={"connect_timeout": PROBE_SECONDS}).connect().close()
-    except requests.exceptions.SSLError:
-        pass  # it answers, and MLflow has certificate settings of its own
-    except (requests.RequestException, sqlalchemy.exc.DBAPIError):
-        raise StoreError(
-            f"The MLflow server at {uri} does not answer. Start it, or unset MLFLOW_TRACKING_URI to log to this folder."
-        ) from None
-
-
-def create_database(database: Path) -> None:
-    """Migrate a scratch database and move it into place, since an interrupted migration leaves one unusable."""
-    from mlflow.store.db.utils import _initialize_tables
-
-    with tempfile.TemporaryDirectory(dir=database.parent, prefix=".new-") as scratch:
-        engine = sqlalchemy.create_engine(f"{SQLITE}{scratch}/mlflow.db")
-        _initialize_tables(engine)
-        engine.dispose()
-        Path(scratch, "mlflow.db").rename(database)
-
-
-def _follow_move(database: Path, artifacts: str) -> None:
-    """MLflow keeps artifact paths absolute: point them here again after the folder has moved."""
-    with closing(sqlite3.connect(database, timeout=60)) as connection, connection:
-        query = "SELECT DISTINCT artifact_location FROM experiments WHERE artifact_location LIKE 'file:%/mlartifacts'"
-        for (old,) in connection.execute(query).fetchall():
-            if old != artifacts and (database.parent / "mlartifacts").is_dir():
-                for table, column in _ARTIFACT_PATHS.items():
-                    connection.execute(
-                        f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
-                        f"WHERE substr({column}, 1, length(:old)) = :old",
-                        {"old": old, "new": artifacts},
-                    )
+@cache
+def _probe(uri: str, experiment: str) -> None:
+    """A real call, since a proxy may answer for a dead server. One that has answered once gets more patience."""
+    if uri.startswith(("postgresql", "mysql")):
+        sqlalchemy.create_engine(uri, connect_args={"connect_timeout": PROBE_SECONDS}).connect().close()
+    with briefly():
+        mlflow.MlflowClient(uri).get_experiment_by_name(experiment)

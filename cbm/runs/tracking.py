@@ -3,8 +3,8 @@
 import signal
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,10 @@ import pandas as pd
 from cbm.errors import redact
 from cbm.learning.progress import Epoch
 from cbm.runs import process
+from cbm.runs.faults import DATABASE_ERRORS
 from cbm.runs.parameters import as_key, parameters
 from cbm.runs.provenance import provenance
-from cbm.runs.store import DATABASE_ERRORS, is_local, mlflow, open_store, tracking_uri, using
+from cbm.runs.store import briefly, is_local, mlflow, open_store, using_mlflow
 from cbm.stored.folder import contents, finite, read_metrics
 from cbm.task import Data
 
@@ -31,7 +32,7 @@ class Logged:
     client: mlflow.MlflowClient
     experiment: str
     id: str
-    unsent: list[Epoch] = field(default_factory=list)
+    unsent: list[mlflow.entities.Metric] = field(default_factory=list)
 
     def log_params(self, config: dict[str, Any]) -> None:
         """Every setting that is not null."""
@@ -48,9 +49,6 @@ class Logged:
     def log_metrics(self, metrics: dict[str, float], step: int = 0, model: str | None = None) -> None:
         self.client.log_batch(self.id, metrics=_points(metrics, step, model))
 
-    def log_epoch(self, epoch: Epoch) -> None:
-        self.log_metrics(_losses(epoch), epoch.epoch)
-
     def log_curves(self, folder: Path) -> None:
         """Of a fit that was made earlier."""
         if (folder / "loss.csv").exists():
@@ -58,17 +56,18 @@ class Logged:
             points = [point for epoch in epochs for point in _points(_losses(epoch), epoch.epoch)]
             self.client.log_batch(self.id, metrics=points)
 
-    def try_epoch(self, epoch: Epoch) -> None:
-        """A refused call must not end the fit. From then on, epochs wait for `log_outcome`."""
+    def try_metrics(self, metrics: dict[str, float], step: int) -> None:
+        """A refused call must neither end the fit nor hold it up. From then on, points wait for the run's end."""
         if not self.unsent:
-            with suppress(Exception):
-                return self.log_epoch(epoch)
-        return self.unsent.append(epoch)
+            with suppress(Exception), briefly():
+                return self.log_metrics(metrics, step)
+        return self.unsent.extend(_points(metrics, step))
+
+    def try_epoch(self, epoch: Epoch) -> None:
+        self.try_metrics(_losses(epoch), epoch.epoch)
 
     def log_outcome(self, folder: Path, config: dict[str, Any]) -> None:
         """A finished folder's metrics, files and model."""
-        for epoch in self.unsent:
-            self.log_epoch(epoch)
         whole = may_see_data(bool(config.get("share_data")))
         self.log_files(*(path for path in contents(folder) if whole or path.name in SHARED_FILES))
         model = self._log_model(folder / "model", config["choices"]["model"]) if (folder / "model").is_dir() else None
@@ -108,7 +107,7 @@ def track(name: str, tags: dict[str, str], resume: str | None = None) -> Iterato
     """A run that ends FINISHED only if the block does. `resume` takes up an earlier run, if the store has it."""
     client, experiment = open_tidy_store()
     tags = tags | provenance() | {"process": process.identity()}
-    with _using_mlflow():
+    with using_mlflow():
         if resume and find(client, experiment, run_id=resume):
             run = Logged(client, experiment, resume)
             run.tag(**tags)
@@ -119,9 +118,11 @@ def track(name: str, tags: dict[str, str], resume: str | None = None) -> Iterato
         try:
             with _terminate_as_interrupt():
                 yield run
+                if run.unsent:
+                    client.log_batch(run.id, metrics=run.unsent)
         except BaseException as error:
             # The next command closes the run if the store cannot be written now.
-            with suppress(mlflow.MlflowException, *DATABASE_ERRORS):
+            with suppress(mlflow.MlflowException, *DATABASE_ERRORS), briefly():
                 run.tag(error=redact(f"{type(error).__name__}: {error}")[:2000])
                 client.set_terminated(run.id, "FAILED" if isinstance(error, Exception) else "KILLED")
             raise
@@ -132,20 +133,29 @@ def find(client: mlflow.MlflowClient, experiment: str, tags: dict[str, str] | No
     """Runs with the given tags and attributes, which are never users' text."""
     terms = [f"attributes.{key} = '{value}'" for key, value in attributes.items()]
     terms += [f"tags.`{key}` = '{value}'" for key, value in (tags or {}).items()]
-    with _using_mlflow():
+    with using_mlflow():
         return client.search_runs([experiment], " and ".join(terms))
 
 
 def open_tidy_store() -> tuple[mlflow.MlflowClient, str]:
     """Open the store, and mark as KILLED the runs whose process on this machine has died."""
     client, experiment = open_store()
+    _close(client, experiment, process.has_died)
+    return client, experiment
+
+
+def close_runs_of(owners: set[str]) -> None:
+    """Mark as KILLED the runs of these processes, which may have been on any machine."""
+    _close(*open_store(), lambda owner: owner in owners)
+
+
+def _close(client: mlflow.MlflowClient, experiment: str, has_died: Callable[[str], bool]) -> None:
     for run in find(client, experiment, status="RUNNING"):
         # Read again: its process may have finished it, and ended, since the search.
-        died = process.has_died(run.data.tags.get("process", ""))
-        with _using_mlflow():
+        died = has_died(run.data.tags.get("process", ""))
+        with using_mlflow():
             if died and client.get_run(run.info.run_id).info.status == "RUNNING":
                 client.set_terminated(run.info.run_id, "KILLED")
-    return client, experiment
 
 
 def _losses(epoch: Any) -> dict[str, float]:
@@ -155,10 +165,6 @@ def _losses(epoch: Any) -> dict[str, float]:
 def _points(metrics: dict[str, float], step: int, model: str | None = None) -> list[Any]:
     now = int(time.time() * 1000)
     return [mlflow.entities.Metric(name, value, now, step, model_id=model) for name, value in finite(metrics).items()]
-
-
-def _using_mlflow() -> AbstractContextManager[None]:
-    return using(f"the MLflow store {tracking_uri()}", mlflow.MlflowException)
 
 
 @contextmanager

@@ -1,22 +1,23 @@
-"""A worker's share of a study."""
+"""A worker of a study, which takes trials until the study has enough."""
 
 import math
 import os
 import sys
-from contextlib import AbstractContextManager
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import optuna
+from optuna.exceptions import UpdateFinishedTrialError
 from optuna.trial import TrialState
 
 from cbm.errors import Diverged, UserError
 from cbm.learning.progress import Epoch, watching
-from cbm.runs import process
 from cbm.runs.arguments import quoted
+from cbm.runs.faults import StoreError
 from cbm.runs.launch import compose
-from cbm.runs.store import PROBE_SECONDS, StoreError, using
+from cbm.runs.studies import SharedStudy, using_storage
 from cbm.runs.tracking import PARENT, track
 from cbm.stored.blueprints import build
 from cbm.stored.documents import Config
@@ -25,17 +26,6 @@ from cbm.task import Data
 # The URL may hold credentials, so workers get it from the environment, and not from a launcher's files.
 STORAGE_VARIABLE = "CBM_STUDY_STORAGE"
 SAMPLERS = {"tpe": optuna.samplers.TPESampler, "random": optuna.samplers.RandomSampler}
-optuna.logging.set_verbosity(optuna.logging.ERROR)
-
-
-def open_storage(url: str) -> optuna.storages.RDBStorage:
-    # Wait long for another worker's lock on a file, and briefly for a server that does not answer.
-    waits = {"timeout": 60} if url.startswith("sqlite") else {"connect_timeout": PROBE_SECONDS}
-    return optuna.storages.RDBStorage(url, engine_kwargs={"connect_args": waits})
-
-
-def using_storage() -> AbstractContextManager[None]:
-    return using("the study's storage", optuna.exceptions.StorageInternalError)
 
 
 def distributions(space: Config) -> dict[str, optuna.distributions.BaseDistribution]:
@@ -67,8 +57,8 @@ class Workers:
     overrides: list[str]
     config_dir: Path | None
     parent: str
-    shares: list[int]
-    """Trials for each worker."""
+    total: int
+    """Of the study's trials, on all machines."""
     first_seed: int
     """Differs from start to start, or a resumed study would draw its first trials again."""
     code: str
@@ -79,30 +69,38 @@ class Workers:
             self._work(worker)
 
     def _work(self, worker: int) -> None:
-        study = optuna.load_study(
-            study_name=self.study,
-            storage=open_storage(os.environ[STORAGE_VARIABLE]),
+        shared = SharedStudy.open(
+            os.environ[STORAGE_VARIABLE],
+            self.study,
             sampler=SAMPLERS[self.search["sampler"]](seed=self.first_seed + worker),
             pruner=optuna.pruners.MedianPruner(4, 3) if self.search["prune"] else optuna.pruners.NopPruner(),
         )
         data = build(compose("train", self.overrides, self.config_dir)["dataset"])
-        for _ in range(self.shares[worker]):
-            trial = study.ask(distributions(self.search["space"]))
-            trial.set_user_attr("process", process.identity())
-            trial.set_user_attr("code", self.code)
+        while trial := shared.claim(distributions(self.search["space"]), self.total):
             try:
-                state, score = self._run(trial, data)
-                study.tell(trial, score, state)
-                outcome = "pruned" if score is None else f"{self.search['metric']} {score:.5g}"
-            except StoreError:
-                study.tell(trial, state=TrialState.FAIL)  # with no outcome, so that a restart makes up for it
-                raise
-            except (UserError, ArithmeticError, RuntimeError, ValueError) as error:
-                trial.set_user_attr("error", outcome := " ".join(str(error).split()))
-                study.tell(trial, state=TrialState.FAIL)
+                with shared.beating(trial):
+                    outcome = self._attempt(trial, data)
+            except UpdateFinishedTrialError:
+                outcome = "given up for cut off, since the storage did not hear from it"
+            finally:
+                # One that has no outcome by now never will, and other workers need not wait to learn that.
+                with suppress(Exception):
+                    trial.study.tell(trial, state=TrialState.FAIL, skip_if_finished=True)
             print(f"trial {trial.number}: {outcome}", file=sys.stderr)
 
-    def _run(self, trial: optuna.Trial, data: Data) -> tuple[TrialState, float | None]:
+    def _attempt(self, trial: optuna.Trial, data: Data) -> str:
+        trial.set_user_attr("code", self.code)
+        try:
+            return self._run(trial, data)
+        except (StoreError, UpdateFinishedTrialError):
+            raise
+        except (UserError, ArithmeticError, RuntimeError, ValueError) as error:
+            reason = " ".join(str(error).split())
+            trial.set_user_attr("error", reason)
+            return reason
+
+    def _run(self, trial: optuna.Trial, data: Data) -> str:
+        """The study is told the outcome before MLflow is, so that a failing server costs no fit."""
         config = compose("train", [*self.overrides, *as_overrides(trial.params)], self.config_dir)
         with track(f"trial {trial.number}", {PARENT: self.parent, "trial": str(trial.number)}) as run:
             run.log_params(config)
@@ -122,11 +120,14 @@ class Workers:
                 with watching(watch):
                     metrics = objective(data, build(config["model"]), build(config["split"]))
             except optuna.TrialPruned:
+                trial.study.tell(trial, state=TrialState.PRUNED)
                 run.tag(pruned="true")
-                return TrialState.PRUNED, None
+                return "pruned"
+            metric = self.search["metric"]
+            if metric not in metrics:
+                raise UserError(f"There is no metric {metric}. Choose from: {', '.join(metrics)}.")
+            if not math.isfinite(score := float(metrics[metric])):
+                raise Diverged(f"Its {metric} is not finite.")
+            trial.study.tell(trial, score)
             run.log_metrics(metrics)
-            if self.search["metric"] not in metrics:
-                raise UserError(f"There is no metric {self.search['metric']}. Choose from: {', '.join(metrics)}.")
-            if not math.isfinite(score := float(metrics[self.search["metric"]])):
-                raise Diverged(f"Its {self.search['metric']} is not finite.")
-        return TrialState.COMPLETE, score
+        return f"{metric} {score:.5g}"

@@ -2,7 +2,9 @@
 
 import os
 import shlex
-from dataclasses import dataclass
+import sys
+import time
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,24 +19,16 @@ from cbm.errors import UserError
 from cbm.lifecycle import SIMULATED
 from cbm.report.html import save_figures
 from cbm.report.style import styled
-from cbm.runs import process
+from cbm.runs.addresses import with_escaped_login
 from cbm.runs.arguments import key_of, listed, root_of
 from cbm.runs.campaign import campaign
 from cbm.runs.importance import explain
 from cbm.runs.launch import PERMISSIONS, compose, launch_jobs
 from cbm.runs.settings import check_keys
 from cbm.runs.sources import Sources, fingerprint
-from cbm.runs.store import using
+from cbm.runs.studies import BEAT_SECONDS, SILENT_SECONDS, SharedStudy, is_cut_off, local_storage, using_storage
 from cbm.runs.terminal import show
-from cbm.runs.trials import (
-    SAMPLERS,
-    STORAGE_VARIABLE,
-    Workers,
-    as_overrides,
-    distributions,
-    open_storage,
-    using_storage,
-)
+from cbm.runs.trials import SAMPLERS, STORAGE_VARIABLE, Workers, as_overrides, distributions
 from cbm.settings import Count, checked, wanted
 from cbm.stored.blueprints import build
 from cbm.stored.documents import Config
@@ -74,20 +68,16 @@ def tune(config: Config, passed_on: list[str], launcher: list[str], config_dir: 
     title = f"tune {base['choices']['model']} on {data.name}"
     with campaign("tune", title, folder.resolve(), identity) as parent, using_storage():
         parent.tag(search=name, overrides=" ".join(passed_on)[:5000])
-        url = config["storage"] or _local_storage(folder)
-        study = _open_study(url, f"{name}-{identity}")
-        # A trial that was cut off has no outcome, and does not count.
-        remaining = config["trials"] - sum(t.state != TrialState.FAIL or "error" in t.user_attrs for t in study.trials)
-        count = max(min(config["workers"], remaining), 0)
-        shares = [len(range(worker, remaining, count)) for worker in range(count)]
-        seed = int(fingerprint(base["seed"], len(study.trials)), 16) % 2**31
-        if count > 1 and not any(override.startswith("hydra/launcher") for override in launcher):
-            launcher = ["hydra/launcher=joblib", f"hydra.launcher.n_jobs={count}", *launcher]
+        url = with_escaped_login(str(config["storage"])) if config["storage"] else local_storage(folder)
         os.environ[STORAGE_VARIABLE] = url
+        shared = SharedStudy.open(url, f"{name}-{identity}")
+        study = shared.study
         code = Sources.of([base[group] for group in ("task", "split", "model")], folder).digest
         earlier = _earlier_notes(study.trials, code)
-        workers = Workers(study.study_name, search, overrides, config_dir, parent.id, shares, seed, code)
-        launch_jobs(workers, count, launcher)
+        workers = Workers(study.study_name, search, overrides, config_dir, parent.id, config["trials"], 0, code)
+        # Machines that join a study at the same moment must not draw the same settings.
+        seeds = [base["seed"], parent.id] if config["storage"] else [base["seed"]]
+        _fill(shared, workers, config["workers"], launcher, seeds)
 
         trials = _table(study.trials, search["metric"])
         write_csv(trials, folder / "trials.csv")
@@ -118,6 +108,32 @@ def tune(config: Config, passed_on: list[str], launcher: list[str], config_dir: 
             folder,
             parent.id,
         )
+
+
+def _fill(shared: SharedStudy, workers: Workers, most: int, launcher: list[str], seeds: list[int | str]) -> None:
+    """Until the study has its trials. Those that run elsewhere are waited for, since they may have been cut off."""
+    awaited: list[int] = []
+    while True:
+        counting = shared.review()
+        running = [trial.number for trial in counting if trial.state == TrialState.RUNNING]
+        count = min(most, workers.total - len(counting))
+        if count > 0:
+            seed = int(fingerprint(*seeds, len(shared.study.trials)), 16) % 2**31
+            launch_jobs(replace(workers, first_seed=seed), count, _in_parallel(launcher, count))
+        elif len(counting) - len(running) >= workers.total:
+            return
+        else:
+            if running != awaited:
+                waiting = f"Waiting for {counted(len(running), 'trial')} of other workers."
+                print(waiting, f"One that is silent for {SILENT_SECONDS} s is replaced.", file=sys.stderr)
+            awaited = running
+            time.sleep(BEAT_SECONDS)
+
+
+def _in_parallel(launcher: list[str], count: int) -> list[str]:
+    if count == 1 or any(override.startswith("hydra/launcher") for override in launcher):
+        return launcher
+    return ["hydra/launcher=joblib", f"hydra.launcher.n_jobs={count}", *launcher]
 
 
 def _check(config: Config, base: Config, overrides: list[str], config_dir: Path | None) -> None:
@@ -151,25 +167,6 @@ def _earlier_notes(trials: list[FrozenTrial], code: str) -> list[str]:
     return notes
 
 
-def _local_storage(folder: Path) -> str:
-    database, draft = folder.resolve() / "study.db", folder.resolve() / ".study.db"
-    if not database.exists():  # made aside, since an interrupted start leaves half a schema
-        for remains in folder.glob(f"{draft.name}*"):
-            remains.unlink()
-        open_storage(f"sqlite:///{draft}").engine.dispose()
-        draft.rename(database)
-    return f"sqlite:///{database}"
-
-
-def _open_study(url: str, name: str) -> optuna.Study:
-    with using(f"storage={url}", ImportError):
-        study = optuna.create_study(study_name=name, storage=open_storage(url), load_if_exists=True)
-    for trial in study.get_trials(states=[TrialState.RUNNING]):
-        if "process" not in trial.user_attrs or process.has_died(trial.user_attrs["process"]):
-            study.tell(trial.number, state=TrialState.FAIL)
-    return study
-
-
 def _table(trials: list[FrozenTrial], metric: str) -> pd.DataFrame:
     return pd.DataFrame(
         {
@@ -177,9 +174,10 @@ def _table(trials: list[FrozenTrial], metric: str) -> pd.DataFrame:
             "state": trial.state.name.lower(),
             metric: trial.value if trial.state == TrialState.COMPLETE else float("nan"),
             **trial.params,
-            "error": trial.user_attrs.get("error", "It was cut off." if trial.state == TrialState.FAIL else ""),
+            "error": trial.user_attrs.get("error", "It was cut off." if is_cut_off(trial) else ""),
         }
         for trial in trials
+        if "spare" not in trial.user_attrs
     )
 
 

@@ -3,7 +3,6 @@
 import errno
 import os
 import signal
-import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -53,19 +52,6 @@ def test_only_runs_whose_process_died_on_this_machine_are_closed(cbm):
 def test_two_commands_cannot_share_a_folder(cbm, small):
     with claim(Path("busy")):
         assert "Another command is writing" in cbm("check", *small[:3], "output_dir=busy", fails=True).err
-
-
-@pytest.mark.parametrize("listening", [False, True], ids=["refusing", "silent"])
-def test_a_dead_server_is_reported_before_training_without_its_password(cbm, small, monkeypatch, listening):
-    monkeypatch.setattr("cbm.runs.store.PROBE_SECONDS", 0.1)
-    monkeypatch.setattr("cbm.production.task.Production.fit", lambda *_: pytest.fail("it trained"))
-    with socket.socket() as server:
-        server.bind(("127.0.0.1", 0))
-        if listening:
-            server.listen()
-        monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://li:s3cret@127.0.0.1:{server.getsockname()[1]}")
-        printed = cbm("train", *small, "model=persistence", fails=True).err
-    assert "does not answer" in printed and "s3cret" not in printed
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,124 @@
+"""The local store: older, newer, broken, and in an awkward place."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import sqlalchemy
+
+from cbm.runs import database
+from cbm.runs.faults import StoreError
+from cbm.runs.store import mlflow, open_store
+from tests.running import logged, run_in
+
+pytestmark = pytest.mark.usefixtures("no_report")
+STORE = Path("outputs/mlflow.db")
+
+
+def execute(statement, path=STORE):
+    with closing(sqlite3.connect(path)) as connection, connection:
+        return connection.execute(statement).fetchall()
+
+
+def dump(path):
+    with closing(sqlite3.connect(path)) as connection:
+        return list(connection.iterdump())
+
+
+@pytest.fixture(scope="module")
+def odd_place(tmp_path_factory, workplace, least):
+    """With a trained run."""
+    place = tmp_path_factory.mktemp("odd") / "a%20b #1? 100% {沁水}"
+    place.mkdir()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("cbm.report.html.sections_of", lambda result: [])
+        run_in(workplace(place), "train", *least, "output_dir=run")
+    return place
+
+
+def test_a_folder_may_have_any_name(odd_place, least, monkeypatch):
+    monkeypatch.chdir(odd_place)
+    run_in(".", "predict", f"run={logged()[0].info.run_id}")
+    run_in(".", "tune", *least, "trials=1", "output_dir=study")
+    assert [run.info.status for run in logged()] == ["FINISHED"] * 4
+    assert list(odd_place.parent.iterdir()) == [odd_place]
+
+
+def test_an_older_store_is_copied_before_it_is_migrated_and_survives_a_failure(tmp_path, monkeypatch, capsys):
+    from alembic import command
+    from mlflow.store.db import utils
+
+    monkeypatch.chdir(tmp_path)
+    STORE.parent.mkdir()
+    utils.InitialBase.metadata.create_all(sqlalchemy.create_engine(f"sqlite:///{STORE}"))
+    command.upgrade(utils._get_alembic_config(f"sqlite:///{STORE}"), "+1")
+    execute("INSERT INTO experiments VALUES (7, 'cbm', 'file:///old', 'active')")
+    before = dump(STORE)
+
+    def half_way(engine):
+        execute("DROP TABLE runs", engine.url.database)
+        raise sqlite3.OperationalError("database or disk is full")
+
+    with monkeypatch.context() as broken, pytest.raises(StoreError, match="disk is full"):
+        broken.setattr(utils, "_initialize_tables", half_way)
+        open_store()
+    assert dump(STORE) == before
+    capsys.readouterr()
+
+    assert open_store()[1] == "7" == open_store()[1]
+    (kept,) = STORE.parent.glob("mlflow.db.*")
+    assert dump(kept) == before and capsys.readouterr().err.count(f"is kept in {kept.resolve()}") == 1
+
+
+def damage(_):
+    STORE.write_bytes(b"no database" * 100)
+
+
+def make_newer(_):
+    execute("UPDATE alembic_version SET version_num = 'future'")
+
+
+def lock(monkeypatch):
+    monkeypatch.setattr(database, "LOCK_SECONDS", 0)
+    connection = sqlite3.connect(STORE)
+    connection.execute("BEGIN EXCLUSIVE")
+    return connection
+
+
+def make_read_only(_):
+    """By the header's write version, since root may write any file."""
+    content = STORE.read_bytes()
+    STORE.write_bytes(content[:18] + b"\x03" + content[19:])
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [(damage, "damaged"), (make_newer, "a newer MLflow"), (lock, "locked"), (make_read_only, "cannot be written")],
+)
+def test_a_store_that_cannot_be_used_is_left_as_it_is(cbm, monkeypatch, spoil, message):
+    before, _held = STORE.stat().st_ino, spoil(monkeypatch)
+    changed = STORE.stat().st_mtime_ns
+    with pytest.raises(StoreError, match=message):
+        open_store()
+    assert (STORE.stat().st_ino, STORE.stat().st_mtime_ns) == (before, changed)
+
+
+@pytest.mark.parametrize(
+    ("command", "written"), [(["predict"], "forecast.csv"), (["eval", "-m", "horizon=2"], "0/backtest.parquet")]
+)
+def test_a_saved_run_needs_no_store(cbm, odd_place, command, written):
+    damage(None)
+    outcome = cbm(*command, f"run={odd_place / 'run'}", "output_dir=used")
+    assert "not logged to MLflow" in outcome.err and "damaged" in outcome.err and "MLflow run" not in outcome.out
+    assert Path("used", written).exists()
+
+
+def test_nor_does_a_store_that_fails_late_stop_it(cbm, odd_place, monkeypatch):
+    def refuse(*_):
+        raise mlflow.MlflowException("busy")
+
+    monkeypatch.setattr("cbm.runs.tracking.Logged.log_files", refuse)
+    assert "not logged to MLflow" in cbm("predict", f"run={odd_place / 'run'}", "output_dir=used").err
+    assert len(pd.read_csv("used/forecast.csv")) and [run.info.status for run in logged()] == ["FAILED"]
