@@ -121,9 +121,9 @@ def start_postgresql(scratch: Path, stack: ExitStack) -> tuple[int, Callable[...
     login = {"PGHOST": "127.0.0.1", "PGPORT": str(port), "PGUSER": "postgres", "PGPASSWORD": PASSWORD}
 
     def client(program: str, *args: str) -> str:
-        return subprocess.run([programs / program, *args], env=login, stdout=subprocess.PIPE, text=True).stdout
+        return subprocess.check_output([programs / program, *args], env=login, text=True)
 
-    wait_for("PostgreSQL", lambda: "accepting" in client("pg_isready"))
+    wait_for("PostgreSQL", lambda: subprocess.call([programs / "pg_isready", "-q"], env=login) == 0)
     for name in ("mlflow", "optuna"):
         client("createdb", name)
     return port, client

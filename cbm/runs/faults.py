@@ -24,6 +24,9 @@ _DATABASE_FAULTS = {
     r"database is locked|file lock .* could not be acquired": "another program has locked it. Close that, or wait.",
     r"not a database|image is malformed": "it is damaged. Restore it from a copy, or move it aside to start anew.",
     r"readonly database|Permission denied|Read-only file": "it cannot be written. Make it and its folder writable.",
+    r"No module named '(.+?)'": "it needs the Python package {}. Install that.",
+    r"Failed to import DB": "its driver is missing. Install the one that the URL names, such as psycopg.",
+    r"invalid interpolation syntax": "MLflow is installed under a path with a % in it. Install it elsewhere.",
 }
 
 
