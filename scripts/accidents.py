@@ -3,7 +3,7 @@
     python scripts/accidents.py [--kills 10] [--small-disk FOLDER]
 
 Commands are forked from this process once it has imported everything, so that a kill lands in the work and not in
-Python's start. FOLDER is a file system of its own that may be filled: mount -t tmpfs -o size=16m tmpfs FOLDER
+Python's start. FOLDER is a file system of its own that may be filled: mount -t tmpfs -o size=64m tmpfs FOLDER
 """
 
 import argparse

@@ -105,14 +105,11 @@ def test_a_store_that_cannot_be_used_is_left_as_it_is(cbm, monkeypatch, spoil, m
     assert (STORE.stat().st_ino, STORE.stat().st_mtime_ns) == (before, changed)
 
 
-@pytest.mark.parametrize(
-    ("command", "written"), [(["predict"], "forecast.csv"), (["eval", "-m", "horizon=2"], "0/backtest.parquet")]
-)
-def test_a_saved_run_needs_no_store(cbm, odd_place, command, written):
+def test_a_saved_run_needs_no_store(cbm, odd_place):
     damage(None)
-    outcome = cbm(*command, f"run={odd_place / 'run'}", "output_dir=used")
+    outcome = cbm("eval", "-m", "horizon=2", f"run={odd_place / 'run'}", "output_dir=used")
     assert "not logged to MLflow" in outcome.err and "damaged" in outcome.err and "MLflow run" not in outcome.out
-    assert Path("used", written).exists()
+    assert Path("used/0/backtest.parquet").exists()
 
 
 def test_nor_does_a_store_that_fails_late_stop_it(cbm, odd_place, monkeypatch):

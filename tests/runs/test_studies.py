@@ -23,6 +23,10 @@ def silence():
         connection.execute("UPDATE trial_heartbeats SET heartbeat = datetime('now', '-1 hour')")
 
 
+def refuse(*_):
+    raise mlflow.MlflowException("busy")
+
+
 @pytest.fixture
 def shared(cbm):
     return SharedStudy.open(URL, "study")
@@ -30,7 +34,9 @@ def shared(cbm):
 
 def test_another_machines_trial_is_awaited_and_replaced_once_it_is_silent(cbm, least, monkeypatch):
     tune = ["tune", *least, f"storage={URL}"]
-    cbm(*tune, "trials=1", "output_dir=first")
+    with monkeypatch.context() as broken:  # which must not cost the first trial its score
+        broken.setattr("cbm.runs.tracking.Logged.log_metrics", refuse)
+        assert "resume with" in cbm(*tune, "trials=2", "output_dir=first", fails=True).err
     study = optuna.load_study(study_name=None, storage=URL)
     study.ask().set_user_attr("process", ELSEWHERE)  # with no heartbeat, as an earlier release left it
     store, experiment = open_store()
@@ -80,13 +86,3 @@ def test_of_two_workers_that_see_one_place_left_the_first_takes_it(shared, monke
         earlier.setattr(SharedStudy, "review", lambda _: [])
         assert shared.claim({}, 1) is None
     assert [trial.number for trial in shared.review()] == [0]
-
-
-def test_a_trial_keeps_its_score_when_mlflow_refuses_it(cbm, least, monkeypatch):
-    def refuse(*_):
-        raise mlflow.MlflowException("busy")
-
-    monkeypatch.setattr("cbm.runs.tracking.Logged.log_metrics", refuse)
-    assert "resume with" in cbm("tune", *least, "trials=2", "output_dir=study", fails=True).err
-    study = optuna.load_study(study_name=None, storage="sqlite:///study/study.db")
-    assert [trial.state for trial in study.trials] == [TrialState.COMPLETE]
