@@ -57,6 +57,7 @@ def test_another_machines_trial_is_awaited_and_replaced_once_it_is_silent(cbm, l
     assert statuses[ELSEWHERE] == "KILLED" and statuses["another-host:2:1"] == "RUNNING"
 
 
+@pytest.mark.filterwarnings("ignore:Heartbeat of storage")
 def test_a_trial_that_has_only_just_been_drawn_is_left_alone(shared):
     shared.study.ask()
     assert [trial.state for trial in shared.review()] == [TrialState.RUNNING]
