@@ -63,10 +63,10 @@ def examples_of(
 
 def _period_rates(lives: Lives, first_month: np.ndarray, well: np.ndarray, layout: Layout) -> np.ndarray:
     """[example, (gas, water), period] in m³/d. A well whose records have ended makes nothing."""
-    last_record = series.latest(lives.recorded)[-1]
+    last_record = series.last_index(lives.recorded)[-1]
     ended = (np.arange(len(lives))[:, None] > last_record) & (last_record < len(lives) - 1 - layout.late_months)
-    gas = np.nan_to_num(series.carried(lives.gas))
-    water = series.carried(lives.water, layout.late_months)
+    gas = np.nan_to_num(series.carry(lives.gas))
+    water = series.carry(lives.water, layout.late_months)
     edges = first_month[:, None] + np.array(layout.periods)
     months = np.minimum(edges, len(lives))
     rates = []

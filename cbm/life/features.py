@@ -55,11 +55,11 @@ class Description:
 def describe(lives: Lives, origins: np.ndarray, layout: Layout) -> Description:
     """Each origin is a month, and sees nothing after it."""
     lives = lives.during(0, origins.max() + 1)
-    gas, water, bhp, uptime = (series.carried(getattr(lives, name), layout.late_months) for name in CHANNELS)
-    gas = np.where(np.isnan(gas) & (water >= 0) & (series.latest(gas > 0) < 0), 0, gas)  # blank before first gas
+    gas, water, bhp, uptime = (series.carry(getattr(lives, name), layout.late_months) for name in CHANNELS)
+    gas = np.where(np.isnan(gas) & (water >= 0) & (series.last_index(gas > 0) < 0), 0, gas)  # blank before first gas
     running = (gas > 0) | (water > 0)
     age = np.maximum(origins[:, None] + 1 - lives.start, 0)
-    last_running = series.latest(running)
+    last_running = series.last_index(running)
     idle = np.minimum(origins[:, None] - last_running[origins], age)
 
     features, gas_scale = _gas(gas, origins, age, layout)
@@ -92,7 +92,7 @@ def _gas(gas: np.ndarray, origins: np.ndarray, age: np.ndarray, layout: Layout) 
     made, logs = np.nan_to_num(gas), log(gas)
     best_so_far = np.maximum.accumulate(made, axis=0)
     best = best_so_far[origins]
-    peak_month = series.latest((made == best_so_far) & (made > 0))[origins]
+    peak_month = series.last_index((made == best_so_far) & (made > 0))[origins]
     months_flowing = series.running_total(made > 0)[origins + 1]
     last_rates = series.last_positive(gas, origins, 4)
     level = known_mean(last_rates[..., :3], axis=-1)
@@ -130,7 +130,7 @@ def _gas(gas: np.ndarray, origins: np.ndarray, age: np.ndarray, layout: Layout) 
 def _water(water: np.ndarray, origins: np.ndarray, layout: Layout) -> tuple[Features, np.ndarray]:
     level = known_mean(series.last_positive(water, origins, 3), axis=-1)
     typical = np.nan_to_num(known_mean(level, axis=1))[:, None]
-    measured = series.latest(water >= 0)[origins] >= 0
+    measured = series.last_index(water >= 0)[origins] >= 0
     scale = np.where(level > 0, level, np.where(measured, 0.02, 1) * typical)
     spans, known = span_means(water, origins, layout.other_spans)
     best = np.maximum.accumulate(np.nan_to_num(water), axis=0)[origins]

@@ -6,7 +6,8 @@ from typing import Self
 
 import numpy as np
 
-DAYS_A_MONTH = 365.25 / 12
+DAYS_A_YEAR = 365.25
+DAYS_A_MONTH = DAYS_A_YEAR / 12
 CHANNELS = ("gas", "water", "bhp", "uptime")
 
 

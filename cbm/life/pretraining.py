@@ -44,10 +44,6 @@ class Settings:
             raise UserError("Pre-training needs counts of 1 or more, at least 2 paths, and a seed of 0 or more.")
 
 
-TINY = Settings(fields=8, held_out_fields=4, steps=40, batch=64, layout=Layout(width=32, blocks=1, decoder_width=16))
-"""Runs in seconds, and forecasts badly."""
-
-
 def pretrain(folder: Path, settings: Settings | None = None, on_progress: Progress | None = None) -> LifeModel:
     """Saves the model in `folder`. `on_progress` gets the step, and the losses in training and on held-out fields."""
     settings = settings or Settings()

@@ -5,10 +5,21 @@ from collections.abc import Sequence
 import numpy as np
 
 
-def latest(happened: np.ndarray) -> np.ndarray:
-    """[month, well]: the last month so far in which it happened, or -1."""
-    months = np.arange(len(happened))[:, None]
-    return np.maximum.accumulate(np.where(happened, months, -1), axis=0)
+def last_index(mask: np.ndarray) -> np.ndarray:
+    """The latest step, up to each, at which `mask` held; -1 before the first. Time is the first of any axes."""
+    steps = np.arange(len(mask), dtype=np.int32).reshape(-1, *[1] * (mask.ndim - 1))
+    return np.maximum.accumulate(np.where(mask, steps, np.int32(-1)), axis=0)
+
+
+def steps_since(mask: np.ndarray) -> np.ndarray:
+    return np.arange(len(mask), dtype=np.int32).reshape(-1, *[1] * (mask.ndim - 1)) - last_index(mask)
+
+
+def carry(values: np.ndarray, limit: int | None = None) -> np.ndarray:
+    """Each gap holds the value before it, for `limit` steps if that is given; NaN before the first."""
+    measured = ~np.isnan(values)
+    carried = np.take_along_axis(values, np.maximum(last_index(measured), 0), axis=0)
+    return carried if limit is None else np.where(steps_since(measured) <= limit, carried, np.nan)
 
 
 def at(values: np.ndarray, months: np.ndarray, otherwise: float = np.nan) -> np.ndarray:
@@ -16,16 +27,9 @@ def at(values: np.ndarray, months: np.ndarray, otherwise: float = np.nan) -> np.
     return np.where(months >= 0, values[np.maximum(months, 0), np.arange(values.shape[1])], otherwise)
 
 
-def carried(values: np.ndarray, limit: float = np.inf) -> np.ndarray:
-    """With the first `limit` months of each gap at the value before it."""
-    source = latest(~np.isnan(values))
-    waited = np.arange(len(values))[:, None] - source
-    return at(values, np.where(waited <= limit, source, -1))
-
-
 def last_positive(values: np.ndarray, origins: np.ndarray, count: int) -> np.ndarray:
     """[origin, well, count]: the last values above zero, newest first, and NaN where there are fewer."""
-    positive = latest(values > 0)
+    positive = last_index(values > 0)
     months = [positive[origins]]
     for _ in range(count - 1):
         months.append(at(positive, months[-1] - 1, -1))

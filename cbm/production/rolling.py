@@ -3,20 +3,9 @@
 import numpy as np
 from scipy import ndimage
 
+from cbm.life.series import carry, last_index, steps_since
 
-def last_index(mask: np.ndarray) -> np.ndarray:
-    """The latest step, up to each, at which `mask` held; -1 before the first."""
-    steps = np.arange(len(mask), dtype=np.int32).reshape(-1, *[1] * (mask.ndim - 1))
-    return np.maximum.accumulate(np.where(mask, steps, np.int32(-1)), axis=0)
-
-
-def steps_since(mask: np.ndarray) -> np.ndarray:
-    return np.arange(len(mask), dtype=np.int32).reshape(-1, *[1] * (mask.ndim - 1)) - last_index(mask)
-
-
-def carry(values: np.ndarray) -> np.ndarray:
-    """Each gap holds the value before it; NaN before the first."""
-    return np.take_along_axis(values, np.maximum(last_index(~np.isnan(values)), 0), axis=0)
+__all__ = ["carry", "lag", "last_index", "last_value", "maximum", "mean", "median", "steps_since", "tail"]
 
 
 def last_value(values: np.ndarray) -> np.ndarray:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Generic, TypeVar
 
-DAYS_A_YEAR = 365.25
-DAYS_A_MONTH = DAYS_A_YEAR / 12
+from cbm.life.lives import DAYS_A_MONTH, DAYS_A_YEAR
+
 T = TypeVar("T")
 
 

@@ -9,11 +9,13 @@ import pytest
 from cbm.errors import UserError
 from cbm.life import LifeModel
 from cbm.life.calibration import Calibration
+from cbm.life.layout import Layout
 from cbm.life.model import DESCRIPTION, WEIGHTS
-from cbm.life.pretraining import TINY, pretrain
+from cbm.life.pretraining import Settings, pretrain
 from tests.life.made_up import hyperbolic, lives_from
 
 LIVES = lives_from(hyperbolic(30))
+TINY = Settings(fields=8, held_out_fields=4, steps=40, batch=64, layout=Layout(width=32, blocks=1, decoder_width=16))
 
 
 def test_a_saved_model_gives_the_same_paths(model, tmp_path):

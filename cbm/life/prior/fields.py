@@ -57,10 +57,10 @@ def recorded(potential: Potential, chance: Chance) -> Lives:
 
     lost = months < potential.start
     if chance.happens(0.5):  # a dead well drops out of the records
-        last_gas = np.maximum(series.latest(gas > 0)[-1], potential.start)
+        last_gas = np.maximum(series.last_index(gas > 0)[-1], potential.start)
         lost |= months > last_gas + chance.exponential(chance.between(0.5, 24), wells)
     if chance.happens(0.15):  # the records begin with first gas
-        lost |= series.latest(gas > 0) < 0
+        lost |= series.last_index(gas > 0) < 0
     if chance.happens(0.25):
         lost |= chance.random(gas.shape) < chance.between(0.005, 0.1)
     if chance.happens(0.1):  # idle months have no row
