@@ -54,9 +54,11 @@ class Review:
             return self._unmeasured(SILENT, silent)
         measured = np.flatnonzero(self.actual > 0)
         repeats = _last_run(self.actual[measured] == self.actual[-1])
-        if repeats < LEAST_STUCK[self.step]:
+        earlier = np.append(self.before[self.before > 0], self.actual[measured[: len(measured) - repeats]])
+        # The first of the equal readings may come before the origin, as it must where a review is of three months.
+        readings = repeats + int(len(earlier) > 0 and earlier[-1] == self.actual[-1])
+        if readings < LEAST_STUCK[self.step]:
             return None
-        earlier = np.append(self.before[self.before > 0], self.actual[measured[:-repeats]])
         if len(earlier) < 2 or np.mean(np.diff(earlier) == 0) > USUAL_REPEATS:
             return None
         return self._unmeasured(STUCK, len(self.actual) - measured[-repeats])

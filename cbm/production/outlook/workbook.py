@@ -8,6 +8,7 @@ import pandas as pd
 import xlsxwriter
 
 WIDEST = 90  # characters
+MOST_ROWS = 1_048_575  # under the header: Excel's limit, past which XlsxWriter drops rows without a word
 SUMMARY_COLUMNS, SUMMARY_WIDTH = 7, 17
 INK, ACCENT, PALE = "#23272e", "#b9520a", "#e8b48e"
 
@@ -26,7 +27,9 @@ def write_workbook(summary: Summary, sheets: dict[str, pd.DataFrame], path: Path
         writer = _Writer(book)
         writer.summary(summary)
         for name, table in sheets.items():
-            writer.sheet(name, table)
+            writer.sheet(name, table[:MOST_ROWS])
+            for number, first in enumerate(range(MOST_ROWS, len(table), MOST_ROWS), 2):
+                writer.sheet(f"{name} {number}", table[first : first + MOST_ROWS])
 
 
 class _Writer:
@@ -34,7 +37,9 @@ class _Writer:
         self.book = book
         self.heading = book.add_format({"bold": True, "bottom": 1, "text_wrap": True, "valign": "top"})
         self.figure_heading = book.add_format({"bold": True, "bottom": 1, "text_wrap": True, "align": "right"})
-        self.numbers = [book.add_format({"num_format": pattern}) for pattern in ("#,##0", "#,##0.0", "#,##0.000")]
+        self.whole, self.tenths, self.thousandths = (
+            book.add_format({"num_format": pattern}) for pattern in ("#,##0", "#,##0.0", "#,##0.000")
+        )
         self.date = book.add_format({"num_format": "yyyy-mm-dd"})
 
     def summary(self, summary: Summary) -> None:
@@ -50,17 +55,26 @@ class _Writer:
         top = len(summary.paragraphs) + 2
         self._rows(sheet, summary.table, top)
 
-        years, chart = len(summary.table) - 1, self.book.add_chart({"type": "column"})  # the last row is the total
+        years = len(summary.table) - 1  # the last row is the total
+        # Under a short table, and beside a long one.
+        corner = (top + years + 3, 0) if years <= 12 else (top, SUMMARY_COLUMNS + 1)
+        sheet.insert_chart(*corner, self._chart(top, years, summary.unit))
+
+    def _chart(self, top: int, years: int, unit: str) -> Any:
+        """Of the summary's table, whose header is in the row `top`."""
+
+        def cells(column: int) -> list:
+            return ["Summary", top + 1, column, top + years, column]
+
+        chart = self.book.add_chart({"type": "column"})
         for column, colour in zip((2, 3, 4), (PALE, ACCENT, INK), strict=True):
-            cells = {"categories": 0, "values": column}
-            ranges = {key: ["Summary", top + 1, at, top + years, at] for key, at in cells.items()}
-            chart.add_series(ranges | {"name": ["Summary", top, column], "fill": {"color": colour}})
-        chart.set_title({"name": f"Gas by year, {summary.unit}", "name_font": {"size": 12}})
+            series = {"name": ["Summary", top, column], "categories": cells(0), "values": cells(column)}
+            chart.add_series(series | {"fill": {"color": colour}})
+        chart.set_title({"name": f"Gas by year, {unit}", "name_font": {"size": 12}})
         chart.set_y_axis({"min": 0, "major_gridlines": {"visible": True, "line": {"color": "#e2e5e9"}}})
         chart.set_legend({"position": "bottom"})
         chart.set_size({"width": 860, "height": 320})
-        # Under a short table, and beside a long one.
-        sheet.insert_chart(*((top + years + 3, 0) if years <= 12 else (top, SUMMARY_COLUMNS + 1)), chart)
+        return chart
 
     def sheet(self, name: str, table: pd.DataFrame) -> None:
         sheet = self.book.add_worksheet(name)
@@ -92,6 +106,8 @@ class _Writer:
     def _style(self, cells: pd.Series) -> Any:
         """One for the column, with about three figures for its usual number."""
         if cells.dtype.kind != "f" or (cells.dropna() % 1 == 0).all():
-            return self.numbers[0]
+            return self.whole
         usual = cells[cells != 0].abs().median()
-        return self.numbers[int(usual < 1000) + int(usual < 10)]
+        if usual < 10:
+            return self.thousandths
+        return self.tenths if usual < 1000 else self.whole

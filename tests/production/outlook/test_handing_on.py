@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from petbox import dca
 
+from cbm.production.outlook.workbook import Summary, write_workbook
 from tests.fields import make_field
 from tests.production.outlook.fitting import DAYS, DECLINE, changed, field_of, predict, renamed, train
 
@@ -69,3 +70,11 @@ def test_the_workbook(fitted, tmp_path):
     np.testing.assert_allclose(volumes.sum(axis=0), whole[2:], rtol=1e-5)
     reserves = {header: np.array(cells) for header, *cells in zip(*book["Reserves"].values, strict=True)}
     np.testing.assert_allclose(reserves["EUR mean, MMcf"] * 1000, result.reserves.eur)
+
+
+def test_a_table_too_long_for_one_sheet_goes_on_in_the_next(tmp_path, monkeypatch):
+    monkeypatch.setattr("cbm.production.outlook.workbook.MOST_ROWS", 2)
+    summary = Summary("Title", [], pd.DataFrame(np.ones((2, 5)), columns=list("abcde")), "m³")
+    write_workbook(summary, {"Rows": pd.DataFrame({"n": range(5)})}, tmp_path / "long.xlsx")
+    sheets = pd.read_excel(tmp_path / "long.xlsx", sheet_name=["Rows", "Rows 2", "Rows 3"])
+    assert [list(table.n) for table in sheets.values()] == [[0, 1], [2, 3], [4]]

@@ -40,9 +40,11 @@ def test_each_entry_says_what_happened_since_when_and_the_gas_lost(fitted):
 def test_a_monthly_field():
     steady, times = STEADY[:60], pd.date_range("2017-01-01", periods=60, freq="MS")
     gas = {"A": ending(steady, 2, 500), "B": ending(steady, 1, 0), "C": ending(steady, 2, [0, 1000]), "D": steady}
+    gas |= {"four alike": ending(METERED[:60], 4, 990), "three alike": ending(METERED[:60], 3, 990)}
     field = field_of(gas, times=times, step="month")
     listed = predict(field, train(field.until(50), horizon=3)[1]).watch_list
     assert listed.iloc[:, :4].to_numpy().tolist() == [
+        ["four alike", "meter stuck", "2021-10", 92 * 990],
         ["B", "stopped", "2021-12", 31_000],
         ["A", "sudden drop", "2021-11", 30_500],
     ]
