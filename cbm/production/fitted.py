@@ -1,7 +1,7 @@
 """A fitted model with all that wraps it, and what it was fitted on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
@@ -25,6 +25,9 @@ from cbm.production.stack.tail import Tail
 
 if TYPE_CHECKING:
     from cbm.life import LifeModel
+
+
+_STACK_FACTS = [each.name for each in fields(Stack) if each.name not in ("model", "life")]
 
 
 class Latest(NamedTuple):
@@ -91,8 +94,9 @@ class Fitted:
         kept = [column for column, target in enumerate(self.targets) if target in field.channels]
         stack = replace(self.stack, targets=tuple(self.targets[column] for column in kept))
         gone = ", ".join(name for name in self.outline.channels if name not in field.channels)
-        notes = [f"The model was trained with {gone}, which these data lack: it treats that as not measured."]
-        return replace(self, stack=stack, ranges=self.ranges and self.ranges.of_targets(kept)), notes if gone else []
+        note = f"The model was trained with {gone}, which these data lack: it treats that as not measured."
+        narrowed = replace(self, stack=stack, ranges=self.ranges and self.ranges.of_targets(kept))
+        return narrowed, [note] if gone else []
 
     def remarks(self, field: Field) -> list[str]:
         return self.model.remarks(field) if self.model else []
@@ -115,7 +119,7 @@ class Fitted:
             (folder / "forecaster").mkdir()
             self.model.save(folder / "forecaster")
             self.ranges.save(folder)
-        facts = {key: value for key, value in vars(stack).items() if key not in ("model", "life")}
+        facts = {name: getattr(stack, name) for name in _STACK_FACTS}
         saved = _Saved(**facts, life_alone=self.model is None, own_life=True, outline=self.outline, seen=self.seen)
         if self.latest:
             self.latest.life.save(folder / "life_latest")
@@ -128,13 +132,12 @@ class Fitted:
 
         saved = _Saved.model_validate_json((folder / "fitted.json").read_bytes())
         life = LifeModel.load(folder / "life") if saved.own_life else LifeModel.pretrained()
-        facts = (saved.status, saved.tail, saved.horizon, saved.endless, saved.min_history, saved.targets)
-        later = (saved.trained_horizon, saved.plans, saved.response, saved.neighbours)
+        facts = {name: getattr(saved, name) for name in _STACK_FACTS}
         latest = None if saved.latest is None else Latest(LifeModel.load(folder / "life_latest"), saved.latest)
         if saved.life_alone:
-            return cls(Stack(None, life, *facts, *later), None, saved.outline, saved.seen, latest)
+            return cls(Stack(None, life, **facts), None, saved.outline, saved.seen, latest)
         model.load(folder / "forecaster")
-        return cls(Stack(model, life, *facts, *later), Ranges.load(folder), saved.outline, saved.seen, latest)
+        return cls(Stack(model, life, **facts), Ranges.load(folder), saved.outline, saved.seen, latest)
 
 
 @dataclass(frozen=True)

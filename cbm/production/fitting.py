@@ -40,7 +40,7 @@ class Fitting:
 
     def fit(self, model: Any) -> Training:
         try:
-            test = self.schedule.test(self.partition) if self.partition.test.used.any() else None
+            test = self._test()
             train, validation = self.schedule.training(self.partition)
             model.fit(train, validation)
         except TooShort:
@@ -48,7 +48,7 @@ class Fitting:
                 raise
             return self._life_alone(model)
         if model.is_life:
-            stack = self._stack(None, replace(model.tail, follows="life"), model.life)
+            stack = self._stack_of_life(model.tail, model.life)
         else:
             stack = self._stack(model, self.tail, self.tail.fit(None))
         ranges, validated = self._calibrate(stack, validation)
@@ -58,7 +58,8 @@ class Fitting:
             stack = replace(stack, response=learn(validated))
         honest = self._fitted(stack, ranges, list(model.inherited))
         # Validation is forecast by a life model that has not seen it. What is kept has learned from that too.
-        fitted = self._up_to_date(replace(honest, stack=replace(stack, life=stack.tail.fit(validation.field))))
+        adapted = replace(stack, life=stack.tail.fit(validation.field))
+        fitted = self._up_to_date(replace(honest, stack=adapted))
 
         def annotate(scores: Scores) -> None:
             scores.metrics["training_wells"] = int(self.partition.known.used.sum())
@@ -75,14 +76,18 @@ class Fitting:
             annotate,
         )
 
+    def _test(self) -> Holdout | None:
+        return self.schedule.test(self.partition) if self.partition.test.used.any() else None
+
     def _life_alone(self, model: Any) -> Training:
         """For a field that is too young to learn from. It is still tested, if any of it can be."""
-        field, tail = self.partition.field, model.tail if model.is_life else self.tail
+        field = self.partition.field
+        tail = model.tail if model.is_life else self.tail
         life = tail.fit(self.partition.records(self.partition.known))
-        fitted = self._up_to_date(self._fitted(self._stack(None, replace(tail, follows="life"), life), None, []))
+        fitted = self._up_to_date(self._fitted(self._stack_of_life(tail, life), None, []))
         length = f"{field.name} has {len(field)} {field.step}s of records, too few"
         try:
-            test = self.schedule.test(self.partition) if self.partition.test.used.any() else None
+            test = self._test()
         except TooShort:
             test = None
 
@@ -109,6 +114,9 @@ class Fitting:
 
     def _assess(self, fitted: Fitted, holdout: Holdout, part: str) -> Scores:
         return evaluation.assess(fitted, holdout, self.partition, self.units, part, self.schedule.realised)
+
+    def _stack_of_life(self, tail: Tail, life: Any) -> Stack:
+        return self._stack(None, replace(tail, follows="life"), life)
 
     def _stack(self, model: Forecaster | None, tail: Tail, life: Any) -> Stack:
         field, schedule = self.partition.field, self.schedule

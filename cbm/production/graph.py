@@ -15,6 +15,7 @@ from scipy import sparse, spatial
 from cbm.production.attributes import AttributeScaler
 from cbm.production.field import Field
 from cbm.settings import NotNegative, Positive, Settings, Whole
+from cbm.words import counted
 
 
 class Graph(Settings, ABC):
@@ -89,8 +90,8 @@ class WellGraph(Graph):
         if placed < 2:
             return ["The graph has no edges: it needs a wells table with coordinates."]
         notes = []
-        if placed < len(field.names):
-            notes.append(f"{len(field.names) - placed} wells have no coordinates, and so no neighbours in the graph.")
+        if unplaced := len(field.wells) - placed:
+            notes.append(f"The graph has no edges for {counted(unplaced, 'well')} with no coordinates.")
         if self.attributes and not self.scaler.names:
             notes.append(f"The graph's edges have equal weights: the wells table has no {', '.join(self.attributes)}.")
         return notes

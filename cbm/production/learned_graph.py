@@ -14,6 +14,7 @@ from cbm.production.graph import Graph, WellGraph
 from cbm.production.inputs.swings import Swings, tamed
 from cbm.production.step import ByStep
 from cbm.settings import Count, ProperShare, Share, Whole
+from cbm.words import counted
 
 LAG_BLOCKS = 15  # lags are tested in this many sums of adjacent ones, since each sum costs a pass over all pairs
 SLOW_BLOCKS = 4  # a slow swing shows in no single block, so this many are also tested together
@@ -90,9 +91,9 @@ class LearnedGraph(Graph):
         new = self._positions(field.wells) < 0
         placed = _places(field.wells).notna().all(axis=1).to_numpy() & (self.nearest > 0)
         if joined := int((new & placed).sum()):
-            notes.append(f"{joined} wells had too few training records to test, and are joined to their nearest.")
+            notes.append(f"{counted(joined, 'well')} had too few training records to test, and got edges by distance.")
         if alone := int((new & ~placed).sum()):
-            notes.append(f"{alone} wells had too few training records to test, and have no edges.")
+            notes.append(f"{counted(alone, 'well')} had too few training records to test, and got no edges.")
         return notes
 
 

@@ -24,8 +24,16 @@ class Outline:
 
     @classmethod
     def of(cls, field: Field) -> Self:
-        names = field.channels, tuple(field.names), tuple(field.wells.select_dtypes("number"))
-        return cls(field.name, field.simulated, field.step, field.calendar, field.dated, *names)
+        return cls(
+            name=field.name,
+            simulated=field.simulated,
+            step=field.step,
+            calendar=field.calendar,
+            dated=field.dated,
+            channels=field.channels,
+            wells=tuple(field.names),
+            attributes=tuple(field.wells.select_dtypes("number")),
+        )
 
     def blank(self, wells: pd.DataFrame | None = None) -> Field:
         """A field of this kind with nothing measured, and with the given wells table."""

@@ -31,23 +31,33 @@ def long_table(run: Backtest) -> pd.DataFrame:
 
 
 def row_scores(rows: pd.DataFrame) -> dict[str, float]:
-    actual, forecast, p90, p10 = (rows[name].to_numpy(float) for name in ("actual", "forecast", "p90", "p10"))
-    model, naive = scores(actual, forecast), scores(actual, rows.persistence)
+    return _scores(*_columns(rows))
+
+
+def _columns(rows: pd.DataFrame) -> list[np.ndarray]:
+    return [rows[name].to_numpy(float) for name in ("actual", "forecast", "p90", "p10", "persistence")]
+
+
+def _scores(
+    actual: np.ndarray, forecast: np.ndarray, p90: np.ndarray, p10: np.ndarray, persistence: np.ndarray
+) -> dict[str, float]:
+    model, naive = scores(actual, forecast), scores(actual, persistence)
+    losses = [pinball(actual, p90, 0.1), pinball(actual, forecast, 0.5), pinball(actual, p10, 0.9)]
     return {
         **model,
         **prefixed("persistence_", naive),
         "mae_ratio": model["mae"] / naive["mae"] if naive["mae"] else np.nan,
         "coverage": float(np.mean((p90 <= actual) & (actual <= p10))),
-        "pinball": float(np.mean([pinball(actual, f, q) for f, q in ((p90, 0.1), (forecast, 0.5), (p10, 0.9))])),
+        "pinball": float(np.mean(losses)),
     }
 
 
 def scores_by(rows: pd.DataFrame, key: str | list[str]) -> pd.DataFrame:
-    keys = [key] if isinstance(key, str) else key
-    return pd.DataFrame(
-        {**dict(zip(keys, values, strict=True)), "n": len(group), **row_scores(group)}
-        for values, group in rows.groupby(keys)
-    )
+    """Groups are cut from arrays, since a frame for each of 20,000 wells is slow."""
+    groups, columns = rows.groupby(key), _columns(rows)
+    counts = groups.size().reset_index(name="n")
+    members = np.split(groups.ngroup().to_numpy().argsort(kind="stable"), counts.n.to_numpy().cumsum()[:-1])
+    return counts.join(pd.DataFrame(_scores(*(column[each] for column in columns)) for each in members))
 
 
 def by_span(table: pd.DataFrame, step: Step) -> pd.DataFrame:
@@ -72,6 +82,7 @@ def metrics(table: pd.DataFrame, spans: pd.DataFrame) -> dict[str, float]:
         for name in ("mae", "persistence_mae", "mae_ratio"):
             named |= {f"{name}_{span}": value for span, value in own[name].items()}
         # The second reading of the paper's "accuracy", beside R².
-        named["one_minus_wape"] = 1 - named["mae"] / rate if (rate := float(rows.actual.mean())) else np.nan
+        rate = float(rows.actual.mean())
+        named["one_minus_wape"] = 1 - named["mae"] / rate if rate else np.nan
         found |= prefixed("" if target == "gas" else f"{target}_", named)
     return found

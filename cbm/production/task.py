@@ -53,8 +53,9 @@ class Production(Task):
     def fit(self, data: Field, model: Forecaster, split: Split) -> Training:
         # A horizon that the user names is the model's own throughout.
         tail = replace(self.tail, hands_over=ByStep(None, None)) if self.horizon else self.tail
-        settings = (self.status, tail, self.ranges, self.plans, self.neighbours, self.units)
-        return Fitting(*settings, *self._divide(data, model, split)).fit(model)
+        schedule, partition = self._divide(data, model, split)
+        fitting = Fitting(self.status, tail, self.ranges, self.plans, self.neighbours, self.units, schedule, partition)
+        return fitting.fit(model)
 
     def validate(self, data: Field, model: Forecaster, split: Split) -> dict[str, float]:
         """A trial is of the model alone, and its validation forecasts need no adapted life model."""
@@ -95,9 +96,8 @@ class Production(Task):
     def answer(self, fitted: Fitted, frame: pd.DataFrame, kept: Field | None) -> pd.DataFrame:
         from cbm.production.outlook.prediction import answer
 
-        return answer(
-            reading.field_from_frame(frame, fitted.outline.blank(None if kept is None else kept.wells)), fitted
-        )
+        like = fitted.outline.blank(None if kept is None else kept.wells)
+        return answer(reading.field_from_frame(frame, like), fitted)
 
     def load(self, model: Forecaster, folder: Path) -> Fitted:
         return Fitted.load(model, folder)

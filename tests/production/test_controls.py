@@ -60,7 +60,7 @@ def test_a_new_well_is_joined_to_its_nearest_and_the_others_keep_their_edges():
     assert weights[new, planted(FIELD)[new]] > 0
     np.testing.assert_array_equal(weights[old][:, old] > 0, planted(FIELD)[old][:, old])
     assert not graph.adjacency(FIELD.wells[["label"]]).toarray()[new].any()
-    assert "1 wells had too few training records" in graph.remarks(FIELD)[1]
+    assert "1 well had too few training records" in graph.remarks(FIELD)[1]
 
 
 def test_wells_of_the_same_names_elsewhere_do_not_inherit_edges():

@@ -46,6 +46,23 @@ PAPER_TRAINER = Trainer(
 )
 
 
+@dataclass(frozen=True)
+class TargetFit:
+    method: str
+    network: Lstm
+    epochs: list[Epoch]
+    sources: Sequence[str] = ()
+    source_converged: bool = True
+    mmd: tuple[float, float] = (np.nan, np.nan)
+    """Before and after fine-tuning."""
+
+    def row(self, well: str, windows: int) -> tuple:
+        """In the order of `TARGET_COLUMNS`."""
+        both_converged = self.source_converged and converged(self.epochs)
+        best = self.epochs[-1].best_epoch if self.epochs else 0
+        return well, self.method, ", ".join(self.sources), windows, len(self.epochs), both_converged, best, *self.mmd
+
+
 @dataclass
 class LstmTransfer(Forecaster):
     """The targets are the training wells that the validation data follow. Each gets a network and a scaler.
@@ -142,28 +159,33 @@ class LstmTransfer(Forecaster):
         ranking = library.ranking([] if self.fine_tuning else list(held))
         for well, examples in held.items():
             sources = None if self.fine_tuning else library.sources(well, self.sources, ranking)
-            method, own = "scratch" if sources == [] else self.method, library.wells[well]
-            if method == "scratch":
-                network, source_converged, mmd = Lstm(self._shape, self.trainer.seed), True, [np.nan, np.nan]
-                epochs = learn(network, self.trainer, self._first_rates, own, examples)
+            own = library.wells[well]
+            if self.method == "scratch" or sources == []:
+                fit = self._from_scratch(own, examples)
             else:
-                general = copy.deepcopy(self.general), self.general_converged
-                network, source_converged = self._pretrained(library, sources) if sources else general
-                source = self.remembered if self.fine_tuning else library.sample(sources)
-                mmd = [hidden_mmd(network, own, source)]
-                epochs = self._fine_tune(network, own, examples, source) if method == "finetune" else []
-                mmd.append(hidden_mmd(network, own, source))
-            self.networks.append(network)
-            curves.append(epochs)
-            named = "" if method == "scratch" else ", ".join(sources or ["all wells"])
-            best = epochs[-1].best_epoch if epochs else 0
-            rows.append(
-                (well, method, named, len(own), len(epochs), source_converged and converged(epochs), best, *mmd)
-            )
+                fit = self._transferred(library, sources, own, examples)
+            self.networks.append(fit.network)
+            curves.append(fit.epochs)
+            rows.append(fit.row(well, len(own)))
         targets = pd.DataFrame(rows, columns=TARGET_COLUMNS)
         self.tables |= {"targets.csv": targets, "source_ranking.csv": ranking}
         all_converged = bool(targets.converged.all()) if rows else self.general_converged
         _announce_mean(self.method, [curve for curve in curves if curve], all_converged)
+
+    def _from_scratch(self, own: Examples, held: Examples) -> TargetFit:
+        network = Lstm(self._shape, self.trainer.seed)
+        return TargetFit("scratch", network, learn(network, self.trainer, self._first_rates, own, held))
+
+    def _transferred(self, library: Library, sources: list[str] | None, own: Examples, held: Examples) -> TargetFit:
+        if sources:
+            network, source_converged = self._pretrained(library, sources)
+        else:
+            network, source_converged = copy.deepcopy(self.general), self.general_converged
+        windows = self.remembered if self.fine_tuning else library.sample(sources)
+        before = hidden_mmd(network, own, windows)
+        epochs = self._fine_tune(network, own, held, windows) if self.method == "finetune" else []
+        after = hidden_mmd(network, own, windows)
+        return TargetFit(self.method, network, epochs, sources or ["all wells"], source_converged, (before, after))
 
     def _pretrained(self, library: Library, sources: list[str] | None) -> tuple[Lstm, bool]:
         """A copy, and whether it converged."""

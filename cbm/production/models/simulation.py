@@ -13,16 +13,17 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
+from cbm.production import rolling
 from cbm.production.field import Field
 from cbm.production.forecaster import Plan
 from cbm.production.models.arps import DeclineCurve, PerWell, Record, status
+from cbm.production.naming import notes_naming
 from cbm.reservoir import isotherm
 from cbm.reservoir.coal.fluids import HIGHEST_PRESSURE
 from cbm.reservoir.coal.match import History, condense, match, misfit, project
 from cbm.reservoir.coal.radial import RadialWell
 from cbm.reservoir.decline import fit_decline
 from cbm.reservoir.implicit import NotConverged
-from cbm.words import some
 
 MOST_MISFIT = 0.3
 # The deepest and the best coal wells stay under these. Past either, a well is taken for shale or conventional gas.
@@ -56,7 +57,7 @@ class Simulation(PerWell):
         forecast = np.zeros((*shape, 2))
         for row, well in enumerate(history.positions(wells)):
             record, planned = Record.of(history, well), plan.bhp[row, :horizon]
-            last_set = np.maximum.accumulate(np.where(np.isfinite(planned), np.arange(horizon), -1))
+            last_set = rolling.last_index(np.isfinite(planned))
             shut = plan.shut_in[row, :horizon] | (record.closed & (last_set < 0))
             if shut.all() or not (record.rates > 0).any():
                 continue
@@ -118,15 +119,17 @@ class Simulation(PerWell):
         return {"history_match.csv": pd.DataFrame(rows)}
 
     def remarks(self, field: Field) -> list[str]:
+        wells = range(len(field.wells))
         lacking = np.isnan(field.channel("bhp")).all(axis=0)
-        gauge = np.array([self.bhp_basis == "auto" and self._offset(field, well) > 0 for well in range(len(lacking))])
+        not_coal = np.array([_not_coal(field, well) for well in wells])
+        gauge = np.array([self.bhp_basis == "auto" and self._offset(field, well) > 0 for well in wells])
         said = {
             "With no bhp to match, and forecast along a decline curve": lacking,
             f"Above {COAL_PRESSURE:g} MPa or {COAL_RATE:,.0f} m³/d, so not coal, though coal physics forecasts them "
-            "(choose another model)": np.array([_not_coal(field, well) for well in range(len(lacking))]),
+            "(choose another model)": not_coal,
             "Pressures go below one atmosphere, and are taken for gauge readings (see model.bhp_basis)": gauge,
         }
-        return [f"{text}: {some(list(field.wells.index[wells]))}." for text, wells in said.items() if wells.any()]
+        return notes_naming(field.wells.index, said)
 
     def _fault(self, history: Field, well: int) -> str:
         """Why the well gets no what-if, if it does not."""

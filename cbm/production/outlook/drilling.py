@@ -11,6 +11,7 @@ from cbm.production.drilling.ages import FEWEST_WELLS, by_age, seen_from_start
 from cbm.production.drilling.experience import Experience
 from cbm.production.drilling.neighbours import places_of
 from cbm.production.field import Field
+from cbm.production.naming import notes_naming
 from cbm.production.outlook.groups import MOST_ZONES
 from cbm.production.outlook.tables import DECIMALS
 from cbm.production.outlook.volumes import MEASURES, measures_of
@@ -34,17 +35,16 @@ class NewWells:
 
 def new_wells(undrilled: Undrilled, totals: pd.DataFrame, reserves: pd.DataFrame, units: str) -> NewWells:
     """`totals` and `reserves` are those tables of the whole forecast."""
-    name, names, field = unit(units, "gas")[0], undrilled.starts.index, undrilled.field
+    field, name = undrilled.field, unit(units, "gas")[0]
+    names, starts = undrilled.starts.index, undrilled.starts.to_numpy()
     gas = totals[totals.target == "gas"].set_index("well").loc[names, list(MEASURES)]
-    lives, starts = reserves.set_index("well").loc[names], undrilled.starts.to_numpy()
+    lives = reserves.set_index("well").loc[names]
     eur, waiting = lives.eur, starts / field.step.per_year
+    by_horizon = undrilled.interference.share(undrilled.horizon / field.step.per_year - waiting)
+    by_end = undrilled.interference.share(lives.years_left.to_numpy() - waiting)
+    table = gas.assign(taken_from_neighbours=gas.forecast * by_horizon, eur=eur, eur_taken_from_neighbours=eur * by_end)
+    table = table.round(DECIMALS)
     times = field.future_times(starts.max() + 1)[starts] if field.calendar else pd.Index(starts + 1)
-    table = gas.assign(
-        taken_from_neighbours=gas.forecast
-        * undrilled.interference.share(undrilled.horizon / field.step.per_year - waiting),
-        eur=eur,
-        eur_taken_from_neighbours=eur * undrilled.interference.share(lives.years_left.to_numpy() - waiting),
-    ).round(DECIMALS)
     table.insert(0, "start", times.strftime(field.step.date_format) if field.dated else times)
     text = f"New wells: {counted(len(names), 'well')} with {volume_text(gas.forecast.sum(), units)} of that gas."
     if (taken := table.eur_taken_from_neighbours.sum()) > 0.005 * eur.sum():
@@ -53,22 +53,18 @@ def new_wells(undrilled: Undrilled, totals: pd.DataFrame, reserves: pd.DataFrame
 
 
 def _notes(undrilled: Undrilled) -> list[str]:
-    wells, past = (
-        undrilled.wells,
-        undrilled.drilled.wells.select_dtypes("number").drop(columns=["x", "y"], errors="ignore"),
-    )
+    wells = undrilled.wells
+    past = undrilled.drilled.wells.select_dtypes("number").drop(columns=["x", "y"], errors="ignore")
     span = past.max() - past.min()
     beyond = (wells[past.columns] < past.min() - span / 2) | (wells[past.columns] > past.max() + span / 2)
+    late, unplaced = undrilled.starts >= undrilled.horizon, np.isnan(places_of(wells)[:, 0])
     said = {
-        "New wells that start after the forecast ends, and count in reserves alone": undrilled.starts
-        >= undrilled.horizon,
-        "New wells with no place, and so no neighbours, which get the field's type well": np.isnan(
-            places_of(wells)[:, 0]
-        ),
+        "New wells that start after the forecast ends, and count in reserves alone": late,
+        "New wells with no place, and so no neighbours, which get the field's type well": unplaced,
         f"New wells far outside the field's range of {some(list(past.columns[beyond.any()]))}, and taken to be at its "
         "limit (check the units)": beyond.any(axis=1),
     }
-    notes = [f"{text}: {some(list(wells.index[which]))}." for text, which in said.items() if which.any()]
+    notes = notes_naming(wells.index, said)
     if undrilled.experience is None:
         notes.append(f"Under {FEWEST_WELLS} wells have made gas, so a new well has the life model's curve as it is.")
     if undrilled.stack.neighbours.half_taken and np.isinf(undrilled.interference.half_time).all():

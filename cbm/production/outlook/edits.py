@@ -9,16 +9,16 @@ import pandas as pd
 
 from cbm.errors import UserError
 from cbm.production.field import Field
-from cbm.production.outlook.projection import Projection
+from cbm.production.naming import notes_naming
+from cbm.production.outlook.projection import STOPPED, Projection
 from cbm.production.outlook.tables import DECIMALS
 from cbm.production.reading.edits import CHANGES, COLUMNS, DATES, MOST_BARE_DECLINE, nominal_declines, read_edits
 from cbm.production.reading.steps import days_in_step, step_numbers
 from cbm.production.stack.edited import Edit
-from cbm.production.stack.status import DOWN, ENDED, SHUT_IN, last_records
+from cbm.production.stack.status import last_records
 from cbm.production.units import unit
 from cbm.reservoir.decline import TERMINAL, Arps
 from cbm.tables import Table
-from cbm.words import some
 
 
 @dataclass(frozen=True)
@@ -38,25 +38,18 @@ class Edits:
         wells = field.positions(list(rows.index))
         _refuse_impossible(table, rows, projection)
         undated = rows.start.isna() & rows.rate.notna()
-        rows["start"] = [
-            first if pd.isna(start) else start
-            for start, first in zip(rows.start, pd.Index(projection.times[wells, 0]), strict=True)
-        ]
-        firsts = step_numbers(projection.times[wells, 0], field.step)
+        first_times = pd.Index(projection.times[wells, 0])
+        rows["start"] = [first if pd.isna(own) else own for own, first in zip(rows.start, first_times, strict=True)]
+        firsts = step_numbers(first_times.to_numpy(), field.step)
         leads = pd.DataFrame({name: _numbers(rows[name], field) - firsts for name in DATES}, rows.index)
-        changed = rows[list(CHANGES)].notna().any(axis=1).to_numpy()
-        each = zip(rows.assign(decline=nominal_declines(rows)).itertuples(), leads.itertuples(), strict=True)
-        edits = [_edit(*both, projection, well) for both, well in zip(each, wells, strict=True)]
-        changes = {int(well): edit for well, edit, any_change in zip(wells, edits, changed, strict=True) if any_change}
-
-        stopped = np.array([projection.statuses[well].name in (DOWN, SHUT_IN, ENDED) for well in wells], bool)
+        changes = _changes(rows, leads, wells, projection)
+        overdue = np.isin(projection.status_names[wells], STOPPED) & (leads.return_date < 0)
         said = {
-            "Still stopped after their return_date, so that date counts for nothing. Give a new one": stopped
-            & (leads.return_date < 0),
+            "Still stopped after their return_date, so that date counts for nothing. Give a new one": overdue,
             "With a curve and no start, so it starts with this forecast. Next month give this prediction's edits.csv, "
             "which has that date": undated,
         }
-        notes = [f"{text}: {some(list(rows.index[which]))}." for text, which in said.items() if which.any()]
+        notes = notes_naming(rows.index, said)
         if not changes:
             notes.append(f"{table.labels[0]} has no edit filled in.")
         return cls(rows, changes, [note for note in table.notes if "not used" not in note] + notes)
@@ -72,7 +65,7 @@ class Edits:
         table["rate"] = (table.rate.astype(float) / size).round(DECIMALS)
         if (table.nominal_decline > MOST_BARE_DECLINE).any():  # or it would not be read again
             table["nominal_decline"] = table.nominal_decline.map(lambda share: f"{100 * share:.8g}%", "ignore")
-        table["status"] = [status.name for status in projection.statuses]
+        table["status"] = projection.status_names
         table["recent_rate"] = (_recent_rates(field) / size).round(DECIMALS)
         return table.rename(columns={key: f"{key} ({name}/d)" for key in ("rate", "recent_rate")}).reset_index()
 
@@ -98,6 +91,13 @@ def _numbers(times: pd.Series, field: Field) -> np.ndarray:
     if (given := times.notna().to_numpy()).any():
         found[given] = step_numbers(times[given].to_numpy(), field.step)
     return found
+
+
+def _changes(rows: pd.DataFrame, leads: pd.DataFrame, wells: np.ndarray, projection: Projection) -> dict[int, Edit]:
+    changed = rows[list(CHANGES)].notna().any(axis=1).to_numpy()
+    rows = rows.assign(decline=nominal_declines(rows))
+    each = zip(wells[changed], rows[changed].itertuples(), leads[changed].itertuples(), strict=True)
+    return {int(well): _edit(row, own_leads, projection, well) for well, row, own_leads in each}
 
 
 def _edit(row: Any, leads: Any, projection: Projection, well: int) -> Edit:
@@ -130,7 +130,8 @@ def _time_text(time: Any) -> str:
 
 
 def _described(row: Any, units: str) -> str:
-    (name, size), parts = unit(units, "gas"), []
+    name, size = unit(units, "gas")
+    parts = []
     if pd.notna(row.ignore_before):
         parts.append(f"records before {_time_text(row.ignore_before)} ignored")
     if pd.notna(row.return_date):

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from cbm.production import rolling
+from cbm.production.naming import notes_naming
 from cbm.production.outlook.projection import Projection
-from cbm.production.outlook.tables import DECIMALS
+from cbm.production.outlook.tables import DECIMALS, by_target
 from cbm.production.outlook.volumes import Periods, measures_of
 from cbm.production.plans.changes import LEAST_CHANGE, past_changes
 from cbm.production.plans.pressures import Pressures, flowing, softened
@@ -16,7 +17,7 @@ from cbm.production.stack.paths import Paths
 from cbm.production.stack.planned import FITTED, NO_RESPONSE
 from cbm.production.units import unit, volume_text
 from cbm.reservoir.isotherm import ATMOSPHERE
-from cbm.words import counted, some
+from cbm.words import counted
 
 COLUMNS = ("base", "plan", "difference", "p90", "p50", "p10")
 FEWEST_CHANGES = 3  # that say how a field takes them
@@ -36,10 +37,12 @@ class Effect:
     def of(cls, projection: Projection, months: Periods, units: str) -> Self:
         """Both forecasts are drawn with the same numbers, so that each path's difference is the plan's alone."""
         assert projection.plan is not None
-        field, targets, bhp = projection.field, projection.targets, rolling.carry(projection.plan.bhp.T).T
+        field, targets = projection.field, projection.targets
+        bhp = rolling.carry(projection.plan.bhp.T).T
         wells = np.zeros((len(COLUMNS), len(field.names) + 1, len(targets)))
         whole = np.zeros((2, len(months.firsts), len(targets), projection.forecaster.stack.tail.paths))
-        basis, early = np.full(len(field.names), NO_RESPONSE, object), np.full((2, len(field.names)), np.nan)
+        basis = np.full(len(field.names), NO_RESPONSE, object)
+        early = np.full((2, len(field.names)), np.nan)
         choked = np.zeros(len(field.names), bool)
         for base, (planned, how) in zip(replace(projection, plan=None).parts(), projection.answers(), strict=True):
             rows = base.paths.rows
@@ -50,8 +53,8 @@ class Effect:
             choked[rows] = (how != NO_RESPONSE) & (planned.paths.mean[:, -1, 0] < 0.01 * base.paths.mean[:, -1, 0])
         choked &= ~projection.plan.shut_in[:, -1]
         wells[:, -1] = _compared(whole.sum(axis=1))
-        by_well = _long({"well": [*field.names, None]}, wells, targets, units)
-        by_month = _long({months.column: list(months.labels)}, _compared(whole), targets, units)
+        by_well = by_target("well", [*field.names, None], targets, COLUMNS, wells, units)
+        by_month = by_target(months.column, list(months.labels), targets, COLUMNS, _compared(whole), units)
         text = _headline(by_well[by_well.well.isna()].iloc[0], units)
         if not np.isfinite(bhp).any():
             return cls(by_well, by_month, None, text, [])
@@ -77,18 +80,10 @@ def _second_month(base: Paths, planned: Paths, bhp: np.ndarray, month: int) -> t
     """[well] twice, in the second month after the plan's first pressure: the pressure, and the share of gas added."""
     since = np.isfinite(bhp).cumsum(axis=1)
     then = (since > month) & (since <= 2 * month) & (planned.mean[..., 0] > 0)
-    before, after, pressure = (
-        np.where(then, each, 0).sum(axis=1) for each in (base.mean[..., 0], planned.mean[..., 0], bhp)
-    )
-    return pressure / np.where(before > 0, then.sum(axis=1), np.nan), after / np.where(before > 0, before, np.nan) - 1
-
-
-def _long(keys: dict[str, list], values: np.ndarray, targets: tuple[str, ...], units: str) -> pd.DataFrame:
-    """`values` is [column, key, target]."""
-    rows = pd.MultiIndex.from_product([*keys.values(), targets], names=[*keys, "target"]).to_frame(index=False)
-    names, sizes = zip(*(unit(units, target) for target in rows.target), strict=True)
-    numbers = (values.reshape(len(COLUMNS), -1) / sizes).round(DECIMALS) + 0
-    return rows.assign(**dict(zip(COLUMNS, numbers, strict=True)), unit=list(names))
+    before, after = (np.where(then, paths.mean[..., 0], 0).sum(axis=1) for paths in (base, planned))
+    flowed = before > 0
+    pressure = np.where(then, bhp, 0).sum(axis=1) / np.where(flowed, then.sum(axis=1), np.nan)
+    return pressure, after / np.where(flowed, before, np.nan) - 1
 
 
 def _about_pressures(
@@ -96,7 +91,8 @@ def _about_pressures(
 ) -> pd.DataFrame:
     """By well, of those with a planned pressure."""
     field, planned = projection.field, np.flatnonzero(np.isfinite(bhp).any(axis=1))
-    now, lowest, highest = Pressures.of(field, planned).last, np.nanmin(bhp[planned], 1), np.nanmax(bhp[planned], 1)
+    now = Pressures.of(field, planned).last
+    lowest, highest = np.nanmin(bhp[planned], axis=1), np.nanmax(bhp[planned], axis=1)
     seen = field.channel("bhp")[flowing(field, np.arange(len(field.names)))]
     least, most = np.nanquantile(seen, [0.001, 0.999]) if np.isfinite(seen).any() else (np.nan, np.nan)
     steps = np.log(softened(past.bhp_after.to_numpy()) / softened(past.bhp_before.to_numpy()))
@@ -158,4 +154,4 @@ def _notes(about: pd.DataFrame, choked: pd.Index) -> list[str]:
         "sure over years": about.basis == FITTED,
         "Planned at too high a pressure to flow, so with no gas at the end of the forecast": about.index.isin(choked),
     }
-    return [f"{text}: {some(list(about.index[wells]))}." for text, wells in said.items() if wells.any()]
+    return notes_naming(about.index, said)

@@ -8,11 +8,11 @@ import pandas as pd
 from cbm.production.field import Field
 from cbm.production.fitted import Fitted, Forecasting
 from cbm.production.outlook.projection import Projection, origins_of
-from cbm.production.outlook.tables import DECIMALS
+from cbm.production.outlook.tables import with_field
 from cbm.production.outlook.volumes import MEASURES, measures_of
 from cbm.production.stack.status import ENDED, last_records
 from cbm.production.step import Step
-from cbm.production.units import unit, volume_text
+from cbm.production.units import volume_text
 from cbm.words import counted
 
 LEAST_BEFORE = 0.25  # of the history: with less before it, a hindcast says little of a forecast made today
@@ -52,21 +52,18 @@ def hindcast(field: Field, fitted: Fitted, forecaster: Forecasting, horizon: int
         return Hindcast(f"There is no hindcast, since {idle}.", f"The forecast could not be tried out, since {idle}.")
 
     when = f"at {field.label(int(origins.max()))}" if field.calendar else f"{span(steps, step)} before each well's end"
-    by = (
-        ""
-        if held_out or fitted.model is None
-        else " by the life model alone, as this run has learned from later dates,"
-    )
+    by = ""
+    if fitted.model and not held_out:
+        by = " by the life model alone, as this run has learned from later dates,"
+    error = total.forecast / total.actual - 1
     producing = wells[wells.actual > 0]
     off = (wells.p50 - wells.actual).abs().sum() / total.actual
     held = producing.actual.between(producing.p90, producing.p10).mean()
     text = (
         f"Hindcast: made {when}{by} a forecast of {span(steps, step)} for {counted(len(wells), 'well')} gave "
         f"{volume_text(total.forecast, units)}, and they made {volume_text(total.actual, units)}: "
-        f"{total.forecast / total.actual - 1:+.0%}. Single wells were {off:.0%} "
-        f"off, and {held:.0%} fell within their range."
+        f"{error:+.0%}. Single wells were {off:.0%} off, and {held:.0%} fell within their range."
     )
-    error = total.forecast / total.actual - 1
     plain = (
         f"Tried on this field's last {span(steps, step)}, such a forecast came out {abs(error):.1%} too "
         f"{'high' if error > 0 else 'low'} for the field, and {off:.0%} off for single wells. That is one trial."
@@ -91,7 +88,8 @@ def _scored(projection: Projection, units: str) -> pd.DataFrame:
         wells = paths.rows
         steps = projection.origins[wells, None] + np.arange(1, projection.horizon + 1)
         actual = field.channel("gas")[steps, wells[:, None]]
-        days = np.where(~np.isnan(actual) | (ended[wells, None] & (steps > last[wells, None])), projection.days.T, 0)
+        after_end = ended[wells, None] & (steps > last[wells, None])
+        days = np.where(~np.isnan(actual) | after_end, projection.days.T, 0)
         kept = np.array([statuses[well].name != ENDED for well in wells])
         volumes = paths.volumes(np.array([0]), days[..., None])[kept, 0, 0]
         total += volumes.sum(axis=0)
@@ -99,6 +97,4 @@ def _scored(projection: Projection, units: str) -> pd.DataFrame:
         columns["actual"] = (np.nan_to_num(actual) * days).sum(axis=1)[kept]
         found.append(pd.DataFrame(columns, field.wells.index[wells[kept]]))
     table = pd.concat(found).sort_index()
-    whole = pd.DataFrame([[*measures_of(total), table.actual.sum()]], [None], table.columns)
-    name, size = unit(units, "gas")
-    return (pd.concat([table, whole]) / size).round(DECIMALS).rename_axis("well").reset_index().assign(unit=name)
+    return with_field(table, pd.Series([*measures_of(total), table.actual.sum()], table.columns), units)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cbm.production.models.arps import not_yet_declining
+from cbm.production.naming import notes_naming
 from cbm.production.outlook.projection import Projection
 from cbm.production.outlook.request import AREAS, MAX_YEARS
 from cbm.production.outlook.reserves import TOO_MUCH
@@ -17,7 +18,7 @@ from cbm.words import some
 
 def headline(projection: Projection, period: str, gas: pd.Series, watched: int, units: str) -> str:
     """`gas` is the field's row of the totals."""
-    counts = Counter(status.name for status in projection.statuses)
+    counts = Counter(projection.status_names)
     wells = ", ".join(f"{count} {name}" for name, count in counts.most_common())
     return (
         f"Forecast for {period}: {volume_text(gas.forecast, units)} of gas, with a low case of "
@@ -28,25 +29,24 @@ def headline(projection: Projection, period: str, gas: pd.Series, watched: int, 
 
 def of_statuses(projection: Projection, methods: np.ndarray) -> list[str]:
     step, names, stack = projection.field.step, projection.field.wells.index, projection.forecaster.stack
-    status, plan = np.array([each.name for each in projection.statuses]), projection.plan
+    plan = projection.plan
     restarts = np.zeros(len(names), bool) if plan is None or plan.restarts is None else plan.restarts
     edited = np.zeros(len(names), bool)
     edited[[well for well, edit in projection.edits.items() if edit.curve or edit.needs_new_forecast]] = True
-    status = np.where(edited, "edited", status)
-    long, silent = (
-        f"{steps[step]} {step}s or more" for steps in (stack.status.shut_in_after, stack.status.ended_after)
-    )
+    status = np.where(edited, "edited", projection.status_names)
+    long = f"{stack.status.shut_in_after[step]} {step}s or more"
+    silent = f"{stack.status.ended_after[step]} {step}s or more"
+    shut_in, down = (status == SHUT_IN) & ~restarts, (status == DOWN) & ~restarts
     young = (status == FLOWING) & (methods[:, 0, 0] == Method.LIFE_MODEL) & (stack.model is not None)
     said = {
-        f"Shut in for {long}, and forecast by their chance of coming back": (status == SHUT_IN) & ~restarts,
+        f"Shut in for {long}, and forecast by their chance of coming back": shut_in,
         "Stopped now, and restarted by the plan": restarts,
         f"With no record for {silent}, and forecast at zero": status == ENDED,
-        "Down at the end of the data and forecast to come back, with a P90 of zero at first": (status == DOWN)
-        & ~restarts,
+        "Down at the end of the data and forecast to come back, with a P90 of zero at first": down,
         "Dewatering, with no gas at present": status == DEWATERING,
         "Too young for the model, and forecast by the life model": young,
     }
-    return [f"{text}: {some(list(names[wells]))}." for text, wells in said.items() if wells.any()]
+    return notes_naming(names, said)
 
 
 def of_methods(projection: Projection, methods: np.ndarray) -> list[str]:

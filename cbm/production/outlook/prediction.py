@@ -44,7 +44,8 @@ def predict(data: Field, fitted: Fitted, units: str, request: Request) -> Outloo
     abandonment, given_area = request.abandonment_rate(units), request.area(units)
     area = spacing_area(data.wells) if given_area is None else given_area
     forecaster = fitted.forecaster(data, given_area)
-    projection, read = _projection(data, forecaster, request.steps(data, fitted.horizon, len(fitted.targets)), request)
+    horizon = request.steps(data, fitted.horizon, len(fitted.targets))
+    projection, read = _projection(data, forecaster, horizon, request)
     earlier = None if request.against is None else Earlier.read(request.against, projection.field)
     edits = Edits.read(request.edits, projection, units)
     projection = replace(projection, edits=edits.changes) if edits.changes else projection
@@ -53,7 +54,7 @@ def predict(data: Field, fitted: Fitted, units: str, request: Request) -> Outloo
     tables, reserves = Tables(projection, volumes, units), Reserves.of(projection, volumes.groups, abandonment)
     totals, by_month, by_year = tables.totals(), tables.field_monthly(), tables.field_yearly()
     whole = totals[totals.well.isna()].set_index("target")
-    eur = reserves.table([status.name for status in projection.statuses], area, units)
+    eur = reserves.table(projection.status_names, area, units)
 
     variance = earlier and Variance.of(earlier, projection, reserves, units)
     unedited = Unedited.of(edits, tables, reserves) if edits.changes else None
@@ -145,7 +146,7 @@ def _projection(data: Field, forecaster: Forecasting, horizon: int, request: Req
 
 def _plan(source: str | Path | pd.DataFrame, projection: Projection) -> Plan:
     field, origins = projection.drilled, projection.origins[~projection.is_new]
-    status = np.array([each.name for each in projection.statuses])[~projection.is_new]
+    status = projection.status_names[~projection.is_new]
     closed, down, ended = (list(field.wells.index[status == name]) for name in (SHUT_IN, DOWN, ENDED))
     offsets, new = origins - origins.min(), list(projection.field.wells.index[projection.is_new])
     leads = projection.horizon + offsets.max()

@@ -16,9 +16,11 @@ from cbm.production.stack.edited import Edit
 from cbm.production.stack.forecast import Forecast, Part
 from cbm.production.stack.months import Months
 from cbm.production.stack.planned import Answer, Planned
-from cbm.production.stack.status import Status, last_records
+from cbm.production.stack.status import DOWN, ENDED, SHUT_IN, Status, last_records
 from cbm.production.stack.undrilled import UNDRILLED, Undrilled, less
 from cbm.production.step import Step
+
+STOPPED = (DOWN, SHUT_IN, ENDED)
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,11 @@ class Projection:
             found |= dict(zip(wells, forecast.statuses, strict=True))
         return [found[well] for well in sorted(found)]
 
+    @cached_property
+    def status_names(self) -> np.ndarray:
+        """[well]"""
+        return np.array([status.name for status in self.statuses], object)
+
     def parts(self) -> Iterator[Part]:
         """Their rows are positions in the field."""
         return (answer.part for answer in self.answers())
@@ -85,7 +92,8 @@ class Projection:
                 lost += self.undrilled.takings(part.paths)
                 yield Answer.unplanned(self._edited(part))
         for wells, forecast in self.forecasts:
-            plan = self.plan and self.plan.of(wells, self.horizon)
+            # Its last row holds, so fifty years of reserves need no copy of that length.
+            plan = self.plan and self.plan.of(wells, self.plan.bhp.shape[1])
             answers = Planned(forecast, plan).answers() if plan else map(Answer.unplanned, forecast.parts())
             for part, basis in answers:
                 rows = wells[part.paths.rows]
@@ -106,15 +114,19 @@ class Projection:
     @cached_property
     def times(self) -> np.ndarray:
         """[well, lead]"""
-        times = self.field.times.append(self.field.future_times(self.horizon)).to_numpy()
         if not np.ptp(self.origins):
-            return np.broadcast_to(times[self.origins[0] + 1 :][: self.horizon], (len(self.origins), self.horizon))
-        return times[self.origins[:, None] + np.arange(1, self.horizon + 1)]
+            return np.broadcast_to(self._times_after(self.origins[0]), (len(self.origins), self.horizon))
+        return self._times_after(self.origins)
 
     @cached_property
     def days(self) -> np.ndarray:
         """[lead, 1]: the length of each step."""
-        return days_of(self.times[self.origins.argmax()], self.field.step)[:, None]
+        return days_of(self._times_after(self.origins.max()), self.field.step)[:, None]
+
+    def _times_after(self, origins: np.ndarray) -> np.ndarray:
+        """[..., lead]"""
+        times = self.field.times.append(self.field.future_times(self.horizon)).to_numpy()
+        return times[np.add.outer(origins, np.arange(1, self.horizon + 1))]
 
 
 def origins_of(field: Field) -> np.ndarray:

@@ -19,6 +19,8 @@ MAX_YEARS = 50
 MAX_ROWS = 10_000_000  # of forecast.csv: about 1 GB
 ABANDONMENT = 100.0  # m³/d
 AREAS = {"metric": ("hectares", 10_000.0), "field": ("acres", 4046.8564224)}
+_SEPARATED = re.compile(r"(\d{4})(?:[-/年](\d\d?)月?(?:[-/]?(?<=\D)(\d\d?)日?)?)?")  # 2031, 2031-6, 2031年6月30日
+_PACKED = re.compile(r"(\d{4})(\d\d)(\d\d)")
 
 
 @dataclass(frozen=True)
@@ -82,9 +84,7 @@ def _steps_until(field: Field, until: str) -> int:
 
 def _last_day(text: str) -> np.datetime64:
     """A year or a month runs to its end. Only dates that start with the year are taken: 03/04/2031 is ambiguous."""
-    parts = re.fullmatch(r"(\d{4})(?:[-/年](\d\d?)月?(?:[-/]?(?<=\D)(\d\d?)日?)?)?", text) or re.fullmatch(
-        r"(\d{4})(\d\d)(\d\d)", text
-    )
+    parts = _SEPARATED.fullmatch(text) or _PACKED.fullmatch(text)
     try:
         if parts:
             year, month, day = parts.groups()

@@ -68,7 +68,7 @@ class Reserves:
             curves[:, paths.rows] = cases_of(rates)
         return cls(field, groups, by_well, measures_of(by_group), months_left, curves, basis, abandonment)
 
-    def table(self, statuses: list[str], area: float, units: str) -> pd.DataFrame:
+    def table(self, statuses: np.ndarray, area: float, units: str) -> pd.DataFrame:
         """`area` is m² a well, or NaN."""
         name, size = unit(units, "gas")
         table = _volumes(*produced(self.field), self.by_well) / size
@@ -89,9 +89,8 @@ class Reserves:
         name, size = unit(units, "gas")
         measured, estimated = (self.groups.members @ part for part in produced(self.field))
         table = (_volumes(measured, estimated, self.by_group) / size).round(DECIMALS)
-        return pd.concat([self.groups.names.assign(wells=self.groups.members.sum(axis=1)), table], axis=1).assign(
-            unit=name
-        )
+        names = self.groups.names.assign(wells=self.groups.members.sum(axis=1))
+        return pd.concat([names, table], axis=1).assign(unit=name)
 
 
 def produced(field: Field) -> tuple[np.ndarray, np.ndarray]:

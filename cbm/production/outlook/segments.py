@@ -28,6 +28,7 @@ CANDIDATES = [(LEVEL, 0.0)] + [
     (float(f"{decline:.3g}"), b) for b in np.arange(0, 2.1, 0.25) for decline in np.geomspace(0.01, 10, 120)
 ]
 """Nominal decline and b. Of those that fit equally well, the first is taken."""
+TOO_STEEP_LATE = np.array([decline > STEEPEST_LATE for decline, _ in CANDIDATES])
 P50 = MEASURES.index("p50")
 
 
@@ -128,26 +129,34 @@ def _far_months(projection: Projection, horizon: float) -> tuple[np.ndarray, np.
 
 def fitted_segments(targets: Targets) -> list[Segment]:
     """Each segment runs on, a year at a time, for as long as any candidate curve gives all its years."""
-    halves = targets.edges[_middles(targets.years)]
-    marks = np.insert(targets.edges[targets.years], np.arange(1, len(targets.years)), halves)
-    ages = np.maximum(marks - marks[:-1:2, None], 0)  # [first year, mark]
-    unit_rate = np.stack([np.diff(Arps(1.0, *curve, 0.0).volume(ages)) for curve in CANDIDATES], axis=-1)
+    unit_rate = _gas_at_unit_rate(targets)
     found = []
     for first in range(0, len(targets.gas), WELLS_AT_ONCE):
         gas = targets.gas[first : first + WELLS_AT_ONCE]
-        some = _segments_of(gas, targets, unit_rate.astype(np.float32))
+        some = _segments_of(gas, targets, unit_rate)
         found += [segment._replace(well=first + segment.well) for segment in some]
     return found
 
 
+def _gas_at_unit_rate(targets: Targets) -> np.ndarray:
+    """[first year, half year, candidate]: the gas of a curve that starts at a rate of 1."""
+    middles = targets.edges[_middles(targets.years)]
+    marks = np.insert(targets.edges[targets.years], np.arange(1, len(targets.years)), middles)
+    ages = np.maximum(marks - marks[:-1:2, None], 0)  # [first year, mark]
+    distinct = np.unique(ages)  # about a tenth of them
+    to_date = np.stack([Arps(1.0, *curve, 0.0).volume(distinct) for curve in CANDIDATES], axis=-1)
+    return np.stack([np.diff(to_date[at], axis=0) for at in distinct.searchsorted(ages)], dtype=np.float32)
+
+
 def _segments_of(gas: np.ndarray, targets: Targets, unit_rate: np.ndarray) -> list[Segment]:
-    """`unit_rate` is [first year, half year, candidate]: the gas of a curve that starts at a rate of 1."""
-    edges, years, whole = targets.edges, targets.years, gas.sum(axis=1, keepdims=True, dtype=np.float32)
+    edges, years = targets.edges, targets.years
+    whole = gas.sum(axis=1, keepdims=True, dtype=np.float32)
     began = np.full(len(gas), -1)  # the first year of each well's open segment
     lowest, highest = np.zeros((2, len(gas), len(CANDIDATES)), np.float32)  # of the rates that fit it so far
     found: list[Segment] = []
 
     def bounds(wells: np.ndarray, first: np.ndarray, year: int) -> tuple[np.ndarray, np.ndarray]:
+        """[well, candidate] twice: the least and the most rate in the year `first` that gives the gas of `year`."""
         start, middle, end = years[year], _middles(years)[year], years[year + 1]
         early = gas[wells, start:middle].sum(axis=1, keepdims=True, dtype=np.float32)
         late = gas[wells, middle:end].sum(axis=1, keepdims=True, dtype=np.float32)
@@ -184,7 +193,7 @@ def _segments_of(gas: np.ndarray, targets: Targets, unit_rate: np.ndarray) -> li
         new = np.flatnonzero(smooth & (began < 0))
         lowest[new], highest[new] = bounds(new, np.full(len(new), year), year)
         if year >= targets.near_years:  # or a last part year would start with a leap
-            highest[np.ix_(new, np.array(CANDIDATES)[:, 0] > STEEPEST_LATE)] = 0
+            highest[np.ix_(new, TOO_STEEP_LATE)] = 0
         began[new[(lowest[new] <= highest[new]).any(axis=1)]] = year
         for well in np.flatnonzero((began < 0) & rates.any(axis=1)):
             found += _level_steps(int(well), rates[well], edges[years[year] : years[year + 1] + 1])
@@ -203,7 +212,8 @@ def _room(lowest: np.ndarray, highest: np.ndarray) -> np.ndarray:
 
 def _is_smooth(rates: np.ndarray) -> np.ndarray:
     """[well], from [well, month] of one year."""
-    logs, months = np.log(np.maximum(rates, 1e-30)), np.arange(rates.shape[1]) - (rates.shape[1] - 1) / 2
+    logs = np.log(np.maximum(rates, 1e-30))
+    months = np.arange(rates.shape[1]) - (rates.shape[1] - 1) / 2
     slope = logs @ months / max(months @ months, 1)
     apart = logs - logs.mean(axis=1, keepdims=True) - slope[:, None] * months
     return (rates > 0).all(axis=1) & (np.abs(apart).max(axis=1) <= SMOOTH) & (slope * len(months) <= STEP)

@@ -1,6 +1,8 @@
 """Rates and volumes as long tables in the user's units. Rows run by well or group, then target, then period."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +15,7 @@ from cbm.production.units import unit
 DECIMALS = 4
 METHODS = np.array([method.label for method in Method], object)
 RANGES = np.array(["sampled", "calibrated", "none"], object)
+SAMPLED, CALIBRATED, NO_RANGE = range(3)
 Columns = dict[str, np.ndarray]
 """Each broadcasts to [well or group, period, target]."""
 
@@ -79,7 +82,7 @@ class Tables:
 
     @property
     def _status(self) -> Columns:
-        return {"status": np.array([status.name for status in self.projection.statuses], object)[:, None, None]}
+        return {"status": self.projection.status_names[:, None, None]}
 
     @property
     def _leads(self) -> np.ndarray:
@@ -90,7 +93,8 @@ class Tables:
         methods = self.volumes.methods
         within = self._leads <= self.projection.forecasts[0][1].calibrated_leads
         sampled = np.isin(methods, [Method.LIFE_MODEL, Method.OWN_DECLINE])
-        return RANGES[np.where(np.isin(methods, [Method.CLOSED, Method.PLANNED_SHUT_IN]), 2, within & ~sampled)]
+        idle = np.isin(methods, [Method.CLOSED, Method.PLANNED_SHUT_IN])
+        return RANGES[np.select([idle, within & ~sampled], [NO_RANGE, CALIBRATED], SAMPLED)]
 
     def _by_period(self, keys: Columns, periods: Periods, values: np.ndarray, further: Columns) -> pd.DataFrame:
         days = np.add.reduceat(self.projection.days, periods.firsts)
@@ -106,3 +110,24 @@ class Tables:
         return pd.DataFrame(
             {name: np.broadcast_to(each, shape).swapaxes(1, 2).ravel() for name, each in columns.items()}
         )
+
+
+def by_target(
+    key: str, labels: Sequence, targets: Sequence[str], columns: Sequence[str], volumes: np.ndarray, units: str
+) -> pd.DataFrame:
+    """A row for each label and target, from `volumes` [column, label, target] in m³."""
+    rows = pd.MultiIndex.from_product([labels, targets], names=[key, "target"]).to_frame(index=False)
+    names, sizes = zip(*(unit(units, target) for target in rows.target), strict=True)
+    numbers = _rounded(volumes.reshape(len(columns), -1) / sizes)
+    return rows.assign(**dict(zip(columns, numbers, strict=True)), unit=list(names))
+
+
+def with_field(wells: pd.DataFrame, whole: pd.Series, units: str) -> pd.DataFrame:
+    """From m³ of gas by well and for the field, whose row comes last and has no well."""
+    name, size = unit(units, "gas")
+    table = pd.concat([wells, whole.to_frame().T.set_axis([None])])
+    return _rounded(table / size).rename_axis("well").reset_index().assign(unit=name)
+
+
+def _rounded(numbers: Any) -> Any:
+    return numbers.round(DECIMALS) + 0  # adding zero turns -0.0 into 0.0

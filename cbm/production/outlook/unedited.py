@@ -8,8 +8,8 @@ import pandas as pd
 
 from cbm.production.outlook.edits import Edits
 from cbm.production.outlook.reserves import Reserves
-from cbm.production.outlook.tables import DECIMALS, Tables
-from cbm.production.units import unit, volume_text
+from cbm.production.outlook.tables import Tables, with_field
+from cbm.production.units import volume_text
 from cbm.words import counted
 
 
@@ -25,30 +25,32 @@ class Unedited:
     @classmethod
     def of(cls, edits: Edits, tables: Tables, reserves: Reserves) -> Self:
         projection, units = tables.projection, tables.units
-        field, (name, size) = projection.field, unit(units, "gas")
-        wells = np.sort(field.positions(list(edits.rows.index)))
-        chosen = np.isin(np.arange(len(field.names)), wells)
+        names = projection.field.wells.index
+        chosen = names.isin(edits.rows.index)
+        wells = np.flatnonzero(chosen)
         alone = replace(projection, edits={}, origins=np.where(chosen, projection.origins, -1))
-
         rates = np.zeros_like(tables.volumes.rates[:, wells])
         for paths, cases, _ in alone.parts():
             kept = chosen[paths.rows]
             rates[:, wells.searchsorted(paths.rows[kept])] = np.array([paths.mean, *cases])[:, kept]
         before = Reserves.of(alone, reserves.groups, reserves.abandonment)
 
-        edited, remaining = tables.volumes.by_well.total[0, :, 0, 0].astype(float), reserves.by_well[0]
-        volumes = pd.DataFrame({"unedited": edited, "edited": edited}, field.wells.index)
-        volumes = volumes.assign(unedited_remaining=remaining, remaining=remaining)
-        volumes.loc[chosen, "unedited"] = rates[0, ..., 0] @ projection.days[:, 0]
-        volumes.loc[chosen, "unedited_remaining"] = before.by_well[0, wells]
-        volumes.insert(2, "difference", volumes.edited - volumes.unedited)
-        volumes = (pd.concat([volumes[chosen], volumes.sum().to_frame(None).T.set_axis([None])]) / size).round(DECIMALS)
-        about = pd.DataFrame({"edit": edits.descriptions(units), "comment": edits.rows.comment.astype("str")})
-        effect = pd.concat([about.reindex(volumes.index), volumes + 0], axis=1).assign(unit=name)
-
-        curves = {field.names[well]: before.curves[:, well] for well in wells}
-        table = tables.rates_of(wells, rates, {})
-        return cls(effect.rename_axis("well").reset_index(), table, curves, _text(effect.iloc[-1], edits, units))
+        edited = tables.volumes.by_well.total[0, :, 0, 0].astype(float)
+        unedited = edited.copy()
+        unedited[wells] = rates[0, ..., 0] @ projection.days[:, 0]
+        columns = {
+            "unedited": unedited,
+            "edited": edited,
+            "difference": edited - unedited,
+            "unedited_remaining": np.where(chosen, before.by_well[0], reserves.by_well[0]),
+            "remaining": reserves.by_well[0],
+        }
+        volumes = pd.DataFrame(columns, names)
+        effect = with_field(volumes[chosen], volumes.sum(), units)
+        effect.insert(1, "edit", edits.descriptions(units).reindex(effect.well).array)
+        effect.insert(2, "comment", edits.rows.comment.astype("str").reindex(effect.well).array)
+        curves = {names[well]: before.curves[:, well] for well in wells}
+        return cls(effect, tables.rates_of(wells, rates, {}), curves, _text(effect.iloc[-1], edits, units))
 
 
 def _text(whole: pd.Series, edits: Edits, units: str) -> str:

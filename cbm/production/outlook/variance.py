@@ -1,6 +1,7 @@
 """Newer records against an earlier prediction: why they differ, and how the reserves have moved."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -10,14 +11,15 @@ from cbm.errors import UserError
 from cbm.production.field import Field
 from cbm.production.outlook.earlier import Earlier
 from cbm.production.outlook.hindcast import span
-from cbm.production.outlook.projection import Projection, days_of
+from cbm.production.outlook.projection import STOPPED, Projection, days_of
 from cbm.production.outlook.reserves import Reserves
-from cbm.production.outlook.tables import DECIMALS
+from cbm.production.outlook.tables import by_target, with_field
+from cbm.production.outlook.volumes import Periods
 from cbm.production.stack.rates import Method
-from cbm.production.stack.status import DOWN, ENDED, SHUT_IN, last_records
+from cbm.production.stack.status import ENDED, last_records
 from cbm.production.stack.undrilled import UNDRILLED
 from cbm.production.step import Step
-from cbm.production.units import unit, volume_text
+from cbm.production.units import volume_text
 from cbm.words import some
 
 CAUSES = ("downtime", "performance", "new_wells", "not_measured")
@@ -40,9 +42,10 @@ class Variance:
         causes = np.stack([compared.causes(target) for target in targets], axis=-1)  # [column, step, well, target]
 
         by_well = np.concatenate([causes.sum(axis=1), causes.sum(axis=(1, 2))[:, None]], axis=1)
-        table = _long("well", [*compared.wells, None], by_well, targets, units)
-        column, months, firsts = compared.months()
-        by_month = _long(column, list(months), np.add.reduceat(causes.sum(axis=2), firsts, axis=1), targets, units)
+        table = by_target("well", [*compared.wells, None], targets, COLUMNS, by_well, units)
+        months = compared.months()
+        monthly = np.add.reduceat(causes.sum(axis=2), months.firsts, axis=1)
+        by_month = by_target(months.column, list(months.labels), targets, COLUMNS, monthly, units)
         closing = pd.Series(reserves.by_well[0], projection.field.wells.index)
         moved = compared.reconciliation(closing, units)
         text = _text(table[table.well.isna()].iloc[0], moved.iloc[-1], compared, units)
@@ -78,9 +81,8 @@ class _Compared:
                 f"The forecast in {earlier.folder} starts before the records of {field.name}, at {field.label(0)}. "
                 "Give the field's whole history."
             )
-        return cls(
-            earlier, projection, wells, first, min(reached, spans["size"].max() // earlier.rates.target.nunique())
-        )
+        horizon = spans["size"].max() // earlier.rates.target.nunique()
+        return cls(earlier, projection, wells, first, min(reached, horizon))
 
     @property
     def field(self) -> Field:
@@ -96,30 +98,32 @@ class _Compared:
         back_early = to_be_idle & (median <= self.projection.forecaster.stack.status.trickle * actual)
         downtime = np.where(back_early, actual - forecast, -lost)
 
-        is_new = np.broadcast_to(self._is_new, actual.shape)
-        old = ~is_new & ~unmeasured
-        parts = [old * downtime, old * (actual - forecast - downtime), is_new * (actual - forecast)]
-        return np.array([forecast, actual, *parts, (~is_new & unmeasured) * -forecast]) * self._days
+        new, difference = self._is_new, actual - forecast
+        measured = ~new & ~unmeasured
+        causes = {
+            "downtime": np.where(measured, downtime, 0),
+            "performance": np.where(measured, difference - downtime, 0),
+            "new_wells": np.where(new, difference, 0),
+            "not_measured": np.where(~new & unmeasured, -forecast, 0),
+        }
+        return np.array([forecast, actual, *(causes[name] for name in CAUSES)]) * self._days
 
-    def months(self) -> tuple[str, np.ndarray, np.ndarray]:
-        """The name of their column, their labels, and their first steps."""
-        if self.field.dated:
-            times = self.field.times[self.first[0] :][: self.steps].to_numpy()
-            return "month", *np.unique(np.datetime_as_string(times, "M"), return_index=True)
-        return "month_ahead", *np.unique(np.arange(self.steps) // self.field.step.per_month + 1, return_index=True)
+    def months(self) -> Periods:
+        times = self.field.times[self.first.min() :][: self.steps]
+        return Periods.of(self.field, times.to_numpy(), "month")
 
     def reconciliation(self, closing: pd.Series, units: str) -> pd.DataFrame:
         """Of the mean remaining gas. The last row, with no well, is the field's."""
-        field, (name, size) = self.field, unit(units, "gas")
+        field = self.field
         since = np.arange(len(field))[:, None] >= self.first[self.wells.get_indexer(field.wells.index)]
         produced = _reported_days(field) @ np.where(since, np.nan_to_num(field.channel("gas")), 0)
         volumes = {"opening": self.earlier.remaining, "produced": pd.Series(produced, field.wells.index)}
         table = pd.DataFrame(volumes | {"closing": closing}).sort_index().fillna(0)
-        change, known = table.closing + table.produced - table.opening, table.index.isin(self.earlier.remaining.index)
+        change = table.closing + table.produced - table.opening
+        known = table.index.isin(self.earlier.remaining.index)
         table.insert(2, "revised", change.where(known, 0))
         table.insert(3, "added", change.where(~known, 0))
-        table = pd.concat([table, table.sum().to_frame().T.set_axis([None])])
-        return ((table / size).round(DECIMALS) + 0).rename_axis("well").reset_index().assign(unit=name)
+        return with_field(table, table.sum(), units)
 
     def notes(self) -> list[str]:
         folder, notes = self.earlier.folder, []
@@ -139,7 +143,7 @@ class _Compared:
     def _budget(self, target: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The earlier mean and median, and where it took the well for stopped."""
         rows = self.earlier.rates[self.earlier.rates.target == target]
-        idle = rows.status.isin([DOWN, SHUT_IN, ENDED]) | (rows.method == Method.PLANNED_SHUT_IN.label)
+        idle = rows.status.isin(STOPPED) | (rows.method == Method.PLANNED_SHUT_IN.label)
         well = self.wells.get_indexer(rows.well)
         lead = rows.step.to_numpy() - self.first[well]
         found, reached = np.zeros((3, self.steps, len(self.wells))), lead < self.steps
@@ -158,7 +162,7 @@ class _Compared:
     def _taken_for_idle(self) -> np.ndarray:
         """With no record: after a well's records have ended, and in a month that its returns leave out."""
         field, last = self.field, last_records(self.field)
-        ended = np.array([status.name == ENDED for status in self.projection.statuses])[~self.projection.is_new]
+        ended = self.projection.status_names[~self.projection.is_new] == ENDED
         steps = np.arange(len(field))[:, None]
         left_out = (field.step is Step.MONTH) & np.isnan(field.channel("gas")) & (steps < last)
         return self._records((ended & (steps > last)) | left_out) == 1
@@ -178,7 +182,7 @@ class _Compared:
         reached = np.arange(len(field))[:, None] <= last_records(field)
         return field.step.days * (self._records(reached) == 1)
 
-    @property
+    @cached_property
     def _is_new(self) -> np.ndarray:
         """[well]"""
         rates = self.earlier.rates
@@ -192,24 +196,17 @@ def _reported_days(field: Field) -> np.ndarray:
     return days
 
 
-def _long(key: str, labels: list, values: np.ndarray, targets: list[str], units: str) -> pd.DataFrame:
-    """`values` is [column, label, target]."""
-    rows = pd.MultiIndex.from_product([labels, targets], names=[key, "target"]).to_frame(index=False)
-    names, sizes = zip(*(unit(units, target) for target in rows.target), strict=True)
-    numbers = (values.reshape(len(COLUMNS), -1) / sizes).round(DECIMALS) + 0
-    return rows.assign(**dict(zip(COLUMNS, numbers, strict=True)), unit=list(names))
-
-
 def _text(gas: pd.Series, reserves: pd.Series, compared: _Compared, units: str) -> str:
     def signed(volume: float) -> str:
         return f"{'+' if volume > 0 else ''}{volume_text(volume, units)}"
 
     share = f" ({gas.actual / gas.forecast - 1:+.1%})" if gas.forecast else ""
     causes = ", ".join(f"{cause.replace('_', ' ')} {signed(gas[cause])}" for cause in CAUSES if gas[cause])
+    explained = f": {causes}" if causes else ""
     return (
         f"Against the earlier forecast: in {span(compared.steps, compared.field.step)} the wells made "
         f"{volume_text(gas.actual, units)} of a forecast {volume_text(gas.forecast, units)}{share}"
-        f"{': ' if causes else ''}{causes}. Remaining reserves went from {volume_text(reserves.opening, units)} to "
+        f"{explained}. Remaining reserves went from {volume_text(reserves.opening, units)} to "
         f"{volume_text(reserves.closing, units)}: produced {signed(-reserves.produced)}, revised "
         f"{signed(reserves.revised)}, added {signed(reserves.added)}."
     )

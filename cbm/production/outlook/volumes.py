@@ -1,10 +1,11 @@
 """One pass over a projection's paths, for its rates and for every volume by well and by group."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
+from cbm.production.field import Field
 from cbm.production.outlook.groups import Groups
 from cbm.production.outlook.projection import Projection
 from cbm.production.stack.paths import cases_of
@@ -28,12 +29,13 @@ class Periods:
     """The first lead of each, counted from 0."""
 
     @classmethod
-    def of(cls, projection: Projection, name: str) -> Self:
-        if projection.field.dated:
-            column, by_lead = name, np.datetime_as_string(projection.times[0], "M" if name == "month" else "Y")
+    def of(cls, field: Field, times: np.ndarray, name: Literal["month", "year"]) -> Self:
+        """`times` is [lead]."""
+        if field.dated:
+            column, by_lead = name, np.datetime_as_string(times, "M" if name == "month" else "Y")
         else:
-            steps = projection.field.step.per_month * (1 if name == "month" else 12)
-            column, by_lead = f"{name}_ahead", np.arange(projection.horizon) // steps + 1
+            steps = field.step.per_month * (1 if name == "month" else 12)
+            column, by_lead = f"{name}_ahead", np.arange(len(times)) // steps + 1
         return cls(column, *np.unique(by_lead, return_index=True))
 
 
@@ -63,7 +65,7 @@ class Volumes:
     @classmethod
     def of(cls, projection: Projection) -> Self:
         field, targets = projection.field, projection.targets
-        months, years = Periods.of(projection, "month"), Periods.of(projection, "year")
+        months, years = Periods.of(field, projection.times[0], "month"), Periods.of(field, projection.times[0], "year")
         groups, whole = Groups.of(field, projection.statuses), FieldRates(field, targets, projection.horizon)
 
         def by_well(periods: int) -> np.ndarray:
@@ -73,14 +75,11 @@ class Volumes:
             yearly = np.add.reduceat(monthly, months.firsts.searchsorted(years.firsts), axis=1)
             return [measures_of(each) for each in (monthly, yearly, yearly.sum(axis=1, keepdims=True))]
 
-        rates, wells = (
-            by_well(projection.horizon),
-            [by_well(count) for count in (len(months.firsts), len(years.firsts), 1)],
-        )
+        rates = by_well(projection.horizon)
+        wells = [by_well(len(months.firsts)), by_well(len(years.firsts)), by_well(1)]
         methods = np.zeros(rates.shape[1:], np.int8)
-        by_group = np.zeros(
-            (len(groups.names), len(months.firsts), len(targets), projection.forecaster.stack.tail.paths)
-        )
+        path_count = projection.forecaster.stack.tail.paths
+        by_group = np.zeros((len(groups.names), len(months.firsts), len(targets), path_count))
         for paths, cases, how in projection.parts():
             rates[:, paths.rows], methods[paths.rows] = [paths.mean, *cases], how
             monthly = paths.volumes(months.firsts, projection.days)

@@ -86,9 +86,6 @@ class Pressures:
     def joined(cls, parts: list[Self]) -> Self:
         return cls(**{name: np.concatenate([getattr(part, name) for part in parts]) for name in vars(parts[0])})
 
-    def __getitem__(self, rows: np.ndarray) -> Self:
-        return type(self)(**{name: values[rows] for name, values in vars(self).items()})
-
 
 def _initial(history: Field, wells: np.ndarray, bhp: np.ndarray, present: np.ndarray) -> np.ndarray:
     stated = history.wells.reindex(columns=["reservoir_pressure"]).to_numpy(float)[wells, 0]
