@@ -91,7 +91,7 @@ class WellGraph(Graph):
             return ["The graph has no edges: it needs a wells table with coordinates."]
         notes = []
         if unplaced := len(field.wells) - placed:
-            notes.append(f"The graph has no edges for {counted(unplaced, 'well')} with no coordinates.")
+            notes.append(f"The graph gives no neighbours to {counted(unplaced, 'well')} with no coordinates.")
         if self.attributes and not self.scaler.names:
             notes.append(f"The graph's edges have equal weights: the wells table has no {', '.join(self.attributes)}.")
         return notes

@@ -34,7 +34,7 @@ from tests.running import code_blocks, logged
 pytestmark = pytest.mark.usefixtures("no_report")
 
 FIELD = make_field(wells=4, steps=90)
-SHORT = {"horizon": 3, "backtest": {"origins": 2}, "tail": {"adapt": False}}
+SHORT = {"horizon": 3, "backtest": {"origins": 2}, "tail": {"adapt": False, "paths": 20}, "plans": {"adapt": False}}
 NETWORK = SHORT | {"impute": "last", "trainer": {"max_steps": 4, "batch_size": 32}}
 
 NEW_PROCESS = """
@@ -72,7 +72,8 @@ def test_the_readme_example_gives_the_numbers_of_the_command_line(cbm):
     cbm("predict", "run=run", "horizon=6", "output_dir=ahead")
     assert names["run"].metrics == json.loads(Path("run/metrics.json").read_text())
     pd.testing.assert_frame_equal(forecast, pd.read_csv("ahead/forecast.csv", parse_dates=["time"]), check_dtype=False)
-    assert {path.name for path in Path("folder").iterdir()} == {path.name for path in Path("run").iterdir()}
+    saved, written = ({path.name for path in Path(name).iterdir()} for name in ("folder", "run"))
+    assert saved == written >= {"model", "data", "backtest.parquet"}
     assert Path("folder/model/model.yaml").read_text() == Path("run/model/model.yaml").read_text()
 
 

@@ -1,6 +1,5 @@
 """What every production model must do, whatever its kind."""
 
-import re
 from dataclasses import replace
 from functools import cache
 
@@ -9,19 +8,17 @@ import pytest
 
 from cbm.errors import Unsuitable
 from cbm.learning.splits import TimeSplit
-from cbm.paths import CONF, options
 from cbm.production.origins import Schedule
 from cbm.production.reading import read_field
 from cbm.runs.launch import compose
 from cbm.stored.blueprints import build
 from tests.fields import make_field, write_field
 from tests.parts import train_and_validation
+from tests.production.every_model import MODELS
 
 HORIZON, CUTOFF = 10, 159
 FIELD = make_field(wells=4, steps=200)
 SCHEDULE = Schedule(HORIZON, min_history=20, stride=15, count=1)
-OF_OTHER_TASKS = re.compile(r"cbm\.(gas_content|surrogate)|- (cgan|lstm_proxy)")  # by class, or by the file extended
-MODELS = [name for name in options("model") if not OF_OTHER_TASKS.search((CONF / f"model/{name}.yaml").read_text())]
 CASES = [
     *MODELS,
     "gcn_bigru trainer.scaling=zscore impute=none",
@@ -33,8 +30,10 @@ pytestmark = pytest.mark.parametrize("case", CASES)
 
 @cache
 def config(case):
-    few_trees = [] if "impute=" in case or case == "lstm_transfer" else ["impute.trees=3"]
-    return compose("train", ["trainer=quick", *few_trees, *f"model={case}".split()])["model"]
+    small = [] if "impute=" in case else ["impute.trees=3"]
+    if case == "lstm_transfer":
+        small = ["model.hidden=16"]
+    return compose("train", ["trainer=quick", *small, *f"model={case}".split()])["model"]
 
 
 def fit(case, field, schedule=SCHEDULE, split=None):

@@ -143,7 +143,7 @@ def _gas_at_unit_rate(targets: Targets) -> np.ndarray:
     middles = targets.edges[_middles(targets.years)]
     marks = np.insert(targets.edges[targets.years], np.arange(1, len(targets.years)), middles)
     ages = np.maximum(marks - marks[:-1:2, None], 0)  # [first year, mark]
-    distinct = np.unique(ages)  # about a tenth of them
+    distinct = np.unique(ages)  # most recur from one first year to the next
     to_date = np.stack([Arps(1.0, *curve, 0.0).volume(distinct) for curve in CANDIDATES], axis=-1)
     return np.stack([np.diff(to_date[at], axis=0) for at in distinct.searchsorted(ages)], dtype=np.float32)
 

@@ -1,5 +1,6 @@
 """Fitting and predicting without the CLI, and with a life model whose paths are known in closed form."""
 
+import warnings
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,6 +13,7 @@ from cbm.production import rolling
 from cbm.production.field import Field
 from cbm.production.models.persistence import Persistence
 from cbm.production.origins import Backtesting
+from cbm.production.outlook.prediction import answer
 from cbm.production.stack.tail import Tail
 from cbm.production.task import Production
 
@@ -50,6 +52,12 @@ def changed(fitted, **parts):
 
 def predict(field, fitted, units="metric", **request):
     return Production(units=units).predict(field, fitted, None, **request)
+
+
+def rates_of(field, fitted, horizon=30):
+    """The rows of forecast.csv alone, with no reserves, segments or watch list to pay for."""
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # a prediction's notes
+        return answer(field, changed(fitted, trained_horizon=horizon))
 
 
 def field_of(gas, water=None, wells=None, **options):

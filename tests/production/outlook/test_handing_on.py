@@ -76,5 +76,5 @@ def test_a_table_too_long_for_one_sheet_goes_on_in_the_next(tmp_path, monkeypatc
     monkeypatch.setattr("cbm.production.outlook.workbook.MOST_ROWS", 2)
     summary = Summary("Title", [], pd.DataFrame(np.ones((2, 5)), columns=list("abcde")), "m³")
     write_workbook(summary, {"Rows": pd.DataFrame({"n": range(5)})}, tmp_path / "long.xlsx")
-    sheets = pd.read_excel(tmp_path / "long.xlsx", sheet_name=["Rows", "Rows 2", "Rows 3"])
+    sheets = pd.read_excel(tmp_path / "long.xlsx", sheet_name=["Rows", "Rows 2", "Rows 3"], engine="openpyxl")
     assert [list(table.n) for table in sheets.values()] == [[0, 1], [2, 3], [4]]

@@ -126,7 +126,7 @@ def test_spacing_gives_the_area_in_the_plane_of_the_seam():
     assert np.isnan(spacing_area(wells[:5].assign(y=[0, 40, -30, 25, -10])))
 
 
-def test_the_command(cbm, small, tmp_path):
+def test_the_command(cbm, small, tmp_path, no_report):
     trained = cbm("train", *small, "model=persistence", "output_dir=run").out
     said = cbm("predict", "run=run", "until=2020-12-31", "units=field", "output_dir=ahead").out
     assert said.startswith(trained.splitlines()[0]) and "Mcf" in said

@@ -9,8 +9,9 @@ from cbm.production.models.arps import DeclineCurve
 from cbm.production.models.persistence import Persistence
 from cbm.production.models.simulation import Simulation
 from cbm.production.outlook.prediction import answer
+from cbm.production.outlook.request import Request
 from tests.fields import make_field
-from tests.production.outlook.fitting import DAYS, changed, ending, field_of, predict, rows_of
+from tests.production.outlook.fitting import DAYS, changed, ending, field_of, predict, rates_of, rows_of
 
 STEADY = np.full(len(DAYS), 500.0)
 DECLINING = 2000 * np.exp(-0.6 * DAYS / 365.25)
@@ -36,12 +37,12 @@ def test_a_flowing_well_has_the_models_own_numbers_and_ranges(fitted):
     assert list(rows_of(table, "W03").time) == list(pd.date_range(field.times[-1], periods=31)[1:])
     assert set(table.method) == {"model"}
     pd.testing.assert_frame_equal(answer(field, fitted), table)
-    short = predict(field, fitted, horizon=5).rates
+    short = rates_of(field, fitted, 5)
     assert list(rows_of(short, "W03").p50) == list(rows_of(table, "W03").p50[:5])
 
 
 def test_the_life_model_joins_the_model_with_no_step(fitted):
-    rows = rows_of(predict(field_of({"A": DECLINING}), changed(fitted, model=Falling()), horizon=1500).rates, "A")
+    rows = rows_of(rates_of(field_of({"A": DECLINING}), changed(fitted, model=Falling()), 1500), "A")
     assert (np.abs(np.diff(np.log(rows[["forecast", "p90", "p50", "p10"]][25:]), axis=0)) < 0.02).all()
     assert rows.p50.iloc[-1] == pytest.approx(DECLINING[-1] * np.exp(-0.6 * 1500 / 365.25), rel=0.01)
     assert list(rows.method) == ["model"] * 30 + ["life model"] * 1470
@@ -50,7 +51,7 @@ def test_the_life_model_joins_the_model_with_no_step(fitted):
 
 def test_a_decline_curve_joins_the_model_and_keeps_the_wells_decline(fitted):
     along = changed(fitted, model=Falling(), tail=replace(fitted.stack.tail, follows="decline"))
-    rows = rows_of(predict(field_of({"A": DECLINING}), along, horizon=400).rates, "A")
+    rows = rows_of(rates_of(field_of({"A": DECLINING}), along, 400), "A")
     expected = 0.8 * DECLINING[-1] * np.exp(-0.6 * np.arange(371) / 365.25)
     np.testing.assert_allclose(rows.p50[29:], expected, rtol=0.01)
     assert list(rows.method) == ["model"] * 30 + ["decline curve"] * 370
@@ -60,54 +61,61 @@ def test_arps_goes_on_along_its_own_curve_to_its_terminal_decline(fitted):
     model = DeclineCurve(terminal_decline=0.3)
     model.targets = ("gas", "water")
     harmonic = field_of({"A": 2000 / (1 + DAYS / 365.25)})
-    rates = rows_of(predict(harmonic, changed(fitted, model=model, endless=True), horizon=3000).rates, "A").p50
+    rates = rows_of(rates_of(harmonic, changed(fitted, model=model, endless=True), 3000), "A").p50
     assert np.log(rates[2500] / rates[2865]) == pytest.approx(0.3, rel=0.01)
 
 
-@pytest.mark.parametrize(
-    ("gas", "water", "status", "method", "rate"),
-    [
-        (ending(STEADY, 1, 0), None, "down", "model after restart", 500),
-        (ending(STEADY, 3, [200, 0, 0]), None, "down", "model after restart", 500),
-        (ending(STEADY, 2, 10), None, "down", "model after restart", 500),
-        (ending(STEADY, 2, 0), STEADY / 100, "down", "model after restart", 500),
-        (ending(STEADY, 2, [0, np.nan]), None, "down", "model after restart", 500),
-        (ending(STEADY, 5, np.nan), None, "flowing", "model", 500),
-        (ending(STEADY, 100, 10), None, "flowing", "model", 10),
-        (ending(STEADY, 100, 0), None, "shut in", "life model", 0),
-        (0 * STEADY, None, "shut in", "life model", 0),
-        (ending(STEADY, 100, np.nan), None, "records ended", "closed", 0),
-        (np.nan * STEADY, None, "records ended", "closed", 0),
-        (0 * STEADY, STEADY / 100, "dewatering", "life model", 0),
-    ],
-)
-def test_odd_wells(fitted, gas, water, status, method, rate):
-    field = field_of({"odd": gas, "other": STEADY}, None if water is None else {"odd": water})
-    result = predict(field, fitted, horizon=60)
-    rows = rows_of(result.rates, "odd")
+# Gas, any water of its own, and the status, method and rate that it is to get.
+ODD_WELLS = {
+    "down a day": (ending(STEADY, 1, 0), None, "down", "model after restart", 500),
+    "down after a part day": (ending(STEADY, 3, [200, 0, 0]), None, "down", "model after restart", 500),
+    "down to a trickle": (ending(STEADY, 2, 10), None, "down", "model after restart", 500),
+    "down with water": (ending(STEADY, 2, 0), STEADY / 100, "down", "model after restart", 500),
+    "down and then silent": (ending(STEADY, 2, [0, np.nan]), None, "down", "model after restart", 500),
+    "silent for days": (ending(STEADY, 5, np.nan), None, "flowing", "model", 500),
+    "long at a trickle": (ending(STEADY, 100, 10), None, "flowing", "model", 10),
+    "long at zero": (ending(STEADY, 100, 0), None, "shut in", "life model", 0),
+    "always at zero": (0 * STEADY, None, "shut in", "life model", 0),
+    "long silent": (ending(STEADY, 100, np.nan), None, "records ended", "closed", 0),
+    "always silent": (np.nan * STEADY, None, "records ended", "closed", 0),
+    "water alone": (0 * STEADY, STEADY / 100, "dewatering", "life model", 0),
+}
+
+
+@pytest.fixture(scope="module")
+def odd(fitted):
+    gas = {well: case[0] for well, case in ODD_WELLS.items()}
+    water = {well: case[1] for well, case in ODD_WELLS.items() if case[1] is not None}
+    return predict(field_of(gas, water), fitted, horizon=60)
+
+
+@pytest.mark.parametrize("well", ODD_WELLS)
+def test_odd_wells(odd, well):
+    status, method, rate = ODD_WELLS[well][2:]
+    rows = rows_of(odd.rates, well)
     assert (rows.status[0], rows.method[10]) == (status, method)
     np.testing.assert_allclose(rows.p50[10:30], rate, rtol=0.01)
     assert ((rows.p90 >= 0) & (rows.p90 <= rows.p50) & (rows.p50 <= rows.p10)).all()
     if method == "closed":
         assert not rows.p10.any() and set(rows.method) == {"closed"}
-        assert not rows_of(result.monthly, "odd").p10.any()
+        assert not rows_of(odd.monthly, well).p10.any()
     if status == "down":
         assert rows.p90[0] == 0 < rows.p90[29] and rows.p50[0] <= 10
 
 
 def test_a_well_too_young_for_the_model_starts_from_its_present_rate(real):
     field = field_of({"new": ending(np.nan * STEADY, 3, [100, 200, 300]), "other": STEADY})
-    rows = rows_of(predict(field, real).rates, "new")
+    rows = rows_of(rates_of(field, real), "new")
     assert set(rows.method) == {"life model"} and rows.p50[0] == pytest.approx(300, rel=0.1)
 
 
 def test_a_dewatering_well_keeps_lifting_water_even_when_down_for_a_day(fitted):
     field = field_of({"A": 0 * DAYS}, {"A": ending(DECLINING / 100, 1, 0)})
-    assert rows_of(predict(field, fitted, horizon=200).rates, "A", "water").p50[5:].between(7, 11).all()
+    assert rows_of(rates_of(field, fitted, 200), "A", "water").p50[5:].between(7, 11).all()
 
 
 def test_a_rising_well_neither_soars_nor_collapses(real):
-    rows = rows_of(predict(field_of({"A": 2 * DAYS}), real, horizon=730).rates, "A")
+    rows = rows_of(rates_of(field_of({"A": 2 * DAYS}), real, 730), "A")
     assert rows.p50.between(0.5 * 798, 2.5 * 798).all()
 
 
@@ -118,7 +126,7 @@ def test_a_declining_wells_high_case_stays_under_its_best_rate_for_years(real):
 
 
 def test_a_model_that_brings_a_well_back_keeps_its_forecast(fitted):
-    table = answer(field_of({"A": ending(STEADY, 2, 0)}), changed(fitted, model=Recovering()))
+    table = rates_of(field_of({"A": ending(STEADY, 2, 0)}), changed(fitted, model=Recovering()))
     assert set(rows_of(table, "A").p50) == {432}
 
 
@@ -176,9 +184,10 @@ def test_any_model_takes_shut_ins_and_return_dates(fitted):
     [("2022-03-05", "2022-03-05"), ("2022/3/5", "2022-03-05"), (20220305, "2022-03-05"), ("2022年3月5日", "2022-03-05"),
      ("2022-12", "2022-12-31"), (2022, "2022-12-31")],
 )  # fmt: skip
-def test_until(fitted, until, last):
-    table = predict(field_of({"A": STEADY}), fitted, until=until).files["forecast.csv"]
-    assert table.time.max() == pd.Timestamp(last)
+def test_until(until, last):
+    field = field_of({"A": STEADY})
+    steps = Request(until=until).steps(field, trained=30, targets=2)
+    assert field.future_times(steps)[-1] == pd.Timestamp(last)
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,11 @@ import pytest
 
 import cbm
 from cbm.errors import TooShort
+from cbm.learning.splits import Split
 from cbm.production.models.arps import DeclineCurve
+from cbm.production.outlook.prediction import answer
 from tests.fields import make_field
-from tests.production.outlook.fitting import field_of, predict, rows_of, train
+from tests.production.outlook.fitting import field_of, predict, rates_of, rows_of, train
 
 LIGHT = {"tail": {"paths": 40, "adapt": False}, "trainer": "quick", "impute": "last"}
 
@@ -57,8 +59,7 @@ def test_a_shut_in_well_may_come_back_and_one_whose_records_ended_does_not(real)
 
 
 @pytest.mark.parametrize(("steps", "step"), [(22, "month"), (4, "month"), (1, "month"), (45, "day"), (2, "day")])
-def test_any_history_gives_a_forecast(steps, step, tmp_path, monkeypatch):
-    monkeypatch.setattr("cbm.report.html.sections_of", lambda result: [])
+def test_any_history_gives_a_forecast(steps, step, tmp_path, no_report):
     field = make_field(wells=3, steps=200, step=step, gaps=False)
     field = replace(field, values=field.values[100 : 100 + steps], times=field.times[:steps])
     run = cbm.train(field, **LIGHT)
@@ -73,15 +74,17 @@ def test_a_young_field_is_refused_where_only_the_model_will_do():
 
 
 def test_one_seed_gives_one_forecast():
-    field = make_field(wells=6, steps=60, step="month", gaps=False)
-    first, again, other = (predict(field, train(field, 6, adapt=True, max_steps=3, seed=s)[1]) for s in (0, 0, 1))
-    pd.testing.assert_frame_equal(first.reserves, again.reserves)
-    assert not first.reserves.equals(other.reserves)
+    field = make_field(wells=4, steps=36, step="month", gaps=False)
+    fits = [train(field, 3, split=Split(), adapt=True, max_steps=3, paths=20, seed=seed)[1] for seed in (0, 0, 1)]
+    assert fits[0].stack.life.fingerprint == fits[1].stack.life.fingerprint != fits[2].stack.life.fingerprint
+    first, again, other = (predict(field, fitted).reserves for fitted in fits)
+    pd.testing.assert_frame_equal(first, again)
+    assert not first.equals(other)
 
 
 def test_a_shorter_horizon_is_the_start_of_a_longer_one(real):
     field = make_field(wells=3)
-    short, long = (predict(field, real, horizon=horizon).rates for horizon in (45, 200))
+    short, long = (rates_of(field, real, horizon) for horizon in (45, 200))
     pd.testing.assert_frame_equal(short, long[long.lead <= 45].reset_index(drop=True), rtol=1e-3, atol=1e-3)
 
 
@@ -90,5 +93,5 @@ def test_on_months_a_network_hands_over_after_a_quarter_unless_a_horizon_is_name
     run = cbm.train(
         make_field(4, 70, step="month", gaps=False), "bpnn", horizon=horizon, backtest={"origins": 1}, **LIGHT
     )
-    methods = rows_of(run.predict().to_frame(), "W01").method
+    methods = rows_of(answer(run.data, run.model.fitted), "W01").method
     assert list(methods) == ["model"] * own + ["life model"] * (12 - own)

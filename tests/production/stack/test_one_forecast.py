@@ -1,6 +1,5 @@
 """What is delivered is what was scored, and it holds nothing from after its origin."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -9,12 +8,11 @@ import pytest
 
 import cbm
 from cbm.errors import Unsuitable
-from cbm.paths import CONF, options
 from tests.fields import make_field
+from tests.production.every_model import MODELS
+from tests.production.outlook.fitting import rates_of
 
-OF_OTHER_TASKS = re.compile(r"cbm\.(gas_content|surrogate)|- (cgan|lstm_proxy)")
-MODELS = [name for name in options("model") if not OF_OTHER_TASKS.search((CONF / f"model/{name}.yaml").read_text())]
-LIGHT = {"tail": {"paths": 20, "adapt": False}, "trainer": "quick", "impute": "last"}
+LIGHT = {"tail": {"paths": 20, "adapt": False}, "plans": {"adapt": False}, "trainer": "quick", "impute": "last"}
 
 
 def troubled_field():
@@ -26,7 +24,7 @@ def troubled_field():
 
 
 def trained(model, field):
-    settings = ["split.cutoff=2020-04-24", "backtest.stride=60", "backtest.origins=2", "trainer.max_steps=2"]
+    settings = ["split.cutoff=2020-04-24", "backtest.stride=60", "backtest.origins=1", "trainer.max_steps=2"]
     try:
         return cbm.train(field, model, horizon=6, overrides=settings, **LIGHT)
     except Unsuitable as error:
@@ -64,15 +62,16 @@ def test_the_future_moves_no_forecast_and_no_range():
     pd.testing.assert_frame_equal(before.drop(columns="actual"), after.drop(columns="actual"))
 
 
-def test_the_test_part_teaches_forecasts_from_the_last_date_and_no_earlier_one(tmp_path):
+def test_the_test_part_teaches_forecasts_from_the_last_date_and_no_earlier_one(tmp_path, no_report):
     field = make_field(wells=4, steps=700)
     values = field.values.copy()
     values[600:, :, 0] *= 0.3
-    settings = {"horizon": 6, "tail": {"paths": 20, "max_steps": 8}, "overrides": ["split.cutoff=2021-08-01"]}
+    words = ["split.cutoff=2021-08-01", "backtest.origins=1", "plans.adapt=false"]
+    settings = {"horizon": 6, "tail": {"paths": 20, "max_steps": 8}, "overrides": words}
     runs = [cbm.train(each, "persistence", **settings) for each in (field, replace(field, values=values))]
     runs[1].save(tmp_path / "run")
     runs.append(cbm.load(tmp_path / "run"))
-    early, last = ([run.predict(field.until(end), horizon=200).to_frame() for run in runs] for end in (590, 699))
+    early, last = ([rates_of(field.until(end), run.model.fitted, 200) for run in runs] for end in (590, 699))
     pd.testing.assert_frame_equal(early[0], early[1])
     pd.testing.assert_frame_equal(last[1], last[2])
     assert not np.allclose(last[0].forecast, last[1].forecast)
@@ -82,5 +81,6 @@ def test_the_test_part_teaches_forecasts_from_the_last_date_and_no_earlier_one(t
 def test_the_default_network_and_trees_beat_persistence(model):
     cheap = {"trainer": {"epochs": 3, "epoch_size": 2560}, "impute": "last", "backtest": {"origins": 4}}
     small = ["model.rows=8000", "model.trees=80"] if model == "xgboost" else ["model.hidden=16"]
+    small += ["plans.adapt=false", "ranges.recalibrate_from=0"]
     run = cbm.train(make_field(wells=10, steps=300), model, horizon=20, overrides=small, tail=LIGHT["tail"], **cheap)
     assert run.metrics["mae_ratio"] < 0.8

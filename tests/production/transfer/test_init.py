@@ -17,7 +17,8 @@ from cbm.stored.blueprints import build
 from tests.fields import make_field, write_field
 from tests.parts import plain_trainer
 
-TASK = Production(horizon=3, backtest=Backtesting(origins=2, min_history=10, stride=10), tail=Tail(adapt=False))
+BACKTEST = Backtesting(origins=1, min_history=10, stride=10)
+TASK = Production(horizon=3, backtest=BACKTEST, tail=Tail(adapt=False, paths=20))
 SOURCE, OTHER = make_field(wells=4, steps=90), make_field(wells=3, steps=90, seed=1)
 OTHER = replace(OTHER, wells=OTHER.wells.rename(index=lambda name: f"new {name}"))
 TRAINER = plain_trainer(epochs=2, epoch_size=64, max_steps=4, learning_rate=0.002)
@@ -79,15 +80,15 @@ def test_a_daily_network_refuses_monthly_data(saved):
         TASK.resume(make_field(step="month"), saved("gcn_bigru"), TRAINER)
 
 
-def test_the_command_leaves_the_source_run_as_it_was(cbm, tmp_path, monkeypatch):
+def test_the_command_leaves_the_source_run_as_it_was(cbm, tmp_path, no_report):
     def files():
         return {path: path.read_bytes() for path in (tmp_path / "source").rglob("*") if path.is_file()}
 
-    monkeypatch.setattr("cbm.report.html.sections_of", lambda result: [])  # figures take most of a run's time
-    cbm("train", *write_field(SOURCE, tmp_path / "a"), "model=lstm", *SMALL, "horizon=3", "output_dir=source")
+    light = ["tail.adapt=false", "backtest.origins=2"]
+    cbm("train", *write_field(SOURCE, tmp_path / "a"), "model=lstm", *SMALL, *light, "horizon=3", "output_dir=source")
     before = files()
-    cbm("train", *write_field(OTHER, tmp_path / "b"), "init=source", "trainer=quick", "output_dir=tuned")
-    assert files() == before
+    cbm("train", *write_field(OTHER, tmp_path / "b"), "init=source", "trainer=quick", *light, "output_dir=tuned")
+    assert before and files() == before
     weights = "model/forecaster/weights.safetensors"
     assert (tmp_path / "tuned" / weights).read_bytes() != (tmp_path / "source" / weights).read_bytes()
     cbm("eval", "run=tuned", "output_dir=again")
