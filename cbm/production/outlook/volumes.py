@@ -1,7 +1,7 @@
 """One pass over a projection's paths, for its rates and for every volume by well and by group."""
 
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 
@@ -29,14 +29,13 @@ class Periods:
     """The first lead of each, counted from 0."""
 
     @classmethod
-    def of(cls, field: Field, times: np.ndarray, name: Literal["month", "year"]) -> Self:
-        """`times` is [lead]."""
+    def of(cls, field: Field, times: np.ndarray, name: str) -> Self:
+        """`times` is [lead], and `name` is "month" or "year"."""
         if field.dated:
-            column, by_lead = name, np.datetime_as_string(times, "M" if name == "month" else "Y")
-        else:
-            steps = field.step.per_month * (1 if name == "month" else 12)
-            column, by_lead = f"{name}_ahead", np.arange(len(times)) // steps + 1
-        return cls(column, *np.unique(by_lead, return_index=True))
+            dates = np.datetime_as_string(times, "M" if name == "month" else "Y")
+            return cls(name, *np.unique(dates, return_index=True))
+        steps = field.step.per_month * (1 if name == "month" else 12)
+        return cls(f"{name}_ahead", *np.unique(np.arange(len(times)) // steps + 1, return_index=True))
 
 
 @dataclass(frozen=True)
