@@ -5,8 +5,6 @@
 RUN is a run of `cbm train task=gas_content` on the simulated block. The peer is segyio, copying the same three stacks.
 """
 
-import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -14,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import segyio
+from measuring import CBM, measured
 
 from cbm.gas_content.seismic.volumes import create_like, open_volume
 from cbm.gas_content.simulated.survey import ANGLES, BIN, write_segy, write_survey
@@ -44,12 +43,9 @@ if __name__ == "__main__":
         for factor in (1, 3):
             stacks = [densified(stack, factor) for stack in original]
             request = [f"stacks=[{','.join(map(str, stacks))}]", f"angles={list(ANGLES.values())}"]
-            command = [sys.executable, "-m", "cbm", "predict", f"run={run}", f"seam_top={seam_top}", *request]
-            _, status, usage = os.wait4(subprocess.Popen(command, cwd=scratch, stdout=subprocess.DEVNULL).pid, 0)
-            if status:
-                sys.exit("cbm predict failed.")
+            cost = measured([*CBM, "predict", f"run={run}", f"seam_top={seam_top}", *request], Path(scratch))
             with segyio.open(stacks[0], ignore_geometry=True) as file:
                 print(
-                    f"{file.tracecount:,} traces: {usage.ru_utime + usage.ru_stime:.1f} CPU s, "
-                    f"{usage.ru_maxrss / 1e3:.0f} MB; segyio's copy {copy_seconds(stacks):.1f} CPU s"
+                    f"{file.tracecount:,} traces: {cost['CPU seconds']:.1f} CPU s, "
+                    f"{cost['peak MB']:.0f} MB; segyio's copy {copy_seconds(stacks):.1f} CPU s"
                 )

@@ -29,6 +29,7 @@ from cbm.production.stack.stack import Stack
 from cbm.production.stack.status import StatusRules
 from cbm.production.stack.tail import Tail
 from cbm.production.stack.undrilled import Undrilled
+from cbm.production.step import DAYS_A_MONTH
 
 GRAPHS = {"graph": {}, "no edges": {"k": 0}, "shuffled edges": {"shuffle_seed": 0}}
 BASINS, BASIN_CUTS = range(12, 18), (600, 1090)  # the defaults were chosen on the seeds 0 to 11
@@ -73,7 +74,7 @@ def _five_nearest(undrilled: Undrilled) -> pd.DataFrame:
     tree = spatial.KDTree(places_of(past.field.wells)[past.known])
     nearest = tree.query(places_of(undrilled.wells), min(5, len(sizes)))[1]
     months = ((undrilled.horizon - undrilled.starts.to_numpy()) * 12 / step.per_year).round().astype(int)
-    curve = np.pad(past.curve, (0, 36), "edge").cumsum() * 365.25 / 12
+    curve = np.pad(past.curve, (0, 36), "edge").cumsum() * DAYS_A_MONTH
     return pd.DataFrame(measures_of(sizes[nearest] * curve[months - 1, None]).T, undrilled.wells.index, MEASURES)
 
 

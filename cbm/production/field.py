@@ -76,11 +76,6 @@ class Field:
             recorded |= ~np.isnan(self.channel("water"))
         return np.where(recorded.any(axis=0), recorded.argmax(axis=0), len(self))
 
-    @property
-    def online(self) -> np.ndarray:
-        """[time, well]."""
-        return np.arange(len(self))[:, None] >= self.start
-
     def channel(self, name: str) -> np.ndarray:
         """[time, well]; all NaN for a channel that the field lacks."""
         if name not in self.channels:

@@ -25,4 +25,6 @@ def fitting_multiple(volume: float, system: str, target: str = "gas") -> tuple[s
 def volume_text(volume: float, system: str) -> str:
     """A volume of gas, given in the system's unit."""
     name, size = fitting_multiple(volume, system)
+    if name == "thousand m³":
+        return f"{float(f'{volume:.3g}'):,.0f} m³"
     return f"{volume / size:,.0f} {name}" if abs(volume / size) >= 999.5 else f"{volume / size:.3g} {name}"

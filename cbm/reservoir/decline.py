@@ -52,22 +52,6 @@ class Arps:
         late = np.exp(-hyperbolic) * np.maximum(np.asarray(days) / YEAR - self._switch, 0) * exprel(-exponential)
         return self.initial * YEAR * (early + late)
 
-    def days_to(self, rate: float) -> float:
-        """When the curve falls to a positive `rate`: 0 if it starts below it, infinite if it never falls."""
-        if rate >= self.initial:
-            return 0.0
-        if self._decline == 0:
-            return np.inf
-        drop = np.log(self.initial / rate)
-        hyperbolic = min(drop, self._log_drops(self._switch * YEAR)[0]) if np.isfinite(self._switch) else drop
-        late = (drop - hyperbolic) / self.terminal if drop > hyperbolic else 0.0
-        return float(YEAR * (hyperbolic * exprel(self.b * hyperbolic) / self._decline + late))
-
-    def remaining(self, abandonment: float) -> float:
-        """The volume from day 0 until the rate falls to `abandonment`. EUR is this plus what was produced before."""
-        days = self.days_to(abandonment)
-        return float(self.volume(days)) if np.isfinite(days) else np.inf
-
     def after(self, days: float) -> Self:
         """The same curve, with its day 0 moved to `days`."""
         decline = max(self._decline / (1 + self.b * self._decline * days / YEAR), self.terminal)

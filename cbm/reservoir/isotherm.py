@@ -19,16 +19,6 @@ def capacity(
     return np.multiply(langmuir_volume, pressure) / np.add(langmuir_pressure, pressure)
 
 
-def saturation(
-    gas_content: ArrayLike,
-    pressure: ArrayLike,
-    langmuir_volume: float = LANGMUIR_VOLUME,
-    langmuir_pressure: float = LANGMUIR_PRESSURE,
-) -> np.ndarray:
-    """Gas content over capacity. Below 1 the coal must be dewatered before it gives gas."""
-    return np.asarray(gas_content) / capacity(pressure, langmuir_volume, langmuir_pressure)
-
-
 def desorption_pressure(
     gas_content: ArrayLike,
     langmuir_volume: ArrayLike = LANGMUIR_VOLUME,

@@ -13,7 +13,6 @@ B = st.sampled_from([0.0, 1e-13, 1e-9, 1 - 1e-9, 1.0, 1 + 1e-9]) | st.floats(0, 
 def test_isotherm_arithmetic_matches_hand_figures():
     assert isotherm.capacity(1.78) == pytest.approx(13)
     assert isotherm.desorption_pressure([8, 12, 26]) == pytest.approx([0.7911, 1.52571, np.inf], rel=1e-4)
-    assert isotherm.saturation(8, 7.06) == pytest.approx(0.385, abs=1e-3)
     assert isotherm.gas_in_place(420**2, 18, 12) == pytest.approx(51_438_240)
 
 
@@ -27,11 +26,9 @@ def test_the_three_classic_curves():
 
 @settings(max_examples=60, deadline=None, derandomize=True)
 @given(st.floats(0.01, 3), B, st.sampled_from([0.0, 0.05, 0.3]), st.floats(1, 8000))
-def test_volume_time_and_restart_agree_with_the_rate(decline, b, terminal, days):
+def test_volume_and_restart_agree_with_the_rate(decline, b, terminal, days):
     curve = Arps(1000, decline, b, terminal)
     assert curve.volume(days) == pytest.approx(quad(curve.rate, 0, days)[0], rel=1e-5)
-    assert curve.days_to(float(curve.rate(days))) == pytest.approx(days, rel=1e-6)
-    assert curve.remaining(float(curve.rate(days))) == pytest.approx(curve.volume(days), rel=1e-6)
     assert curve.after(days).rate(500) == pytest.approx(curve.rate(days + 500), rel=1e-6)
 
 

@@ -49,7 +49,7 @@ def _attention(watched: pd.DataFrame, reserves: pd.DataFrame, units: str) -> lis
     found = []
     if len(watched):
         lost, worst = watched[f"lost gas ({unit(units, 'gas')[0]})"], watched.iloc[0]
-        kinds = ", ".join(f"{what} {count}" for what, count in Counter(watched["what happened"]).most_common())
+        kinds = "; ".join(f"{what}: {count}" for what, count in Counter(watched["what happened"]).most_common())
         found.append(
             f"{counted(len(watched), 'well')} on the watch list ({kinds}), with {volume_text(lost.sum(), units)} lost "
             f"so far. The largest loss is at {worst.well}: {worst['what happened']}, since {worst.since}."

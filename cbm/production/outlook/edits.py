@@ -10,12 +10,12 @@ import pandas as pd
 from cbm.errors import UserError
 from cbm.production.field import Field
 from cbm.production.naming import notes_naming
-from cbm.production.outlook.projection import STOPPED, Projection
+from cbm.production.outlook.projection import Projection
 from cbm.production.outlook.tables import DECIMALS
 from cbm.production.reading.edits import CHANGES, COLUMNS, DATES, MOST_BARE_DECLINE, nominal_declines, read_edits
 from cbm.production.reading.steps import days_in_step, step_numbers
 from cbm.production.stack.edited import Edit
-from cbm.production.stack.status import last_records
+from cbm.production.stack.status import STOPPED, last_records
 from cbm.production.units import unit
 from cbm.reservoir.decline import TERMINAL, Arps
 from cbm.tables import Table

@@ -16,11 +16,9 @@ from cbm.production.stack.edited import Edit
 from cbm.production.stack.forecast import Forecast, Part
 from cbm.production.stack.months import Months
 from cbm.production.stack.planned import Answer, Planned
-from cbm.production.stack.status import DOWN, ENDED, SHUT_IN, Status, last_records
+from cbm.production.stack.status import Status, last_records
 from cbm.production.stack.undrilled import UNDRILLED, Undrilled, less
 from cbm.production.step import Step
-
-STOPPED = (DOWN, SHUT_IN, ENDED)
 
 
 @dataclass(frozen=True)

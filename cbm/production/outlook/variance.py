@@ -11,12 +11,12 @@ from cbm.errors import UserError
 from cbm.production.field import Field
 from cbm.production.outlook.earlier import Earlier
 from cbm.production.outlook.hindcast import span
-from cbm.production.outlook.projection import STOPPED, Projection, days_of
+from cbm.production.outlook.projection import Projection, days_of
 from cbm.production.outlook.reserves import Reserves
 from cbm.production.outlook.tables import by_target, with_field
 from cbm.production.outlook.volumes import Periods
 from cbm.production.stack.rates import Method
-from cbm.production.stack.status import ENDED, last_records
+from cbm.production.stack.status import ENDED, STOPPED, last_records
 from cbm.production.stack.undrilled import UNDRILLED
 from cbm.production.step import Step
 from cbm.production.units import volume_text

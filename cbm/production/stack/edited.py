@@ -10,7 +10,7 @@ from cbm.production.stack.forecast import Forecast, Part
 from cbm.production.stack.paths import Cases, cases_of
 from cbm.production.stack.planned import Planned
 from cbm.production.stack.rates import Method
-from cbm.production.stack.status import DOWN, ENDED, SHUT_IN
+from cbm.production.stack.status import STOPPED
 from cbm.reservoir.decline import Arps
 
 
@@ -35,14 +35,16 @@ class Edit:
     def forecast_anew(self, unedited: Forecast, row: int, plan: Plan | None) -> Part:
         """Of that well alone, from a field in which nothing else has changed. `plan` is of all of `unedited`."""
         well, leads = unedited.wells[row], unedited.horizon
-        history = _without_early_records(unedited.history, well, self.first_record)
+        alone = unedited.of_wells([well])
+        if self.first_record:
+            alone = replace(alone, history=_without_early_records(alone.history, well, self.first_record))
         own = Plan(np.full((1, leads), np.nan), np.zeros((1, leads), bool))
         if plan is not None:
             own = plan.of(np.array([row]), leads)
         if self.returns is not None:
-            stopped = unedited.statuses[row].name in (DOWN, SHUT_IN, ENDED)
+            stopped = unedited.statuses[row].name in STOPPED
             own = Plan(own.bhp, own.shut_in | (np.arange(leads) < self.returns), np.array([stopped]))
-        (part,) = Planned(replace(unedited, history=history, wells=[well]), own).parts()
+        (part,) = Planned(alone, own).parts()
         return part
 
     def applied(self, part: Part, days: np.ndarray) -> Part:
@@ -79,8 +81,6 @@ class Edit:
 
 
 def _without_early_records(history: Field, well: str, first: int) -> Field:
-    if not first:
-        return history
     values = history.values.copy()
     values[:first, history.wells.index.get_loc(well)] = np.nan
     return replace(history, values=values)

@@ -1,7 +1,7 @@
 """The forecast of some wells from one origin: what `cbm predict` delivers, and what a backtest scores."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -94,6 +94,12 @@ class Forecast:
         for part in self.parts(np.flatnonzero(self.left_to_life.any(axis=1)) if within else None):
             found[:, part.paths.rows] = part.cases
         return Cases(*found)
+
+    def of_wells(self, wells: Sequence[str]) -> "Forecast":
+        """It shares what has been worked out for the whole field."""
+        some = replace(self, wells=wells)
+        vars(some).update({name: getattr(self, name) for name in ("lives", "_lives_key", "_every_status", "_recent")})
+        return some
 
     def parts(self, rows: np.ndarray | None = None) -> Iterator[Part]:
         """A few wells at a time, so that memory is bounded whatever the field."""

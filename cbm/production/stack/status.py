@@ -10,6 +10,7 @@ from cbm.production.step import ByStep, Step
 from cbm.settings import Count, NotNegative, ProperShare, Settings
 
 FLOWING, DEWATERING, DOWN, SHUT_IN, ENDED = "flowing", "dewatering", "down", "shut in", "records ended"
+STOPPED = (DOWN, SHUT_IN, ENDED)
 
 
 @dataclass(frozen=True)

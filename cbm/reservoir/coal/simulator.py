@@ -95,10 +95,6 @@ class Simulator:
         return self._state[:, equations.PRESSURE].copy()
 
     @property
-    def gas_saturation(self) -> np.ndarray:
-        return self._state[:, equations.SATURATION].copy()
-
-    @property
     def gas_content(self) -> np.ndarray:
         return self._state[:, equations.CONTENT].copy()
 

@@ -43,7 +43,11 @@ def test_a_dewatering_well_is_given_the_gas_that_its_siblings_came_to():
         return 2000 * (1 - np.exp(-np.maximum(age - 7, 0) / 5)) * np.exp(-age / 120)
 
     field = staggered(coal, [60, 56, 52, 48, 44, 40, 36, 30, 6])
-    water = np.where(np.isnan(field.channel("gas")), np.nan, 30 / np.sqrt(1 + field.online.cumsum(axis=0)))
+    water = np.where(
+        np.isnan(field.channel("gas")),
+        np.nan,
+        30 / np.sqrt(1 + (np.arange(len(field))[:, None] >= field.start).cumsum(axis=0)),
+    )
     field = replace(field, values=np.stack([field.channel("gas"), water], axis=-1).astype(np.float32))
     totals = predict(field, train(field, 6)[1], horizon=24).totals
     assert rows_of(totals, "W08").forecast[0] == pytest.approx(30.44 * coal(np.arange(6, 30)).sum(), rel=0.5)
