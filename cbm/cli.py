@@ -5,6 +5,7 @@ import sys
 
 from cbm import __version__
 from cbm.errors import UserError, redact
+from cbm.streams import print_any_character
 
 VERBS = {
     "train": ("Fit a model, score it on held-out data, save a run; -m sweeps", "model=gcn_bigru horizon=90"),
@@ -28,6 +29,7 @@ USAGE = "\n".join(
 
 
 def main(argv: list[str] | None = None) -> int:
+    print_any_character()
     verb, *args = (sys.argv[1:] if argv is None else argv) or ["--help"]
     if verb in ("-h", "--help", "help"):
         print(USAGE)
@@ -48,6 +50,9 @@ def main(argv: list[str] | None = None) -> int:
 
             with plain_errors():
                 importlib.import_module(f"cbm.commands.{verb}").main(args)
+    except PermissionError as error:
+        print(f"cbm: {redact(str(error))}. Change its permissions, or work in a folder of your own.", file=sys.stderr)
+        return 1
     except (UserError, OSError) as error:
         print(f"cbm: {redact(str(error))}", file=sys.stderr)
         return 1

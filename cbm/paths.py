@@ -1,6 +1,9 @@
 """Where configs are read from, and where outputs go."""
 
+import os
 from pathlib import Path
+
+from cbm.errors import UserError
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel holds conf/ inside the package; in a clone it lies beside it.
@@ -11,3 +14,16 @@ OUTPUTS = Path("outputs")
 def options(group: str) -> list[str]:
     """The packaged options of a config group."""
     return sorted(path.stem for path in (CONF / group).glob("*.yaml"))
+
+
+def require_writable(folder: Path) -> None:
+    """It need not exist yet, and is not made."""
+    place = folder.absolute()
+    nearest = next((path for path in (place, *place.parents) if os.access(path, os.F_OK)), place)
+    if nearest.is_file():
+        raise UserError(f"Cannot write to {folder}: {nearest} is a file. Give a new or empty folder as output_dir.")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise UserError(
+            f"Cannot write to {folder}: {nearest} is read-only or is someone else's. "
+            "Work in a folder of your own, or give one as output_dir."
+        )

@@ -1,5 +1,6 @@
 """Hydra: composing configs, and running functions through its launchers."""
 
+import argparse
 import difflib
 import os
 import re
@@ -24,7 +25,7 @@ from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from cbm.errors import UserError
-from cbm.paths import CONF, options
+from cbm.paths import CONF, OUTPUTS, options, require_writable
 from cbm.runs.arguments import Arguments, key_of, quoted, root_of
 from cbm.runs.settings import check_config, options_with
 from cbm.stored import upgrades
@@ -156,6 +157,8 @@ def _run_hydra(name: str, argv: list[str], function: Callable[[DictConfig], None
                 raise  # Hydra says which member of the sweep it was
             failures.append(error)
 
+    # Python 3.14 refuses a help text of Hydra 1.3 that is no string. cbm never shows it.
+    argparse.ArgumentParser._check_help = lambda *_: None  # type: ignore[attr-defined]
     # hydra.main reads sys.argv, and hides the exception unless this variable is set.
     os.environ["HYDRA_FULL_ERROR"] = "1"
     typed, sys.argv = sys.argv, ["cbm", *argv]
@@ -177,6 +180,7 @@ def _call(command: Callable[[Call], None], given: dict[str, str], config: DictCo
     sweep = context.mode == RunMode.MULTIRUN
     if folder and sweep and not re.search(r",|\$\{", given.get("output_dir", "")):
         folder /= str(context.job.num)
+    require_writable(folder or OUTPUTS)  # before the data are read
     command(Call(resolved, _label(context.overrides.task, given), folder, sweep))
 
 

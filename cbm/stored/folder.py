@@ -14,7 +14,7 @@ import filelock
 import yaml
 
 from cbm.errors import UserError, redact
-from cbm.paths import OUTPUTS
+from cbm.paths import OUTPUTS, require_writable
 from cbm.tables import write_csv
 from cbm.task import Result
 
@@ -42,8 +42,7 @@ def require_empty(folder: Path) -> None:
 @contextmanager
 def claim(folder: Path) -> Iterator[None]:
     """Keep other commands out of a folder."""
-    if folder.is_file():
-        raise UserError(f"output_dir={folder} is a file. Give a new or empty folder.")
+    require_writable(folder)
     created = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
     lock = filelock.FileLock(folder / LOCK, blocking=False)

@@ -4,10 +4,9 @@ Row 0 of a cell is water and row 1 gas, in standard m³. Its unknowns are the pr
 gas saturation; where there is none, the gas content of the coal.
 """
 
-from typing import Any
-
 import numpy as np
-from numba import njit
+
+from cbm.reservoir.coal.compiling import compiled, inner
 
 PRESSURE, SATURATION, CONTENT = range(3)
 """Columns of a state."""
@@ -18,11 +17,6 @@ VISCOSITY, WATER_COMPRESSIBILITY, WATER_REFERENCE, WATER_HEAD, GAS_HEAD, ROWS_PE
 INDEX, PUMP_LIMIT, BHP = range(3)
 """Columns of `controls`."""
 LOWEST_PRESSURE = 0.01  # MPa
-
-OUTER: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "cache": True}
-INNER: dict[str, Any] = OUTER | {"no_cpython_wrapper": True, "cache": False}
-"""numba's options for what only compiled code calls. Wrappers that nothing uses would slow the first run."""
-compiled, inner = njit(**OUTER), njit(**INNER)
 
 
 @inner

@@ -5,14 +5,17 @@ The matrix is `diagonal[cell]` and, for each face, `upper[face]` (row of its fir
 rings, the factorisation is exact and one pass solves the system.
 """
 
-import numpy as np
-from numba import njit
+from functools import partial
 
-from cbm.reservoir.coal.equations import INNER, OUTER
+import numpy as np
+
+from cbm.reservoir.coal import compiling
 
 REDUCTION = 1e-3
 ITERATIONS = 300
-compiled, inner = (njit(fastmath={"contract", "reassoc", "arcp"}, **options) for options in (OUTER, INNER))
+FAST_MATH = {"contract", "reassoc", "arcp"}
+compiled = partial(compiling.compiled, fastmath=FAST_MATH)
+inner = partial(compiling.inner, fastmath=FAST_MATH)
 
 
 def solve(

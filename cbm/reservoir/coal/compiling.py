@@ -1,0 +1,22 @@
+"""Compiling with numba. Wrappers that nothing uses are left out, since they would slow the first run."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from numba import njit
+
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def compiled(function: Callable[..., Any], **options: Any) -> Any:
+    """For what Python calls. The machine code is kept for later runs."""
+    dispatcher = njit(**_OPTIONS, **options)(function)
+    with suppress(RuntimeError):  # numba's word for a read-only install and home
+        dispatcher.enable_caching()
+    return dispatcher
+
+
+def inner(function: Callable[..., Any], **options: Any) -> Any:
+    """For what only compiled code calls."""
+    return njit(no_cpython_wrapper=True, **_OPTIONS, **options)(function)
