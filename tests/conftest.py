@@ -6,6 +6,7 @@ from pathlib import Path
 # The tests run in parallel, on tiny problems.
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ[variable] = "1"
+os.environ["HF_HUB_OFFLINE"] = "1"
 gc.set_threshold(50_000)  # collections are slow once torch and MLflow are imported
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 os.environ.pop("MLFLOW_TRACKING_URI", None)

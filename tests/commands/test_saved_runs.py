@@ -137,7 +137,9 @@ def test_eval_goes_past_the_trained_horizon(trained, cbm):
 
 
 def test_no_file_of_a_run_is_a_pickle(trained):
-    for path in trained.folder.rglob("*.npz"):
+    archives = list(trained.folder.rglob("*.npz"))
+    assert archives
+    for path in archives:
         with np.load(path, allow_pickle=False) as arrays:
             assert all(arrays[name].dtype != object for name in arrays)
     kinds = {path.suffix for path in trained.folder.rglob("*") if path.is_file()}

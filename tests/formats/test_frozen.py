@@ -133,5 +133,7 @@ def test_an_arm_of_the_experiment_forecasts_from_its_files(frozen, tmp_path):
 
 def test_the_archive_holds_no_path_of_a_machine(archive, tmp_path):
     shutil.unpack_archive(archive, tmp_path, filter="data")
-    for path in filter(Path.is_file, tmp_path.rglob("*")):
+    files = list(filter(Path.is_file, tmp_path.rglob("*")))
+    assert files
+    for path in files:
         assert not re.search(rb"/(tmp|home|root|Users|var)/", path.read_bytes()), path

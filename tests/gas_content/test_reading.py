@@ -73,7 +73,9 @@ def test_cores_are_matched_to_las_files_by_well_and_depth(tmp_path):
 
 def test_every_example_las_file_is_read_or_refused_by_name(shared):
     densities = {"1.2_sample_wrapped": 2.6927, "2.0_sample_2.0_wrapped": 2.703, "6038187_v1.2_short": 1.412}
-    for path in (shared / "las").glob("*.las"):
+    paths = list((shared / "las").glob("*.las"))
+    assert {*densities, "autodepthindex_FT", "1001178549"} <= {path.stem for path in paths}
+    for path in paths:
         if path.stem == "autodepthindex_FT":
             with pytest.raises(UserError, match=r"lacks a sonic \(DT\), density"):
                 read_logs(las=path)

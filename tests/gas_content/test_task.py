@@ -15,7 +15,6 @@ from cbm.gas_content.reading.dataset import read_logs
 from cbm.gas_content.splits import KFold, folds
 from cbm.gas_content.task import GasContent
 from cbm.learning.splits import WellSplit
-from cbm.paths import options
 from cbm.runs.launch import compose
 from cbm.stored.blueprints import build
 
@@ -114,7 +113,7 @@ def test_a_model_of_scattered_cores_is_not_shown_the_wall_rock(samples, tmp_path
 
 
 def test_each_search_fits_its_model():
-    for name in {"cgan", "generator", "log_ridge", "log_xgboost"} & set(options("search")):
+    for name in ("cgan", "generator", "log_ridge", "log_xgboost"):
         search = compose("tune", [f"search={name}"])["search"]
         values = [f"{key}={each.get('low') or each['choices'][0]}" for key, each in search["space"].items()]
         config = compose("train", [*search["overrides"], f"model={name}", *values])

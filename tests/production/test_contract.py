@@ -7,7 +7,6 @@ from functools import cache
 import numpy as np
 import pytest
 
-from cbm.errors import Unsuitable
 from cbm.learning.splits import TimeSplit
 from cbm.paths import CONF, options
 from cbm.production.origins import Schedule
@@ -16,6 +15,7 @@ from cbm.runs.launch import compose
 from cbm.stored.blueprints import build
 from tests.fields import make_field, write_field
 from tests.parts import train_and_validation
+from tests.tiny_chronos import small_if_chronos
 
 HORIZON, CUTOFF = 10, 159
 FIELD = make_field(wells=4, steps=200)
@@ -34,17 +34,12 @@ pytestmark = pytest.mark.parametrize("case", CASES)
 @cache
 def config(case):
     few_trees = [] if "impute=" in case or case == "lstm_transfer" else ["impute.trees=3"]
-    return compose("train", ["trainer=quick", *few_trees, *f"model={case}".split()])["model"]
+    return compose("train", ["trainer=quick", *few_trees, *f"model={case}".split(), *small_if_chronos(case)])["model"]
 
 
 def fit(case, field, schedule=SCHEDULE, split=None):
     split, model = split or TimeSplit(cutoff=field.label(CUTOFF)), build(config(case))
-    try:
-        model.fit(*train_and_validation(field, split, schedule))
-    except Unsuitable as error:
-        if "extra" not in str(error):
-            raise
-        pytest.skip(str(error))
+    model.fit(*train_and_validation(field, split, schedule))
     return model
 
 

@@ -95,6 +95,7 @@ def test_a_server_gets_no_data_unless_the_command_shares_them(cbm, server, no_re
         assert not list(folder.rglob("*.parquet")) and not (folder / "data").exists()
         texts += [f"{run.data.params}{run.data.tags}{run.inputs}"]
         texts += [path.read_text() for path in folder.glob("*.*")]
+    assert any("model:" in text for text in texts)  # a config was among them
     secrets = [*field.names, *(f"{value:.8f}"[:8] for value in field.wells.to_numpy().ravel())]
     assert not [secret for secret in secrets if secret in "".join(texts)]
 

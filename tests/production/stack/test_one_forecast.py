@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 import cbm
-from cbm.errors import Unsuitable
 from cbm.paths import CONF, options
 from tests.fields import make_field
+from tests.tiny_chronos import small_if_chronos
 
 OF_OTHER_TASKS = re.compile(r"cbm\.(gas_content|surrogate)|- (cgan|lstm_proxy)")
 MODELS = [name for name in options("model") if not OF_OTHER_TASKS.search((CONF / f"model/{name}.yaml").read_text())]
@@ -27,12 +27,7 @@ def troubled_field():
 
 def trained(model, field):
     settings = ["split.cutoff=2020-04-24", "backtest.stride=60", "backtest.origins=2", "trainer.max_steps=2"]
-    try:
-        return cbm.train(field, model, horizon=6, overrides=settings, **LIGHT)
-    except Unsuitable as error:
-        if "extra" not in str(error):
-            raise
-        pytest.skip(str(error))
+    return cbm.train(field, model, horizon=6, overrides=[*settings, *small_if_chronos(model)], **LIGHT)
 
 
 @pytest.mark.parametrize("model", MODELS)
