@@ -2,14 +2,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 OUT ?= outputs/paper
+# On Linux, PyPI's torch brings several GB of CUDA, which only an NVIDIA GPU can use. PyTorch's own index has a CPU build.
+TORCH_INDEX ?= $(shell nvidia-smi -L >/dev/null 2>&1 || echo https://download.pytorch.org/whl/cpu)
+INSTALL := $(BIN)/pip install --constraint constraints.txt
 
 .PHONY: run test lint install paper paper-gcn paper-transfer paper-cgan paper-surrogate
 
-run: install
+run: .venv/with-cbm
 	$(BIN)/cbm train $(ARGS)
 
 test: install
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/pytest -q -rfEs -n 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .
@@ -30,27 +33,37 @@ one_seed = $(filter-out seeds=%,$(1))
 
 paper: paper-gcn paper-transfer paper-cgan paper-surrogate
 
-paper-gcn: install
+paper-gcn: .venv/with-cbm
 	$(call ablate,$(EXPERIMENTS),$(ARGS))
 	$(call tune,$(SEARCHES),$(ARGS))
 
-paper-transfer: install
+paper-transfer: .venv/with-cbm
 	$(call ablate,$(TRANSFER),$(ARGS))
 
 # A single run cannot tell whether it is stale, so the last two are made anew each time.
-paper-cgan: install
+paper-cgan: .venv/with-seismic
 	$(call ablate,gas_content,$(CGAN_ARGS))
 	rm -rf "$(OUT)/cgan_run" "$(OUT)/cgan_map"
 	$(BIN)/cbm train task=gas_content output_dir=$(OUT)/cgan_run $(call one_seed,$(CGAN_ARGS))
 	$(BIN)/cbm predict run=$(OUT)/cgan_run output_dir=$(OUT)/cgan_map
 
-paper-surrogate: install
+paper-surrogate: .venv/with-cbm
 	$(call ablate,surrogate_data,$(SURROGATE_ARGS))
 	$(call tune,$(HYDRATE),$(SURROGATE_ARGS))
 
-install: .venv/installed
+install: .venv/with-all
 
-.venv/installed: pyproject.toml constraints.txt
+# The other index is asked for torch alone, and briefly, since it may be out of reach.
+.venv/with-cbm: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,seismic]"
+	$(INSTALL) --no-deps --retries 1 $(TORCH_INDEX:%=--extra-index-url %) torch
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/with-seismic: .venv/with-cbm
+	$(INSTALL) --editable ".[seismic]"
+	touch $@
+
+.venv/with-all: .venv/with-cbm
+	$(INSTALL) --editable ".[chronos,dev,seismic]"
 	touch $@

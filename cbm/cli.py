@@ -48,6 +48,7 @@ def main(argv: list[str] | None = None) -> int:
         else:
             from cbm.runs.launch import plain_errors
 
+            _quieten_libraries()
             with plain_errors():
                 importlib.import_module(f"cbm.commands.{verb}").main(args)
     except PermissionError as error:
@@ -60,3 +61,11 @@ def main(argv: list[str] | None = None) -> int:
         print("cbm: interrupted.", file=sys.stderr)
         return 130
     return 0
+
+
+def _quieten_libraries() -> None:
+    import logging
+    import warnings
+
+    logging.getLogger("matplotlib").setLevel(logging.WARNING)  # Hydra would print its news among the results
+    warnings.filterwarnings("ignore", "`torch.jit.script`")  # torch-geometric calls it, for layers that cbm never uses

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from cbm.errors import UserError
-from cbm.paths import options
+from cbm.paths import options, require_writable
 from cbm.runs.arguments import Arguments
 from cbm.runs.launch import compose
 
@@ -44,4 +44,5 @@ def _run_experiment(arguments: Arguments) -> None:
     from cbm.stored.folder import new_name
 
     folder = Path(str(config["output_dir"] or new_name(config["choices"]["experiment"]))).expanduser()
+    require_writable(folder)
     run_experiment(config, passed_on, launcher, arguments.config_dir, folder)

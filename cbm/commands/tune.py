@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cbm.paths import options
+from cbm.paths import options, require_writable
 from cbm.runs.arguments import Arguments
 from cbm.runs.launch import compose
 
@@ -20,4 +20,5 @@ def main(args: list[str]) -> None:
     from cbm.stored.folder import new_name
 
     folder = Path(str(config["output_dir"] or new_name("tune", config["choices"]["search"]))).expanduser()
+    require_writable(folder)
     tune(config, passed_on, launcher, arguments.config_dir, folder)
