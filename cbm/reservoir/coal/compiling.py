@@ -6,12 +6,13 @@ from typing import Any
 
 from numba import njit
 
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_OUTER: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_INNER = _OUTER | {"no_cpython_wrapper": True}
 
 
 def compiled(function: Callable[..., Any], **options: Any) -> Any:
     """For what Python calls. The machine code is kept for later runs."""
-    dispatcher = njit(**_OPTIONS, **options)(function)
+    dispatcher = njit(**_OUTER, **options)(function)
     with suppress(RuntimeError):  # numba's word for a read-only install and home
         dispatcher.enable_caching()
     return dispatcher
@@ -19,4 +20,4 @@ def compiled(function: Callable[..., Any], **options: Any) -> Any:
 
 def inner(function: Callable[..., Any], **options: Any) -> Any:
     """For what only compiled code calls."""
-    return njit(no_cpython_wrapper=True, **_OPTIONS, **options)(function)
+    return njit(**_INNER, **options)(function)
