@@ -7,7 +7,7 @@ from typing import Any
 from numba import njit
 
 _OUTER: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_INNER = _OUTER | {"no_cpython_wrapper": True}
+_INNER: dict[str, Any] = _OUTER | {"no_cpython_wrapper": True}
 
 
 def compiled(function: Callable[..., Any], **options: Any) -> Any:
