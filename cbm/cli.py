@@ -7,6 +7,7 @@ import sys
 
 from cbm import __version__
 from cbm.errors import UserError, redact
+from cbm.streams import print_any_character
 
 VERBS = {
     "train": ("Fit a model, score it on held-out data, save a run; -m sweeps", "model=gcn_bigru horizon=90"),
@@ -30,6 +31,7 @@ USAGE = "\n".join(
 
 
 def main(argv: list[str] | None = None) -> int:
+    print_any_character()
     verb, *args = (sys.argv[1:] if argv is None else argv) or ["--help"]
     if verb in ("-h", "--help", "help"):
         print(USAGE)
@@ -49,8 +51,12 @@ def main(argv: list[str] | None = None) -> int:
             _collect_rarely()
             from cbm.runs.launch import plain_errors
 
+            _quieten_libraries()
             with plain_errors():
                 importlib.import_module(f"cbm.commands.{verb}").main(args)
+    except PermissionError as error:
+        print(f"cbm: {redact(str(error))}. Change its permissions, or work in a folder of your own.", file=sys.stderr)
+        return 1
     except (UserError, OSError) as error:
         print(f"cbm: {redact(str(error))}", file=sys.stderr)
         return 1
@@ -64,3 +70,11 @@ def _collect_rarely() -> None:
     """The libraries make a million lasting objects, and searching them for garbage took a fifth of a small command."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+
+
+def _quieten_libraries() -> None:
+    import logging
+    import warnings
+
+    logging.getLogger("matplotlib").setLevel(logging.WARNING)  # Hydra would print its news among the results
+    warnings.filterwarnings("ignore", "`torch.jit.script`")  # torch-geometric calls it, for layers that cbm never uses

@@ -6,7 +6,6 @@ from functools import cache
 import numpy as np
 import pytest
 
-from cbm.errors import Unsuitable
 from cbm.learning.splits import TimeSplit
 from cbm.production.origins import Schedule
 from cbm.production.reading import read_field
@@ -15,6 +14,7 @@ from cbm.stored.blueprints import build
 from tests.fields import make_field, write_field
 from tests.parts import train_and_validation
 from tests.production.every_model import MODELS
+from tests.tiny_chronos import small_if_chronos
 
 HORIZON, CUTOFF = 10, 159
 FIELD = make_field(wells=4, steps=200)
@@ -30,20 +30,15 @@ pytestmark = pytest.mark.parametrize("case", CASES)
 
 @cache
 def config(case):
-    small = [] if "impute=" in case else ["impute.trees=3"]
+    small = small_if_chronos(case) + ([] if "impute=" in case else ["impute.trees=3"])
     if case == "lstm_transfer":
         small = ["model.hidden=16"]
-    return compose("train", ["trainer=quick", *small, *f"model={case}".split()])["model"]
+    return compose("train", ["trainer=quick", *f"model={case}".split(), *small])["model"]
 
 
 def fit(case, field, schedule=SCHEDULE, split=None):
     split, model = split or TimeSplit(cutoff=field.label(CUTOFF)), build(config(case))
-    try:
-        model.fit(*train_and_validation(field, split, schedule))
-    except Unsuitable as error:
-        if "extra" not in str(error):
-            raise
-        pytest.skip(str(error))
+    model.fit(*train_and_validation(field, split, schedule))
     return model
 
 

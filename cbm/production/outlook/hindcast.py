@@ -66,8 +66,9 @@ def hindcast(field: Field, fitted: Fitted, forecaster: Forecasting, horizon: int
     )
     plain = (
         f"Tried on this field's last {span(steps, step)}, such a forecast came out {abs(error):.1%} too "
-        f"{'high' if error > 0 else 'low'} for the field, and {off:.0%} off for single wells. That is one trial."
+        f"{'high' if error > 0 else 'low'} for the field, and {off:.0%} off for single wells. That is one trial"
     )
+    plain += ", of the long-range model alone." if by else "."
     if steps < CLOSE_ENOUGH * horizon:
         text, plain = f"{too_short} {text}", f"The field is too young to try a forecast of {asked}. {plain}"
     return Hindcast(text, plain, table)

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 import cbm
-from cbm.errors import Unsuitable
 from tests.fields import make_field
 from tests.production.every_model import MODELS
 from tests.production.outlook.fitting import rates_of
+from tests.tiny_chronos import small_if_chronos
 
 LIGHT = {"tail": {"paths": 20, "adapt": False}, "plans": {"adapt": False}, "trainer": "quick", "impute": "last"}
 
@@ -25,12 +25,7 @@ def troubled_field():
 
 def trained(model, field):
     settings = ["split.cutoff=2020-04-24", "backtest.stride=60", "backtest.origins=1", "trainer.max_steps=2"]
-    try:
-        return cbm.train(field, model, horizon=6, overrides=settings, **LIGHT)
-    except Unsuitable as error:
-        if "extra" not in str(error):
-            raise
-        pytest.skip(str(error))
+    return cbm.train(field, model, horizon=6, overrides=[*settings, *small_if_chronos(model)], **LIGHT)
 
 
 @pytest.mark.parametrize("model", MODELS)
