@@ -85,15 +85,17 @@ def _fitted(prior: Network, examples: Examples, layout: Layout, steps: int, gene
     network = deepcopy(prior)
     optimiser = torch.optim.Adam(network.parameters(), fused=True)
     chances = _weights(examples)
+    with torch.no_grad():
+        prior_encodings = prior.encode(examples.features)
     for step in range(steps):
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * min((step + 1) / 5, 2 * (1 - step / steps), 1)
-        batch = examples[torch.multinomial(chances, BATCH, replacement=True, generator=generator)]
+        rows = torch.multinomial(chances, BATCH, replacement=True, generator=generator)
+        batch, prior_encoding = examples[rows], prior_encodings.of(rows)
         draws = torch.randn(BATCH, PATHS, layout.draws, generator=generator)
         encoding = network.encode(batch.features)
         running = draw_running(encoding.odds, batch.flowing, draws)
         changes = network.decode(encoding, draws, running)
         with torch.no_grad():
-            prior_encoding = prior.encode(batch.features)
             prior_changes = prior.decode(prior_encoding, draws, running)
         rates_moved = (_visible(changes) - _visible(prior_changes)).square().mean(dim=(1, 2))
         odds_moved = (encoding.odds - prior_encoding.odds).square().mean(dim=1)

@@ -151,6 +151,8 @@ class Forecasting:
 
     def __call__(self, history: Field, wells: Sequence[str], horizon: int) -> Forecast:
         ranges = self.recalibration.at(history) if self.recalibration else None
+        if ranges and self.stack.targets == ("gas",):  # as for reserves, though the model forecasts water too
+            ranges = ranges.of_targets([0])
         return Forecast(self.stack_at(history), ranges, history, wells, horizon, self.drainage_area)
 
     def stack_at(self, history: Field) -> Stack:

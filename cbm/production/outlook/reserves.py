@@ -49,7 +49,7 @@ class Reserves:
     def of(cls, projection: Projection, groups: Groups, abandonment: float) -> Self:
         """Each path runs until its rate is last above `abandonment`, in m³/d."""
         field, stack = projection.field, projection.forecaster.stack
-        lighter = replace(stack, tail=stack.tail.thinned(len(field.names)))
+        lighter = replace(stack, tail=stack.tail.thinned(len(field.names)), targets=("gas",))
         horizon = math.ceil(MAX_YEARS * field.step.per_year)
         life = replace(projection, forecaster=replace(projection.forecaster, stack=lighter), horizon=horizon)
         by_well, by_group = np.zeros((4, len(field.names))), np.zeros((len(groups.names), lighter.tail.paths))

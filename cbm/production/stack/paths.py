@@ -34,12 +34,17 @@ def moved(samples: np.ndarray, to: Cases) -> np.ndarray:
     low, middle, high = (case[..., None] for case in cases_of(samples))
     new_low, new_middle, new_high = (case[..., None] for case in to)
 
-    def passed(start: np.ndarray | float, end: np.ndarray) -> np.ndarray:
-        return np.clip((samples - start) / np.maximum(end - start, np.float32(1e-12)), 0, 1)
-
-    inside = new_low * passed(0, low) + (new_middle - new_low) * passed(low, middle)
-    inside += (new_high - new_middle) * passed(middle, high)
-    return inside + np.maximum(samples - high, 0) * np.minimum(new_high / np.maximum(high, np.float32(1e-12)), 1)
+    stretched = np.maximum(samples - high, 0) * np.minimum(new_high / np.maximum(high, np.float32(1e-12)), 1)
+    passed = np.empty_like(samples)  # worked on in place: a large field spends a tenth of its time here
+    pieces = (0, low, new_low), (low, middle, new_middle - new_low), (middle, high, new_high - new_middle)
+    for start, end, rise in pieces:
+        width = end - start
+        np.subtract(samples, start, out=passed)
+        np.maximum(passed, 0, out=passed)
+        np.minimum(passed, width, out=passed)
+        passed *= rise / np.maximum(width, np.float32(1e-12))
+        stretched += passed
+    return stretched
 
 
 @dataclass(frozen=True)
