@@ -62,7 +62,13 @@ class Fitting:
         fitted = self._up_to_date(replace(honest, stack=adapted))
 
         def annotate(scores: Scores) -> None:
-            scores.metrics["training_wells"] = int(self.partition.known.used.sum())
+            known, field = self.partition.known, self.partition.field
+            scores.metrics["training_wells"] = learned = int((known.used & (field.start <= known.end)).sum())
+            if learned < known.used.sum() / 2:
+                scores.notes.append(
+                    f"Only {learned} of {known.used.sum()} wells were on line by {field.label(known.end.min())}, where "
+                    "training and validation end. For a model of the newer wells, set a later split.cutoff."
+                )
             if ranges and (calibrated := int(ranges.leads[-1])) < stack.horizon:
                 scores.notes.append(
                     f"The validation data reach lead {calibrated}: ranges past it are the life model's."

@@ -48,7 +48,7 @@ class Production(Task):
     neighbours: Neighbours = Neighbours()
 
     def check(self, data: Field) -> Result:
-        return reading.check(data)
+        return reading.check(data, self.units)
 
     def fit(self, data: Field, model: Forecaster, split: Split) -> Training:
         # A horizon that the user names is the model's own throughout.

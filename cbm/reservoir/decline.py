@@ -57,6 +57,13 @@ class Arps:
         decline = max(self._decline / (1 + self.b * self._decline * days / YEAR), self.terminal)
         return replace(self, initial=float(self.rate(days)), decline=decline)
 
+    def pieces(self, days: float) -> list[tuple[float, float, Self]]:
+        """Up to `days`, as curves with no terminal decline, each with its first and last whole day."""
+        turn = min(np.rint(self._switch * YEAR), days)
+        early = replace(self, decline=self._decline, terminal=0.0)
+        late = replace(self, initial=float(self.rate(turn)), decline=self.terminal, b=0.0, terminal=0.0)
+        return [piece for piece in ((0.0, turn, early), (turn, days, late)) if piece[1] > piece[0]]
+
     @property
     def _decline(self) -> float:
         return max(self.decline, self.terminal)

@@ -34,6 +34,7 @@ class Brief:
         decisions: list[str],
         watched: pd.DataFrame,
         reserves: pd.DataFrame,
+        overdue: list[str],
         units: str,
     ) -> Self:
         """`gas` is the field's row of the totals."""
@@ -42,10 +43,10 @@ class Brief:
         period = f"the {span(projection.horizon, field.step)} after {start}"
         mean, low, high = (volume_text(gas[measure], units) for measure in ("forecast", "p90", "p10"))
         volume = f"Expect {mean} of gas in {period}. The low case is {low}, and the high case {high}."
-        return cls(period, volume, past.plain, decisions, _attention(watched, reserves, units))
+        return cls(period, volume, past.plain, decisions, _attention(watched, reserves, overdue, units))
 
 
-def _attention(watched: pd.DataFrame, reserves: pd.DataFrame, units: str) -> list[str]:
+def _attention(watched: pd.DataFrame, reserves: pd.DataFrame, overdue: list[str], units: str) -> list[str]:
     found = []
     if len(watched):
         lost, worst = watched[f"lost gas ({unit(units, 'gas')[0]})"], watched.iloc[0]
@@ -54,6 +55,8 @@ def _attention(watched: pd.DataFrame, reserves: pd.DataFrame, units: str) -> lis
             f"{counted(len(watched), 'well')} on the watch list ({kinds}), with {volume_text(lost.sum(), units)} lost "
             f"so far. The largest loss is at {worst.well}: {worst['what happened']}, since {worst.since}."
         )
+    if overdue:
+        found.append(f"Still stopped after the return date of their edit: {some(overdue)}. Give a new one.")
     if shut := list(reserves.well[reserves.status == SHUT_IN]):
         found.append(f"{counted(len(shut), 'well')} shut in: {some(shut)}. Give a return date for any that has one.")
     if "check" in reserves and (over := list(reserves.well[reserves.check == TOO_MUCH])):

@@ -46,7 +46,9 @@ def new_wells(undrilled: Undrilled, totals: pd.DataFrame, reserves: pd.DataFrame
     table = table.round(DECIMALS)
     times = field.future_times(starts.max() + 1)[starts] if field.calendar else pd.Index(starts + 1)
     table.insert(0, "start", times.strftime(field.step.date_format) if field.dated else times)
-    text = f"New wells: {counted(len(names), 'well')} with {volume_text(gas.forecast.sum(), units)} of that gas."
+    text = (
+        f"New wells: {counted(len(names), 'well')} with {volume_text(gas.forecast.sum(), units)} of the forecast's gas."
+    )
     if (taken := table.eur_taken_from_neighbours.sum()) > 0.005 * eur.sum():
         text += f" Over their lives up to {taken / eur.sum():.0%} of theirs is taken from the drilled wells' reserves."
     return NewWells(table.rename_axis("well").reset_index().assign(unit=name), text, _notes(undrilled))

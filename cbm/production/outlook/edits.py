@@ -28,11 +28,13 @@ class Edits:
     changes: dict[int, Edit]
     """By the well's position in the field. A row with only a comment has none."""
     notes: list[str]
+    overdue: list[str]
+    """The wells that are still stopped after their return date."""
 
     @classmethod
     def read(cls, source: str | Path | pd.DataFrame | None, projection: Projection, units: str) -> Self:
         if source is None:
-            return cls(pd.DataFrame(columns=COLUMNS), {}, [])
+            return cls(pd.DataFrame(columns=COLUMNS), {}, [], [])
         field = projection.field
         table, rows = read_edits(source, field, units)
         wells = field.positions(list(rows.index))
@@ -52,7 +54,8 @@ class Edits:
         notes = notes_naming(rows.index, said)
         if not changes:
             notes.append(f"{table.labels[0]} has no edit filled in.")
-        return cls(rows, changes, [note for note in table.notes if "not used" not in note] + notes)
+        read = [note for note in table.notes if "not used" not in note]
+        return cls(rows, changes, read + notes, list(rows.index[overdue]))
 
     def table(self, projection: Projection, units: str) -> pd.DataFrame:
         """Every well, ready to fill in, with the edits in force."""
@@ -141,7 +144,8 @@ def _described(row: Any, units: str) -> str:
         secant = pd.notna(row.secant_decline)
         decline = f"{row.secant_decline:.0%} secant" if secant else f"{row.nominal_decline:.0%} nominal"
         b = 0 if pd.isna(row.b) else row.b
-        parts.append(f"{row.rate / size:,.6g} {name}/d on {start}, declining {decline} a year with b = {b:g}")
+        terminal = "" if pd.isna(row.terminal_decline) else f", and at least {100 * row.terminal_decline:.3g}%"
+        parts.append(f"{row.rate / size:,.6g} {name}/d on {start}, declining {decline} a year with b = {b:g}{terminal}")
     if pd.notna(row.multiplier):
         parts.append(f"× {row.multiplier:g} from {start}")
     return "; ".join(parts)

@@ -117,7 +117,7 @@ def _shown(changes: pd.DataFrame, units: str) -> pd.DataFrame:
 
 
 def _headline(gas: pd.Series, units: str) -> str:
-    share = f" ({gas.difference / gas.base:+.1%})" if gas.base else ""
+    share = f" ({gas.difference / gas.base:+z.1%})" if gas.base else ""
     low, mean, high = (volume_text(gas[name], units) for name in ("p90", "difference", "p10"))
     return (
         f"Plan: against {volume_text(gas.base, units)} with no plan, it changes the gas by {mean}{share}, with a low "
@@ -138,7 +138,7 @@ def _beside_past(about: pd.DataFrame, past: pd.DataFrame) -> str:
     word = "rise" if sign > 0 else "fall"
 
     def told(changes: pd.DataFrame) -> str:
-        return f"{changes.step.median():+.0%} in pressure and {changes.gas_change.median():+.0%} in gas"
+        return f"{changes.step.median():+z.0%} in pressure and {changes.gas_change.median():+z.0%} in gas"
 
     text = f"In the second month, the median of its {counted(len(planned), word)} is {told(planned)}"
     if len(seen) < FEWEST_CHANGES:

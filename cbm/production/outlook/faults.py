@@ -15,6 +15,7 @@ LEAST_STOP = ByStep(day=3, month=1)  # one or two lost days are no fault
 LEAST_SILENCE = ByStep(day=10, month=2)  # readings and monthly returns come in late
 LEAST_STUCK = ByStep(day=10, month=4)
 SHORTFALL = 0.15
+LEAST_FALL = 0.05  # from its own rate before: a well that only fails to rise has not fallen
 SUDDEN = 0.6  # share of a fall that came at once
 USUAL_REPEATS = 0.2  # share of readings that equal the one before; with more, a well is allocated and not metered
 
@@ -88,6 +89,9 @@ class Review:
         halfway = (1 + now) / 2
         recovered = (shares[-min(len(lately), 2) :] > halfway).all()
         if recovered or now >= 1 - SHORTFALL or np.median(self.actual[lately]) > np.median(self.p90[lately]):
+            return None
+        earlier = self.before[self.before > 0][-len(lately) :]
+        if len(earlier) and np.median(self.actual[lately]) > (1 - LEAST_FALL) * np.median(earlier):
             return None
 
         # It began where the records from then on lie nearest to the present share, and those before to the forecast.

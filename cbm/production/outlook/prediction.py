@@ -64,7 +64,7 @@ def predict(data: Field, fitted: Fitted, units: str, request: Request) -> Outloo
     past = hindcast(data, fitted, forecaster, projection.horizon, units)
 
     decisions = [each.text for each in (variance, unedited, effect, new) if each]
-    brief = Brief.of(projection, whole.loc["gas"], past, decisions, watched, eur, units)
+    brief = Brief.of(projection, whole.loc["gas"], past, decisions, watched, eur, edits.overdue, units)
     said += read + edits.notes + [note for each in (variance, effect, new) if each for note in each.notes]
     said += notes.of_statuses(projection, volumes.methods) + notes.of_methods(projection, volumes.methods)
     said += notes.of_reserves(eur, abandonment, area, units) + fitted.remarks(data)

@@ -59,8 +59,11 @@ class Targets:
 def segments(projection: Projection, volumes: Volumes, reserves: Reserves, units: str) -> pd.DataFrame:
     """From the origin to the horizon, and on to abandonment."""
     field, (name, size) = projection.field, unit(units, "gas")
-    rows = pd.DataFrame(fitted_segments(_targets(projection, volumes, reserves)), columns=Segment._fields)
-    rows = rows.sort_values(["well", "first"], ignore_index=True)
+    own = _own_curves(projection, reserves)
+    typed = {segment.well for segment in own}
+    fitted = [each for each in fitted_segments(_targets(projection, volumes, reserves)) if each.well not in typed]
+    rows = pd.DataFrame(own + fitted, columns=Segment._fields)
+    rows = rows.sort_values(["well", "first", "last"], ignore_index=True)
     is_last = rows.well != rows.well.shift(-1)
     rows["last"] = rows["last"].mask(is_last & (rows.rate == 0), projection.days.sum())
     rows = rows[rows["last"] > rows["first"]].reset_index(drop=True)
@@ -83,6 +86,23 @@ def segments(projection: Projection, volumes: Volumes, reserves: Reserves, units
     return pd.DataFrame(columns).assign(unit=f"{name}/d")
 
 
+def _own_curves(projection: Projection, reserves: Reserves) -> list[Segment]:
+    """As they were given, of the wells whose whole forecast is an engineer's curve."""
+    days, found = np.append(0, projection.days.cumsum()), []
+    for well, edit in projection.edits.items():
+        if edit.curve is None or edit.curve.decline < LEVEL or edit.start >= projection.horizon:
+            continue
+        runs_before = edit.start not in (0, edit.returns)
+        if runs_before or (projection.plan and projection.plan.shut_in[well].any()):
+            continue
+        start, end = days[edit.start], max(days[-1], np.rint(reserves.months_left[well] * DAYS_A_MONTH))
+        found.append(Segment(well, 0.0, start, 0.0, LEVEL, 0.0))
+        for first, last, curve in edit.curve.pieces(end - start):
+            rate = edit.multiplier * curve.initial
+            found.append(Segment(well, start + first, start + last, rate, round(curve.decline, 8), curve.b))
+    return found
+
+
 def _targets(projection: Projection, volumes: Volumes, reserves: Reserves) -> Targets:
     """Medians do not add up, so the months are scaled: to each year's P50, and past the horizon to that of reserves."""
     days = np.append(0, projection.days.cumsum())
@@ -103,8 +123,9 @@ def _targets(projection: Projection, volumes: Volumes, reserves: Reserves) -> Ta
 
     ends, far_years = _far_months(projection, edges[-1])
     ages = (np.append(edges[-1], ends[:-1]) + ends) / 2 / DAYS_A_MONTH
-    far = reserves.curves[1][:, ages.astype(int)] * np.diff(ends, prepend=edges[-1])
-    far *= ages < reserves.months_left[:, None]
+    rates = reserves.curves[1][:, ages.astype(int)]
+    economic = np.logical_or.accumulate(rates[:, ::-1] >= reserves.abandonment, axis=1)[:, ::-1]
+    far = rates * np.diff(ends, prepend=edges[-1]) * (economic & (ages < reserves.months_left[:, None]))
     # What is lacking is phased in, so that the curve has no jump at the horizon.
     phased = far * np.minimum((ages - edges[-1] / DAYS_A_MONTH) / PHASED_MONTHS, 1)
     lacking = reserves.by_well[P50] - yearly.sum(axis=1) - far.sum(axis=1)

@@ -54,7 +54,7 @@ class Unedited:
 
 
 def _text(whole: pd.Series, edits: Edits, units: str) -> str:
-    share = f" ({whole.difference / whole.unedited:+.1%})" if whole.unedited else ""
+    share = f" ({whole.difference / whole.unedited:+z.1%})" if whole.unedited else ""
     reserves = volume_text(whole.remaining - whole.unedited_remaining, units)
     change, before = (volume_text(whole[name], units) for name in ("difference", "unedited"))
     return (

@@ -200,7 +200,7 @@ def _text(gas: pd.Series, reserves: pd.Series, compared: _Compared, units: str) 
     def signed(volume: float) -> str:
         return f"{'+' if volume > 0 else ''}{volume_text(volume, units)}"
 
-    share = f" ({gas.actual / gas.forecast - 1:+.1%})" if gas.forecast else ""
+    share = f" ({gas.actual / gas.forecast - 1:+z.1%})" if gas.forecast else ""
     causes = ", ".join(f"{cause.replace('_', ' ')} {signed(gas[cause])}" for cause in CAUSES if gas[cause])
     explained = f": {causes}" if causes else ""
     return (

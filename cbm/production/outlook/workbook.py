@@ -1,5 +1,6 @@
 """Sheets of an Excel workbook, in which users' text stays text."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,8 @@ import xlsxwriter
 
 WIDEST = 90  # characters
 MOST_ROWS = 1_048_575  # under the header: Excel's limit, past which XlsxWriter drops rows without a word
-SUMMARY_COLUMNS, SUMMARY_WIDTH = 7, 17
+SUMMARY_COLUMNS, SUMMARY_WIDTH = 7, 20
+COLUMNS_A_PAGE = 20
 INK, ACCENT, PALE = "#23272e", "#b9520a", "#e8b48e"
 
 
@@ -35,7 +37,7 @@ def write_workbook(summary: Summary, sheets: dict[str, pd.DataFrame], path: Path
 class _Writer:
     def __init__(self, book: xlsxwriter.Workbook) -> None:
         self.book = book
-        self.heading = book.add_format({"bold": True, "bottom": 1, "text_wrap": True, "valign": "top"})
+        self.heading = book.add_format({"bold": True, "bottom": 1, "text_wrap": True})
         self.figure_heading = book.add_format({"bold": True, "bottom": 1, "text_wrap": True, "align": "right"})
         self.whole, self.tenths, self.thousandths = (
             book.add_format({"num_format": pattern}) for pattern in ("#,##0", "#,##0.0", "#,##0.000")
@@ -45,6 +47,7 @@ class _Writer:
     def summary(self, summary: Summary) -> None:
         sheet, wrapped = self.book.add_worksheet("Summary"), self.book.add_format({"text_wrap": True, "valign": "top"})
         sheet.hide_gridlines(2)
+        sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
         sheet.set_column(0, SUMMARY_COLUMNS - 1, SUMMARY_WIDTH)
         sheet.write_string(0, 0, summary.title, self.book.add_format({"bold": True, "font_size": 14}))
@@ -80,8 +83,12 @@ class _Writer:
         sheet = self.book.add_worksheet(name)
         for position, (header, cells) in enumerate(table.items()):
             longest = 11 if cells.dtype.kind in "fiM" else max(map(len, cells.dropna().astype("str")), default=0)
-            sheet.set_column(position, position, min(max(longest + 2, len(str(header)) // 2 + 5), WIDEST))
+            sheet.set_column(position, position, min(max(longest + 2, len(str(header)) // 2 + 9), WIDEST))
         sheet.freeze_panes(1, 1)
+        sheet.set_landscape()
+        sheet.fit_to_pages(math.ceil(table.shape[1] / COLUMNS_A_PAGE), 0)
+        sheet.repeat_rows(0)
+        sheet.repeat_columns(0)
         sheet.autofilter(0, 0, len(table), table.shape[1] - 1)
         self._rows(sheet, table, 0)
 

@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.production.field import Field
+from cbm.production.field import TARGETS, Field
 from cbm.production.reading.headers import CHANNEL_UNITS, REPORTED
 from cbm.production.reading.producers import named_as_no_producer
 from cbm.production.reading.screening import screen
 from cbm.production.reading.steps import find_clock, find_step, step_numbers
 from cbm.production.step import ByStep
+from cbm.production.units import unit
 from cbm.task import Result
 from cbm.words import counted, some
 
@@ -43,7 +44,7 @@ def _would_be_screened(field: Field) -> bool:
         return True
 
 
-def check(field: Field) -> Result:
+def check(field: Field, units: str = "metric") -> Result:
     by_well = _by_well(field)
     steps = f"{field.step}s"
     name = f"{field.name} (simulated)" if field.simulated else field.name
@@ -69,7 +70,7 @@ def check(field: Field) -> Result:
     return Result(
         metrics={name: float(value) for name, value in metrics.items()},
         tables=clean_tables(field) | {"by_well.csv": by_well},
-        summary=_by_channel(field),
+        summary=_by_channel(field, units),
         verdict=verdict,
         notes=notes + _switched_off(field),
     )
@@ -98,14 +99,25 @@ def _by_well(field: Field) -> pd.DataFrame:
     )
 
 
-def _by_channel(field: Field) -> pd.DataFrame:
+def _by_channel(field: Field, units: str) -> pd.DataFrame:
     rows = []
     for name in field.channels:
-        values = field.channel(name)
+        label, size = _shown_in(name, units)
+        values = field.channel(name) / size
         measured = ~np.isnan(values)
         low, median, high = np.quantile(values[measured], [0, 0.5, 1]) if measured.any() else [np.nan] * 3
-        rows.append((name, CHANNEL_UNITS.get(name, ""), measured.any(axis=0).sum(), measured.sum(), low, median, high))
+        rows.append((name, label, measured.any(axis=0).sum(), measured.sum(), low, median, high))
     return pd.DataFrame(rows, columns=["column", "unit", "wells", "records", "min", "median", "max"])
+
+
+def _shown_in(channel: str, units: str) -> tuple[str, float]:
+    own = CHANNEL_UNITS.get(channel, "")
+    if units == "field" and own == "MPa":
+        return unit(units, "pressure")
+    if units == "field" and channel in TARGETS:
+        name, size = unit(units, channel)
+        return f"{name}/d", size
+    return own, 1.0
 
 
 def _switched_off(field: Field) -> list[str]:

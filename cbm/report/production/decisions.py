@@ -33,7 +33,10 @@ def asked(view: View[Outlook]) -> list[Section]:
         text = f"The plan against the forecast with none. {volume} P90, P50 and P10 are of the difference."
         found.append(Section("Plan", text, headed(shown), {"plan": _plan(view, gas)}))
     if result.new_wells is not None:
-        text = f"{volume} What they take from their neighbours is already missing from those wells' forecasts."
+        taken = "What they take from their neighbours is already missing from those wells' forecasts."
+        if not result.new_wells.eur_taken_from_neighbours.any():
+            taken = "No gas is counted as taken from their neighbours. The notes say if that is for lack of data."
+        text = f"{volume} {taken}"
         found.append(Section("New wells", text, headed(result.new_wells)))
     return found
 

@@ -47,6 +47,20 @@ def test_an_exponential_well_is_one_segment_to_abandonment(fitted):
     assert whole == pytest.approx(result.reserves.remaining_p50[0], rel=0.02)
 
 
+@pytest.mark.parametrize("returns", [None, "2022-04-01"])
+def test_an_own_curve_is_handed_on_as_it_was_given(fitted, returns):
+    curve = {"rate": 3800, "secant_decline": 0.65, "b": 0.9, "terminal_decline": 0.08, "return_date": returns}
+    edits = pd.DataFrame([{"well": "A", **curve}])
+    result = predict(field_of({"A": np.full(400, 900.0)}), fitted, until="2024", edits=edits)
+    early, late = result.segments.query("rate > 0").itertuples()
+    assert (early.rate, early.secant_decline, early.b) == pytest.approx((3800, 0.65, 0.9))
+    assert f"{early.start:%F}" == (returns or "2022-02-05") and (late.nominal_decline, late.b) == (0.08, 0)
+    years = result.yearly.query("target == 'gas'")
+    np.testing.assert_allclose(rebuilt(result.segments, np.append(0, years.days.cumsum())), years.p50, rtol=1e-3)
+    whole = rebuilt(result.segments, np.array([0, 20_000.0]))[0]
+    assert whole == pytest.approx(result.reserves.remaining_p50[0], rel=0.01)
+
+
 def test_the_workbook(fitted, tmp_path):
     edits = pd.DataFrame({"well": ["007"], "multiplier": [10], "comment": ["=HYPERLINK(1)"]})
     result = predict(renamed(make_field(), NAMES), fitted, "field", until="2022", edits=edits)

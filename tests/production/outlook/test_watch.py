@@ -2,6 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from cbm.production.outlook.faults import Review
+from cbm.production.step import Step
 from tests.production.outlook.fitting import DAYS, ending, field_of, predict, train
 
 STEADY = np.full(400, 1000.0)
@@ -35,6 +37,14 @@ def test_each_entry_says_what_happened_since_when_and_the_gas_lost(fitted):
         ("sliding", "gradual fall", 19, 4180),
         ("stopped", "stopped", 3, 3000),
     ]
+
+
+def test_a_well_that_only_fails_to_rise_has_not_fallen():
+    def fault(before):
+        rates = np.full(3, 450.0), np.full(3, 1100.0), np.full(3, 700.0)
+        return Review(*rates, np.full(3, 30.0), np.array([before]), Step.MONTH, 0.1).fault()
+
+    assert fault(448.0) is None and fault(1000.0).what == "sudden drop"
 
 
 def test_a_monthly_field():

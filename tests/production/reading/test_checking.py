@@ -52,3 +52,8 @@ def test_gaps_shut_ins_and_what_is_switched_off(read):
     assert result.verdict == "p: 3 wells, 5 days from day 1 to day 5."
     for words in ("No water", "No bottomhole", "No coordinates", "No geology", "always zero: B", "No gas record: C"):
         assert any(words in note for note in result.notes)
+
+
+def test_field_units_show_the_rates_as_the_file_has_them(read):
+    summary = check(read("well,day,gas (Mcf/d),bhp (psi)\nA,1,5,100\nA,2,6,110\nA,3,7,120\n"), "field").summary
+    assert list(summary.unit) == ["Mcf/d", "psi"] and list(summary["median"]) == pytest.approx([6, 110])
