@@ -76,7 +76,7 @@ def test_a_changed_default_moves_no_saved_run(frozen, monkeypatch, tmp_path):
         assert_same_forecast(cbm.load(folder).predict(horizon=20).to_frame(), then)
 
 
-def test_the_commands_take_a_frozen_run(frozen, tmp_path):
+def test_the_commands_take_a_frozen_run(frozen, tmp_path, no_report):
     """With other data, to fine-tune, and to repeat it."""
     newer = ["dataset.production=daily/production.csv", "horizon=20", f"output_dir={tmp_path / 'predicted'}"]
     run_in(".", "predict", "run=runs/gcn_bigru", *newer)
