@@ -117,20 +117,20 @@ class Job(Member):
     def _fit(self, data: Data, parent: str) -> None:
         if self.stage and not is_whole(Path(self.config["init"])):
             raise Unsuitable("The arm that it fine-tunes did not finish.")
-        note = _doubt_file(self.folder)
-        note.write_text("it was cut off", "utf-8")
+        tags, source = self.tags(parent), self._source()
         try:
-            record_training(self.config, data, self.folder, self.name, self.tags(parent), self._source(), lean=True)
+            record_training(
+                self.config, data, self.folder, self.name, tags, source, lean=True, before_keeping=self._note_doubt
+            )
         except Unscored as error:
             kept = self.folder.with_name(f"{self.folder.name}-unscored")  # aside, since the arm has not finished
             shutil.rmtree(kept, ignore_errors=True)
             error.run.model.write(kept, None)
             raise UserError(f"{error} The model is kept in {kept}.") from error
-        finally:
-            if doubt := self.sources.doubt_after_fit():
-                note.write_text(doubt, "utf-8")
-            else:
-                note.unlink()
+
+    def _note_doubt(self) -> None:
+        if doubt := self.sources.doubt_after_fit():
+            _doubt_file(self.folder).write_text(doubt, "utf-8")
 
     def _source(self) -> Run | None:
         """The run that it fine-tunes."""
@@ -149,7 +149,7 @@ def run_job(jobs: list[Job], parent: str, index: int) -> None:
 
 
 def _doubt_file(folder: Path) -> Path:
-    """It stands beside a fit until that is known to be what its key says."""
+    """It stands beside a fit that may not be what its key says, and is written before the fit is whole."""
     return folder.with_name(f".{folder.name}.doubt")
 
 

@@ -22,7 +22,14 @@ class Kept(UserError):
 
 
 def record_training(
-    config: Config, data: Data, folder: Path, title: str, tags: dict[str, str], source: Run | None, lean: bool = False
+    config: Config,
+    data: Data,
+    folder: Path,
+    title: str,
+    tags: dict[str, str],
+    source: Run | None,
+    lean: bool = False,
+    before_keeping: Callable[[], None] = lambda: None,
 ) -> Run:
     """A `lean` run, such as an experiment's arm, has no report and no copy of the data."""
     require_empty(folder)
@@ -41,6 +48,7 @@ def record_training(
                 run.write(staging)
                 if not lean and (trouble := run.write_report(staging)):
                     troubles.append(trouble)
+                before_keeping()
             kept = True
             logged.log_outcome(folder, config)
     except Exception as error:
