@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from cbm.production.models.linear import Linear
+from cbm.runs.arms import _is_reusable
 from tests.fields import make_field, write_field
 from tests.running import TINY, client, logged, start, write_config
 
@@ -103,6 +104,15 @@ def test_a_killed_experiment_resumes_to_the_same_table(cbm, mine, workplace, mon
     monkeypatch.setenv("MLFLOW_TRACKING_URI", client(workplace()).tracking_uri)  # so that no fit is reused
     assert len(fitted(cbm(*arguments, "output_dir=unbroken"))) == 3
     assert all(Path("result", f).read_text() == Path("unbroken", f).read_text() for f in ("results.csv", "results.md"))
+
+
+def test_a_fit_would_outlive_a_kill_while_it_is_logged(cbm, mine, monkeypatch, no_figures):
+    reusable = []
+    monkeypatch.setattr(
+        "cbm.runs.tracking.Logged.log_outcome", lambda _, folder, config: reusable.append(_is_reusable(folder))
+    )
+    cbm(*mine(LAGS % 5))
+    assert reusable == [True, True]
 
 
 def test_an_arm_that_fails_or_cannot_run_does_not_stop_the_others(cbm, mine, monkeypatch, no_figures):
