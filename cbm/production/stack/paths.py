@@ -38,11 +38,10 @@ def moved(samples: np.ndarray, to: Cases) -> np.ndarray:
     passed = np.empty_like(samples)  # worked on in place: a large field spends a tenth of its time here
     pieces = (0, low, new_low), (low, middle, new_middle - new_low), (middle, high, new_high - new_middle)
     for start, end, rise in pieces:
-        width = end - start
         np.subtract(samples, start, out=passed)
-        np.maximum(passed, 0, out=passed)
-        np.minimum(passed, width, out=passed)
-        passed *= rise / np.maximum(width, np.float32(1e-12))
+        passed /= np.maximum(end - start, np.float32(1e-12))
+        passed.clip(0, 1, out=passed)
+        passed *= rise
         stretched += passed
     return stretched
 
