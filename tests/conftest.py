@@ -7,7 +7,7 @@ from pathlib import Path
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ[variable] = "1"
 os.environ["HF_HUB_OFFLINE"] = "1"
-gc.set_threshold(50_000)  # collections are slow once torch and MLflow are imported
+gc.set_threshold(100_000)  # collections are slow once torch and MLflow are imported
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 os.environ.pop("MLFLOW_TRACKING_URI", None)
 os.environ.pop("MLFLOW_EXPERIMENT_NAME", None)
@@ -75,5 +75,6 @@ def no_report(monkeypatch):
 
 @pytest.fixture
 def no_figures(monkeypatch):
-    """The same for an experiment."""
+    """The same for an experiment, whose arms also spend much of theirs on logging a model."""
+    monkeypatch.setattr("cbm.runs.tracking.Logged._log_model", lambda *_: None)
     monkeypatch.setattr("cbm.runs.publishing._draw", lambda *_: {})

@@ -18,6 +18,9 @@ def metrics(folder):
     return json.loads(Path(folder, "metrics.json").read_text())
 
 
+pytestmark = pytest.mark.usefixtures("no_report")
+
+
 def assert_same_forecast(now, then):
     """Of the wells that were flowing. Ranges are calibrated as far as the trained horizon."""
     flowing = (then.status == "flowing").to_numpy()
@@ -76,7 +79,7 @@ def test_a_changed_default_moves_no_saved_run(frozen, monkeypatch, tmp_path):
         assert_same_forecast(cbm.load(folder).predict(horizon=20).to_frame(), then)
 
 
-def test_the_commands_take_a_frozen_run(frozen, tmp_path, no_report):
+def test_the_commands_take_a_frozen_run(frozen, tmp_path):
     """With other data, to fine-tune, and to repeat it."""
     newer = ["dataset.production=daily/production.csv", "horizon=20", f"output_dir={tmp_path / 'predicted'}"]
     run_in(".", "predict", "run=runs/gcn_bigru", *newer)
