@@ -12,7 +12,7 @@ run: .venv/with-cbm
 	$(BIN)/cbm train $(ARGS)
 
 test: install
-	$(BIN)/pytest -q -rfEs -n 2 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest -q -rfEs -n 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .

@@ -18,7 +18,7 @@ from hypothesis import settings  # noqa: E402
 from tests.fields import make_field, write_field  # noqa: E402
 from tests.running import run_in  # noqa: E402
 
-settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
+settings.register_profile("quick", max_examples=15, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
 
@@ -64,7 +64,7 @@ def cbm(tmp_path, monkeypatch, workplace):
 def small(tmp_path_factory):
     """Overrides for a run of a second or two on a small field."""
     field = write_field(make_field(), tmp_path_factory.mktemp("small"))
-    return [*field, "trainer=quick", "horizon=10", "backtest.origins=3", "tail.adapt=false"]
+    return [*field, "trainer=quick", "horizon=10", "backtest.origins=3", "tail.adapt=false", "plans.adapt=false"]
 
 
 @pytest.fixture

@@ -18,6 +18,7 @@ TINY = [
     "backtest.origins=2",
     "tail.adapt=false",
     "ranges.recalibrate_from=0",
+    "plans.adapt=false",
 ]
 
 

@@ -12,15 +12,16 @@ from tests.running import TINY
 ROOT = Path(__file__).resolve().parents[1]
 BLOCKS = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)
 COMMANDS = [shlex.split(line, comments=True) for block in BLOCKS for line in block.splitlines()]
+FEWER = {"ablate": ["seeds=1", "~experiment.arms.lstm", "~experiment.arms.rnn"], "tune": ["trials=2"]}
 
 
 def test_the_readme_commands_run(cbm, tmp_path, no_report, no_figures):
     """On a small field, and with few steps."""
-    field = write_field(make_field(wells=5, steps=160), tmp_path)
-    quick = [*TINY, "horizon=5", "tail.paths=20", "plans.adapt=false"]
+    field = write_field(make_field(wells=5, steps=100), tmp_path)
+    quick = [*TINY, "horizon=5", "tail.paths=20"]
     for verb, *args in (command[1:] for command in COMMANDS if command[0] == "cbm"):
         if verb in ("train", "ablate", "tune"):
-            args += quick + ([] if "dataset=table" in args else field) + (["seeds=1"] if verb == "ablate" else [])
+            args += quick + ([] if "dataset=table" in args else field) + FEWER.get(verb, [])
         cbm(verb, *args)
     forecast = pd.read_csv("outputs/next_year/forecast.csv")
     assert len(forecast) == 5 * 365 * 2

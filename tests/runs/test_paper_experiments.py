@@ -52,7 +52,7 @@ def ablate(workplace):
 
     @cache
     def run(name):
-        own = ["seeds=[1]", "backtest.origins=1", "tail.paths=20", "plans.adapt=false", f"output_dir={name}"]
+        own = ["seeds=[1]", "backtest.origins=1", "tail.paths=20", f"output_dir={name}"]
         own += SHORTER.get(name, [])
         with pytest.MonkeyPatch.context() as patch:  # other tests have PDFs and logged models, which take time
             patch.setattr("cbm.runs.publishing.save_figures", lambda *args, pdf: save_figures(*args))
