@@ -18,7 +18,7 @@ from hypothesis import settings  # noqa: E402
 from tests.fields import make_field, write_field  # noqa: E402
 from tests.running import run_in  # noqa: E402
 
-settings.register_profile("quick", max_examples=15, derandomize=True, deadline=None, database=None)
+settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
 
