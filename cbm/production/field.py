@@ -79,7 +79,7 @@ class Field:
     def channel(self, name: str) -> np.ndarray:
         """[time, well]; all NaN for a channel that the field lacks."""
         if name not in self.channels:
-            return np.full(self.values.shape[:2], np.nan, np.float32)
+            return np.broadcast_to(np.float32("nan"), self.values.shape[:2])
         return self.values[:, :, self.channels.index(name)]
 
     def stack(self, names: Sequence[str]) -> np.ndarray:

@@ -1,15 +1,15 @@
 """What `cbm simulate` runs to make cases. conf/scenario/hydrate.yaml and coal_schedules.yaml explain the settings."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
 from cbm.errors import UserError
+from cbm.learning.progress import shown
 from cbm.reservoir.coal.radial import RadialWell, produce
 from cbm.reservoir.hydrate.problems import Layer
 from cbm.settings import Finite, Settings, Whole, between, rising, wanted, whole_between
@@ -144,8 +144,8 @@ def _numbered(knots: list[np.ndarray]) -> pd.DataFrame:
     return pd.DataFrame(np.vstack(knots), columns=["time", "bhp"]).assign(case=names)
 
 
-def _progress(rows: pd.DataFrame) -> tqdm:
-    return tqdm(rows.groupby("case", sort=False), unit="case", leave=False, disable=None, delay=1)
+def _progress(rows: pd.DataFrame) -> Iterable[tuple[str, pd.DataFrame]]:
+    return shown(rows.groupby("case", sort=False), "", "case")
 
 
 def _result(frame: pd.DataFrame) -> Result:

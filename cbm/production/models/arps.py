@@ -36,10 +36,7 @@ class Record:
 
     @classmethod
     def of(cls, history: Field, well: int) -> "Record":
-        # Not by `channel`, which fills an array of all wells for one that the field lacks.
-        steps = history.values[history.start[well] :, well]
-        measured, lacking = dict(zip(history.channels, steps.T, strict=True)), np.full(len(steps), np.nan, np.float32)
-        gas, water, uptime = (measured.get(name, lacking) for name in ("gas", "water", "uptime"))
+        gas, water, uptime = (history.channel(n)[history.start[well] :, well] for n in ("gas", "water", "uptime"))
         # A well that lifts water is open, and so is one whose water is unknown and whose gas has yet to come.
         dewatering = (water > 0) | (np.isnan(water) & ~np.logical_or.accumulate(gas > 0))
         shut = ((gas == 0) & ~dewatering) | (np.isnan(gas) & (water == 0))

@@ -60,7 +60,7 @@ class Reserves:
             gas = paths.volumes(firsts, life.days)[:, :, 0]  # [well, month, path]
             rates = gas / np.add.reduceat(life.days, firsts).astype(np.float32)
             economic = ndimage.uniform_filter1d(rates, STEADY_MONTHS, axis=1, mode="nearest") >= abandonment
-            alive = np.logical_or.accumulate(economic[:, ::-1], axis=1)[:, ::-1]
+            alive = until_last(economic)
             remaining = np.where(alive, gas, 0).sum(axis=1, dtype=float)
             by_well[:, paths.rows] = measures_of(remaining)
             by_group += groups.sums(paths.rows, remaining)
@@ -91,6 +91,11 @@ class Reserves:
         table = (_volumes(measured, estimated, self.by_group) / size).round(DECIMALS)
         names = self.groups.names.assign(wells=self.groups.members.sum(axis=1))
         return pd.concat([names, table], axis=1).assign(unit=name)
+
+
+def until_last(economic: np.ndarray) -> np.ndarray:
+    """[well, month, ...]: whether this month or a later one is economic, so that the well is not yet abandoned."""
+    return np.logical_or.accumulate(economic[:, ::-1], axis=1)[:, ::-1]
 
 
 def produced(field: Field) -> tuple[np.ndarray, np.ndarray]:

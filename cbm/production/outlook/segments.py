@@ -8,7 +8,7 @@ import pandas as pd
 
 from cbm.production.outlook.projection import Projection
 from cbm.production.outlook.request import MAX_YEARS
-from cbm.production.outlook.reserves import Reserves
+from cbm.production.outlook.reserves import Reserves, until_last
 from cbm.production.outlook.tables import DECIMALS
 from cbm.production.outlook.volumes import MEASURES, Volumes
 from cbm.production.step import DAYS_A_MONTH
@@ -124,7 +124,7 @@ def _targets(projection: Projection, volumes: Volumes, reserves: Reserves) -> Ta
     ends, far_years = _far_months(projection, edges[-1])
     ages = (np.append(edges[-1], ends[:-1]) + ends) / 2 / DAYS_A_MONTH
     rates = reserves.curves[1][:, ages.astype(int)]
-    economic = np.logical_or.accumulate(rates[:, ::-1] >= reserves.abandonment, axis=1)[:, ::-1]
+    economic = until_last(rates >= reserves.abandonment)
     far = rates * np.diff(ends, prepend=edges[-1]) * (economic & (ages < reserves.months_left[:, None]))
     # What is lacking is phased in, so that the curve has no jump at the horizon.
     phased = far * np.minimum((ages - edges[-1] / DAYS_A_MONTH) / PHASED_MONTHS, 1)

@@ -1,4 +1,4 @@
-"""The watch list: wells that have stopped, run below their forecast, or are no longer measured."""
+"""The watch list: wells that have stopped, run below their forecast, or have a dead or stuck meter."""
 
 from collections.abc import Iterator
 
