@@ -87,10 +87,11 @@ class Field:
         return self.values if tuple(names) == self.channels else np.stack([self.channel(n) for n in names], axis=-1)
 
     def positions(self, wells: Sequence[str]) -> np.ndarray:
-        found = self.wells.index.get_indexer(wells)
-        if (found < 0).any():
-            raise KeyError(wells[found.argmin()])
-        return found
+        return np.array([self._position_of[well] for well in wells], dtype=np.intp)
+
+    @cached_property
+    def _position_of(self) -> dict[str, int]:
+        return {well: position for position, well in enumerate(self.names)}
 
     def until(self, origin: int) -> Self:
         """The field as it was known at step `origin`, counted from 0 and included."""

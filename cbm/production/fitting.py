@@ -151,7 +151,7 @@ class Fitting:
             made = dict(zip(("p90", "forecast", "p10"), cases, strict=True))
             return made | {"steadiness": steadiness_of(history, wells, stack.targets, spans), "by_model": ~left[:, 0]}
 
-        run = backtest(forecasting, validation, stack.targets, "validation")
+        run = backtest(forecasting, validation.thinned(self.calibration.origins), stack.targets, "validation")
         if stack.model is None:
             return None, run
         ranges = self.calibration.calibrate(run)

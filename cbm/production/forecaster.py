@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -30,9 +30,17 @@ class Holdout:
     def actual(self, targets: Sequence[str]) -> np.ndarray:
         """[origin, well, lead, target]: measured values, NaN where there are none or the well takes no part."""
         steps = self.origins[:, None] + np.arange(1, self.horizon + 1)
-        values = self.field.stack(targets)[np.minimum(steps, len(self.field) - 1)].transpose(0, 2, 1, 3)
+        recorded = np.minimum(steps, len(self.field) - 1)
+        values = np.stack([self.field.channel(name)[recorded] for name in targets], axis=-1).transpose(0, 2, 1, 3)
         scored = self.active[:, :, None] & (steps < len(self.field))[:, None, :]
         return np.where(scored[..., None], values, np.nan)
+
+    def thinned(self, most: int | None) -> "Holdout":
+        """With at most so many of its origins, evenly spread."""
+        if most is None or len(self.origins) <= most:
+            return self
+        kept = np.linspace(0, len(self.origins) - 1, most).round().astype(int)
+        return replace(self, origins=self.origins[kept], active=self.active[kept])
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,15 @@
 question: >-
   Does a model carry over to another zone? Zones 1 and 2 are the first two by name, or the halves of the field's long
   axis. The published figure is MAE / RMSE.
-overrides: [trainer=paper, horizon=1, backtest.origins=100, tail.adapt=false, tail.paths=20, ranges.recalibrate_from=0]
+overrides:
+  - trainer=paper
+  - horizon=1
+  - backtest.origins=100
+  - tail.adapt=false
+  - tail.paths=20
+  - plans.adapt=false
+  - ranges.recalibrate_from=0
+  - ranges.origins=25
 baseline: persistence
 columns: [training_wells, mae, rmse, r2, one_minus_wape]
 arms:

@@ -49,6 +49,7 @@ ranges:  # of single steps within the trained horizon
   recalibrate_every: {day: 30, month: 3}  # steps between the earlier origins whose errors set the width at an origin
   recalibrate_from: 4  # how many of them; 0: keep the width that validation gave
   validation_counts_as: 10.0  # forecasts, against those errors
+  origins: null  # at most so many validation origins give the widths and the val_* scores; null: all
 plans:  # how wells answer a planned pressure (docs/decisions.md)
   adapt: true  # fit the response to the field's own validation forecasts; false: the prior as it is
   long_term: simulator  # for coal wells whose history match fits; response: the fitted response for every well

@@ -79,6 +79,24 @@ def test_recalibration_mends_ranges_once_the_wells_have_changed():
     assert not 0.74 < fixed.actual.between(fixed.p90, fixed.p10).mean() < 0.86
 
 
+def test_fewer_origins_for_the_ranges_still_span_the_validation_and_leave_the_forecasts_alone():
+    class Watched(Persistence):
+        def forecast(self, history, wells, horizon, plan=None):
+            origins.append(len(history))
+            return super().forecast(history, wells, horizon, plan)
+
+    field, validated, rows = walks().until(299), [], []
+    for most in (None, 3):
+        origins = []
+        task = replace(TASK, horizon=2, ranges=Calibration(recalibrate_from=0, origins=most))
+        rows.append(lifecycle.train(task, field, Watched(), TimeSplit(cutoff=250))[1].rows)
+        validated.append([origin for origin in origins if origin < 250])
+    every, few = validated
+    assert len(every) > len(few) == 3
+    assert (few[0], few[-1]) == (every[0], every[-1])
+    np.testing.assert_array_equal(rows[0].forecast, rows[1].forecast)
+
+
 def test_a_field_that_never_changes_has_finite_ranges():
     table = lifecycle.train(replace(TASK, horizon=5), gas_field(np.full((90, 2), 50)), Persistence(), TimeSplit())[
         1

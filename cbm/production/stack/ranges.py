@@ -42,6 +42,7 @@ class Calibration(Settings):
     recalibrate_every: ByStep[Count] = ByStep(day=30, month=3)
     recalibrate_from: Whole = 4
     validation_counts_as: Positive = 10.0
+    origins: Count | None = None
 
     def calibrate(self, run: Backtest) -> "Ranges":
         """`run` holds `steadiness` beside its forecasts, and `by_model`: 1 for those that the model made."""

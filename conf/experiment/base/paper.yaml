@@ -5,10 +5,12 @@ overrides:
   - split=wells
   - horizon=1
   - backtest.origins=100
-  # One day ahead needs no long tail, and no score here is of a range.
+  # One day ahead needs no long tail and no response to plans, and no score here is of a range.
   - tail.adapt=false
   - tail.paths=20
+  - plans.adapt=false
   - ranges.recalibrate_from=0
+  - ranges.origins=25
 baseline: persistence
 columns: [mae, rmse, r2, one_minus_wape, r2_median_well]
 arms:
