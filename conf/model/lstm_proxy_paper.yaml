@@ -1,6 +1,6 @@
 # @package _global_
 # For task=surrogate: the proxy as the paper has it, with pressure as its one input, and volumes that may fall.
-# Its sizes and rates won our search on gas (docs/results/surrogate.md).
+# Its sizes and rates came second in search=hydrate_expanded_gas (docs/results/surrogate.md).
 defaults:
   - lstm_proxy
   - _self_
