@@ -108,9 +108,9 @@ def _descriptions(fitted: Fitted, run: Backtest) -> dict[str, pd.DataFrame]:
     """The model's own tables. Those with a `well` column are gathered over origins; of the rest, the last is kept."""
     if fitted.model is None:
         return {}
-    holdout = run.holdout
+    holdout = run.holdout.thinned(DESCRIBED_ORIGINS)
     gathered: dict[str, pd.DataFrame] = {}
-    picked = np.unique(np.linspace(0, len(holdout.origins) - 1, DESCRIBED_ORIGINS).round().astype(int))
+    picked = range(len(holdout.origins))
     for i in picked if fitted.model.cheap else picked[-1:]:
         history = holdout.field.until(holdout.origins[i])
         wells = list(history.wells.index[holdout.active[i]])
