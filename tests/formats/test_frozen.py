@@ -43,6 +43,10 @@ def test_a_run_gives_its_numbers(frozen, name):
 
 
 def test_a_run_scores_as_it_did(frozen, name):
+    if not Path("answers", name, "eval").exists():  # the archive has only the scores of its training
+        run = cbm.load(f"runs/{name}")
+        assert run.evaluate().metrics["persistence_mae"] == pytest.approx(run.metrics["persistence_mae"])
+        return
     if frozen["runs"][name]["eval"]:
         scored = cbm.load(f"runs/{name}").evaluate(split=cbm.load("runs/linear").config["split"])
     else:
@@ -139,4 +143,4 @@ def test_the_archive_holds_no_path_of_a_machine(archive, tmp_path):
     files = list(filter(Path.is_file, tmp_path.rglob("*")))
     assert files
     for path in files:
-        assert not re.search(rb"/(tmp|home|root|Users|var)/", path.read_bytes()), path
+        assert not re.search(rb"/(tmp|home|root|Users|var|work)/", path.read_bytes()), path
