@@ -12,14 +12,14 @@ if TYPE_CHECKING:
     from cbm.api import load, train
     from cbm.errors import UserError
     from cbm.library.run import Output, Run
-    from cbm.production.field import Field
+    from cbm.production.data.field import Field
     from cbm.production.reading import read_field
 
 __version__ = "0.2.0"
 __all__ = ["Field", "Output", "Run", "UserError", "__version__", "load", "read_field", "train"]
 
 _HOMES = {
-    "Field": "cbm.production.field",
+    "Field": "cbm.production.data.field",
     "Output": "cbm.library.run",
     "Run": "cbm.library.run",
     "UserError": "cbm.errors",

@@ -26,7 +26,7 @@ import pandas as pd
 
 from cbm import cli, load
 from cbm.errors import UserError
-from cbm.production.baiyanghe import read_baiyanghe
+from cbm.production.reading.baiyanghe import read_baiyanghe
 from cbm.runs.tracking import open_tidy_store
 from cbm.stored.folder import is_whole, read_metrics
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from cbm.production.field import Field
+from cbm.production.data.field import Field
 from cbm.reservoir.coal import scenario
 from cbm.reservoir.coal.meters import Meters
 from cbm.reservoir.coal.operations import Development

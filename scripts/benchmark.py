@@ -20,7 +20,7 @@ from measuring import CBM, measured
 
 import cbm
 from cbm.production import rolling
-from cbm.production.seen import last_seen
+from cbm.production.data.training_wells import last_seen
 
 MODELS = ["persistence", "gcn_bigru", "xgboost", "ensemble", "chronos"]
 

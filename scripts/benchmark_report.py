@@ -22,12 +22,12 @@ from playwright.sync_api import sync_playwright
 
 from cbm import lifecycle
 from cbm.learning.splits import TimeSplit
-from cbm.production.evaluation import Backtested
-from cbm.production.field import Field
+from cbm.production.data.field import Field
+from cbm.production.evaluation.assessment import Backtested
+from cbm.production.evaluation.origins import Backtesting
+from cbm.production.forecasting.tail import Tail
 from cbm.production.models.persistence import Persistence
-from cbm.production.origins import Backtesting
-from cbm.production.outlook.results import Outlook
-from cbm.production.stack.tail import Tail
+from cbm.production.outputs.results import Outlook
 from cbm.production.task import Production
 from cbm.report.html import write_report
 from cbm.stored.folder import write_tables

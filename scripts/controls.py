@@ -13,8 +13,8 @@ import pandas as pd
 
 import cbm
 from cbm.production import rolling
-from cbm.production.field import Field
-from cbm.production.pads import make_pads
+from cbm.production.data.field import Field
+from cbm.production.data.pads import make_pads
 
 # The settings of dataset=pads, and those of the run.
 CASES: list[tuple[dict, dict]] = [

@@ -81,7 +81,7 @@ def report(production: pd.DataFrame, wells: pd.DataFrame, real: Path | None, pat
 
 
 if __name__ == "__main__":
-    from cbm.production.baiyanghe import PRODUCTION, WELLS
+    from cbm.production.reading.baiyanghe import PRODUCTION, WELLS
 
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     for option in ("--field", "--real", "--sheet"):

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 from basins import basin
 
-from cbm.production.drilling.ages import by_age, shape_of
-from cbm.production.drilling.interference import Interference
-from cbm.production.drilling.neighbours import Neighbours
+from cbm.production.data.step import DAYS_A_MONTH, DAYS_A_YEAR
 from cbm.production.lives import spacing_area
-from cbm.production.step import DAYS_A_MONTH, DAYS_A_YEAR
+from cbm.production.scenarios.drilling.ages import by_age, shape_of
+from cbm.production.scenarios.drilling.interference import Interference
+from cbm.production.scenarios.drilling.neighbours import Neighbours
 
 SEEDS, SPACINGS, YEARS = range(6, 9), (200, 350, 600), np.array([2, 5, 10, 30])
 DAYS = np.r_[np.full(12, DAYS_A_MONTH / 4), np.full(357, DAYS_A_MONTH)]

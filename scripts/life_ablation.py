@@ -17,24 +17,26 @@ import pandas as pd
 import torch
 
 from cbm.errors import import_extra
-from cbm.life import LifeModel, Lives
+from cbm.life import LifeModel, MonthlyHistories
 from cbm.life.examples import examples_of
-from cbm.life.lives import CHANNELS, DAYS_A_MONTH
+from cbm.life.histories import CHANNELS, DAYS_A_MONTH
 from cbm.life.pretraining import Settings, trained
-from cbm.production.field import Field
+from cbm.production.data.field import Field
+from cbm.production.forecasting.tail import INPUTS
 from cbm.production.lives import lives_of
 from cbm.production.models.chronos import Chronos
 from cbm.production.reading import read_field
-from cbm.production.stack.tail import INPUTS
 from cbm.reservoir.decline import fit_decline
 
 FROM_SCRATCH = Settings(steps=400, batch=256, learning_rate=1e-3)
 
 
-def forecasts(lives: Lives, wells: np.ndarray, months: int, seed: int, peer: bool) -> Iterator[tuple[str, np.ndarray]]:
+def forecasts(
+    lives: MonthlyHistories, wells: np.ndarray, months: int, seed: int, peer: bool
+) -> Iterator[tuple[str, np.ndarray]]:
     """Each method's name, and its gas rates as [path, well, month]."""
 
-    def gas(model: LifeModel, seen: Lives, positions: np.ndarray = wells) -> np.ndarray:
+    def gas(model: LifeModel, seen: MonthlyHistories, positions: np.ndarray = wells) -> np.ndarray:
         return model.paths(seen, positions, months, seed=seed)[..., 0]
 
     yield "Hold the last three months' rate", np.stack([held(lives.gas[:, well], months) for well in wells])[None]
@@ -75,13 +77,13 @@ def chronos(gas: np.ndarray, months: int) -> np.ndarray:
     return np.maximum([median[0, :, 0].numpy() for median in medians], 0)
 
 
-def alone(lives: Lives, well: int) -> Lives:
+def alone(lives: MonthlyHistories, well: int) -> MonthlyHistories:
     channels = {name: getattr(lives, name)[:, [well]] for name in CHANNELS}
     facts = {name: getattr(lives, name)[[well]] for name in ("gas_in_place", "x", "y")}
-    return Lives(**channels, **facts, names=(lives.names[well],))
+    return MonthlyHistories(**channels, **facts, names=(lives.names[well],))
 
 
-def from_scratch(like: LifeModel, lives: Lives, seed: int) -> LifeModel:
+def from_scratch(like: LifeModel, lives: MonthlyHistories, seed: int) -> LifeModel:
     origins = np.arange(len(lives) - 1)
     examples = examples_of(lives, origins, like.layout, like.features, 30_000, np.random.default_rng(seed))
     torch.manual_seed(seed)

@@ -17,19 +17,19 @@ from basins import basin
 from scipy import spatial
 
 import cbm
-from cbm.production.drilling.neighbours import Neighbours, places_of
-from cbm.production.drilling.young import is_young
-from cbm.production.field import Field
+from cbm.production.data.field import Field
+from cbm.production.data.step import DAYS_A_MONTH
+from cbm.production.forecasting.forecast import Forecast, Part
+from cbm.production.forecasting.stack import Stack
+from cbm.production.forecasting.status import StatusRules
+from cbm.production.forecasting.tail import Tail
+from cbm.production.forecasting.undrilled import Undrilled
 from cbm.production.graph import WellGraph
 from cbm.production.models.gcn_bigru import GcnBiGru
-from cbm.production.outlook.projection import days_of
-from cbm.production.outlook.volumes import MEASURES, measures_of
-from cbm.production.stack.forecast import Forecast, Part
-from cbm.production.stack.stack import Stack
-from cbm.production.stack.status import StatusRules
-from cbm.production.stack.tail import Tail
-from cbm.production.stack.undrilled import Undrilled
-from cbm.production.step import DAYS_A_MONTH
+from cbm.production.outputs.projection import days_of
+from cbm.production.outputs.volumes import MEASURES, measures_of
+from cbm.production.scenarios.drilling.neighbours import Neighbours, places_of
+from cbm.production.scenarios.drilling.young import is_young
 
 GRAPHS = {"graph": {}, "no edges": {"k": 0}, "shuffled edges": {"shuffle_seed": 0}}
 BASINS, BASIN_CUTS = range(12, 18), (600, 1090)  # the defaults were chosen on the seeds 0 to 11

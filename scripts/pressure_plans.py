@@ -14,9 +14,9 @@ from basins import Basin, basin
 import cbm
 from cbm.production.fitted import Fitted
 from cbm.production.forecaster import Plan
-from cbm.production.stack.paths import cases_of
-from cbm.production.stack.planned import Planned
-from cbm.production.stack.status import SHUT_IN
+from cbm.production.forecasting.paths import cases_of
+from cbm.production.forecasting.planned import Planned
+from cbm.production.forecasting.status import SHUT_IN
 
 SEEDS, LOWERED = range(6, 12), 0.6
 DAYS = np.r_[np.ones(10), np.full(8, 2.5), np.full(70, 10.0)]

@@ -18,9 +18,9 @@ import numpy as np
 import pandas as pd
 
 import cbm
-from cbm.production.field import Field
-from cbm.production.outlook.watch import watch_list
-from cbm.production.stack.status import FLOWING, StatusRules
+from cbm.production.data.field import Field
+from cbm.production.forecasting.status import FLOWING, StatusRules
+from cbm.production.outputs.watch import watch_list
 
 MONTH = 30
 # The fewest and the most days before the end of the data at which each kind of fault begins.

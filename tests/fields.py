@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from cbm.production.field import Field
+from cbm.production.data.field import Field
 
 CHANNELS = ("gas", "water", "bhp", "casing_pressure")
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from cbm.learning.trainer import Trainer
-from cbm.production.splits import divide
+from cbm.production.data.splits import divide
 
 PLAIN = Trainer(
     epochs=20, epoch_size=None, batch_size=32, optimizer="adam", learning_rate=1e-3, weight_decay=0.0,

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING, Any
 
-from cbm.life.lives import Lives
+from cbm.life.histories import MonthlyHistories
 
 if TYPE_CHECKING:
     from cbm.life.model import LifeModel
 
-__all__ = ["LifeModel", "Lives"]
+__all__ = ["LifeModel", "MonthlyHistories"]
 
 
 def __getattr__(name: str) -> Any:

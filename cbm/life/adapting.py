@@ -13,8 +13,8 @@ from torch import Tensor
 from cbm.life import calibration, loss
 from cbm.life.calibration import Calibration
 from cbm.life.examples import Examples, examples_of
+from cbm.life.histories import MonthlyHistories
 from cbm.life.layout import Layout
-from cbm.life.lives import Lives
 from cbm.life.network import Network, draw_running, log_rates
 
 STEPS = 80
@@ -42,7 +42,7 @@ def adapt(
     prior: Calibration,
     layout: Layout,
     names: tuple[str, ...],
-    lives: Lives,
+    lives: MonthlyHistories,
     seed: int,
     max_steps: int | None,
 ) -> tuple[Network, Calibration]:

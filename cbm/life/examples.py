@@ -9,8 +9,8 @@ import torch
 
 from cbm.life import series
 from cbm.life.features import describe
+from cbm.life.histories import MonthlyHistories
 from cbm.life.layout import Layout
-from cbm.life.lives import Lives
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,12 @@ class Examples:
 
 
 def examples_of(
-    lives: Lives, origins: np.ndarray, layout: Layout, names: tuple[str, ...], most: int, random: np.random.Generator
+    lives: MonthlyHistories,
+    origins: np.ndarray,
+    layout: Layout,
+    names: tuple[str, ...],
+    most: int,
+    random: np.random.Generator,
 ) -> Examples:
     """At most `most`. A well yet to start is an example of a new well, with its future counted from its start."""
     described = describe(lives, origins, layout)
@@ -61,7 +66,7 @@ def examples_of(
     )
 
 
-def _period_rates(lives: Lives, first_month: np.ndarray, well: np.ndarray, layout: Layout) -> np.ndarray:
+def _period_rates(lives: MonthlyHistories, first_month: np.ndarray, well: np.ndarray, layout: Layout) -> np.ndarray:
     """[example, (gas, water), period] in m³/d. A well whose records have ended makes nothing."""
     last_record = series.last_index(lives.recorded)[-1]
     ended = (np.arange(len(lives))[:, None] > last_record) & (last_record < len(lives) - 1 - layout.late_months)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from cbm.life import series, siblings
+from cbm.life.histories import CHANNELS, DAYS_A_MONTH, MonthlyHistories
 from cbm.life.in_place import credible
 from cbm.life.layout import Layout
-from cbm.life.lives import CHANNELS, DAYS_A_MONTH, Lives
 from cbm.life.series import known_mean, log, span_means, stretched
 
 Features = dict[str, np.ndarray]
@@ -52,7 +52,7 @@ class Description:
         return np.where(np.isnan(columns), 0, columns.clip(-6, 6))
 
 
-def describe(lives: Lives, origins: np.ndarray, layout: Layout) -> Description:
+def describe(lives: MonthlyHistories, origins: np.ndarray, layout: Layout) -> Description:
     """Each origin is a month, and sees nothing after it."""
     lives = lives.during(0, origins.max() + 1)
     gas, water, bhp, uptime = (series.carry(getattr(lives, name), layout.late_months) for name in CHANNELS)

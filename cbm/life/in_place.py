@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from cbm.life import series
-from cbm.life.lives import DAYS_A_MONTH, Lives
+from cbm.life.histories import DAYS_A_MONTH, MonthlyHistories
 
 ASSURED_DAYS = 730
 """A well is taken to have at least this long at its present rate left in the ground."""
@@ -23,7 +23,7 @@ def credible(gas_in_place: np.ndarray, produced: np.ndarray, rate: np.ndarray) -
     return np.where((gas_in_place > 0) & (shown <= MOST_DRAINED * gas_in_place), gas_in_place, np.nan)
 
 
-def produced_and_rate(lives: Lives) -> tuple[np.ndarray, np.ndarray]:
+def produced_and_rate(lives: MonthlyHistories) -> tuple[np.ndarray, np.ndarray]:
     """[well] twice: m³ so far, and m³/d over the last three months."""
     rate = series.known_mean(lives.gas[-3:], axis=0)
     return np.nansum(lives.gas, axis=0) * DAYS_A_MONTH, np.nan_to_num(rate)
@@ -39,7 +39,7 @@ class Claims(NamedTuple):
     assured: np.ndarray
 
     @classmethod
-    def of(cls, lives: Lives, strength: np.ndarray) -> Self:
+    def of(cls, lives: MonthlyHistories, strength: np.ndarray) -> Self:
         produced, rate = produced_and_rate(lives)
         stated = credible(lives.gas_in_place, produced, rate)
         assured = ASSURED_DAYS * rate
@@ -54,7 +54,7 @@ class Claims(NamedTuple):
         return np.nan_to_num(np.maximum(drawn - produced, assured), nan=np.inf)
 
 
-def _shared(lives: Lives, stated: np.ndarray, strength: np.ndarray) -> np.ndarray:
+def _shared(lives: MonthlyHistories, stated: np.ndarray, strength: np.ndarray) -> np.ndarray:
     """Half of each well's gas is its own, and half goes to it and its neighbours by strength. The sum is unchanged."""
     sharing = np.flatnonzero(np.isfinite(stated + lives.x + lives.y) & (lives.start < len(lives)))
     claim = stated.copy()

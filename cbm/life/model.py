@@ -16,8 +16,8 @@ from safetensors.torch import load_file, save
 from cbm.errors import UserError
 from cbm.life.adapting import adapt
 from cbm.life.calibration import Calibration
+from cbm.life.histories import MonthlyHistories
 from cbm.life.layout import VERSION, Layout
-from cbm.life.lives import Lives
 from cbm.life.network import Network
 from cbm.life.paths import outlook_of, sample
 
@@ -43,7 +43,7 @@ class LifeModel:
         described = repr((self.layout, self.features, self.calibration)).encode()
         return hashlib.sha256(described + save(self.network.state_dict())).hexdigest()
 
-    def adapted(self, lives: Lives, seed: int = 0, max_steps: int | None = None) -> Self:
+    def adapted(self, lives: MonthlyHistories, seed: int = 0, max_steps: int | None = None) -> Self:
         """A new model, fitted to the field's own past as far as that helps on wells that it was not fitted to."""
         with torch.enable_grad():
             network, calibration = adapt(
@@ -52,7 +52,7 @@ class LifeModel:
         return replace(self, network=network, calibration=calibration)
 
     def paths(
-        self, lives: Lives, wells: Sequence[int] | np.ndarray, months: int, count: int = 200, seed: int = 0
+        self, lives: MonthlyHistories, wells: Sequence[int] | np.ndarray, months: int, count: int = 200, seed: int = 0
     ) -> np.ndarray:
         """float32 [path, well, month, (gas, water)]: mean m³/d in the months after the origin.
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cbm.life.lives import Lives
+from cbm.life.histories import MonthlyHistories
 
 CHOICES = 64
 OWN_MONTHS = 36
@@ -12,7 +12,7 @@ DEFAULT_SPREAD = 0.08
 """Of the logarithm, for a field too young to show its own."""
 
 
-def monthly_noise(lives: Lives) -> np.ndarray:
+def monthly_noise(lives: MonthlyHistories) -> np.ndarray:
     """[well, (gas, water), CHOICES] of factors with a mean of 1: the well's own months, filled up with the field's."""
     rates = np.stack([lives.gas, lives.water])
     begun = np.cumsum(rates > 0, axis=1) > 1  # the wait for first gas, and its part month, are no outage

@@ -12,9 +12,9 @@ from torch import Tensor
 from cbm.life import series
 from cbm.life.calibration import Calibration, widened
 from cbm.life.features import describe
+from cbm.life.histories import DAYS_A_MONTH, MonthlyHistories
 from cbm.life.in_place import Claims
 from cbm.life.layout import Layout
-from cbm.life.lives import DAYS_A_MONTH, Lives
 from cbm.life.network import Encoding, Network, Running, draw_running, log_rates
 from cbm.life.noise import CHOICES, monthly_noise
 
@@ -42,7 +42,7 @@ class Outlook:
 
 @lru_cache(maxsize=1)  # a large field is asked about some wells at a time
 @torch.no_grad()
-def outlook_of(lives: Lives, network: Network, layout: Layout, names: tuple[str, ...]) -> Outlook:
+def outlook_of(lives: MonthlyHistories, network: Network, layout: Layout, names: tuple[str, ...]) -> Outlook:
     described = describe(lives, np.array([len(lives) - 1]), layout)
     return Outlook(
         encoding=network.encode(torch.from_numpy(described.matrix(names)[0])),
@@ -56,7 +56,7 @@ def outlook_of(lives: Lives, network: Network, layout: Layout, names: tuple[str,
 
 @torch.no_grad()
 def sample(
-    lives: Lives,
+    lives: MonthlyHistories,
     outlook: Outlook,
     network: Network,
     layout: Layout,
@@ -155,7 +155,7 @@ def _fading(gas: Tensor, left: Tensor) -> Tensor:
     return ((1 - TAPER - used) / TAPER).clamp(-30, 0).exp()
 
 
-def _ceiling(lives: Lives, layout: Layout) -> np.ndarray:
+def _ceiling(lives: MonthlyHistories, layout: Layout) -> np.ndarray:
     """A few times the field's best month, and more for a field that has yet to show what it can do."""
     rates = np.nan_to_num(np.stack([lives.gas, lives.water], axis=-1))
     own_best = rates.max(axis=0)

@@ -10,18 +10,18 @@ import numpy as np
 import pydantic
 
 from cbm.errors import UserError
-from cbm.production.drilling.neighbours import Neighbours
-from cbm.production.field import Field
+from cbm.production.data.field import Field
+from cbm.production.data.outline import Outline
+from cbm.production.data.training_wells import SeenWell, last_seen
 from cbm.production.forecaster import Forecaster
-from cbm.production.outline import Outline
-from cbm.production.plans.response import Plans, Response
-from cbm.production.seen import SeenWell, last_seen
-from cbm.production.stack.forecast import Forecast
-from cbm.production.stack.ranges import Ranges
-from cbm.production.stack.recalibration import Recalibration
-from cbm.production.stack.stack import Stack
-from cbm.production.stack.status import StatusRules
-from cbm.production.stack.tail import Tail
+from cbm.production.forecasting.forecast import Forecast
+from cbm.production.forecasting.ranges import Ranges
+from cbm.production.forecasting.recalibration import Recalibration
+from cbm.production.forecasting.stack import Stack
+from cbm.production.forecasting.status import StatusRules
+from cbm.production.forecasting.tail import Tail
+from cbm.production.scenarios.drilling.neighbours import Neighbours
+from cbm.production.scenarios.plans.response import Plans, Response
 
 if TYPE_CHECKING:
     from cbm.life import LifeModel

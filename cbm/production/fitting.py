@@ -6,24 +6,24 @@ from typing import Any
 import numpy as np
 
 from cbm.errors import TooShort
-from cbm.production import evaluation
-from cbm.production.backtest import Backtest, backtest
-from cbm.production.drilling.neighbours import Neighbours
-from cbm.production.field import Field
+from cbm.production.data.field import Field
+from cbm.production.data.outline import Outline
+from cbm.production.data.partition import Partition
+from cbm.production.data.training_wells import SeenWell, seen_wells
+from cbm.production.evaluation import assessment
+from cbm.production.evaluation.backtest import Backtest, backtest
+from cbm.production.evaluation.origins import Schedule
 from cbm.production.fitted import Fitted, Latest
 from cbm.production.forecaster import Forecaster, Holdout
-from cbm.production.origins import Schedule
-from cbm.production.outline import Outline
-from cbm.production.partition import Partition
-from cbm.production.plans.learning import learn
-from cbm.production.plans.response import Plans
-from cbm.production.seen import SeenWell, seen_wells
-from cbm.production.stack.forecast import Forecast
-from cbm.production.stack.ranges import Calibration, Ranges
-from cbm.production.stack.stack import Stack
-from cbm.production.stack.status import StatusRules
-from cbm.production.stack.steadiness import steadiness_of
-from cbm.production.stack.tail import Tail
+from cbm.production.forecasting.forecast import Forecast
+from cbm.production.forecasting.ranges import Calibration, Ranges
+from cbm.production.forecasting.stack import Stack
+from cbm.production.forecasting.status import StatusRules
+from cbm.production.forecasting.steadiness import steadiness_of
+from cbm.production.forecasting.tail import Tail
+from cbm.production.scenarios.drilling.neighbours import Neighbours
+from cbm.production.scenarios.plans.learning import learn
+from cbm.production.scenarios.plans.response import Plans
 from cbm.task import Scores, Training
 
 
@@ -76,7 +76,7 @@ class Fitting:
 
         return Training(
             fitted,
-            evaluation.metrics_of(validated),
+            assessment.metrics_of(validated),
             lambda: self._assess(honest, validation, "validation"),
             None if test is None else lambda: self._assess(fitted, test, "test"),
             annotate,
@@ -119,7 +119,7 @@ class Fitting:
         return replace(fitted, latest=Latest(tail.fit(field), field.times.astype(str)[-1]))
 
     def _assess(self, fitted: Fitted, holdout: Holdout, part: str) -> Scores:
-        return evaluation.assess(fitted, holdout, self.partition, self.units, part, self.schedule.realised)
+        return assessment.assess(fitted, holdout, self.partition, self.units, part, self.schedule.realised)
 
     def _stack_of_life(self, tail: Tail, life: Any) -> Stack:
         return self._stack(None, replace(tail, follows="life"), life)

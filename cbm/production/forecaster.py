@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import Diverged, Unsuitable, UserError
-from cbm.production.field import Field
-from cbm.production.seen import SeenWell
+from cbm.production.data.field import Field
+from cbm.production.data.training_wells import SeenWell
 from cbm.settings import Settings
 
 

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, spatial
 
-from cbm.production.attributes import AttributeScaler
-from cbm.production.field import Field
+from cbm.production.data.attributes import AttributeScaler
+from cbm.production.data.field import Field
 from cbm.settings import NotNegative, Positive, Settings, Whole
 from cbm.words import counted
 

@@ -11,8 +11,8 @@ import numpy as np
 from cbm.errors import Unsuitable
 from cbm.learning.memo import MEMO, Arrays, digest
 from cbm.production import rolling
-from cbm.production.field import Field
-from cbm.production.portions import portions
+from cbm.production.data.chunks import portions
+from cbm.production.data.field import Field
 from cbm.settings import Count, Positive, Settings, Share, Whole
 
 TRAINING_ROWS = 20_000

@@ -8,14 +8,14 @@ import pandas as pd
 from scipy import spatial
 
 from cbm.life import in_place, series
-from cbm.life.lives import CHANNELS, DAYS_A_MONTH, Lives
-from cbm.production.field import Field
+from cbm.life.histories import CHANNELS, DAYS_A_MONTH, MonthlyHistories
+from cbm.production.data.field import Field
 from cbm.reservoir.isotherm import gas_in_place
 
 ROW_SINE = 0.5  # of a triangle's widest angle: under this, its three wells are in a row
 
 
-def lives_of(field: Field, drainage_area: float | None = None) -> Lives:
+def lives_of(field: Field, drainage_area: float | None = None) -> MonthlyHistories:
     """`drainage_area` is m² a well; without it, the wells' spacing gives the area.
 
     Where steps are each well's own age, each history is moved to end at the origin: records that stop there have not
@@ -30,7 +30,7 @@ def lives_of(field: Field, drainage_area: float | None = None) -> Lives:
     x, y, thickness, gas_content = wells.T
     area = spacing_area(field.wells) if drainage_area is None else drainage_area
     stated = gas_in_place(area, thickness, gas_content)
-    lives = Lives(**channels, names=tuple(field.names), gas_in_place=stated, x=x, y=y)
+    lives = MonthlyHistories(**channels, names=tuple(field.names), gas_in_place=stated, x=x, y=y)
     return replace(lives, gas_in_place=in_place.credible(stated, *in_place.produced_and_rate(lives)))
 
 

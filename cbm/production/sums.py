@@ -3,10 +3,10 @@
 import numpy as np
 
 from cbm.production import rolling
-from cbm.production.field import Field
-from cbm.production.stack.months import Months
-from cbm.production.stack.paths import Cases, Paths, cases_of
-from cbm.production.stack.scatter import DAYS, scatter_of, scattered
+from cbm.production.data.field import Field
+from cbm.production.forecasting.months import Months
+from cbm.production.forecasting.paths import Cases, Paths, cases_of
+from cbm.production.forecasting.scatter import DAYS, scatter_of, scattered
 
 
 class FieldRates:

@@ -9,22 +9,23 @@ import pandas as pd
 from cbm.errors import Unsuitable, UserError
 from cbm.learning.metrics import prefixed
 from cbm.learning.splits import Split
-from cbm.production import evaluation, reading
-from cbm.production.drilling.neighbours import Neighbours
-from cbm.production.field import Field
+from cbm.production import reading
+from cbm.production.data.field import Field
+from cbm.production.data.partition import Partition
+from cbm.production.data.sampling import Sample
+from cbm.production.data.splits import divide
+from cbm.production.data.step import ByStep
+from cbm.production.evaluation import assessment
+from cbm.production.evaluation.origins import Backtesting, Schedule
 from cbm.production.fitted import Fitted
 from cbm.production.fitting import Fitting
 from cbm.production.forecaster import Forecaster
+from cbm.production.forecasting.ranges import Calibration
+from cbm.production.forecasting.status import StatusRules
+from cbm.production.forecasting.tail import Tail
 from cbm.production.imputation import cross_validate
-from cbm.production.origins import Backtesting, Schedule
-from cbm.production.partition import Partition
-from cbm.production.plans.response import Plans
-from cbm.production.sampling import Sample
-from cbm.production.splits import divide
-from cbm.production.stack.ranges import Calibration
-from cbm.production.stack.status import StatusRules
-from cbm.production.stack.tail import Tail
-from cbm.production.step import ByStep
+from cbm.production.scenarios.drilling.neighbours import Neighbours
+from cbm.production.scenarios.plans.response import Plans
 from cbm.settings import Count
 from cbm.task import Result, Scores, Task, Training
 
@@ -83,18 +84,18 @@ class Production(Task):
         partition = self.sample.divide(data, split, schedule.min_history)
         if not partition.test.used.any():
             raise UserError("split=all has no test part to score. Add split=time or split=wells.")
-        scores = evaluation.assess(fitted, schedule.test(partition), partition, self.units, "test", schedule.realised)
+        scores = assessment.assess(fitted, schedule.test(partition), partition, self.units, "test", schedule.realised)
         scores.notes += notes
         return scores
 
     def predict(self, data: Field, fitted: Fitted, folder: Path, **request: Any) -> Result:
-        from cbm.production.outlook.prediction import predict
-        from cbm.production.outlook.request import Request
+        from cbm.production.outputs.prediction import predict
+        from cbm.production.outputs.request import Request
 
         return predict(data, fitted, self.units, Request(**request))
 
     def answer(self, fitted: Fitted, frame: pd.DataFrame, kept: Field | None) -> pd.DataFrame:
-        from cbm.production.outlook.prediction import answer
+        from cbm.production.outputs.prediction import answer
 
         like = fitted.outline.blank(None if kept is None else kept.wells)
         return answer(reading.field_from_frame(frame, like), fitted)

@@ -1,8 +1,8 @@
 """The first screen and the sections of each type of result."""
 
 from cbm.gas_content.results import AlongLogs, CoreScores, SeamMap
-from cbm.production.evaluation import Backtested
-from cbm.production.outlook.results import Outlook
+from cbm.production.evaluation.assessment import Backtested
+from cbm.production.outputs.results import Outlook
 from cbm.report import gas_content, production, simulation, surrogate, training
 from cbm.report.page import Front, Section
 from cbm.report.production import front

@@ -1,5 +1,5 @@
 # A simulated control, with no physics: one well of each pad shows every swing before the others (docs/controls.md).
-_target_: cbm.production.pads.make_pads
+_target_: cbm.production.data.pads.make_pads
 pads: 8
 pad_size: 5  # wells, the leader included
 days: 1200

@@ -1,5 +1,5 @@
 # Directed edges, from the wells whose past changes foretold a well's own in the training records (docs/controls.md).
-_target_: cbm.production.learned_graph.LearnedGraph
+_target_: cbm.production.inputs.learned_graph.LearnedGraph
 k: 5  # the most wells that one reads
 longest_lag: {day: 60, month: 6}
 span: {day: 1461, month: 240}  # the last training steps that are searched

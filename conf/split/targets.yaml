@@ -1,5 +1,5 @@
 # A few target wells, each divided 8:2 in time from its first gas, as in the transfer paper. The others are sources.
-_target_: cbm.production.transfer.targets.TargetSplit
+_target_: cbm.production.data.target_split.TargetSplit
 test_wells: null  # the targets, as a list of names; null: drawn at random
 count: 6  # how many to draw, and at most half of the wells
 group: 0  # 1 takes the next `count` wells of the same draw, and so on

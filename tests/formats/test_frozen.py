@@ -71,8 +71,8 @@ def test_a_run_saved_again_in_the_present_format_forecasts_the_same(frozen, tmp_
 
 
 def test_a_changed_default_moves_no_saved_run(frozen, monkeypatch, tmp_path):
+    from cbm.production.data.step import ByStep
     from cbm.production.inputs.recipe import Recipe
-    from cbm.production.step import ByStep
 
     folders = ["runs/gcn_bigru", cbm.load("runs/gcn_bigru").save(tmp_path / "again")]
     other = Recipe(spans=ByStep((2, 5, 20, 60, 200), (2, 3, 4, 8, 20)), rate_features=Recipe().rate_features[::-1])

@@ -6,11 +6,11 @@ import pytest
 from cbm.learning.memo import MEMO, Memo, digest
 from cbm.learning.splits import TimeSplit
 from cbm.learning.trainer import Trainer
+from cbm.production.evaluation.origins import Schedule
 from cbm.production.imputation import BoostedImputer
 from cbm.production.inputs.recipe import Recipe
 from cbm.production.inputs.relative import RelativeWindows
 from cbm.production.models.bpnn import Bpnn
-from cbm.production.origins import Schedule
 from tests.fields import make_field
 from tests.parts import train_and_validation
 

@@ -1,8 +1,8 @@
-"""Lives with known futures."""
+"""MonthlyHistories with known futures."""
 
 import numpy as np
 
-from cbm.life import Lives
+from cbm.life import MonthlyHistories
 
 
 def lives_from(gas, **given):
@@ -10,7 +10,7 @@ def lives_from(gas, **given):
     wells = gas.shape[1]
     unknown = {name: np.full(gas.shape, np.nan) for name in ("water", "bhp", "uptime")}
     unknown |= {name: np.full(wells, np.nan) for name in ("gas_in_place", "x", "y")}
-    return Lives(gas=gas, **(unknown | {"names": [f"W{well}" for well in range(wells)]} | given))
+    return MonthlyHistories(gas=gas, **(unknown | {"names": [f"W{well}" for well in range(wells)]} | given))
 
 
 def hyperbolic(months=120, wells=12, stagger=2, noise=0.04, seed=0):

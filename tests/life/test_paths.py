@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from cbm.errors import UserError
+from cbm.life.histories import DAYS_A_MONTH
 from cbm.life.in_place import MOST_DRAINED
-from cbm.life.lives import DAYS_A_MONTH
 from tests.life.made_up import hyperbolic, lives_from
 
 GAS = hyperbolic()

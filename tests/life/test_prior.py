@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from cbm.life.lives import DAYS_A_MONTH
+from cbm.life.histories import DAYS_A_MONTH
 from cbm.life.prior.chance import Chance
 from cbm.life.prior.coal import coal_field
 from cbm.life.prior.operations import operated

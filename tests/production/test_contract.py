@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from cbm.learning.splits import TimeSplit
-from cbm.production.origins import Schedule
+from cbm.production.evaluation.origins import Schedule
 from cbm.production.reading import read_field
 from cbm.runs.launch import compose
 from cbm.stored.blueprints import build

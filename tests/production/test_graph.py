@@ -10,13 +10,13 @@ from torch_geometric.nn import GCNConv
 
 from cbm.learning.splits import TimeSplit
 from cbm.learning.trainer import Trainer
+from cbm.production.evaluation.origins import Schedule
 from cbm.production.graph import WellGraph
 from cbm.production.imputation import BoostedImputer
+from cbm.production.inputs.neighbourhoods import Neighbourhoods
 from cbm.production.models.gcn_bigru import GatedFusion, GcnBiGru
-from cbm.production.neighbourhoods import Neighbourhoods
 from cbm.production.networks.parts import Batch
 from cbm.production.networks.spatial import TwoLayerGcn
-from cbm.production.origins import Schedule
 from tests.fields import make_field
 from tests.parts import train_and_validation
 

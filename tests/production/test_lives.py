@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from cbm.life.lives import DAYS_A_MONTH
+from cbm.life.histories import DAYS_A_MONTH
 from cbm.production.lives import lives_of
 from tests.fields import make_field
 

@@ -6,8 +6,8 @@ import pytest
 from omegaconf import OmegaConf
 
 from cbm.errors import UserError
-from cbm.production.baiyanghe import read_baiyanghe
 from cbm.production.reading import read_field
+from cbm.production.reading.baiyanghe import read_baiyanghe
 from cbm.stored.blueprints import build
 
 CONF = Path(__file__).parents[2] / "conf" / "scenario"

@@ -14,7 +14,7 @@ from tests.running import TINY, client, logged, write_config
 pytestmark = pytest.mark.usefixtures("no_report")
 
 FIELD = make_field(3, 60)
-SCORING = "cbm.production.evaluation.assess"
+SCORING = "cbm.production.evaluation.assessment.assess"
 
 
 def crash(*_, **__):

@@ -11,7 +11,7 @@ import yaml
 from cbm import load, train
 from cbm.gas_content.request import Request
 from cbm.paths import CONF, options
-from cbm.production.outlook import request
+from cbm.production.outputs import request
 from cbm.runs.launch import compose
 from cbm.stored import kinds
 from cbm.stored.blueprints import planned, saved

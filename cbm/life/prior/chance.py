@@ -49,7 +49,7 @@ def fading(impulses: np.ndarray, memory: float) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Potential:
-    """What a field's wells would make with no mishap. Arrays are [month, well] or [well], in the units of `Lives`."""
+    """What a field's wells would make with no mishap. Arrays are [month, well] or [well], in the units of `MonthlyHistories`."""
 
     gas: np.ndarray
     water: np.ndarray

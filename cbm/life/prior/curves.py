@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cbm.life.lives import DAYS_A_MONTH
+from cbm.life.histories import DAYS_A_MONTH
 from cbm.life.prior.chance import MONTHS, Chance, Potential
 
 

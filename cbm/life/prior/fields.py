@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 
 from cbm.life import series
-from cbm.life.lives import Lives
+from cbm.life.histories import MonthlyHistories
 from cbm.life.prior import curves
 from cbm.life.prior.chance import MONTHS, Chance, Potential
 from cbm.life.prior.coal import coal_field
@@ -31,7 +31,7 @@ LEAST_RATE = 100.0
 """m³/d that a field's median well must reach for anyone to have developed it."""
 
 
-def fields(seed: int) -> Iterator[Lives]:
+def fields(seed: int) -> Iterator[MonthlyHistories]:
     """Without end."""
     for number in count():
         chance = Chance(seed, number)
@@ -42,7 +42,7 @@ def fields(seed: int) -> Iterator[Lives]:
                 yield from (recorded(potential, chance) for _ in range(uses))
 
 
-def recorded(potential: Potential, chance: Chance) -> Lives:
+def recorded(potential: Potential, chance: Chance) -> MonthlyHistories:
     channels = operated(potential, chance)
     wells, months = len(potential.start), np.arange(MONTHS)[:, None]
     gas = channels["gas"]
@@ -74,7 +74,9 @@ def recorded(potential: Potential, chance: Chance) -> Lives:
 
     nowhere = np.full(wells, np.nan)
     names = tuple(map(str, range(wells)))
-    lives = Lives(**channels, names=names, gas_in_place=resized * _estimate(potential, chance), x=nowhere, y=nowhere)
+    lives = MonthlyHistories(
+        **channels, names=names, gas_in_place=resized * _estimate(potential, chance), x=nowhere, y=nowhere
+    )
     lives = lives.without(*(name for name, share in KEPT.items() if not chance.happens(share)))
     first = round(chance.between(3, 150)) if chance.happens(0.25) else 0  # the wells are older than the records
     return lives.during(max(first, min(lives.start.min(), 150)), MONTHS)

@@ -6,7 +6,7 @@ from cbm.life.prior.chance import MONTHS, Chance, Potential, fading
 
 
 def operated(potential: Potential, chance: Chance) -> dict[str, np.ndarray]:
-    """The channels of `Lives`, before anything is lost from the records."""
+    """The channels of `MonthlyHistories`, before anything is lost from the records."""
     wells = len(potential.start)
     # One number sets how rough a field is, since noise, steps and outages go together.
     roughness = chance.between(0.07, 1.6)

@@ -3,11 +3,11 @@
 import numpy as np
 
 from cbm.learning.memo import MEMO, Arrays, digest
+from cbm.production.data.chunks import portions
 from cbm.production.inputs.recipe import Recipe
 from cbm.production.inputs.relative import RelativeWindows
 from cbm.production.inputs.series import Series, Statistics
 from cbm.production.inputs.windows import Anchors, Windows
-from cbm.production.portions import portions
 
 
 def relative_windows(

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import fft
 
 from cbm.production import rolling
-from cbm.production.field import Field
+from cbm.production.data.field import Field
 from cbm.production.inputs.swings import Swings, tamed
 
 PATHS = 4

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from cbm.production.leads import KNOTS
-from cbm.production.step import ByStep
+from cbm.production.data.leads import KNOTS
+from cbm.production.data.step import ByStep
 from cbm.settings import Count, NotNegative, Positive, ProperShare, Settings
 
 RATE_FEATURES = (

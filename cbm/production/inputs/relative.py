@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from cbm.production import rolling
-from cbm.production.field import TARGETS
+from cbm.production.data.field import TARGETS
+from cbm.production.data.step import Step
 from cbm.production.inputs.recipe import Recipe
 from cbm.production.inputs.series import Series, Statistics
 from cbm.production.inputs.windows import Anchors, Windows
-from cbm.production.step import Step
 
 
 @dataclass(frozen=True)

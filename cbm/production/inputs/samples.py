@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cbm.errors import TooShort
-from cbm.production.field import Field
+from cbm.production.data.field import Field
 from cbm.production.forecaster import Holdout
 
 MOST_WELL_STEPS = 1_000_000  # bounds the memory of the inputs, at up to 1 kB each, and the graphs that are built

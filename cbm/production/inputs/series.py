@@ -8,9 +8,9 @@ import numpy as np
 
 from cbm.errors import UserError
 from cbm.production import rolling
-from cbm.production.field import TARGETS, Field
+from cbm.production.data.field import TARGETS, Field
+from cbm.production.data.step import Step
 from cbm.production.imputation import Imputer
-from cbm.production.step import Step
 
 USUAL_CHANNELS = ("gas", "water", "bhp", "casing_pressure", "uptime")
 

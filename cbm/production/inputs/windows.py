@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cbm.production.data.step import Step
 from cbm.production.inputs.recipe import Recipe
 from cbm.production.inputs.series import Series, Statistics
-from cbm.production.step import Step
 
 
 class Anchors(NamedTuple):

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pydantic
 
-from cbm.production.field import TARGETS, Field
+from cbm.production.data.field import TARGETS, Field
 from cbm.production.forecaster import Forecaster, Holdout, Plan
 from cbm.reservoir.decline import RECENT, TERMINAL, YEAR, DeclineFit, Prior, fit_decline
 from cbm.words import some

@@ -8,14 +8,14 @@ from torch import Tensor, nn
 from torch_geometric.nn import MessagePassing
 from torch_geometric.utils import softmax
 
-from cbm.production.field import Field
+from cbm.production.data.field import Field
+from cbm.production.data.leads import interpolation, knots
+from cbm.production.data.step import ByStep
 from cbm.production.inputs.precursors import PATHS, Precursors
 from cbm.production.inputs.windows import Windows
-from cbm.production.leads import interpolation, knots
 from cbm.production.networks.forecaster import Batcher, NetworkForecaster
 from cbm.production.networks.parts import Batch, Network, Recurrent, Sizes
 from cbm.production.networks.spatial import GraphForecaster
-from cbm.production.step import ByStep
 from cbm.settings import Count
 
 SHARPNESS = 10.0  # before any training, 0.1 more evidence of a lead makes a neighbour e times as well heard

@@ -11,7 +11,7 @@ import numpy as np
 
 from cbm.errors import Unsuitable, import_extra
 from cbm.production import rolling
-from cbm.production.field import TARGETS, Field
+from cbm.production.data.field import TARGETS, Field
 from cbm.production.forecaster import Forecaster, Holdout, Plan
 from cbm.settings import Count
 

@@ -9,10 +9,10 @@ import pandas as pd
 from scipy import optimize
 
 from cbm.errors import UserError
-from cbm.production.backtest import Backtest, backtest
-from cbm.production.field import TARGETS, Field
+from cbm.production.data.field import TARGETS, Field
+from cbm.production.data.leads import KNOTS, interpolation, knots, pools
+from cbm.production.evaluation.backtest import Backtest, backtest
 from cbm.production.forecaster import Forecaster, Holdout, Plan, checked_forecast
-from cbm.production.leads import KNOTS, interpolation, knots, pools
 from cbm.settings import Count, NotNegative
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
-from cbm.production.field import Field
+from cbm.production.data.field import Field
 from cbm.production.networks.parts import Batch, Recurrent, Sizes
 from cbm.production.networks.spatial import GraphForecaster, TwoLayerGcn
 

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from cbm.life import LifeModel
-from cbm.production.field import Field
+from cbm.production.data.field import Field
 from cbm.production.forecaster import Forecaster, Holdout, Plan
-from cbm.production.stack.forecast import Forecast
-from cbm.production.stack.stack import Stack
-from cbm.production.stack.status import StatusRules
-from cbm.production.stack.tail import Tail
+from cbm.production.forecasting.forecast import Forecast
+from cbm.production.forecasting.stack import Stack
+from cbm.production.forecasting.status import StatusRules
+from cbm.production.forecasting.tail import Tail
 
 
 @dataclass

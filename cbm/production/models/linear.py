@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from cbm.production import rolling
-from cbm.production.field import Field
+from cbm.production.data.field import Field
 from cbm.production.forecaster import Forecaster, Holdout, Plan
 from cbm.production.inputs.samples import Samples
 from cbm.settings import Count

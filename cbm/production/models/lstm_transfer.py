@@ -16,14 +16,29 @@ from torch import nn
 from cbm.errors import Unsuitable, UserError
 from cbm.learning.progress import Epoch, announce
 from cbm.learning.trainer import Trainer
-from cbm.production.field import Field
+from cbm.production.data.field import Field
+from cbm.production.data.target_split import MIN_PRODUCING, producing_span
 from cbm.production.forecaster import Forecaster, Holdout, Plan
 from cbm.production.imputation import Imputer
-from cbm.production.transfer.cleaning import KalmanCleaner
-from cbm.production.transfer.examples import MIN_PRODUCING, Examples, Scaler, inputs_of, producing_span, signature
-from cbm.production.transfer.network import Alignment, Lstm, Rates, Shape, converged, hidden_mmd, learn, pretrained
-from cbm.production.transfer.selection import select
-from cbm.production.transfer.sources import Library
+from cbm.production.models.transfer.cleaning import KalmanCleaner
+from cbm.production.models.transfer.examples import (
+    Examples,
+    Scaler,
+    inputs_of,
+    signature,
+)
+from cbm.production.models.transfer.network import (
+    Alignment,
+    Lstm,
+    Rates,
+    Shape,
+    converged,
+    hidden_mmd,
+    learn,
+    pretrained,
+)
+from cbm.production.models.transfer.selection import select
+from cbm.production.models.transfer.sources import Library
 from cbm.settings import Count, NotNegative
 
 MAX_TARGETS = 200

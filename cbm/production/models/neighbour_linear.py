@@ -10,12 +10,12 @@ import pandas as pd
 from scipy import linalg
 
 from cbm.production import rolling
-from cbm.production.field import Field
+from cbm.production.data.field import Field
+from cbm.production.data.step import ByStep
 from cbm.production.forecaster import Forecaster, Holdout, Plan
 from cbm.production.graph import Graph, WellGraph
+from cbm.production.inputs.neighbourhoods import adjacency_among, edge_table, remarks_on
 from cbm.production.inputs.swings import Swings
-from cbm.production.neighbourhoods import adjacency_among, edge_table, remarks_on
-from cbm.production.step import ByStep
 from cbm.settings import Count
 
 PENALTIES = (0.001, 0.01, 0.1, 1.0, 10.0, 100.0)  # of an input's mean sum of squares

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cbm.production import rolling
-from cbm.production.field import TARGETS, Field
+from cbm.production.data.field import TARGETS, Field
 from cbm.production.forecaster import Forecaster, Holdout, Plan
 
 

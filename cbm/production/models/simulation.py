@@ -14,10 +14,10 @@ import pandas as pd
 
 from cbm.errors import UserError
 from cbm.production import rolling
-from cbm.production.field import Field
+from cbm.production.data.field import Field
+from cbm.production.data.notes import notes_naming
 from cbm.production.forecaster import Plan
 from cbm.production.models.arps import DeclineCurve, PerWell, Record, status
-from cbm.production.naming import notes_naming
 from cbm.reservoir import isotherm
 from cbm.reservoir.coal.fluids import HIGHEST_PRESSURE
 from cbm.reservoir.coal.match import History, condense, match, misfit, project

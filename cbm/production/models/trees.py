@@ -10,7 +10,8 @@ import xgboost
 
 from cbm.learning.progress import Epoch, announce
 from cbm.learning.trainer import Trainer
-from cbm.production.field import Field
+from cbm.production.data.field import Field
+from cbm.production.data.leads import interpolation, knots
 from cbm.production.forecaster import Forecaster, Holdout, Plan
 from cbm.production.imputation import BoostedImputer, Imputer
 from cbm.production.inputs.excerpt import relative_windows
@@ -18,7 +19,6 @@ from cbm.production.inputs.recipe import Recipe
 from cbm.production.inputs.relative import RelativeWindows
 from cbm.production.inputs.samples import Samples
 from cbm.production.inputs.series import Series, Statistics
-from cbm.production.leads import interpolation, knots
 from cbm.settings import Count, NotNegative, Positive, Share
 
 WATER_SHARE = 0.3  # of the rows, since gas matters most

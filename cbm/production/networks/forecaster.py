@@ -15,7 +15,8 @@ import torch
 from torch import Tensor, nn
 
 from cbm.learning.trainer import Objective, Trainer
-from cbm.production.field import Field
+from cbm.production.data.field import Field
+from cbm.production.data.leads import knots
 from cbm.production.forecaster import Forecaster, Holdout, Plan
 from cbm.production.imputation import BoostedImputer, Imputer
 from cbm.production.inputs.excerpt import relative_windows
@@ -24,7 +25,6 @@ from cbm.production.inputs.relative import RelativeWindows
 from cbm.production.inputs.samples import Samples
 from cbm.production.inputs.series import Series, Statistics
 from cbm.production.inputs.windows import Anchors, Windows, ZScoreWindows
-from cbm.production.leads import knots
 from cbm.production.networks.loss import Loss
 from cbm.production.networks.parts import Batch, Head, Network, Sizes
 from cbm.settings import Chance, Count

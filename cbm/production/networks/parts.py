@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from cbm.production.leads import interpolation
+from cbm.production.data.leads import interpolation
 
 
 @dataclass(frozen=True)

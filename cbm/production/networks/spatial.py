@@ -11,11 +11,11 @@ import torch
 from torch import Tensor, nn
 from torch_geometric.nn import GCNConv
 
-from cbm.production.attributes import AttributeScaler
-from cbm.production.field import Field
+from cbm.production.data.attributes import AttributeScaler
+from cbm.production.data.field import Field
 from cbm.production.graph import Graph, WellGraph
+from cbm.production.inputs.neighbourhoods import Neighbourhoods, edge_table, remarks_on
 from cbm.production.inputs.windows import Windows
-from cbm.production.neighbourhoods import Neighbourhoods, edge_table, remarks_on
 from cbm.production.networks.forecaster import Batcher, NetworkForecaster
 from cbm.production.networks.parts import Batch
 

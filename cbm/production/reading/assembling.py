@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.production.field import Field
+from cbm.production.data.field import Field
+from cbm.production.data.step import Step
 from cbm.production.reading import channels as rules
 from cbm.production.reading import cumulatives, flows, repeats, steps
 from cbm.production.reading.ending import end_with_gas
@@ -14,7 +15,6 @@ from cbm.production.reading.headers import ATTRIBUTES, CHANNELS, REPORTED, fluid
 from cbm.production.reading.screening import remarks, screen
 from cbm.production.reading.settings import Settings
 from cbm.production.reading.wording import Basis, read_header
-from cbm.production.step import Step
 from cbm.tables import Table
 
 MAX_WELLS = 20_000

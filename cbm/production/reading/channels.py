@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.production.step import Step
+from cbm.production.data.step import Step
 from cbm.tables import PRODUCT_UNITS, Source, Table, find_unit
 
 MAX_PRESSURE = 200  # MPa: above any reservoir's

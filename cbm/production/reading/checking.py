@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.production.field import TARGETS, Field
+from cbm.production.data.field import TARGETS, Field
+from cbm.production.data.step import ByStep, step_numbers
+from cbm.production.data.units import unit
 from cbm.production.reading.headers import CHANNEL_UNITS, REPORTED
 from cbm.production.reading.producers import named_as_no_producer
 from cbm.production.reading.screening import screen
-from cbm.production.reading.steps import find_clock, find_step, step_numbers
-from cbm.production.step import ByStep
-from cbm.production.units import unit
+from cbm.production.reading.steps import find_clock, find_step
 from cbm.task import Result
 from cbm.words import counted, some
 

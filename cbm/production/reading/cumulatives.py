@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
+from cbm.production.data.step import Step
 from cbm.production.reading.wording import Basis, read_header
-from cbm.production.step import Step
 from cbm.tables import Table, find_unit
 
 _FEWEST = 12  # records, before a well that only ever rises is suspect

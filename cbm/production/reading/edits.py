@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.production.field import Field
+from cbm.production.data.field import Field
+from cbm.production.data.units import unit
 from cbm.production.reading.names import match_names, refuse_numbers
 from cbm.production.reading.plan import ANY_WELL, require_same_clock
-from cbm.production.units import unit
 from cbm.reservoir.decline import B_RANGE, nominal_of
 from cbm.tables import Column, Table, read_table
 from cbm.tables.columns import snake_case

@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cbm.errors import UserError
-from cbm.production.field import Field
+from cbm.production.data.field import Field
+from cbm.production.data.step import ByStep, Step, days_in_step, step_numbers
 from cbm.production.reading.channels import gas_volume
 from cbm.production.reading.headers import FLUIDS
 from cbm.production.reading.settings import KEEP
-from cbm.production.reading.steps import days_in_step, step_numbers
-from cbm.production.step import ByStep, Step
 
 _FEWEST_WELLS = 3  # before what they all do at once says something of the file
 _LATE_DAYS = 92  # by which some wells' returns may lag others'

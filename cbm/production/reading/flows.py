@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
+from cbm.production.data.step import Step
 from cbm.production.reading.channels import written_by_cbm
 from cbm.production.reading.headers import BY_WELL, FLUIDS, fluids_in
 from cbm.production.reading.settings import Settings, typed
 from cbm.production.reading.wording import Basis, in_cubic_feet, rank_header, read_header, read_title, title_words
-from cbm.production.step import Step
 from cbm.tables import Source, Table, find_unit
 from cbm.tables.columns import plain
 from cbm.tables.numbers import parse_numbers

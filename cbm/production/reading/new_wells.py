@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import spatial
 
 from cbm.errors import UserError
-from cbm.production.field import Field
+from cbm.production.data.field import Field
 from cbm.production.reading import headers
 from cbm.production.reading.channels import refuse_unlikely_pressure
 from cbm.production.reading.names import match_names, prefer_api, refuse_numbers

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.production.field import Field
+from cbm.production.data.field import Field
+from cbm.production.data.step import step_numbers
 from cbm.production.forecaster import Plan
 from cbm.production.reading.channels import MAX_PRESSURE
 from cbm.production.reading.headers import API, BHP, TIME, WELL
 from cbm.production.reading.names import match_names
-from cbm.production.reading.steps import step_numbers
 from cbm.tables import Column, Table, read_table
 from cbm.words import some
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.production.field import Field
+from cbm.production.data.field import Field
 from cbm.production.reading import headers, names, steps
 from cbm.production.reading.assembling import assemble, own_attributes
 from cbm.production.reading.headers import API, ATTRIBUTES, CHANNELS, CODES, FLUIDS, IGNORED, TIME, WELL

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
+from cbm.production.data.step import Step
 from cbm.production.reading.headers import CHANNELS, FILED, FLUIDS, PART, TIME, VERSION, fluids_in
 from cbm.production.reading.settings import typed
-from cbm.production.step import Step
 from cbm.tables import Table
 from cbm.tables.columns import match, spaced
 from cbm.tables.times import BadTime, parse_times

@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from cbm.errors import UserError
-from cbm.production.field import Field
+from cbm.production.data.field import Field
+from cbm.production.data.step import Step
 from cbm.production.reading import spikes
 from cbm.production.reading.channels import gas_volume
 from cbm.production.reading.ending import Where, settle_end, volume_of
 from cbm.production.reading.headers import FLUIDS
 from cbm.production.reading.producers import sums_of_others
 from cbm.production.reading.settings import KEEP
-from cbm.production.step import Step
 from cbm.words import some
 
 _UNITS_APART = 20  # times: m³ and Mcf, the nearest two, are 28 apart

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
+from cbm.production.data.step import Step, days_in_step, step_numbers
 from cbm.production.reading.headers import SAYS_AGE, SAYS_MONTH
-from cbm.production.step import DAYS_A_MONTH, Step
 from cbm.tables import Table, find_unit
 
 MAX_YEARS = 150
@@ -29,12 +29,6 @@ def monthly_rows(well: np.ndarray, day: np.ndarray) -> np.ndarray:
     rows = np.zeros(len(well), bool)
     rows[order[:-6]] = count[6:] - count[:-6] == 6
     return rows
-
-
-def step_numbers(times: np.ndarray, step: str) -> np.ndarray:
-    if times.dtype.kind == "M":
-        times = times.astype(Step(step).date_type)
-    return times.astype(np.int64)
 
 
 def find_step(well: np.ndarray, times: np.ndarray, header: str = "") -> Step | None:
@@ -157,15 +151,6 @@ def find_clock(well: np.ndarray, number: np.ndarray, header: str = "") -> str:
     stray = later.sum() <= 3 and 4 * len(np.unique(well[later])) <= len(spans)  # a row past an end that all share
     ragged = later.any() and not stray
     return "age" if SAYS_AGE.search(header) or (spans["min"].nunique() == 1 and ragged) else "calendar"
-
-
-def days_in_step(number: np.ndarray, step: str, dated: bool) -> np.ndarray | float:
-    if step == "day":
-        return 1.0
-    if not dated:
-        return DAYS_A_MONTH
-    month = number.astype("M8[M]")
-    return ((month + 1).astype("M8[D]") - month.astype("M8[D]")).astype(float)
 
 
 def all_times(first: int, last: int, step: str, dated: bool) -> pd.Index:

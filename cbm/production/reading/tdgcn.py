@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.production.field import Field
+from cbm.production.data.field import Field
 from cbm.tables import Column, read_table
 
 URL = "https://raw.githubusercontent.com/zzb1185/T-DGCN-V2/c2a23c22d20f898fbe1afe781c914c860582668b/data/testdata/"

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from cbm.production.field import Field
+from cbm.production.data.field import Field
 from cbm.report.fits import Fit
 from cbm.report.page import Section
 from cbm.report.style import BASELINE, MEASURED, MODEL, WATER, legend, panels, thousands

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from cbm.production.evaluation import Backtested
-from cbm.production.outlook.prediction import MONTHS_SHOWN, side_by_side
-from cbm.production.outlook.results import Outlook
+from cbm.production.evaluation.assessment import Backtested
+from cbm.production.outputs.prediction import MONTHS_SHOWN, side_by_side
+from cbm.production.outputs.results import Outlook
 from cbm.report.page import Section
 from cbm.report.production import curves, decisions, diagnostics, explorer, tables, totals, variance
 from cbm.report.production.view import View

@@ -9,7 +9,7 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from cbm.production.evaluation import Backtested
+from cbm.production.evaluation.assessment import Backtested
 from cbm.report.production.view import View
 from cbm.report.style import MEASURED, MODEL, WIDTH, legend, panels, thousands
 

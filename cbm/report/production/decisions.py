@@ -7,9 +7,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from cbm.production.outlook.drilling import ALL_WELLS
-from cbm.production.outlook.effect import pressure_step
-from cbm.production.outlook.results import Outlook
+from cbm.production.outputs.drilling import ALL_WELLS
+from cbm.production.outputs.effect import pressure_step
+from cbm.production.outputs.results import Outlook
 from cbm.report.page import Section
 from cbm.report.production.tables import headed
 from cbm.report.production.view import View

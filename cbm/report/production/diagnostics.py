@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from cbm.production.evaluation import Backtested
+from cbm.production.evaluation.assessment import Backtested
 from cbm.report.production.view import COLOURS, View
 from cbm.report.style import BASELINE, MEASURED, MODEL, WATER, WIDTH, panels, thousands
 from cbm.reservoir.decline import YEAR

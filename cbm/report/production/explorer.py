@@ -5,10 +5,10 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
-from cbm.production.evaluation import Backtested
-from cbm.production.outlook.projection import origins_of
-from cbm.production.outlook.results import Outlook
-from cbm.production.stack.rates import Method
+from cbm.production.evaluation.assessment import Backtested
+from cbm.production.forecasting.rates import Method
+from cbm.production.outputs.projection import origins_of
+from cbm.production.outputs.results import Outlook
 from cbm.report.page import Explorer, Json, Section
 from cbm.report.production import maps, tables
 from cbm.report.production.packing import FINE, Ahead, Detail, History, Life, Line, pack

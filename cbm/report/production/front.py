@@ -1,9 +1,9 @@
 """The first screen of a production run's page, in plain words."""
 
-from cbm.production.evaluation import BEATEN, Backtested
-from cbm.production.outlook.hindcast import span
-from cbm.production.outlook.results import Outlook
-from cbm.production.units import volume_text
+from cbm.production.data.units import volume_text
+from cbm.production.evaluation.assessment import BEATEN, Backtested
+from cbm.production.outputs.hindcast import span
+from cbm.production.outputs.results import Outlook
 from cbm.report.numbers import number
 from cbm.report.page import Card, Front
 from cbm.report.production.view import View

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from cbm.production.evaluation import Backtested
-from cbm.production.outlook.results import Outlook
+from cbm.production.evaluation.assessment import Backtested
+from cbm.production.outputs.results import Outlook
 from cbm.report.page import Json
 from cbm.report.production.view import View
 from cbm.report.tables import listed

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cbm.production.step import ByStep, Step
+from cbm.production.data.step import ByStep, Step
 from cbm.report.page import Json
 
 BUDGET = 17_000_000  # characters; the library, the tables and the figures of 20,000 wells take up to 11 million more

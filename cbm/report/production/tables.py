@@ -4,8 +4,8 @@ import re
 
 import pandas as pd
 
-from cbm.production.evaluation import Backtested
-from cbm.production.outlook.results import Outlook
+from cbm.production.evaluation.assessment import Backtested
+from cbm.production.outputs.results import Outlook
 from cbm.report.production.view import View
 
 # The warning stands beside the well's name, where no narrow screen hides it.

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from cbm.production import rolling
-from cbm.production.evaluation import Backtested
-from cbm.production.outlook.projection import origins_of
-from cbm.production.outlook.results import Outlook
-from cbm.production.stack.status import ENDED
+from cbm.production.evaluation.assessment import Backtested
+from cbm.production.forecasting.status import ENDED
+from cbm.production.outputs.projection import origins_of
+from cbm.production.outputs.results import Outlook
 from cbm.report.page import Json
 from cbm.report.production.view import View
 from cbm.report.tables import listed

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from cbm.production.outlook.results import Outlook
-from cbm.production.outlook.variance import CAUSES
-from cbm.production.units import fitting_multiple
+from cbm.production.data.units import fitting_multiple
+from cbm.production.outputs.results import Outlook
+from cbm.production.outputs.variance import CAUSES
 from cbm.report.page import Json, Section
 from cbm.report.production.tables import headed
 from cbm.report.production.view import View

@@ -6,11 +6,10 @@ from typing import Generic, TypeVar
 import numpy as np
 import pandas as pd
 
-from cbm.production.evaluation import Backtested
-from cbm.production.outlook.results import Outlook
-from cbm.production.reading.steps import step_numbers
-from cbm.production.step import Step
-from cbm.production.units import unit
+from cbm.production.data.step import Step, step_numbers
+from cbm.production.data.units import unit
+from cbm.production.evaluation.assessment import Backtested
+from cbm.production.outputs.results import Outlook
 from cbm.report.page import Json
 from cbm.report.style import MODEL, WATER
 

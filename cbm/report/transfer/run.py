@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
-from cbm.production.transfer.selection import CLUSTER_AT, SEVERE_VIF
+from cbm.production.models.transfer.selection import CLUSTER_AT, SEVERE_VIF
 from cbm.report.page import Section
 from cbm.report.style import ALERT, BASELINE, panels
 

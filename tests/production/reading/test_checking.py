@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cbm.production.field import Field
+from cbm.production.data.field import Field
 from cbm.production.reading import check, field_from_frame, read_field
 from cbm.tables import write_csv
 

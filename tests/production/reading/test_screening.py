@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cbm.production.field import Field
-from cbm.production.outlook import reserves
+from cbm.production.data.field import Field
+from cbm.production.outputs import reserves
 from cbm.production.reading import check, read_field
 from cbm.tables import write_csv
 from tests.production.reading.records import (

@@ -1,0 +1,57 @@
+"""What a model has been fitted on, so that it can be told from other wells with the same names and dates."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from cbm.learning.fingerprints import fingerprint
+from cbm.production.data.field import Field
+
+RUN_LENGTH = 12  # gas records in a fingerprint
+RUNS = 4  # a well, spread over its history, so that an amended record or a shorter file still leaves one
+
+
+@dataclass(frozen=True)
+class SeenWell:
+    name: str
+    last: str
+    """The last date or step number that fitting saw."""
+    runs: list[tuple[str, str, str]] | None
+    """The first time, the last time and the fingerprint of some runs of its gas rates. None: the name must do."""
+
+
+def seen_wells(known: Field, ends: np.ndarray) -> list[SeenWell]:
+    """`ends` is [well]: the last step that training or validation read."""
+    labels, gas = known.times.astype(str).to_numpy(), known.channel("gas")
+    found = []
+    for well, (name, end) in enumerate(zip(known.names, ends, strict=True)):
+        flowing = np.flatnonzero(gas[: end + 1, well] > 0)
+        firsts = np.unique(np.linspace(0, max(len(flowing) - RUN_LENGTH, 0), RUNS).astype(int))
+        runs = [flowing[first : first + RUN_LENGTH] for first in firsts if len(flowing)]
+        prints = [(labels[run[0]], labels[run[-1]], fingerprint(gas[run, well])) for run in runs]
+        found.append(SeenWell(name, labels[end], prints))
+    return found
+
+
+def last_seen(seen: list[SeenWell], field: Field) -> pd.Series:
+    """By well of `field`: the last time that fitting saw of it, or a missing value."""
+    steps = {label: step for step, label in enumerate(field.times.astype(str))}
+    gas = field.channel("gas")
+    lasts: dict[str, pd.Timestamp | int] = {}
+    for well in seen:
+        same_clock = ("-" in well.last[1:]) == field.dated
+        if same_clock and well.name in field.wells.index:
+            rates = gas[:, field.wells.index.get_loc(well.name)]
+            if well.runs is None or any(_matches(run, rates, steps) for run in well.runs):
+                last = pd.Timestamp(well.last) if field.dated else int(well.last)
+                lasts[well.name] = max(last, lasts.get(well.name, last))
+    return pd.Series(lasts, dtype=field.times.dtype).reindex(field.names)
+
+
+def _matches(run: tuple[str, str, str], gas: np.ndarray, steps: dict[str, int]) -> bool:
+    first, last, expected = run
+    if first not in steps or last not in steps:
+        return False
+    rates = gas[steps[first] : steps[last] + 1]
+    return fingerprint(rates[rates > 0]) == expected

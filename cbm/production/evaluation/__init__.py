@@ -1,0 +1,1 @@
+"""Backtests: when forecasts are made, and how they are scored."""

@@ -1,0 +1,170 @@
+"""Scoring a fitted model on held-out forecasts, and saying what the scores mean."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from cbm.learning.intervals import mean_interval
+from cbm.production.data.field import Field
+from cbm.production.data.partition import Partition
+from cbm.production.data.splits import zones
+from cbm.production.data.step import Step
+from cbm.production.data.training_wells import last_seen
+from cbm.production.data.units import unit
+from cbm.production.evaluation import scoring
+from cbm.production.evaluation.backtest import Backtest
+from cbm.production.evaluation.replay import replay
+from cbm.production.fitted import Fitted
+from cbm.production.forecaster import Holdout
+from cbm.task import Scores, table
+
+DESCRIBED_ORIGINS = 12
+BEATEN = "Persistence beats the model"
+REALISED = (
+    "These forecasts were told the flowing pressures that really followed (backtest.plan=realised), and persistence "
+    "was not: they score the response to a plan, and not what could have been known at the time."
+)
+
+
+@dataclass(kw_only=True)
+class Backtested(Scores):
+    """Its tables are in m³, whatever `units` they are to be shown in."""
+
+    rows: pd.DataFrame = table("backtest.parquet")
+    by_well: pd.DataFrame = table("by_well.csv")
+    by_lead: pd.DataFrame = table("by_lead.csv")
+    field_totals: pd.DataFrame = table("field_totals.csv")
+    timing: pd.DataFrame = table("timing.csv")
+    wells: pd.DataFrame = table("wells.csv")
+    edges: pd.DataFrame | None = table("edges.csv")
+    gates: pd.DataFrame | None = table("gates.csv")
+    field: Field
+    targets: tuple[str, ...]
+    units: str
+
+    @property
+    def horizon(self) -> int:
+        return int(self.by_lead.lead.max())
+
+
+def metrics_of(run: Backtest) -> dict[str, float]:
+    return _score(run)[0]
+
+
+def assess(
+    fitted: Fitted, holdout: Holdout, partition: Partition, units: str, part: str, realised: bool = False
+) -> Backtested:
+    """`part` is "test" or "validation". With `realised`, forecasts are told the pressures that followed."""
+    field, replayed = holdout.field, replay(fitted, holdout, part, realised)
+    run = replayed.run
+    metrics, rows, spans, by_well = _score(run)
+    gas = rows[rows.target == "gas"]
+    metrics |= replayed.coverage | {"mean_bias": float((gas["mean"] - gas.actual).mean())}
+    described = _descriptions(fitted, run)
+    coverage = f"Its ranges held {metrics['coverage']:.0%} of the measured gas rates."
+    verdict = _verdict(metrics, by_well, part)
+    seen, notes = _overlap(fitted, run) if part == "test" else ("", [])
+    if realised:
+        verdict, metrics["realised_plan"] = f"{REALISED} {verdict}", 1.0
+    return Backtested(
+        metrics=metrics,
+        summary=_summary(spans, field.step, units),
+        verdict=f"{verdict} {coverage}" if part == "test" else verdict,
+        seen=seen,
+        notes=notes + fitted.remarks(field),
+        rows=rows.drop(columns="persistence"),
+        by_well=by_well,
+        by_lead=scoring.scores_by(rows, ["target", "lead"]),
+        field_totals=replayed.field_totals,
+        timing=pd.DataFrame({"seconds_per_forecast": [run.seconds / run.holdout.active.sum()]}),
+        wells=_wells(field, partition),
+        edges=described.pop("edges.csv", None),
+        gates=described.pop("gates.csv", None),
+        tables=described,
+        field=field,
+        targets=run.targets,
+        units=units,
+    )
+
+
+def _score(run: Backtest) -> tuple[dict[str, float], pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    rows = scoring.long_table(run)
+    spans = scoring.by_span(rows, run.holdout.field.step)
+    by_well = scoring.scores_by(rows[rows.target == "gas"], "well")
+    metrics = scoring.metrics(rows, spans)
+    metrics["r2_median_well"] = by_well.r2.median() if by_well.r2.notna().any() else np.nan
+    return metrics, rows, spans, by_well
+
+
+def _wells(field: Field, partition: Partition) -> pd.DataFrame:
+    wells = field.wells.assign(part=partition.parts)
+    if {"x", "y"} <= set(wells) and len(wells.dropna(subset=["x", "y"])) > 1:
+        wells["zone"] = zones(field)
+    return wells.rename_axis("well").reset_index()
+
+
+def _descriptions(fitted: Fitted, run: Backtest) -> dict[str, pd.DataFrame]:
+    """The model's own tables. Those with a `well` column are gathered over origins; of the rest, the last is kept."""
+    if fitted.model is None:
+        return {}
+    holdout = run.holdout.thinned(DESCRIBED_ORIGINS)
+    gathered: dict[str, pd.DataFrame] = {}
+    picked = range(len(holdout.origins))
+    for i in picked if fitted.model.cheap else picked[-1:]:
+        history = holdout.field.until(holdout.origins[i])
+        wells = list(history.wells.index[holdout.active[i]])
+        for name, rows in fitted.model.describe(history, wells).items():
+            if "well" in rows:
+                rows = pd.concat([gathered.get(name), rows.assign(origin=history.times[-1])])
+            gathered[name] = rows
+    return gathered
+
+
+def _overlap(fitted: Fitted, run: Backtest) -> tuple[str, list[str]]:
+    """Which test rows the model was fitted on, if any, and notes on that or on its having seen their dates."""
+    field, active = run.holdout.field, run.holdout.active
+    seen = last_seen(fitted.seen, field)
+    early = field.times[run.holdout.origins].to_numpy()[:, None] < seen.to_numpy()  # [origin, well]
+    if share := (early & active).sum() / active.sum():
+        last = f"{seen.max():%Y-%m-%d}" if field.dated else f"{seen.max():.0f}"
+        remedy = f"For held-out scores, use split=time with split.cutoff at {last} or later, or other wells."
+        return f"{share:.0%} of the forecasts are of wells and times that the model was fitted on.", [remedy]
+    if early.any() and field.calendar:
+        return "", ["The weights have seen other wells on the test dates."]
+    return "", []
+
+
+def _summary(spans: pd.DataFrame, step: Step, units: str) -> pd.DataFrame:
+    size = spans.target.map(lambda target: unit(units, target)[1])
+    return pd.DataFrame(
+        {
+            "target": spans.target.map(lambda target: f"{target} ({unit(units, target)[0]}/d)"),
+            f"{step}s ahead": spans.span.map(lambda span: f"1 to {span}" if span > 1 else "1"),
+            "MAE": spans.mae / size,
+            "persistence MAE": spans.persistence_mae / size,
+            "ratio": spans.mae_ratio,
+            "RMSE": spans.rmse / size,
+            "persistence RMSE": spans.persistence_rmse / size,
+            "R²": spans.r2,
+            "persistence R²": spans.persistence_r2,
+            "in P90-P10": spans.coverage.map("{:.0%}".format),
+        }
+    )
+
+
+def _verdict(metrics: dict[str, float], by_well: pd.DataFrame, part: str) -> str:
+    model, naive = metrics["mae"], metrics["persistence_mae"]
+    if np.isclose(model, naive):
+        return f"On {part} data the model's gas error equals that of persistence (repeating the last value)."
+    if not naive:
+        return f"Persistence wins on {part} data: the gas rate never changes."
+    change = f"{abs(model / naive - 1):.1%} {'lower' if model < naive else 'higher'}"
+    winner = "The model beats persistence" if model < naive else BEATEN
+    verdict = f"{winner} on {part} data: the model's gas MAE is {change} than repeating the last value."
+    if len(by_well) == 1:
+        return f"{verdict} That is one well, so the difference could be chance."
+    wins = f"The model is ahead on {(by_well.mae < by_well.persistence_mae).sum()} of {len(by_well)} wells"
+    low, high = mean_interval(by_well.mae - by_well.persistence_mae, by_well.n)[1:]
+    doubt = "; the margin varies so much by well that it could be chance" if low <= 0 <= high else ""
+    return f"{verdict} {wins}{doubt}."

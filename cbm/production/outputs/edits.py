@@ -1,0 +1,151 @@
+"""Edits: from their table to each well's change, and back into a table for next month."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from cbm.errors import UserError
+from cbm.production.data.field import Field
+from cbm.production.data.notes import notes_naming
+from cbm.production.data.step import days_in_step, step_numbers
+from cbm.production.data.units import unit
+from cbm.production.forecasting.edited import Edit
+from cbm.production.forecasting.status import STOPPED, last_records
+from cbm.production.outputs.projection import Projection
+from cbm.production.outputs.tables import DECIMALS
+from cbm.production.reading.edits import CHANGES, COLUMNS, DATES, MOST_BARE_DECLINE, nominal_declines, read_edits
+from cbm.reservoir.decline import TERMINAL, Arps
+from cbm.tables import Table
+
+
+@dataclass(frozen=True)
+class Edits:
+    rows: pd.DataFrame
+    """By well, as `read_edits` gives them, with every start filled in."""
+    changes: dict[int, Edit]
+    """By the well's position in the field. A row with only a comment has none."""
+    notes: list[str]
+    overdue: list[str]
+    """The wells that are still stopped after their return date."""
+
+    @classmethod
+    def read(cls, source: str | Path | pd.DataFrame | None, projection: Projection, units: str) -> Self:
+        if source is None:
+            return cls(pd.DataFrame(columns=COLUMNS), {}, [], [])
+        field = projection.field
+        table, rows = read_edits(source, field, units)
+        wells = field.positions(list(rows.index))
+        _refuse_impossible(table, rows, projection)
+        undated = rows.start.isna() & rows.rate.notna()
+        first_times = pd.Index(projection.times[wells, 0])
+        rows["start"] = [first if pd.isna(own) else own for own, first in zip(rows.start, first_times, strict=True)]
+        firsts = step_numbers(first_times.to_numpy(), field.step)
+        leads = pd.DataFrame({name: _numbers(rows[name], field) - firsts for name in DATES}, rows.index)
+        changes = _changes(rows, leads, wells, projection)
+        overdue = np.isin(projection.status_names[wells], STOPPED) & (leads.return_date < 0)
+        said = {
+            "Still stopped after their return_date, so that date counts for nothing. Give a new one": overdue,
+            "With a curve and no start, so it starts with this forecast. Next month give this prediction's edits.csv, "
+            "which has that date": undated,
+        }
+        notes = notes_naming(rows.index, said)
+        if not changes:
+            notes.append(f"{table.labels[0]} has no edit filled in.")
+        read = [note for note in table.notes if "not used" not in note]
+        return cls(rows, changes, read + notes, list(rows.index[overdue]))
+
+    def table(self, projection: Projection, units: str) -> pd.DataFrame:
+        """Every well, ready to fill in, with the edits in force."""
+        field, (name, size) = projection.field, unit(units, "gas")
+        table = self.rows.reindex(field.wells.index).rename_axis("well").astype(object)
+        in_force = table.multiplier.notna() | table.rate.notna()
+        table["start"] = table.start.where(in_force, pd.Series(projection.times[:, 0], table.index, object))
+        for column in DATES:
+            table[column] = table[column].map(_time_text, na_action="ignore")
+        table["rate"] = (table.rate.astype(float) / size).round(DECIMALS)
+        if (table.nominal_decline > MOST_BARE_DECLINE).any():  # or it would not be read again
+            table["nominal_decline"] = table.nominal_decline.map(lambda share: f"{100 * share:.8g}%", "ignore")
+        table["status"] = projection.status_names
+        table["recent_rate"] = (_recent_rates(field) / size).round(DECIMALS)
+        return table.rename(columns={key: f"{key} ({name}/d)" for key in ("rate", "recent_rate")}).reset_index()
+
+    def descriptions(self, units: str) -> pd.Series:
+        """By well, in words."""
+        return pd.Series([_described(row, units) for row in self.rows.itertuples()], self.rows.index, "str")
+
+
+def _refuse_impossible(table: Table, rows: pd.DataFrame, projection: Projection) -> None:
+    field, wells = projection.field, projection.field.positions(list(rows.index))
+    beyond_multiplier = rows[list(CHANGES)].drop(columns="multiplier").notna().any(axis=1)
+    if (new := projection.is_new[wells] & beyond_multiplier).any():
+        raise UserError(f"{table.where(new)}: a well that is still to be drilled takes only a multiplier.")
+    first_kept = _numbers(rows.ignore_before, field) - step_numbers(field.times[:1].to_numpy(), field.step)
+    left = (field.channel("gas")[:, wells] > 0) & (np.arange(len(field))[:, None] >= np.nan_to_num(first_kept))
+    if (emptied := rows.ignore_before.notna() & ~left.any(axis=0)).any():
+        raise UserError(f"{table.where(emptied)}: ignore_before leaves the well no record of gas. Give an earlier one.")
+
+
+def _numbers(times: pd.Series, field: Field) -> np.ndarray:
+    """Step numbers, or NaN."""
+    found = np.full(len(times), np.nan)
+    if (given := times.notna().to_numpy()).any():
+        found[given] = step_numbers(times[given].to_numpy(), field.step)
+    return found
+
+
+def _changes(rows: pd.DataFrame, leads: pd.DataFrame, wells: np.ndarray, projection: Projection) -> dict[int, Edit]:
+    changed = rows[list(CHANGES)].notna().any(axis=1).to_numpy()
+    rows = rows.assign(decline=nominal_declines(rows))
+    each = zip(wells[changed], rows[changed].itertuples(), leads[changed].itertuples(), strict=True)
+    return {int(well): _edit(row, own_leads, projection, well) for well, row, own_leads in each}
+
+
+def _edit(row: Any, leads: Any, projection: Projection, well: int) -> Edit:
+    """`leads` are those of the row's dates, counted from 0."""
+    field, origin = projection.field, projection.origins[well]
+    start = int(np.fmax(leads.start, leads.return_date))
+    edit = Edit(
+        start=max(start, 0),
+        multiplier=1.0 if pd.isna(row.multiplier) else row.multiplier,
+        returns=int(leads.return_date) if leads.return_date >= 0 else None,
+        first_record=int(np.fmax(origin + 1 + leads.ignore_before, 0)),
+    )
+    if pd.isna(row.rate):
+        return edit
+    terminal = min(TERMINAL, row.decline) if pd.isna(row.terminal_decline) else row.terminal_decline
+    curve = Arps(row.rate, row.decline, 0.0 if pd.isna(row.b) else row.b, terminal)
+    passed = step_numbers(projection.times[well, :1], field.step) + np.arange(min(start, 0), 0)
+    days = np.broadcast_to(days_in_step(passed, field.step, field.dated), passed.shape)
+    return replace(edit, curve=curve.after(days.sum()))
+
+
+def _recent_rates(field: Field) -> np.ndarray:
+    """[well]: the median of the last steps on record."""
+    steps = np.maximum(last_records(field) - np.arange(field.step.recent)[:, None], 0)
+    return pd.DataFrame(field.channel("gas")[steps, np.arange(len(field.names))], dtype=float).median().to_numpy()
+
+
+def _time_text(time: Any) -> str:
+    return f"{time:%Y-%m-%d}" if isinstance(time, pd.Timestamp) else f"{time:.0f}"
+
+
+def _described(row: Any, units: str) -> str:
+    name, size = unit(units, "gas")
+    parts = []
+    if pd.notna(row.ignore_before):
+        parts.append(f"records before {_time_text(row.ignore_before)} ignored")
+    if pd.notna(row.return_date):
+        parts.append(f"returns on {_time_text(row.return_date)}")
+    start = _time_text(row.start if pd.isna(row.return_date) else max(row.start, row.return_date))
+    if pd.notna(row.rate):
+        secant = pd.notna(row.secant_decline)
+        decline = f"{row.secant_decline:.0%} secant" if secant else f"{row.nominal_decline:.0%} nominal"
+        b = 0 if pd.isna(row.b) else row.b
+        terminal = "" if pd.isna(row.terminal_decline) else f", and at least {100 * row.terminal_decline:.3g}%"
+        parts.append(f"{row.rate / size:,.6g} {name}/d on {start}, declining {decline} a year with b = {b:g}{terminal}")
+    if pd.notna(row.multiplier):
+        parts.append(f"× {row.multiplier:g} from {start}")
+    return "; ".join(parts)

@@ -1,0 +1,101 @@
+"""How the same forecast would have done on this field: made one horizon ago, and set beside what was produced."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from cbm.production.data.field import Field
+from cbm.production.data.step import Step
+from cbm.production.data.units import volume_text
+from cbm.production.fitted import Fitted, Forecasting
+from cbm.production.forecasting.status import ENDED, last_records
+from cbm.production.outputs.projection import Projection, origins_of
+from cbm.production.outputs.tables import with_field
+from cbm.production.outputs.volumes import MEASURES, measures_of
+from cbm.words import counted
+
+LEAST_BEFORE = 0.25  # of the history: with less before it, a hindcast says little of a forecast made today
+CLOSE_ENOUGH = 0.75  # of the horizon asked for
+
+
+@dataclass(frozen=True)
+class Hindcast:
+    text: str
+    plain: str
+    """The same for a reader who is no engineer."""
+    table: pd.DataFrame | None = None
+    """Gas by well. The last row, with no well, is their sum."""
+
+
+def hindcast(field: Field, fitted: Fitted, forecaster: Forecasting, horizon: int, units: str) -> Hindcast:
+    ends, step = origins_of(field), field.step
+    history = len(field) if field.calendar else int(np.median(ends + 1))
+    steps = min(horizon, history - max(round(LEAST_BEFORE * history), 3 * step.per_month))
+    asked = span(horizon, step)
+    too_short = f"The history is too short for a hindcast of {asked}."
+    origins = np.where(field.start <= ends - steps, ends - steps, -1)
+    if steps < min(horizon, 3 * step.per_month) or (origins < 0).all():
+        return Hindcast(too_short, f"The field is too young to show how far off a forecast of {asked} may be.")
+
+    held_out = (fitted.first_unseen(field) <= origins)[origins >= 0].all()
+    if not held_out:
+        stack = forecaster.stack
+        before = field.until(int(origins.max())).ended(ends - steps)
+        forecaster = Forecasting(
+            replace(stack, model=None, life=stack.tail.fit(before)), None, forecaster.drainage_area
+        )
+    table = _scored(Projection(field, forecaster, origins, steps), units)
+    wells, total = table[:-1], table.iloc[-1]
+    if not total.actual:
+        idle = f"the wells made no gas in the last {span(steps, step)}"
+        return Hindcast(f"There is no hindcast, since {idle}.", f"The forecast could not be tried out, since {idle}.")
+
+    when = f"at {field.label(int(origins.max()))}" if field.calendar else f"{span(steps, step)} before each well's end"
+    by = ""
+    if fitted.model and not held_out:
+        by = " by the life model alone, as this run has learned from later dates,"
+    error = total.forecast / total.actual - 1
+    producing = wells[wells.actual > 0]
+    off = (wells.p50 - wells.actual).abs().sum() / total.actual
+    held = producing.actual.between(producing.p90, producing.p10).mean()
+    text = (
+        f"Hindcast: made {when}{by} a forecast of {span(steps, step)} for {counted(len(wells), 'well')} gave "
+        f"{volume_text(total.forecast, units)}, and they made {volume_text(total.actual, units)}: "
+        f"{error:+z.0%}. Single wells were {off:.0%} off, and {held:.0%} fell within their range."
+    )
+    plain = (
+        f"Tried on this field's last {span(steps, step)}, such a forecast came out {abs(error):.1%} too "
+        f"{'high' if error > 0 else 'low'} for the field, and {off:.0%} off for single wells. That is one trial"
+    )
+    plain += ", of the long-range model alone." if by else "."
+    if steps < CLOSE_ENOUGH * horizon:
+        text, plain = f"{too_short} {text}", f"The field is too young to try a forecast of {asked}. {plain}"
+    return Hindcast(text, plain, table)
+
+
+def span(steps: int, step: Step) -> str:
+    years = steps / step.per_year
+    return f"{years:.3g} years" if years > 1.99 else counted(steps, step)
+
+
+def _scored(projection: Projection, units: str) -> pd.DataFrame:
+    """Gaps in a well's records count on neither side. Once its records have ended, it has made nothing."""
+    field, last = projection.field, last_records(projection.field)
+    statuses = dict(zip(np.flatnonzero(projection.origins >= 0), projection.statuses, strict=True))
+    ended = len(field) - 1 - last >= projection.forecaster.stack.status.ended_after[field.step]
+    found, total = [], np.zeros(projection.forecaster.stack.tail.paths)
+    for paths, _, _ in projection.parts():
+        wells = paths.rows
+        steps = projection.origins[wells, None] + np.arange(1, projection.horizon + 1)
+        actual = field.channel("gas")[steps, wells[:, None]]
+        after_end = ended[wells, None] & (steps > last[wells, None])
+        days = np.where(~np.isnan(actual) | after_end, projection.days.T, 0)
+        kept = np.array([statuses[well].name != ENDED for well in wells])
+        volumes = paths.volumes(np.array([0]), days[..., None])[kept, 0, 0]
+        total += volumes.sum(axis=0)
+        columns = dict(zip(MEASURES, measures_of(volumes), strict=True))
+        columns["actual"] = (np.nan_to_num(actual) * days).sum(axis=1)[kept]
+        found.append(pd.DataFrame(columns, field.wells.index[wells[kept]]))
+    table = pd.concat(found).sort_index()
+    return with_field(table, pd.Series([*measures_of(total), table.actual.sum()], table.columns), units)

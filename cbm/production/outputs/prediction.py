@@ -1,0 +1,178 @@
+"""From a request to the tables of `cbm predict`."""
+
+import warnings
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from cbm.errors import UserError
+from cbm.production.data.field import Field
+from cbm.production.data.units import unit
+from cbm.production.fitted import Fitted, Forecasting
+from cbm.production.forecaster import Plan
+from cbm.production.forecasting.status import DOWN, ENDED, SHUT_IN
+from cbm.production.lives import spacing_area
+from cbm.production.outputs import notes
+from cbm.production.outputs.brief import Brief
+from cbm.production.outputs.drilling import new_wells, type_wells, undrilled_places
+from cbm.production.outputs.earlier import Earlier
+from cbm.production.outputs.edits import Edits
+from cbm.production.outputs.effect import Effect
+from cbm.production.outputs.hindcast import hindcast
+from cbm.production.outputs.projection import Projection, origins_of
+from cbm.production.outputs.request import Request
+from cbm.production.outputs.reserves import Reserves
+from cbm.production.outputs.results import Outlook
+from cbm.production.outputs.segments import segments
+from cbm.production.outputs.tables import Tables
+from cbm.production.outputs.unedited import Unedited
+from cbm.production.outputs.variance import Variance
+from cbm.production.outputs.volumes import Volumes
+from cbm.production.outputs.watch import watch_list
+from cbm.production.reading import read_plan
+from cbm.production.reading.new_wells import read_new_wells
+from cbm.production.scenarios.plans.pressures import Pressures
+from cbm.words import some
+
+MONTHS_SHOWN = 13
+
+
+def predict(data: Field, fitted: Fitted, units: str, request: Request) -> Outlook:
+    fitted, said = fitted.on(data)
+    abandonment, given_area = request.abandonment_rate(units), request.area(units)
+    area = spacing_area(data.wells) if given_area is None else given_area
+    forecaster = fitted.forecaster(data, given_area)
+    horizon = request.steps(data, fitted.horizon, len(fitted.targets))
+    projection, read = _projection(data, forecaster, horizon, request)
+    earlier = None if request.against is None else Earlier.read(request.against, projection.field)
+    edits = Edits.read(request.edits, projection, units)
+    projection = replace(projection, edits=edits.changes) if edits.changes else projection
+
+    volumes = Volumes.of(projection)
+    tables, reserves = Tables(projection, volumes, units), Reserves.of(projection, volumes.groups, abandonment)
+    totals, by_month, by_year = tables.totals(), tables.field_monthly(), tables.field_yearly()
+    whole = totals[totals.well.isna()].set_index("target")
+    eur = reserves.table(projection.status_names, area, units)
+
+    variance = earlier and Variance.of(earlier, projection, reserves, units)
+    unedited = Unedited.of(edits, tables, reserves) if edits.changes else None
+    effect = None if projection.plan is None else Effect.of(projection, volumes.months, units)
+    new = None if projection.undrilled is None else new_wells(projection.undrilled, totals, eur, units)
+    watched = watch_list(data, forecaster, units)
+    past = hindcast(data, fitted, forecaster, projection.horizon, units)
+
+    decisions = [each.text for each in (variance, unedited, effect, new) if each]
+    brief = Brief.of(projection, whole.loc["gas"], past, decisions, watched, eur, edits.overdue, units)
+    said += read + edits.notes + [note for each in (variance, effect, new) if each for note in each.notes]
+    said += notes.of_statuses(projection, volumes.methods) + notes.of_methods(projection, volumes.methods)
+    said += notes.of_reserves(eur, abandonment, area, units) + fitted.remarks(data)
+    metrics = {f"{target}_volume_m3": volume * unit(units, target)[1] for target, volume in whole.forecast.items()}
+    headline = notes.headline(projection, brief.period, whole.loc["gas"], len(watched), units)
+    return Outlook(
+        metrics=metrics | {"remaining_gas_m3": reserves.by_group[0, 0], "wells_on_watch": len(watched)},
+        summary=side_by_side(by_month if len(volumes.months.firsts) <= MONTHS_SHOWN else by_year),
+        verdict="\n".join([headline, *decisions, past.text]),
+        notes=said,
+        rates=tables.rates(),
+        totals=totals,
+        monthly=tables.monthly(),
+        yearly=tables.yearly(),
+        field_rates=tables.field_rates(),
+        field_monthly=by_month,
+        field_yearly=by_year,
+        group_monthly=tables.group_monthly(),
+        group_yearly=tables.group_yearly(),
+        group_totals=tables.group_totals(),
+        reserves=eur,
+        group_reserves=reserves.rolled_up(units),
+        segments=segments(projection, volumes, reserves, units),
+        hindcast=past.table,
+        watch_list=watched,
+        edits=edits.table(projection, units),
+        edit_effect=unedited and unedited.effect,
+        unedited_rates=unedited and unedited.rates,
+        variance=variance and variance.by_well,
+        variance_monthly=variance and variance.by_month,
+        reconciliation=variance and variance.reconciliation,
+        plan_effect=effect and effect.by_well,
+        plan_monthly=effect and effect.by_month,
+        pressure_changes=effect and effect.past,
+        new_wells=new and new.table,
+        type_wells=type_wells(data, units),
+        undrilled_places=undrilled_places(data, forecaster.stack_at(data), units),
+        life_curves=reserves.curves,
+        unedited_curves=unedited.curves if unedited else {},
+        abandonment=abandonment,
+        brief=brief,
+        field=projection.field,
+        targets=fitted.targets,
+        units=units,
+    )
+
+
+def answer(field: Field, fitted: Fitted) -> pd.DataFrame:
+    """forecast.csv over the trained horizon, in m³/d."""
+    fitted, said = fitted.on(field)
+    for note in (*said, *fitted.remarks(field)):
+        warnings.warn(note, stacklevel=2)
+    projection = Projection(field, fitted.forecaster(field), origins_of(field), fitted.horizon)
+    return Tables(projection, Volumes.of(projection), "metric").rates()
+
+
+def side_by_side(volumes: pd.DataFrame) -> pd.DataFrame:
+    """The field's volumes with a row a period."""
+    period = volumes.columns[0]
+    columns: dict[str, pd.Series] = {}
+    for (target, name), rows in volumes.groupby(["target", "unit"]):
+        columns |= {period.replace("_", " "): rows[period], "days": rows.days.round().astype(int)}
+        columns |= {f"{target} ({name})": rows.forecast, f"{target} P90": rows.p90, f"{target} P10": rows.p10}
+    return pd.DataFrame({name: cells.to_numpy() for name, cells in columns.items()})
+
+
+def _projection(data: Field, forecaster: Forecasting, horizon: int, request: Request) -> tuple[Projection, list[str]]:
+    """With the request's new wells and plan, and what their readers assumed."""
+    projection = Projection(data, forecaster, origins_of(data), horizon)
+    said: list[str] = []
+    if request.new_wells is not None:
+        field, starts, said = read_new_wells(request.new_wells, data)
+        request.steps(field, horizon, len(projection.targets))  # the files must hold them too
+        projection = Projection(field, forecaster, origins_of(field), horizon, starts=starts)
+    if request.plan is not None:
+        projection = replace(projection, plan=_plan(request.plan, projection))
+    return projection, said
+
+
+def _plan(source: str | Path | pd.DataFrame, projection: Projection) -> Plan:
+    field, origins = projection.drilled, projection.origins[~projection.is_new]
+    status = projection.status_names[~projection.is_new]
+    closed, down, ended = (list(field.wells.index[status == name]) for name in (SHUT_IN, DOWN, ENDED))
+    offsets, new = origins - origins.min(), list(projection.field.wells.index[projection.is_new])
+    leads = projection.horizon + offsets.max()
+    plan = read_plan(source, field.until(origins.min()), field.names, leads, closed, down, new, ended)
+    cells = np.arange(len(origins))[:, None], offsets[:, None] + np.arange(projection.horizon)
+    _require_pressures(field, np.isfinite(plan.bhp[cells]).any(axis=1) & (status != ENDED))
+
+    def for_all(values: np.ndarray | None, blank: float) -> np.ndarray:
+        assert values is not None
+        found = np.full((len(projection.origins), *values.shape[1:]), blank, values.dtype)
+        found[~projection.is_new] = values
+        return found
+
+    return Plan(for_all(plan.bhp[cells], np.nan), for_all(plan.shut_in[cells], False), for_all(plan.restarts, False))
+
+
+def _require_pressures(field: Field, planned: np.ndarray) -> None:
+    """A planned pressure means something only beside the present one."""
+    if planned.any() and "bhp" not in field.channels:
+        raise UserError(
+            f"{field.name} has no bhp, so it cannot follow a planned pressure. Add bhp to the production table, or "
+            "plan shut-ins alone."
+        )
+    wells = np.flatnonzero(planned)
+    if len(wells) and (lacking := np.isnan(Pressures.of(field, wells).last)).any():
+        raise UserError(
+            f"{some(list(field.wells.index[wells[lacking]]))}: no flowing pressure is on record, so a planned one "
+            "cannot be followed. Add bhp to the production table, or plan the other wells by name."
+        )

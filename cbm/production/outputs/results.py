@@ -1,0 +1,60 @@
+"""What `cbm predict` gives for a field."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from cbm.production.data.field import Field
+from cbm.production.outputs.brief import Brief
+from cbm.production.outputs.sheets import sheets_of, summary_of
+from cbm.production.outputs.workbook import write_workbook
+from cbm.task import Result, table
+
+
+@dataclass(kw_only=True)
+class Outlook(Result):
+    """Its tables are in `units`, and its field in m³."""
+
+    rates: pd.DataFrame = table("forecast.csv")
+    totals: pd.DataFrame = table("totals.csv")
+    monthly: pd.DataFrame = table("monthly.csv")
+    yearly: pd.DataFrame = table("yearly.csv")
+    field_rates: pd.DataFrame = table("field_forecast.csv")
+    field_monthly: pd.DataFrame = table("field_monthly.csv")
+    field_yearly: pd.DataFrame = table("field_yearly.csv")
+    group_monthly: pd.DataFrame = table("group_monthly.csv")
+    group_yearly: pd.DataFrame = table("group_yearly.csv")
+    group_totals: pd.DataFrame = table("group_totals.csv")
+    reserves: pd.DataFrame = table("reserves.csv")
+    group_reserves: pd.DataFrame = table("group_reserves.csv")
+    segments: pd.DataFrame = table("segments.csv")
+    hindcast: pd.DataFrame | None = table("hindcast.csv")
+    watch_list: pd.DataFrame = table("watch_list.csv")
+    edits: pd.DataFrame = table("edits.csv")
+    edit_effect: pd.DataFrame | None = table("edit_effect.csv")
+    unedited_rates: pd.DataFrame | None = table("unedited_forecast.csv")
+    variance: pd.DataFrame | None = table("variance.csv")
+    variance_monthly: pd.DataFrame | None = table("variance_monthly.csv")
+    reconciliation: pd.DataFrame | None = table("reconciliation.csv")
+    plan_effect: pd.DataFrame | None = table("plan_effect.csv")
+    plan_monthly: pd.DataFrame | None = table("plan_monthly.csv")
+    pressure_changes: pd.DataFrame | None = table("pressure_changes.csv")
+    new_wells: pd.DataFrame | None = table("undrilled_wells.csv")
+    type_wells: pd.DataFrame | None = table("type_wells.csv")
+    undrilled_places: pd.DataFrame | None = table("undrilled_places.csv")
+    life_curves: np.ndarray
+    """[case, well, month] of the gas rate in m³/d, for fifty years."""
+    unedited_curves: dict[str, np.ndarray]
+    """The same as the model has them, [case, month], of each edited well by name."""
+    abandonment: float
+    """m³/d"""
+    brief: Brief
+    field: Field
+    """With any new wells, which have no records."""
+    targets: tuple[str, ...]
+    units: str
+
+    def write_more(self, folder: Path) -> None:
+        write_workbook(summary_of(self), sheets_of(self), folder / "forecast.xlsx")
