@@ -1,4 +1,7 @@
-"""What a task supplies, and the results that it gives. `lifecycle.py` puts its steps in order."""
+"""`Task`, the base class of each kind of problem, and the results that a task returns.
+
+`lifecycle.py` calls a task's methods in order, so that every command works for every task.
+"""
 
 import dataclasses
 from abc import ABC, abstractmethod
@@ -14,142 +17,220 @@ from cbm.settings import Settings
 
 
 def table(file: str, **options: Any) -> Any:
-    """Declares a table of a result, and the file (.csv or .parquet) that it is written to."""
+    """Declare a field of a `Result` dataclass as a table that is written to a file.
+
+    Args:
+        file: The file's name, ending in .csv or .parquet.
+        **options: Passed on to `dataclasses.field`, such as `default=None`.
+    """
     return field(metadata={"file": file}, **options)
 
 
 @dataclass
 class Result:
+    """What a command produced. Subclass it as a dataclass, and declare each output table with `table`."""
+
     metrics: dict[str, float] = field(default_factory=dict)
-    """Flat names. Scores on test data include `mae`, `rmse` and `r2`; those on validation data start with `val_`."""
+    """Numbers by name. Test scores include `mae`, `rmse` and `r2`. The names of validation scores start with `val_`."""
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
-    """Tables that its type does not declare, such as a model's own, by file name."""
+    """Further tables that the class does not declare, such as a model's diagnostics, by file name."""
     summary: pd.DataFrame | None = None
     """The short table shown in the terminal."""
     verdict: str = ""
-    """One or two sentences that say how the model did against the trivial baseline."""
+    """One or two sentences that compare the model with the trivial baseline."""
     notes: list[str] = field(default_factory=list)
+    """Sentences for the user about assumptions and caveats."""
 
     @property
     def files(self) -> dict[str, pd.DataFrame]:
-        """Every table, by file name. The first is the main one."""
+        """Every table that is not None, by file name: first the declared ones, starting with the main table."""
         declared = {
             each.metadata["file"]: getattr(self, each.name) for each in dataclasses.fields(self) if each.metadata
         }
         return {name: rows for name, rows in declared.items() if rows is not None} | self.tables
 
     def write_more(self, folder: Path) -> None:
-        """Write what is not a table, such as a workbook."""
+        """Write any outputs that are not tables, such as a workbook, into `folder`. By default there are none."""
 
 
 @dataclass(kw_only=True)
 class Scores(Result):
-    """Of a fitted model, on test or validation data."""
+    """The scores of a fitted model on test or validation data."""
 
     seen: str = ""
-    """Where the model was fitted on some of the scored data, a sentence that says which."""
+    """A sentence that says which of the scored data the model was trained on. Empty if there are none."""
     losses: pd.DataFrame | None = None
-    """The epochs of its training."""
+    """The training and validation loss of each epoch, if the model was trained in epochs."""
 
     @property
     def files(self) -> dict[str, pd.DataFrame]:
+        """Every table by file name, including `loss.csv` if there are `losses`."""
         return super().files if self.losses is None else super().files | {"loss.csv": self.losses}
 
 
 class Data(Protocol):
-    """What a `dataset` config builds."""
+    """A dataset: what a `dataset` config builds. Each task has its own class of dataset, such as `Field`."""
 
     task: ClassVar[str]
+    """The `name` of the task that can use this dataset."""
 
     @property
-    def name(self) -> str: ...
+    def name(self) -> str:
+        """The name shown in messages and reports."""
 
     @property
-    def simulated(self) -> bool: ...
+    def simulated(self) -> bool:
+        """Whether the data come from a simulation. Outputs are then labelled as simulated."""
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """What the reader assumed, changed or left out."""
+        """Sentences that say what the reader assumed, changed or left out."""
 
     def digest(self) -> str:
-        """A hash of the content."""
+        """Return a hash of the content, which is equal for equal data."""
 
     def save(self, folder: Path) -> None:
-        """Write the copy that a run keeps, into an existing folder. `Task.load_data` reads it."""
+        """Write the run's copy of the data into `folder`, which already exists. `Task.load_data` reads it back."""
 
 
 class Learned(Protocol):
-    """A fitted model."""
+    """A fitted model, with everything that its task needs to predict."""
 
     def save(self, folder: Path) -> None:
-        """Into an existing folder, with no pickle and none of the data. `Task.load` reads it."""
+        """Write the model into `folder`, which already exists, with no pickle and no data.
+
+        `Task.load` reads it back.
+        """
 
 
 @dataclass(frozen=True)
 class Training:
-    """What a fit leaves. Tuning needs only `metrics`, so the rest is put off until it is asked for."""
+    """The outcome of `Task.fit`. The detailed scores are functions, so that tuning need not pay for them."""
 
     fitted: Learned
+    """The fitted model."""
     metrics: dict[str, float]
-    """On validation data."""
+    """The scores on validation data, with names that lack the `val_` prefix."""
     validation: Callable[[], Scores]
+    """Computes the detailed scores on validation data."""
     test: Callable[[], Scores] | None
-    """None where the split has no test part."""
+    """Computes the scores on test data. None if the split has no test part."""
     annotate: Callable[[Scores], None]
-    """Adds what is known of the training alone, such as its size, to whichever scores are shown."""
+    """Adds facts about the training, such as its size, to the given scores, in place."""
 
 
 class Task(Settings, ABC):
-    """One kind of problem. `model` and `split` are what the config groups of those names build."""
+    """One kind of problem, such as production forecasting: how to fit, score and use its models.
+
+    In every method, `data`, `model` and `split` are the objects built by the config groups `dataset`, `model` and
+    `split`, and `fitted` is a `Training.fitted` or the result of `load`.
+    """
 
     name: ClassVar[str]
+    """The value of `task=` that selects this task."""
     contract: ClassVar[type]
-    """What its models derive from."""
+    """The base class of the task's models."""
     fixed: ClassVar[tuple[str, ...]] = ()
-    """Its settings that are part of a fitted model, and so cannot change afterwards."""
+    """The names of the task's settings that are built into a fitted model, and so cannot be changed afterwards."""
     predicts_from_data: ClassVar[bool] = True
-    """False where the request holds all that `predict` reads, and its model has learned from a simulator."""
+    """Whether `predict` reads a dataset. False for a model of a simulator, whose request holds all of its inputs."""
     unit: ClassVar[str] = "well"
-    """What experiments pair over. Its scores hold the table `by_<unit>.csv`, with columns `<unit>, n, mae`."""
+    """What errors are grouped by, and paired by when experiments compare models.
+
+    The task's `Scores` must hold the table `by_<unit>.csv`, with the columns `<unit>`, `n` and `mae`.
+    """
 
     @abstractmethod
     def check(self, data: Any) -> Result:
-        """Say what was read, and give it back as clean tables."""
+        """Return a summary of what was read into `data`, with the data as clean tables. `cbm check` calls this."""
 
     @abstractmethod
     def fit(self, data: Any, model: Any, split: Any) -> Training:
-        """Fit `model` with no sight of the test part."""
+        """Fit a model on the training part of the data, and score it on the validation part.
+
+        Args:
+            data: The whole dataset.
+            model: An unfitted model.
+            split: Divides `data` into training, validation and test parts. The fit must not read the test part.
+
+        Returns:
+            The fitted model, its validation metrics, and functions that compute its detailed scores.
+        """
 
     @abstractmethod
     def score(self, data: Any, fitted: Any, split: Any) -> Scores:
-        """Score a fitted model on the test part."""
+        """Score the model `fitted` on the test part of `data` under `split`. `cbm eval` calls this."""
 
     @abstractmethod
     def predict(self, data: Any, fitted: Any, folder: Path, *args: Any, **request: Any) -> Result:
-        """Use a fitted model. `request` holds the keys of `conf/request/<task>.yaml`; large files go to `folder`."""
+        """Predict with a fitted model. `cbm predict` calls this.
+
+        Args:
+            data: The dataset to predict from.
+            fitted: The fitted model.
+            folder: Where to write any output that is too large to return.
+            *args: Further arguments that a particular task defines.
+            **request: What to predict: the keys of `conf/request/<task>.yaml`.
+
+        Returns:
+            The prediction's tables.
+        """
 
     @abstractmethod
     def answer(self, fitted: Any, frame: pd.DataFrame, kept: Any) -> pd.DataFrame:
-        """A table in and a table out, for the MLflow model. `kept` is the run's copy of its data, or None."""
+        """Predict from one table to another, for the model that is logged to MLflow.
+
+        Args:
+            fitted: The fitted model.
+            frame: The table that the caller gave to the MLflow model.
+            kept: The run's copy of its dataset, or None if the run has none.
+
+        Returns:
+            The predictions.
+        """
 
     @abstractmethod
     def load(self, model: Any, folder: Path) -> Any:
-        """The fitted model, from a new `model` with the saved settings and the folder that it saved to."""
+        """Restore a fitted model.
+
+        Args:
+            model: A new, unfitted model with the saved settings.
+            folder: The folder that `Learned.save` wrote to.
+
+        Returns:
+            The equivalent of the `Training.fitted` that was saved.
+        """
 
     @abstractmethod
     def load_data(self, folder: Path) -> Data:
-        """Read what `Data.save` wrote."""
+        """Return the dataset that `Data.save` wrote to `folder`."""
 
     def resume(self, data: Any, fitted: Any, trainer: Any) -> Any:
-        """A model for `fit` on `data` that starts from the weights of a fitted one."""
+        """Prepare to fine-tune a fitted model.
+
+        Args:
+            data: The dataset to fine-tune on.
+            fitted: The fitted model to start from.
+            trainer: The `Trainer` settings for the fine-tuning.
+
+        Returns:
+            A model to pass to `fit`, which starts from the weights of `fitted`.
+
+        Raises:
+            Unsuitable: If the task or the model cannot be fine-tuned, which is the default.
+        """
         raise Unsuitable("Only the networks of the production task can be fine-tuned. Leave out init.")
 
     def validate(self, data: Any, model: Any, split: Any) -> dict[str, float]:
-        """Fit `model` and return its `val_*` scores. Tuning calls this."""
+        """Fit `model` as `fit` does, and return only its validation metrics, prefixed with `val_`.
+
+        Tuning calls this.
+        """
         self.require(data, model)
         return {f"val_{name}": value for name, value in self.fit(data, model, split).metrics.items()}
 
     def require(self, data: Data, model: Any = None) -> None:
+        """Raise `Unsuitable` if `data`, or `model` when given, belongs to another task."""
         if (theirs := getattr(data, "task", None)) != self.name:
             remedy = f"Use task={theirs}." if theirs else "Give what cbm.read_field, or another reader, returns."
             raise Unsuitable(f"That dataset is not one of task={self.name}. {remedy}")

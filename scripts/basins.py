@@ -11,7 +11,7 @@ from cbm.reservoir.coal import scenario
 from cbm.reservoir.coal.meters import Meters
 from cbm.reservoir.coal.operations import Development
 from cbm.reservoir.coal.seam import Seam, Variation, Zone
-from cbm.reservoir.coal.simulator import Simulator
+from cbm.reservoir.coal.simulator import CoalSimulator
 
 DAYS, COLUMNS, ROWS, DIP, DEPTH = 2191, 8, 5, 4.0, 700.0
 CHANNELS = ("gas", "water", "bhp")
@@ -27,7 +27,7 @@ class Basin:
     """Of every place in the pattern."""
     bhp: np.ndarray
     """[place]: the setting on the last day; NaN where no well was drilled."""
-    simulator: Simulator
+    simulator: CoalSimulator
 
     def future(self, bhp: np.ndarray, days: np.ndarray) -> np.ndarray:
         """[step, place] of m³ of gas, under pressures that broadcast to that shape. `days` is each step's length."""

@@ -18,9 +18,9 @@ import torch
 
 from cbm.errors import import_extra
 from cbm.life import LifeModel, MonthlyHistories
-from cbm.life.examples import examples_of
+from cbm.life.examples import draw_examples
 from cbm.life.histories import CHANNELS, DAYS_A_MONTH
-from cbm.life.pretraining import Settings, trained
+from cbm.life.pretraining import Settings, train_network
 from cbm.production.data.field import Field
 from cbm.production.forecasting.tail import INPUTS
 from cbm.production.lives import lives_of
@@ -85,9 +85,9 @@ def alone(lives: MonthlyHistories, well: int) -> MonthlyHistories:
 
 def from_scratch(like: LifeModel, lives: MonthlyHistories, seed: int) -> LifeModel:
     origins = np.arange(len(lives) - 1)
-    examples = examples_of(lives, origins, like.layout, like.features, 30_000, np.random.default_rng(seed))
+    examples = draw_examples(lives, origins, like.layout, like.features, 30_000, np.random.default_rng(seed))
     torch.manual_seed(seed)
-    return replace(like, network=trained(examples, examples[:1], FROM_SCRATCH, lambda step, losses: None))
+    return replace(like, network=train_network(examples, examples[:1], FROM_SCRATCH, lambda step, losses: None))
 
 
 def actual(field: Field, origin: int, years: int) -> np.ndarray:

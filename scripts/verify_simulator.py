@@ -15,7 +15,7 @@ import pandas as pd
 
 from cbm.reservoir.coal.fluids import PRESSURES, SATURATIONS, Fluids
 from cbm.reservoir.coal.grid import five_point
-from cbm.reservoir.coal.simulator import Cells, Simulator, Wells
+from cbm.reservoir.coal.simulator import Cells, CoalSimulator, Wells
 
 
 def read_fluids(folder: Path, reference_pressure: float) -> Fluids:
@@ -47,7 +47,7 @@ def solve(folder: Path) -> pd.DataFrame:
     days = np.arange(1, case["days"] + 1)
     bhp = np.column_stack([np.interp(days, *np.transpose(points)) for points in listed.bhp_day_mpa])
     bhp[days[:, None] <= listed.opens_after_day.to_numpy()] = np.nan
-    simulator = Simulator(cells, faces, wells, read_fluids(folder, case["reference_pressure_mpa"]))
+    simulator = CoalSimulator(cells, faces, wells, read_fluids(folder, case["reference_pressure_mpa"]))
     rates = simulator.run(np.ones(len(days)), bhp)
     rows = pd.MultiIndex.from_product([days, listed.name], names=["day", "well"])
     return pd.DataFrame({"gas_m3d": rates.gas.ravel(), "water_m3d": rates.water.ravel()}, rows)

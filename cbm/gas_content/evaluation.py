@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from cbm.gas_content.fitted import Fitted
+from cbm.gas_content.fitted import FittedRegressors
 from cbm.gas_content.logs import GAS_CONTENT
 from cbm.gas_content.results import CoreScores
 from cbm.learning.intervals import mean_interval
@@ -38,7 +38,7 @@ def metrics(rows: pd.DataFrame, target: str, column: str = "predicted") -> dict[
     return {name: float(value) for name, value in found.items()}
 
 
-def assess(rows: pd.DataFrame, fitted: Fitted, kind: str) -> CoreScores:
+def assess(rows: pd.DataFrame, fitted: FittedRegressors, kind: str) -> CoreScores:
     """`kind` says what the wells are: blind or validation."""
     rows = fitted.with_range(rows)
     ours, trivial = metrics(rows, fitted.target), metrics(rows, fitted.target, "baseline")

@@ -14,7 +14,7 @@ from cbm.gas_content.logs import Logs
 from cbm.gas_content.models.regressor import Regressor, Samples
 from cbm.gas_content.splits import Fold
 from cbm.learning.fingerprints import fingerprint
-from cbm.learning.splits import others
+from cbm.learning.splits import wells_except
 from cbm.words import some
 
 _CHUNK = 50_000  # samples whose windows are in memory at once
@@ -63,7 +63,7 @@ class Member:
 
 
 @dataclass(frozen=True)
-class Fitted:
+class FittedRegressors:
     members: list[Member]
     target: str
     unit: str
@@ -78,13 +78,15 @@ class Fitted:
     fingerprints: dict[str, list[str]]
     """Of each well's measurements. A well with none here is known by its name alone."""
 
-    def on(self, data: Logs) -> "Fitted":
+    def on(self, data: Logs) -> "FittedRegressors":
         """Blind to the wells of `data` that only share a name with one that it saw."""
         theirs = fingerprints(data.cores)
         namesakes = [well for well, ours in self.fingerprints.items() if set(ours).isdisjoint(theirs.get(well, ours))]
         members = []
         for member in self.members:
-            train, validation = (others(wells, namesakes) for wells in (member.fold.train, member.fold.validation))
+            train, validation = (
+                wells_except(wells, namesakes) for wells in (member.fold.train, member.fold.validation)
+            )
             members.append(replace(member, fold=replace(member.fold, train=train, validation=validation)))
         return replace(self, members=members)
 
@@ -159,7 +161,7 @@ class Fitted:
             member.model.save(folder / f"fold{number}")
 
     @classmethod
-    def load(cls, model: Regressor, folder: Path) -> "Fitted":
+    def load(cls, model: Regressor, folder: Path) -> "FittedRegressors":
         saved, members = json.loads((folder / "fitted.json").read_text()), []
         for number, each in enumerate(saved["members"]):
             own, inputs = copy.deepcopy(model), Inputs(**each["inputs"])

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from cbm.errors import Unsuitable, UserError
-from cbm.gas_content.fitted import Fitted
+from cbm.gas_content.fitted import FittedRegressors
 from cbm.gas_content.logs import GAS_CONTENT, Logs
 from cbm.gas_content.request import Request
 from cbm.gas_content.results import AlongLogs
@@ -12,7 +12,7 @@ from cbm.task import Result
 from cbm.words import counted, some
 
 
-def predict(data: Logs, fitted: Fitted, folder: Path, request: Request) -> Result:
+def predict(data: Logs, fitted: FittedRegressors, folder: Path, request: Request) -> Result:
     if not request.volumes and data.block_seed is not None:
         from cbm.gas_content.simulated.survey import ANGLES, write_survey
 
@@ -28,7 +28,7 @@ def predict(data: Logs, fitted: Fitted, folder: Path, request: Request) -> Resul
     return _along_logs(data, fitted, cutoff)
 
 
-def _along_logs(data: Logs, fitted: Fitted, cutoff: float | None) -> Result:
+def _along_logs(data: Logs, fitted: FittedRegressors, cutoff: float | None) -> Result:
     curves, notes = data.curves, []
     at = curves[curves.reindex(columns=fitted.logs).notna().any(axis=1)] if fitted.logs else curves
     if cutoff is not None and "density" in curves:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cbm.gas_content import evaluation
-from cbm.gas_content.fitted import Fitted, Member
+from cbm.gas_content.fitted import FittedRegressors, Member
 from cbm.gas_content.logs import Logs
 from cbm.gas_content.models.baselines import Ridge, Trees
 from cbm.gas_content.results import CoreScores
@@ -14,7 +14,7 @@ from cbm.learning.intervals import mean_interval
 from cbm.learning.metrics import prefixed
 
 
-def add_best_rival(scores: CoreScores, data: Logs, fitted: Fitted, seed: int, max_steps: int | None) -> None:
+def add_best_rival(scores: CoreScores, data: Logs, fitted: FittedRegressors, seed: int, max_steps: int | None) -> None:
     """Each rival gets the model's folds and inputs, and validation wells choose between them."""
     plain = {"ridge": Ridge(), "boosted trees": Trees(min(Trees.trees, max_steps or Trees.trees), seed=seed)}
     rivals = {

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from cbm.errors import Unsuitable, UserError
-from cbm.learning.splits import Split, WellSplit, others
+from cbm.learning.splits import Split, WellSplit, wells_except
 
 
 @dataclass(frozen=True)
@@ -36,12 +36,12 @@ def blind_wells(split: Split, wells: list[str]) -> list[list[str]]:
 def folds(split: Split, wells: list[str]) -> list[Fold]:
     found = []
     for test in blind_wells(split, wells):
-        known = others(wells, test)
+        known = wells_except(wells, test)
         if len(known) < 2:
             raise Unsuitable(
                 f"Of {len(wells)} wells with measurements, {len(known)} would be left to train and validate on. "
                 "That takes two: add wells, or test on fewer."
             )
         validation = split.draw(known, split.validation_share)[: len(known) - 1]
-        found.append(Fold(others(known, validation), validation, test))
+        found.append(Fold(wells_except(known, validation), validation, test))
     return found

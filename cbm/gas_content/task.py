@@ -11,7 +11,7 @@ import pandas as pd
 
 from cbm.errors import Unsuitable, UserError
 from cbm.gas_content import evaluation, prediction
-from cbm.gas_content.fitted import Fitted, Member, fingerprints, samples
+from cbm.gas_content.fitted import FittedRegressors, Member, fingerprints, samples
 from cbm.gas_content.inputs import Inputs
 from cbm.gas_content.logs import GAS_CONTENT, Logs
 from cbm.gas_content.models.regressor import Regressor
@@ -68,13 +68,13 @@ class GasContent(Task):
         test = partial(self.score, data, fitted, split) if first.fold.test else None
         return Training(fitted, validated.metrics, partial(_with_cautions, validated, data, fitted), test, annotate)
 
-    def load(self, model: Regressor, folder: Path) -> Fitted:
-        return Fitted.load(model, folder)
+    def load(self, model: Regressor, folder: Path) -> FittedRegressors:
+        return FittedRegressors.load(model, folder)
 
     def load_data(self, folder: Path) -> Logs:
         return Logs.load(folder)
 
-    def score(self, data: Logs, fitted: Fitted, split: Split) -> CoreScores:
+    def score(self, data: Logs, fitted: FittedRegressors, split: Split) -> CoreScores:
         if _measured(data).target != fitted.target:
             raise UserError(f"The run predicts {fitted.target}, not {data.target}. Set dataset.target={fitted.target}.")
         wells = [well for test in blind_wells(split, data.cored_wells) for well in test]
@@ -87,14 +87,16 @@ class GasContent(Task):
             scores.seen = f"The model was fitted on {some(seen)}."
         return _with_cautions(scores, data, fitted)
 
-    def predict(self, data: Logs, fitted: Fitted, folder: Path, **request: Any) -> Result:
+    def predict(self, data: Logs, fitted: FittedRegressors, folder: Path, **request: Any) -> Result:
         return prediction.predict(data, fitted.on(data), folder, Request(**request))
 
-    def answer(self, fitted: Fitted, frame: pd.DataFrame, kept: Logs | None) -> pd.DataFrame:
+    def answer(self, fitted: FittedRegressors, frame: pd.DataFrame, kept: Logs | None) -> pd.DataFrame:
         curves = read_logs(frame, target=fitted.target).curves
         return fitted.with_range(curves[["well", "depth"]].assign(predicted=fitted.predict(curves, curves)))
 
-    def _fit(self, data: Logs, model: Regressor, split: Split) -> tuple[Fitted, CoreScores, pd.DataFrame | None]:
+    def _fit(
+        self, data: Logs, model: Regressor, split: Split
+    ) -> tuple[FittedRegressors, CoreScores, pd.DataFrame | None]:
         """The models, their scores on validation wells, and the first fold's stepwise curve if one was needed."""
         parts = folds(split, _measured(data).cored_wells)
         members, curves, rows = [], [], []
@@ -117,7 +119,9 @@ class GasContent(Task):
         misses = (validated["actual"] - validated["predicted"]).quantile([0.1, 0.9]).tolist()
         scattered = bool(data.curves["well"].isin(data.cored_wells).sum() < 1.5 * len(data.cores))
         depth = float(known["depth"].median())
-        fitted = Fitted(members, data.target, data.unit, lowest, misses, depth, scattered, fingerprints(data.cores))
+        fitted = FittedRegressors(
+            members, data.target, data.unit, lowest, misses, depth, scattered, fingerprints(data.cores)
+        )
         return fitted, evaluation.assess(validated, fitted, "validation"), curves[0] if curves else None
 
     def _inputs(self, data: Logs, fold: Fold, attributes: str | Sequence[str]) -> Inputs:
@@ -151,7 +155,7 @@ def _correlations(data: Logs, fold: Fold, inputs: Inputs) -> tuple[pd.DataFrame,
     return table, values
 
 
-def _training_fit(data: Logs, fitted: Fitted) -> pd.DataFrame:
+def _training_fit(data: Logs, fitted: FittedRegressors) -> pd.DataFrame:
     """The first fold's model on those of its own training wells that have most samples."""
     first = fitted.members[0]
     counts = data.cores_of(first.fold.train).groupby("well").size()
@@ -159,7 +163,7 @@ def _training_fit(data: Logs, fitted: Fitted) -> pd.DataFrame:
     return fitted.with_range(cores.assign(predicted=first.predict(data.curves, cores).clip(fitted.lowest)))
 
 
-def _coal(data: Logs, fitted: Fitted, wells: list[str]) -> pd.DataFrame | None:
+def _coal(data: Logs, fitted: FittedRegressors, wells: list[str]) -> pd.DataFrame | None:
     """`well, top, base` of each bed, where a density log runs between the cores."""
     if fitted.target != GAS_CONTENT or fitted.scattered or "density" not in data.curves:
         return None
@@ -170,6 +174,6 @@ def _coal(data: Logs, fitted: Fitted, wells: list[str]) -> pd.DataFrame | None:
     return beds.reset_index("well").reset_index(drop=True)
 
 
-def _with_cautions(scores: CoreScores, data: Logs, fitted: Fitted) -> CoreScores:
+def _with_cautions(scores: CoreScores, data: Logs, fitted: FittedRegressors) -> CoreScores:
     scores.notes += fitted.cautions(data.curves, scores.rows)
     return scores

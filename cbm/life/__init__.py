@@ -1,4 +1,4 @@
-"""A model of a gas well's whole life, pre-trained on simulation. Arrays in, arrays out; docs/life.md has the method."""
+"""A model of a gas well's whole life, pre-trained on simulated fields. docs/life.md describes the method."""
 
 from typing import TYPE_CHECKING, Any
 

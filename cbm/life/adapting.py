@@ -1,6 +1,7 @@
-"""Fits the pre-trained network to one field's own past.
+"""Fine-tuning of the pre-trained network on one field's own history.
 
-Two copies each learn from half of the wells, and are judged on the other half. Their weights are then averaged.
+Two copies of the network are each trained on half of the wells and validated on the other half. The adapted network is
+the average of their weights.
 """
 
 import zlib
@@ -11,97 +12,131 @@ import torch
 from torch import Tensor
 
 from cbm.life import calibration, loss
-from cbm.life.calibration import Calibration
-from cbm.life.examples import Examples, examples_of
+from cbm.life.calibration import PathCalibration
+from cbm.life.examples import LifeExamples, draw_examples
 from cbm.life.histories import MonthlyHistories
 from cbm.life.layout import Layout
-from cbm.life.network import Network, draw_running, log_rates
+from cbm.life.network import LifeNetwork, draw_flow_intervals, log_rates
 
 STEPS = 80
-BATCH = 256
+BATCH_SIZE = 256
 PATHS = 4
+"""Sample paths drawn for each example in each training step."""
 LEARNING_RATE = 3e-4
-HALF_LIFE = 24
-"""Months over which an origin loses half its weight: how a field is run changes."""
-RATES_ANCHOR, ODDS_ANCHOR = 1.0, 0.01
-"""The weights of the pull towards the pre-trained network, at leads that the field's past does not reach."""
-MOST_ORIGINS_BY_WELLS = 60_000
-MOST_EXAMPLES = 30_000
-MOST_JUDGED = 1500
-LEAST_WELLS, LEAST_EXAMPLES = 2, 24
-"""In each half."""
-SHARES = (0.0, 0.5, 1.0)
+HALF_LIFE_MONTHS = 24
+"""An example's weight halves with every so many months since its origin, because operating practice changes."""
+RATE_PENALTY, ODDS_PENALTY = 1.0, 0.01
+"""The weights of the penalties for departing from the pre-trained output in periods with no known outcome."""
+MAX_WELL_ORIGINS = 60_000
+"""Limits origins x wells, and so the memory of the features."""
+MAX_EXAMPLES = 30_000
+MAX_VALIDATION_EXAMPLES = 1500
+"""Validation examples for each copy."""
+MIN_WELLS, MIN_EXAMPLES = 2, 24
+"""What each half needs. A smaller field keeps the pre-trained model."""
+BLEND_SHARES = (0.0, 0.5, 1.0)
+"""The blends of pre-trained (0) and fine-tuned (1) weights at which the validation loss is measured."""
 WIDTHS = (0.8, 1.0, 1.3, 1.7)
+"""The values of `PathCalibration.width` at which coverage is measured."""
 COVERAGE = 0.8
+"""The fraction of outcomes that should fall between P90 and P10."""
 PRIOR_WELLS = 8
-"""What is measured on this many wells counts as much as the pre-trained value."""
+"""An estimate from this many wells gets the same weight as the pre-trained value."""
 
 
 def adapt(
-    network: Network,
-    prior: Calibration,
+    network: LifeNetwork,
+    prior: PathCalibration,
     layout: Layout,
     names: tuple[str, ...],
     lives: MonthlyHistories,
     seed: int,
     max_steps: int | None,
-) -> tuple[Network, Calibration]:
+) -> tuple[LifeNetwork, PathCalibration]:
+    """Fine-tune and recalibrate a network on a field's history.
+
+    Args:
+        network: The pre-trained network, which is not changed.
+        prior: The pre-trained calibration.
+        layout: The model's time grids.
+        names: The features that the network reads, in order.
+        lives: The field's histories.
+        seed: Seeds the choice of examples and the training.
+        max_steps: A limit on the training steps of each copy, or None for the default.
+
+    Returns:
+        The adapted network and its calibration, or `network` and `prior` if the field has too little history.
+    """
     steps = STEPS if max_steps is None else min(STEPS, max_steps)
     if len(lives) < 2 or steps < 1:
         return network, prior
     random = np.random.default_rng(seed % 2**63)
-    origin_count = min(len(lives) - 1, max(MOST_ORIGINS_BY_WELLS // len(lives.names), 4))
+    origin_limit = max(MAX_WELL_ORIGINS // len(lives.names), 4)
+    origin_count = min(len(lives) - 1, origin_limit)
     origins = np.linspace(0, len(lives) - 2, origin_count).round().astype(int)
-    examples = examples_of(lives, origins, layout, names, MOST_EXAMPLES, random)
+    examples = draw_examples(lives, origins, layout, names, MAX_EXAMPLES, random)
     first_half = _first_half(lives.names, examples.well)
     halves = [examples[first_half], examples[~first_half]]
-    if any(len(half) < LEAST_EXAMPLES or len(half.well.unique()) < LEAST_WELLS for half in halves):
+    if any(len(half) < MIN_EXAMPLES or len(half.well.unique()) < MIN_WELLS for half in halves):
         return network, prior
 
     generator = torch.Generator().manual_seed(seed % 2**63)
-    fitted = [_fitted(network, half, layout, steps, generator) for half in halves]
-    judges = [half[:MOST_JUDGED] for half in reversed(halves)]
-    share = _best_share(network, fitted, judges, layout) * _trust(examples.well)
-    fitted = [_blend(network, copy, share) for copy in fitted]
-    return _blend(fitted[0], fitted[1], 0.5), _calibrated(fitted, judges, layout, prior)
+    copies = [_fine_tune(network, half, layout, steps, generator) for half in halves]
+    validation_sets = [half[:MAX_VALIDATION_EXAMPLES] for half in reversed(halves)]
+    share = _best_share(network, copies, validation_sets, layout) * _evidence_weight(examples.well)
+    copies = [_blend(network, copy, share) for copy in copies]
+    averaged = _blend(copies[0], copies[1], 0.5)
+    return averaged, _calibrate(copies, validation_sets, layout, prior)
 
 
 def _first_half(names: tuple[str, ...], wells: Tensor) -> Tensor:
-    """Wells are put in an order that depends on their names alone, so that one more well moves few of the others."""
+    """Mark the examples of half of the wells.
+
+    Wells are ordered by a hash of the name, so adding one moves few others.
+    """
     ordered = sorted(wells.unique().tolist(), key=lambda well: zlib.crc32(names[well].encode()))
     return torch.isin(wells, torch.tensor(ordered[: len(ordered) // 2], dtype=wells.dtype))
 
 
-def _trust(wells: Tensor) -> float:
+def _evidence_weight(wells: Tensor) -> float:
+    """Return the weight, from 0 to 1, of an estimate from these wells against the pre-trained value."""
     count = len(wells.unique())
     return count / (count + PRIOR_WELLS)
 
 
-def _weights(examples: Examples) -> Tensor:
-    return loss.importance(examples) * 0.5 ** ((examples.origin.max() - examples.origin) / HALF_LIFE)
+def _example_weights(examples: LifeExamples) -> Tensor:
+    months_ago = examples.origin.max() - examples.origin
+    return loss.example_weights(examples) * 0.5 ** (months_ago / HALF_LIFE_MONTHS)
 
 
-def _fitted(prior: Network, examples: Examples, layout: Layout, steps: int, generator: torch.Generator) -> Network:
+def _fine_tune(
+    prior: LifeNetwork, examples: LifeExamples, layout: Layout, steps: int, generator: torch.Generator
+) -> LifeNetwork:
+    """Return a copy of `prior` that has been trained on `examples`."""
     network = deepcopy(prior)
     optimiser = torch.optim.Adam(network.parameters(), fused=True)
-    chances = _weights(examples)
+    sampling_weights = _example_weights(examples)
     with torch.no_grad():
         prior_encodings = prior.encode(examples.features)
     for step in range(steps):
-        optimiser.param_groups[0]["lr"] = LEARNING_RATE * min((step + 1) / 5, 2 * (1 - step / steps), 1)
-        rows = torch.multinomial(chances, BATCH, replacement=True, generator=generator)
-        batch, prior_encoding = examples[rows], prior_encodings.of(rows)
-        draws = torch.randn(BATCH, PATHS, layout.draws, generator=generator)
+        warm_up = (step + 1) / 5
+        cool_down = 2 * (1 - step / steps)
+        optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(warm_up, cool_down, 1)
+        rows = torch.multinomial(sampling_weights, BATCH_SIZE, replacement=True, generator=generator)
+        batch = examples[rows]
+        prior_encoding = prior_encodings.select_wells(rows)
+        draws = torch.randn(BATCH_SIZE, PATHS, layout.draws, generator=generator)
         encoding = network.encode(batch.features)
-        running = draw_running(encoding.odds, batch.flowing, draws)
-        changes = network.decode(encoding, draws, running)
+        intervals = draw_flow_intervals(encoding.log_odds, batch.flowing, draws)
+        changes = network.decode(encoding, draws, intervals)
         with torch.no_grad():
-            prior_changes = prior.decode(prior_encoding, draws, running)
-        rates_moved = (_visible(changes) - _visible(prior_changes)).square().mean(dim=(1, 2))
-        odds_moved = (encoding.odds - prior_encoding.odds).square().mean(dim=1)
+            prior_changes = prior.decode(prior_encoding, draws, intervals)
+        rate_shift = (_floored_changes(changes) - _floored_changes(prior_changes)).square().mean(dim=(1, 2))
+        odds_shift = (encoding.log_odds - prior_encoding.log_odds).square().mean(dim=1)
         unknown = batch.rates[:, 0].isnan()
-        anchor = (unknown * (RATES_ANCHOR * rates_moved + ODDS_ANCHOR * odds_moved)).mean()
-        total = loss.total(loss.scores(batch, encoding, changes, running, layout)).mean() + anchor
+        penalty = (unknown * (RATE_PENALTY * rate_shift + ODDS_PENALTY * odds_shift)).mean()
+        parts = loss.loss_parts(batch, encoding, changes, intervals, layout)
+        total = loss.weighted_sum(parts).mean() + penalty
         optimiser.zero_grad()
         total.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 0.5)
@@ -109,50 +144,62 @@ def _fitted(prior: Network, examples: Examples, layout: Layout, steps: int, gene
     return network
 
 
-def _visible(steps: Tensor) -> Tensor:
-    """The steps of the log rate, but for those between rates that are next to nothing."""
-    levels = torch.log(log_rates(steps).exp() + 0.05)
+def _floored_changes(log_changes: Tensor) -> Tensor:
+    """Return the changes in log rate after adding a floor to the rates, so that changes near zero do not count."""
+    levels = torch.log(log_rates(log_changes).exp() + 0.05)
     return levels.diff(dim=-1, prepend=torch.zeros_like(levels[..., :1]))
 
 
-def _blend(first: Network, second: Network, share: float) -> Network:
-    """Weights `share` of the way from the first to the second."""
-    blended, theirs = deepcopy(first), second.state_dict()
-    blended.load_state_dict({name: ours.lerp(theirs[name], share) for name, ours in first.state_dict().items()})
+def _blend(first: LifeNetwork, second: LifeNetwork, share: float) -> LifeNetwork:
+    """Return a network whose weights lie `share` of the way from those of `first` to those of `second`."""
+    second_weights = second.state_dict()
+    weights = {name: tensor.lerp(second_weights[name], share) for name, tensor in first.state_dict().items()}
+    blended = deepcopy(first)
+    blended.load_state_dict(weights)
     return blended
 
 
-def _best_share(prior: Network, fitted: list[Network], judges: list[Examples], layout: Layout) -> float:
-    """How far to go from the pre-trained weights: the lowest point of a parabola through the held-out losses."""
-    losses = np.zeros(len(SHARES))
-    for copy, judge in zip(fitted, judges, strict=True):
-        losses += [_held_out_loss(_blend(prior, copy, share), judge, layout) for share in SHARES]
+def _best_share(
+    prior: LifeNetwork, copies: list[LifeNetwork], validation_sets: list[LifeExamples], layout: Layout
+) -> float:
+    """Return how far to move from the pre-trained weights: the minimum of a parabola through the validation losses."""
+    losses = np.zeros(len(BLEND_SHARES))
+    for copy, validation in zip(copies, validation_sets, strict=True):
+        losses += [_validation_loss(_blend(prior, copy, share), validation, layout) for share in BLEND_SHARES]
     shares = np.linspace(0, 1, 21)
-    return float(shares[np.polyval(np.polyfit(SHARES, losses, 2), shares).argmin()])
+    parabola = np.polyfit(BLEND_SHARES, losses, 2)
+    return float(shares[np.polyval(parabola, shares).argmin()])
 
 
 @torch.no_grad()
-def _held_out_loss(network: Network, examples: Examples, layout: Layout) -> float:
+def _validation_loss(network: LifeNetwork, examples: LifeExamples, layout: Layout) -> float:
     draws = torch.randn(len(examples), 8, layout.draws, generator=torch.Generator().manual_seed(0))
     encoding = network.encode(examples.features)
-    running = draw_running(encoding.odds, examples.flowing, draws)
-    parts = loss.scores(examples, encoding, network.decode(encoding, draws, running), running, layout)
-    return float((loss.total(parts) * _weights(examples)).mean())
+    intervals = draw_flow_intervals(encoding.log_odds, examples.flowing, draws)
+    changes = network.decode(encoding, draws, intervals)
+    parts = loss.loss_parts(examples, encoding, changes, intervals, layout)
+    return float((loss.weighted_sum(parts) * _example_weights(examples)).mean())
 
 
-def _calibrated(fitted: list[Network], judges: list[Examples], layout: Layout, prior: Calibration) -> Calibration:
-    judged = Examples.joined(judges)
+def _calibrate(
+    copies: list[LifeNetwork], validation_sets: list[LifeExamples], layout: Layout, prior: PathCalibration
+) -> PathCalibration:
+    """Estimate the calibration on the validation examples, and shrink it towards `prior`."""
+    examples = LifeExamples.concatenate(validation_sets)
 
-    def ranked(width: float) -> Tensor:
-        pairs = zip(fitted, judges, strict=True)
-        return torch.cat([calibration.ranks(copy, judge, layout, width) for copy, judge in pairs])
+    def ranks_at(width: float) -> Tensor:
+        pairs = zip(copies, validation_sets, strict=True)
+        return torch.cat([calibration.outcome_ranks(copy, validation, layout, width) for copy, validation in pairs])
 
-    ranks = {width: ranked(width) for width in WIDTHS}
+    ranks = {width: ranks_at(width) for width in WIDTHS}
     known = ranks[1.0].isfinite()
     if not known.any():
         return prior
-    covered = [float(((found[known] - 0.5).abs() < COVERAGE / 2).float().mean()) for found in ranks.values()]
-    width = float(np.interp(COVERAGE, np.maximum.accumulate(covered), WIDTHS))
-    trust = _trust(judged.well[known.any(dim=1)])
-    common = calibration.common_share(ranks[1.0], judged.origin)
-    return Calibration(width=width**trust * prior.width ** (1 - trust), common=(common + prior.common) / 2)
+    coverages = []
+    for width_ranks in ranks.values():
+        inside = (width_ranks[known] - 0.5).abs() < COVERAGE / 2
+        coverages.append(float(inside.float().mean()))
+    width = float(np.interp(COVERAGE, np.maximum.accumulate(coverages), WIDTHS))
+    weight = _evidence_weight(examples.well[known.any(dim=1)])
+    common = calibration.common_variance_share(ranks[1.0], examples.origin)
+    return PathCalibration(width=width**weight * prior.width ** (1 - weight), common=(common + prior.common) / 2)

@@ -1,4 +1,4 @@
-"""How wide the ranges must be, and how much of their error a field's wells share."""
+"""Calibration of the sample paths: how wide they spread, and how strongly the wells of a field are correlated."""
 
 from dataclasses import dataclass
 
@@ -6,56 +6,82 @@ import torch
 from torch import Tensor
 
 from cbm.life import loss
-from cbm.life.examples import Examples
+from cbm.life.examples import LifeExamples
 from cbm.life.layout import Layout
-from cbm.life.network import Network, draw_running, log_rates
+from cbm.life.network import LifeNetwork, draw_flow_intervals, log_rates
 
 PATHS = 40
+"""Sample paths among which each outcome is ranked."""
 HORIZONS = (6, 12, 24, 36)
-"""Months whose volumes are checked."""
+"""The horizons, in months, at which cumulative gas is compared with the paths."""
 
 
 @dataclass(frozen=True)
-class Calibration:
+class PathCalibration:
+    """The two numbers that calibrate a life model's sample paths."""
+
     width: float
-    """Multiplies the draws that set the rates."""
+    """The factor on the normal draws that set the rates. Above 1, the range is wider."""
     common: float
-    """The share of each draw's variance that all wells of a field have in common."""
+    """The fraction of each draw's variance that all wells of a field share."""
 
 
-def widened(draws: Tensor, width: float) -> Tensor:
-    """The first two draws say when a well runs, and keep their odds."""
+def widen_draws(draws: Tensor, width: float) -> Tensor:
+    """Multiply `draws` ([..., draw]) by `width`, except for the first two, which decide when a well produces."""
     return torch.cat([draws[..., :2], width * draws[..., 2:]], dim=-1)
 
 
 @torch.no_grad()
-def ranks(network: Network, examples: Examples, layout: Layout, width: float) -> Tensor:
-    """[example, horizon]: where the volume fell among the paths, from 0 to 1. NaN if unknown, or if it was nothing."""
+def outcome_ranks(network: LifeNetwork, examples: LifeExamples, layout: Layout, width: float) -> Tensor:
+    """Rank each example's actual cumulative gas among the sample paths (the probability integral transform).
+
+    Args:
+        network: The network to check.
+        examples: The examples to check it on.
+        layout: The model's time grids.
+        width: The factor on the draws, as in `PathCalibration.width`.
+
+    Returns:
+        [example, horizon], from 0 to 1, and uniform if the paths are calibrated. NaN where the actual volume is
+        unknown or zero.
+    """
     generator = torch.Generator().manual_seed(0)
     columns = [layout.periods.index(months) - 1 for months in HORIZONS]
-    found = []
+    batches = []
     for rows in torch.arange(len(examples)).split(512):
-        part = examples[rows]
-        encoding = network.encode(part.features.float())
-        draws = torch.randn(len(part), PATHS, layout.draws, generator=generator)
-        running = draw_running(encoding.odds, part.flowing, draws)
-        rates = (
-            log_rates(network.decode(encoding, widened(draws, width), running)[:, :, 0]).exp() * running.share[:, :, 0]
-        )
-        paths, outcome = (loss.to_date(gas, layout)[..., columns] for gas in (rates, part.rates[:, :1]))
-        below = (paths < outcome).sum(dim=1) + torch.rand(len(part), 1, generator=generator)
-        found.append(torch.where(outcome[:, 0] > 0, below / (PATHS + 1), torch.nan))
-    return torch.cat(found)
+        batch = examples[rows]
+        encoding = network.encode(batch.features.float())
+        draws = torch.randn(len(batch), PATHS, layout.draws, generator=generator)
+        intervals = draw_flow_intervals(encoding.log_odds, batch.flowing, draws)
+        log_changes = network.decode(encoding, widen_draws(draws, width), intervals)
+        rates = log_rates(log_changes[:, :, 0]).exp() * intervals.flowing_fraction[:, :, 0]
+        paths = loss.cumulative_mean(rates, layout)[..., columns]
+        outcome = loss.cumulative_mean(batch.rates[:, :1], layout)[..., columns]
+        below = (paths < outcome).sum(dim=1) + torch.rand(len(batch), 1, generator=generator)
+        batches.append(torch.where(outcome[:, 0] > 0, below / (PATHS + 1), torch.nan))
+    return torch.cat(batches)
 
 
-def common_share(ranked: Tensor, group: Tensor) -> float:
-    """The correlation of two wells' errors at the same origin of the same field, each such group counting once."""
-    errors = torch.special.ndtri(ranked.clamp(0.01, 0.99))
-    _, member = group.unique(return_inverse=True)
+def common_variance_share(ranks: Tensor, group: Tensor) -> float:
+    """Estimate the correlation between the errors of two wells of the same field at the same origin.
 
-    def summed(values: Tensor) -> Tensor:
-        return torch.zeros(int(member.max()) + 1, values.shape[1]).index_add_(0, member, values.nan_to_num())
+    Args:
+        ranks: [example, horizon], from `outcome_ranks`.
+        group: [example]: a number that identifies the field and origin. Each group counts equally.
 
-    count, total, squares = summed(errors.isfinite().float()), summed(errors), summed(errors**2)
-    products = ((total**2 - squares) / (count * (count - 1)))[count > 1]
-    return float((products.mean() / (errors**2).nanmean()).nan_to_num().clamp(0, 1))
+    Returns:
+        The correlation, limited to the range 0 to 1.
+    """
+    errors = torch.special.ndtri(ranks.clamp(0.01, 0.99))
+    _, group_index = group.unique(return_inverse=True)
+
+    def sum_by_group(values: Tensor) -> Tensor:
+        sums = torch.zeros(int(group_index.max()) + 1, values.shape[1])
+        return sums.index_add_(0, group_index, values.nan_to_num())
+
+    count = sum_by_group(errors.isfinite().float())
+    total = sum_by_group(errors)
+    squares = sum_by_group(errors**2)
+    pair_products = ((total**2 - squares) / (count * (count - 1)))[count > 1]
+    correlation = pair_products.mean() / (errors**2).nanmean()
+    return float(correlation.nan_to_num().clamp(0, 1))

@@ -1,4 +1,4 @@
-"""Wells at past origins, with what they went on to make."""
+"""Training examples for the life model: a well's features at a past origin, and what the well produced afterwards."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -8,23 +8,27 @@ import numpy as np
 import torch
 
 from cbm.life import series
-from cbm.life.features import describe
+from cbm.life.features import compute_features
 from cbm.life.histories import MonthlyHistories
 from cbm.life.layout import Layout
 
 
 @dataclass(frozen=True)
-class Examples:
+class LifeExamples:
+    """A set of training examples. Indexing selects some of them."""
+
     features: torch.Tensor
-    """[example, column]."""
+    """[example, column]: the network's input."""
     rates: torch.Tensor
-    """[example, (gas, water), period]: mean rates over the well's scale, and NaN where not known."""
+    """[example, (gas, water), period]: the actual mean rate divided by the well's scale, or NaN where not yet known."""
     flowing: torch.Tensor
-    """[example, (gas, water)] at the origin."""
+    """[example, (gas, water)]: whether the stream flowed at the origin."""
     size: torch.Tensor
-    """The well's scale over the mean of the field's examples."""
+    """[example]: the well's gas scale divided by the mean scale of the field's examples."""
     well: torch.Tensor
+    """[example]: the well's position in its field."""
     origin: torch.Tensor
+    """[example]: the origin's month."""
 
     def __len__(self) -> int:
         return len(self.features)
@@ -33,33 +37,48 @@ class Examples:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     @classmethod
-    def joined(cls, parts: Sequence[Self]) -> Self:
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        """Return the examples of all `parts`, in order."""
         return cls(*(torch.cat([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
 
-def examples_of(
+def draw_examples(
     lives: MonthlyHistories,
     origins: np.ndarray,
     layout: Layout,
     names: tuple[str, ...],
-    most: int,
+    max_examples: int,
     random: np.random.Generator,
-) -> Examples:
-    """At most `most`. A well yet to start is an example of a new well, with its future counted from its start."""
-    described = describe(lives, origins, layout)
-    first_month = np.maximum(origins[:, None] + 1, lives.start)
-    # Long-dead wells, and the same new well at each origin, would crowd out the rest.
-    chance = np.where(described.age == 0, 0.05, np.minimum(1, 6 / np.maximum(described.idle, 1)) ** 1.5)
-    usable = (first_month < len(lives)) & (random.random(chance.shape) < chance)
-    row, well = random.permutation(np.argwhere(usable))[:most].T
+) -> LifeExamples:
+    """Draw a random set of training examples from a field's history.
 
-    scale = described.scale[row, well]
-    rates = series.ratio(_period_rates(lives, first_month[row, well], well, layout), scale[..., None])
+    A well that has not started at an origin is an example of a new well, and its future is counted from its start.
+
+    Args:
+        lives: The field's histories.
+        origins: [origin], as month indices.
+        layout: The model's time grids.
+        names: The features to include, in the network's order.
+        max_examples: The most examples to return.
+        random: Chooses the examples.
+    """
+    inputs = compute_features(lives, origins, layout)
+    first_month = np.maximum(origins[:, None] + 1, lives.start)
+    # Subsample wells that have long been idle, and new wells (which repeat at every origin), or they would dominate.
+    idle_chance = np.minimum(1, 6 / np.maximum(inputs.idle, 1)) ** 1.5
+    keep_chance = np.where(inputs.age == 0, 0.05, idle_chance)
+    has_future = first_month < len(lives)
+    usable = has_future & (random.random(keep_chance.shape) < keep_chance)
+    row, well = random.permutation(np.argwhere(usable))[:max_examples].T
+
+    scale = inputs.scale[row, well]
+    actual = _period_rates(lives, first_month[row, well], well, layout)
+    rates = series.safe_ratio(actual, scale[..., None])
     size = scale[:, 0] / (scale[:, 0].mean() if len(row) else 1)
-    return Examples(
-        features=torch.from_numpy(described.matrix(names)[row, well]),
+    return LifeExamples(
+        features=torch.from_numpy(inputs.matrix(names)[row, well]),
         rates=torch.from_numpy(rates.astype(np.float32)),
-        flowing=torch.from_numpy(described.flowing[row, well]),
+        flowing=torch.from_numpy(inputs.flowing[row, well]),
         size=torch.from_numpy(size.astype(np.float32)),
         well=torch.from_numpy(well),
         origin=torch.from_numpy(origins[row]),
@@ -67,9 +86,10 @@ def examples_of(
 
 
 def _period_rates(lives: MonthlyHistories, first_month: np.ndarray, well: np.ndarray, layout: Layout) -> np.ndarray:
-    """[example, (gas, water), period] in m³/d. A well whose records have ended makes nothing."""
+    """Return actual mean rates in m³/d, as [example, (gas, water), period]. They are 0 after a well's records end."""
     last_record = series.last_index(lives.recorded)[-1]
-    ended = (np.arange(len(lives))[:, None] > last_record) & (last_record < len(lives) - 1 - layout.late_months)
+    stopped_reporting = last_record < len(lives) - 1 - layout.late_months
+    ended = (np.arange(len(lives))[:, None] > last_record) & stopped_reporting
     gas = np.nan_to_num(series.carry(lives.gas))
     water = series.carry(lives.water, layout.late_months)
     edges = first_month[:, None] + np.array(layout.periods)
@@ -77,6 +97,7 @@ def _period_rates(lives: MonthlyHistories, first_month: np.ndarray, well: np.nda
     rates = []
     for stream in (gas, water):
         monthly = np.where(ended, 0, stream)
-        total, known = (np.diff(series.running_total(part)[months, well[:, None]]) for part in (monthly, monthly >= 0))
+        total = np.diff(series.running_total(monthly)[months, well[:, None]])
+        known = np.diff(series.running_total(monthly >= 0)[months, well[:, None]])
         rates.append(np.where(known == layout.lengths, total / layout.lengths, np.nan))
     return np.stack(rates, axis=1)

@@ -1,4 +1,4 @@
-"""A field's monthly histories."""
+"""The life model's input: the monthly production history of each well in a field."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,17 +13,25 @@ CHANNELS = ("gas", "water", "bhp", "uptime")
 
 @dataclass(frozen=True, eq=False)
 class MonthlyHistories:
-    """Channels are [month, well] and end at the origin. NaN is before a well's start, or not measured."""
+    """Monthly averages for every well of a field. The last month is the forecast origin.
+
+    The four channels are [month, well]. NaN means that the well had not started, or that the value was not measured.
+    All arrays are copied and made read-only.
+    """
 
     gas: np.ndarray
-    """m³ a calendar day; 0 is shut in."""
+    """m³ per calendar day. 0 means shut in."""
     water: np.ndarray
-    bhp: np.ndarray  # MPa
-    uptime: np.ndarray  # share of the month
+    """m³ per calendar day."""
+    bhp: np.ndarray
+    """Flowing bottom-hole pressure, MPa."""
+    uptime: np.ndarray
+    """The fraction of the month in which the well was open."""
     names: tuple[str, ...]
     gas_in_place: np.ndarray
-    """[well]: m³ at the start, or NaN."""
-    x: np.ndarray  # m, or NaN
+    """[well]: original gas in place in m³, or NaN where unknown."""
+    x: np.ndarray
+    """[well]: map coordinate in metres, or NaN where unknown. The same holds for `y`."""
     y: np.ndarray
 
     def __post_init__(self) -> None:
@@ -46,13 +54,13 @@ class MonthlyHistories:
 
     @cached_property
     def start(self) -> np.ndarray:
-        """[well]: the first month on record, or the number of months for a well with none."""
+        """[well]: the first month with a record, or the number of months for a well with no records."""
         return np.where(self.recorded.any(axis=0), self.recorded.argmax(axis=0), len(self))
 
     def during(self, first: int, stop: int) -> Self:
-        """The months from `first` up to, but not including, `stop`."""
+        """Return the histories from month `first` up to, but not including, month `stop`."""
         return replace(self, **{name: getattr(self, name)[first:stop] for name in CHANNELS})
 
     def without(self, *inputs: str) -> Self:
-        """As if these channels, or the gas in place, had never been measured."""
+        """Return a copy in which the named `inputs` (channels, or `gas_in_place`) are all NaN."""
         return replace(self, **{name: np.full_like(getattr(self, name), np.nan) for name in inputs})

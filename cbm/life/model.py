@@ -1,4 +1,4 @@
-"""The life model: its weights, and what can be done with them."""
+"""`LifeModel`: load the pre-trained model, adapt it to a field, and draw sample paths."""
 
 import hashlib
 import json
@@ -15,36 +15,48 @@ from safetensors.torch import load_file, save
 
 from cbm.errors import UserError
 from cbm.life.adapting import adapt
-from cbm.life.calibration import Calibration
+from cbm.life.calibration import PathCalibration
 from cbm.life.histories import MonthlyHistories
 from cbm.life.layout import VERSION, Layout
-from cbm.life.network import Network
-from cbm.life.paths import outlook_of, sample
+from cbm.life.network import LifeNetwork
+from cbm.life.paths import encode_field, sample_paths
 
-SHIPPED = Path(__file__).parent / "weights"
-WEIGHTS, DESCRIPTION = "life.safetensors", "life.json"
+PRETRAINED_FOLDER = Path(__file__).parent / "weights"
+WEIGHTS_FILE, SETTINGS_FILE = "life.safetensors", "life.json"
 
 
 @dataclass(frozen=True, eq=False)
 class LifeModel:
-    network: Network
+    """A probabilistic model of a well's monthly gas and water rates, for up to 50 years. Instances are immutable."""
+
+    network: LifeNetwork
     layout: Layout
     features: tuple[str, ...]
-    """In the order in which the network reads them."""
-    calibration: Calibration
+    """The names of the input features, in the order in which the network reads them."""
+    calibration: PathCalibration
 
     @classmethod
     def pretrained(cls) -> Self:
-        return cls.load(SHIPPED)
+        """Return the model that ships with cbm, which was trained on simulated fields only."""
+        return cls.load(PRETRAINED_FOLDER)
 
     @cached_property
     def fingerprint(self) -> str:
-        """A hash of all that fixes its paths."""
-        described = repr((self.layout, self.features, self.calibration)).encode()
-        return hashlib.sha256(described + save(self.network.state_dict())).hexdigest()
+        """A hash of the weights and settings. Models with the same fingerprint give the same paths."""
+        settings = repr((self.layout, self.features, self.calibration)).encode()
+        return hashlib.sha256(settings + save(self.network.state_dict())).hexdigest()
 
     def adapted(self, lives: MonthlyHistories, seed: int = 0, max_steps: int | None = None) -> Self:
-        """A new model, fitted to the field's own past as far as that helps on wells that it was not fitted to."""
+        """Fine-tune the model on a field's history, as far as that improves forecasts of held-out wells.
+
+        Args:
+            lives: The field's histories, up to the origin.
+            seed: Seeds the training.
+            max_steps: A limit on the training steps, or None for the default.
+
+        Returns:
+            A new model. It keeps this model's weights if the field has too few wells or too little history.
+        """
         with torch.enable_grad():
             network, calibration = adapt(
                 self.network, self.calibration, self.layout, self.features, lives, seed, max_steps
@@ -54,19 +66,32 @@ class LifeModel:
     def paths(
         self, lives: MonthlyHistories, wells: Sequence[int] | np.ndarray, months: int, count: int = 200, seed: int = 0
     ) -> np.ndarray:
-        """float32 [path, well, month, (gas, water)]: mean m³/d in the months after the origin.
+        """Draw sample paths of the wells' future rates.
 
-        `wells` are positions in `lives`. One with no records is a new well that starts in the first month. Water is 0
-        in a field that has recorded none.
+        Args:
+            lives: The histories of the whole field, up to the origin.
+            wells: The wells to forecast, as positions in `lives`. A well with no records is treated as a new well that
+                starts in the first forecast month.
+            months: The number of months to forecast, from 1 to 600.
+            count: The number of paths.
+            seed: Together with a well's name, fixes that well's random draws.
+
+        Returns:
+            float32 [path, well, month, (gas, water)]: mean rates in m³/d. Water is 0 in a field that has recorded
+            none.
+
+        Raises:
+            UserError: If `months` or `count` is out of range.
         """
         if not 1 <= months <= self.layout.periods[-1] or count < 1:
             raise UserError(f"Ask for 1 to {self.layout.periods[-1]} months, and for at least one path.")
-        outlook = outlook_of(lives, self.network, self.layout, self.features)
+        encoded = encode_field(lives, self.network, self.layout, self.features)
         positions = np.array(wells, dtype=np.int64)
-        return sample(lives, outlook, self.network, self.layout, self.calibration, positions, months, count, seed)
+        return sample_paths(lives, encoded, self.network, self.layout, self.calibration, positions, months, count, seed)
 
     def save(self, folder: Path) -> None:
-        described = {
+        """Write the weights (safetensors) and the settings (JSON) to `folder`, creating it if necessary."""
+        settings = {
             "version": VERSION,
             "layout": asdict(self.layout),
             "features": self.features,
@@ -74,26 +99,33 @@ class LifeModel:
         }
         folder = Path(folder)
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / WEIGHTS).write_bytes(save(self.network.state_dict()))
-        (folder / DESCRIPTION).write_text(json.dumps(described) + "\n")
+        (folder / WEIGHTS_FILE).write_bytes(save(self.network.state_dict()))
+        (folder / SETTINGS_FILE).write_text(json.dumps(settings) + "\n")
 
     @classmethod
     def load(cls, folder: Path) -> Self:
+        """Read the model that `save` wrote to `folder`.
+
+        Raises:
+            UserError: If the files are missing or damaged, or were written by an incompatible version.
+        """
         try:
-            described = json.loads(Path(folder, DESCRIPTION).read_text())
-            if described["version"] != VERSION:
+            settings = json.loads(Path(folder, SETTINGS_FILE).read_text())
+            if settings["version"] != VERSION:
                 raise UserError(
                     f"The life model in {folder} was saved by another version of cbm. Use that, or train again."
                 )
-            sizes = described["layout"]
+            sizes = settings["layout"]
             sizes |= {name: tuple(spans) for name, spans in sizes.items() if isinstance(spans, list)}
             layout = Layout(**sizes)
-            weights = load_file(Path(folder, WEIGHTS))
-            with torch.random.fork_rng():  # new layers draw first weights, which must not move a caller's stream
-                network = Network(weights["entry.weight"].shape[1], layout)
+            weights = load_file(Path(folder, WEIGHTS_FILE))
+            with (
+                torch.random.fork_rng()
+            ):  # initialising layers draws random numbers; leave the caller's generator alone
+                network = LifeNetwork(weights["entry.weight"].shape[1], layout)
             network.load_state_dict(weights)
-            return cls(network, layout, tuple(described["features"]), Calibration(**described["calibration"]))
+            return cls(network, layout, tuple(settings["features"]), PathCalibration(**settings["calibration"]))
         except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
             raise UserError(
-                f"{folder} holds no whole life model ({WEIGHTS} and {DESCRIPTION}). Train again."
+                f"{folder} holds no whole life model ({WEIGHTS_FILE} and {SETTINGS_FILE}). Train again."
             ) from error

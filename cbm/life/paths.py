@@ -1,4 +1,4 @@
-"""Sample paths by month, from the network's rates by period."""
+"""Monthly sample paths, from the network's mean rates by period."""
 
 import hashlib
 from dataclasses import dataclass
@@ -10,142 +10,168 @@ from scipy.special import ndtri
 from torch import Tensor
 
 from cbm.life import series
-from cbm.life.calibration import Calibration, widened
-from cbm.life.features import describe
+from cbm.life.calibration import PathCalibration, widen_draws
+from cbm.life.features import compute_features
 from cbm.life.histories import DAYS_A_MONTH, MonthlyHistories
 from cbm.life.in_place import Claims
 from cbm.life.layout import Layout
-from cbm.life.network import Encoding, Network, Running, draw_running, log_rates
-from cbm.life.noise import CHOICES, monthly_noise
+from cbm.life.network import Encoding, FlowIntervals, LifeNetwork, draw_flow_intervals, log_rates
+from cbm.life.noise import TABLE_SIZE, monthly_noise
 
-VALUES_AT_ONCE = 400_000
-"""Wells x paths x months, few enough to stay in the processor's cache."""
+CHUNK_VALUES = 400_000
+"""Wells x paths x months in one chunk: few enough to stay in the processor's cache."""
 TAPER = 0.15
 """The last share of the gas left, over which a path fades out."""
-LONG_STOP = 6
-"""Months with neither gas nor water, after which a well can return at no more than `MOST_BACK` times its own best."""
-MOST_BACK = 1.5
+LONG_SHUT_IN_MONTHS = 6
+"""After this many months with no gas or water, a well's rate is capped at `MAX_RESTART_RATIO` times its best month."""
+MAX_RESTART_RATIO = 1.5
 
 
 @dataclass(frozen=True)
-class Outlook:
-    """All that the paths need of a field at its origin. Arrays start with [well]."""
+class EncodedField:
+    """Everything about a field at its origin that sampling needs."""
 
     encoding: Encoding
     flowing: Tensor
+    """[well, stream]: whether the stream flowed at the origin."""
     scale: Tensor
-    ceiling: Tensor
-    """[well, stream]: the m³/d that no path passes."""
+    """[well, stream]: the rate in m³/d that the network's output is relative to."""
+    max_rates: Tensor
+    """[well, stream]: the highest rate of any path, in m³/d."""
     noise: Tensor
     claims: Claims
 
 
-@lru_cache(maxsize=1)  # a large field is asked about some wells at a time
+@lru_cache(maxsize=1)  # a large field is sampled in chunks of wells, with one call for each chunk
 @torch.no_grad()
-def outlook_of(lives: MonthlyHistories, network: Network, layout: Layout, names: tuple[str, ...]) -> Outlook:
-    described = describe(lives, np.array([len(lives) - 1]), layout)
-    return Outlook(
+def encode_field(lives: MonthlyHistories, network: LifeNetwork, layout: Layout, names: tuple[str, ...]) -> EncodedField:
+    """Run the encoder on every well at the last month of `lives`. `names` are the network's features, in order."""
+    described = compute_features(lives, np.array([len(lives) - 1]), layout)
+    return EncodedField(
         encoding=network.encode(torch.from_numpy(described.matrix(names)[0])),
         flowing=torch.from_numpy(described.flowing[0]),
         scale=torch.from_numpy(described.scale[0]).float(),
-        ceiling=torch.from_numpy(_ceiling(lives, layout)).float(),
+        max_rates=torch.from_numpy(_max_rates(lives, layout)).float(),
         noise=torch.from_numpy(monthly_noise(lives)).float(),
         claims=Claims.of(lives, described.scale[0, :, 0].astype(np.float32)),
     )
 
 
 @torch.no_grad()
-def sample(
+def sample_paths(
     lives: MonthlyHistories,
-    outlook: Outlook,
-    network: Network,
+    outlook: EncodedField,
+    network: LifeNetwork,
     layout: Layout,
-    calibration: Calibration,
+    calibration: PathCalibration,
     wells: np.ndarray,
     months: int,
     count: int,
     seed: int,
 ) -> np.ndarray:
-    """[path, well, month, (gas, water)]."""
-    field_random = np.random.default_rng([seed % 2**63, 0])
-    shared = _mirrored(field_random, layout.draws + 1, count)
-    calendar = _Calendar(layout, months)
-    paths = torch.empty(count, len(wells), months, 2)
-    at_once = max(VALUES_AT_ONCE // (count * max(calendar.months, 36)), 1)
-    for first in range(0, len(wells), at_once):
-        some = torch.from_numpy(wells[first : first + at_once])
-        randoms = [_random_of(lives.names[well], seed) for well in some.tolist()]
-        own = np.stack([_mirrored(random, layout.draws, count) for random in randoms])
-        draws = _stratified(np.sqrt(calibration.common) * shared[:-1] + np.sqrt(1 - calibration.common) * own)
+    """Draw monthly sample paths for some wells of a field.
 
-        encoding = outlook.encoding.of(some)
-        running = draw_running(encoding.odds, outlook.flowing[some], draws)
-        trend = log_rates(network.decode(encoding, widened(draws, calibration.width), running))
-        rates = calendar.by_month(trend, running) * outlook.scale[some, None, :, None]
-        rates[..., calendar.noisy_from : months] *= _noise(
-            outlook.noise[some], randoms, count, months - calendar.noisy_from
-        )
-        rates = torch.minimum(rates[..., :months], outlook.ceiling[some, None, :, None])
+    Args:
+        lives: The histories of the whole field.
+        outlook: The result of `encode_field` for those histories.
+        network: The network that encoded them.
+        layout: The model's time grids.
+        calibration: The width of the paths and the correlation between wells.
+        wells: [well], as positions in `lives`.
+        months: The number of months to forecast.
+        count: The number of paths.
+        seed: Fixes the draws that the field shares and, with a well's name, the well's own draws.
+
+    Returns:
+        [path, well, month, (gas, water)], in m³/d.
+    """
+    field_random = np.random.default_rng([seed % 2**63, 0])
+    shared = _antithetic_normals(field_random, layout.draws + 1, count)
+    grid = _MonthlyGrid(layout, months)
+    paths = torch.empty(count, len(wells), months, 2)
+    chunk_size = max(CHUNK_VALUES // (count * max(grid.months, 36)), 1)
+    for first in range(0, len(wells), chunk_size):
+        some = torch.from_numpy(wells[first : first + chunk_size])
+        generators = [_well_generator(lives.names[well], seed) for well in some.tolist()]
+        well_draws = np.stack([_antithetic_normals(random, layout.draws, count) for random in generators])
+        correlated = np.sqrt(calibration.common) * shared[:-1] + np.sqrt(1 - calibration.common) * well_draws
+        draws = _stratified(correlated)
+
+        encoding = outlook.encoding.select_wells(some)
+        intervals = draw_flow_intervals(encoding.log_odds, outlook.flowing[some], draws)
+        log_changes = network.decode(encoding, widen_draws(draws, calibration.width), intervals)
+        rates = grid.by_month(log_rates(log_changes), intervals) * outlook.scale[some, None, :, None]
+        noise = _resample_noise(outlook.noise[some], generators, count, months - grid.first_noisy_month)
+        rates[..., grid.first_noisy_month : months] *= noise
+        rates = torch.minimum(rates[..., :months], outlook.max_rates[some, None, :, None])
         left = torch.from_numpy(outlook.claims.gas_left(some.numpy(), shared[-1])).float()
         if left.isfinite().any():
             rates[:, :, 0] *= _fading(rates[:, :, 0], left)
-        paths[:, first : first + at_once] = rates.permute(1, 0, 3, 2)
+        paths[:, first : first + chunk_size] = rates.permute(1, 0, 3, 2)
     return paths.numpy()
 
 
-class _Calendar:
-    """The months of the periods that cover a horizon."""
+class _MonthlyGrid:
+    """Converts rates by period into rates by month, for the periods that cover a horizon."""
 
     def __init__(self, layout: Layout, horizon: int) -> None:
-        edges, lengths = np.array(layout.periods), layout.lengths
+        edges = np.array(layout.periods)
+        lengths = layout.lengths
         self.periods = int(np.searchsorted(edges, horizon))
         self.months = int(edges[self.periods])
-        # A period of one month has its noise from the network.
-        self.noisy_from = min(int((lengths == 1).sum()), horizon)
+        # The network itself models the noise of the one-month periods, so resampled noise starts after them.
+        self.first_noisy_month = min(int((lengths == 1).sum()), horizon)
         month = np.arange(self.months)
         period = np.searchsorted(edges, month, side="right") - 1
-        middles = edges[:-1] + (lengths - 1) / 2
-        blend = np.stack([np.interp(month, middles, unit) for unit in np.eye(len(lengths))])
-        blend[-2:] += np.outer([-1, 1], np.maximum(month - middles[-1], 0) / (middles[-1] - middles[-2]))
-        self.blend = torch.from_numpy(blend).float()
-        self.member = torch.from_numpy(period == np.arange(self.periods)[:, None]).float()
+        midpoints = edges[:-1] + (lengths - 1) / 2
+        # [period, month]: interpolate linearly between the periods' midpoints, and extrapolate past the last one.
+        interpolation = np.stack([np.interp(month, midpoints, unit) for unit in np.eye(len(lengths))])
+        beyond = np.maximum(month - midpoints[-1], 0) / (midpoints[-1] - midpoints[-2])
+        interpolation[-2:] += np.outer([-1, 1], beyond)
+        self.interpolation = torch.from_numpy(interpolation).float()
+        self.in_period = torch.from_numpy(period == np.arange(self.periods)[:, None]).float()
         self.lengths = torch.from_numpy(lengths[: self.periods]).float()
-        self.elapsed = torch.from_numpy(month - edges[period]).float()
+        self.month_in_period = torch.from_numpy(month - edges[period]).float()
 
-    def by_month(self, trend: Tensor, running: Running) -> Tensor:
-        """[well, path, stream, month]: a smooth curve over the months that the well runs, with each period's volume."""
-        start, stop = (share[..., : self.periods] * self.lengths for share in running)
-        started, stopped = ((edge @ self.member - self.elapsed).clamp(0, 1) for edge in (start, stop))
-        curve = (trend @ self.blend).exp() * (stopped - started)
-        volumes = trend[..., : self.periods].exp() * (stop - start)
-        return curve * ((volumes / (curve @ self.member.T).clamp(min=1e-20)) @ self.member)
+    def by_month(self, log_rate: Tensor, intervals: FlowIntervals) -> Tensor:
+        """Return smooth relative rates, [well, path, stream, month], that preserve the volume of each period."""
+        start, stop = (share[..., : self.periods] * self.lengths for share in intervals)
+        started, stopped = ((edge @ self.in_period - self.month_in_period).clamp(0, 1) for edge in (start, stop))
+        curve = (log_rate @ self.interpolation).exp() * (stopped - started)
+        volumes = log_rate[..., : self.periods].exp() * (stop - start)
+        correction = volumes / (curve @ self.in_period.T).clamp(min=1e-20)
+        return curve * (correction @ self.in_period)
 
 
-def _random_of(name: str, seed: int) -> np.random.Generator:
+def _well_generator(name: str, seed: int) -> np.random.Generator:
     digest = hashlib.sha256(name.encode()).digest()
     return np.random.default_rng([seed % 2**63, int.from_bytes(digest[:8])])
 
 
-def _mirrored(random: np.random.Generator, draws: int, count: int) -> np.ndarray:
-    """[draw, path]: normal numbers, each odd path the opposite of the one before."""
+def _antithetic_normals(random: np.random.Generator, draws: int, count: int) -> np.ndarray:
+    """Return antithetic standard normal draws, [draw, path]: each odd path is the negative of the one before."""
     half = random.standard_normal((draws, (count + 1) // 2), dtype=np.float32)
     return np.stack([half, -half], axis=-1).reshape(draws, -1)[:, :count]
 
 
 def _stratified(draws: np.ndarray) -> Tensor:
-    """From [well, draw, path] to [well, path, draw], each moved to the middle of its own slice of the normal."""
+    """Replace draws by evenly spaced normal quantiles of the same rank: [well, draw, path] to [well, path, draw]."""
     count = draws.shape[-1]
-    even = np.empty(draws.shape, np.float32)
-    np.put_along_axis(even, draws.astype(np.float32).argsort(axis=-1), ndtri((np.arange(count) + 0.5) / count), axis=-1)
-    return torch.from_numpy(even).transpose(1, 2).contiguous()
+    quantiles = ndtri((np.arange(count) + 0.5) / count)
+    order = draws.astype(np.float32).argsort(axis=-1)
+    stratified = np.empty(draws.shape, np.float32)
+    np.put_along_axis(stratified, order, quantiles, axis=-1)
+    return torch.from_numpy(stratified).transpose(1, 2).contiguous()
 
 
-def _noise(table: Tensor, randoms: list[np.random.Generator], count: int, months: int) -> Tensor:
-    """[well, path, stream, month]. Drawn month by month, so that a longer horizon starts the same."""
-    # Each month deals the whole table out evenly, or its mean and its cases would jump about from month to month.
-    evenly = ((np.arange(count) + (np.arange(months)[:, None] * 0.618) % 1) * CHOICES / count).astype(np.uint8)
-    picks = np.stack([random.permuted(evenly, axis=1) for random in randoms])
-    index = torch.from_numpy(picks).transpose(1, 2).long()[:, :, None].expand(-1, -1, 2, -1)
+def _resample_noise(table: Tensor, generators: list[np.random.Generator], count: int, months: int) -> Tensor:
+    """Resample noise factors as [well, path, stream, month]. A longer horizon leaves the earlier months unchanged."""
+    # Each month spreads the whole table evenly over the paths, so that means and percentiles are smooth in time.
+    offsets = (np.arange(months)[:, None] * 0.618) % 1
+    evenly = ((np.arange(count) + offsets) * TABLE_SIZE / count).astype(np.uint8)
+    picks = np.stack([random.permuted(evenly, axis=1) for random in generators])
+    index = torch.from_numpy(picks).transpose(1, 2).long()  # [well, path, month]
+    index = index[:, :, None].expand(-1, -1, 2, -1)
     return table[:, None].expand(-1, count, -1, -1).gather(3, index)
 
 
@@ -155,13 +181,14 @@ def _fading(gas: Tensor, left: Tensor) -> Tensor:
     return ((1 - TAPER - used) / TAPER).clamp(-30, 0).exp()
 
 
-def _ceiling(lives: MonthlyHistories, layout: Layout) -> np.ndarray:
-    """A few times the field's best month, and more for a field that has yet to show what it can do."""
+def _max_rates(lives: MonthlyHistories, layout: Layout) -> np.ndarray:
+    """Return the cap on rates, [well, stream]: a multiple of the field's best month, larger in a young field."""
     rates = np.nan_to_num(np.stack([lives.gas, lives.water], axis=-1))
     own_best = rates.max(axis=0)
     best_gas, best_water = own_best.max(axis=0)
     months_flowing = series.running_total(lives.gas > 0)[-1].max()
     headroom = np.interp(months_flowing, [6, 48], [20, 3])
-    unproven = np.interp(months_flowing, [3, 18], [5 * layout.default_rate, 0])
-    stopped = (own_best[:, 0] > 0) & ~rates[-LONG_STOP:].any(axis=(0, 2))
-    return np.where(stopped[:, None], MOST_BACK * own_best, [max(headroom * best_gas, unproven), 5 * best_water])
+    young_field_cap = np.interp(months_flowing, [3, 18], [5 * layout.default_rate, 0])
+    field_cap = [max(headroom * best_gas, young_field_cap), 5 * best_water]
+    stopped = (own_best[:, 0] > 0) & ~rates[-LONG_SHUT_IN_MONTHS:].any(axis=(0, 2))
+    return np.where(stopped[:, None], MAX_RESTART_RATIO * own_best, field_cap)

@@ -1,4 +1,4 @@
-"""Makes the shipped weights, from simulation alone."""
+"""Pre-training of the life model on simulated fields, which produces the shipped weights."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -10,30 +10,32 @@ import torch
 
 from cbm.errors import Diverged, UserError
 from cbm.life import loss
-from cbm.life.calibration import Calibration, common_share, ranks
-from cbm.life.examples import Examples, examples_of
-from cbm.life.features import describe
+from cbm.life.calibration import PathCalibration, common_variance_share, outcome_ranks
+from cbm.life.examples import LifeExamples, draw_examples
+from cbm.life.features import compute_features
 from cbm.life.layout import Layout
 from cbm.life.model import LifeModel
-from cbm.life.network import Network, draw_running
-from cbm.life.prior.fields import fields
+from cbm.life.network import LifeNetwork, draw_flow_intervals
+from cbm.life.prior.fields import simulated_fields
 
 Progress = Callable[[int, dict[str, float]], None]
 REPORTS = 50
-EXAMPLES_A_FIELD = 96
-ORIGINS_A_FIELD = 10
+"""How many times progress is reported during training."""
+EXAMPLES_PER_FIELD = 96
+ORIGINS_PER_FIELD = 10
 
 
 @dataclass(frozen=True)
 class Settings:
-    """The defaults make the shipped weights."""
+    """The settings of `cbm pretrain`. The defaults reproduce the shipped weights."""
 
     fields: int = 22_000
+    """The number of simulated fields to train on."""
     held_out_fields: int = 400
     steps: int = 24_000
     batch: int = 512
     paths: int = 4
-    """Drawn for each example in each step."""
+    """Sample paths drawn for each example in each step."""
     learning_rate: float = 2e-3
     weight_decay: float = 0.1
     seed: int = 14_001
@@ -45,64 +47,85 @@ class Settings:
 
 
 def pretrain(folder: Path, settings: Settings | None = None, on_progress: Progress | None = None) -> LifeModel:
-    """Saves the model in `folder`. `on_progress` gets the step, and the losses in training and on held-out fields."""
+    """Train a life model on simulated fields, and save it.
+
+    Args:
+        folder: Where to save the model.
+        settings: None means the defaults.
+        on_progress: Called now and then with the step number and the training and held-out losses, by name.
+
+    Returns:
+        The trained model.
+    """
     settings = settings or Settings()
-    names = tuple(describe(next(fields(settings.seed)), np.array([0]), settings.layout).features)
+    first_field = next(simulated_fields(settings.seed))
+    names = tuple(compute_features(first_field, np.array([0]), settings.layout).features)
     training = simulated_examples(settings.fields, settings.seed, settings.layout, names)
     held_out = simulated_examples(settings.held_out_fields, settings.seed + 1, settings.layout, names)
     with torch.random.fork_rng():
         torch.manual_seed(settings.seed)
-        network = trained(training, held_out, settings, on_progress or (lambda step, losses: None))
-    common = common_share(ranks(network, held_out, settings.layout, width=1.0), held_out.origin)
-    model = LifeModel(network, settings.layout, names, Calibration(width=1.0, common=common))
+        network = train_network(training, held_out, settings, on_progress or (lambda step, losses: None))
+    held_out_ranks = outcome_ranks(network, held_out, settings.layout, width=1.0)
+    common = common_variance_share(held_out_ranks, held_out.origin)
+    model = LifeModel(network, settings.layout, names, PathCalibration(width=1.0, common=common))
     model.save(folder)
     return model
 
 
-def simulated_examples(count: int, seed: int, layout: Layout, names: tuple[str, ...]) -> Examples:
+def simulated_examples(count: int, seed: int, layout: Layout, names: tuple[str, ...]) -> LifeExamples:
+    """Simulate `count` fields from `seed`, and return training examples with the features `names` from all of them."""
     random = np.random.default_rng(seed)
     parts = []
-    for number, lives in enumerate(islice(fields(seed), count)):
-        # Most fields are asked about in their first ten years, and some in their first months or after thirty.
-        months = random.lognormal(np.log(44), 1.0, ORIGINS_A_FIELD) - 5
+    for number, lives in enumerate(islice(simulated_fields(seed), count)):
+        # Most origins fall in a field's first ten years. Some are in its first months, and some after thirty years.
+        months = random.lognormal(np.log(44), 1.0, ORIGINS_PER_FIELD) - 5
         origins = np.unique(months.clip(0, 420).astype(int))
-        part = examples_of(lives, origins, layout, names, EXAMPLES_A_FIELD, random)
+        part = draw_examples(lives, origins, layout, names, EXAMPLES_PER_FIELD, random)
+        # The offset keeps the origins of different fields apart when their errors are grouped.
         parts.append(replace(part, features=part.features.half(), origin=part.origin + 1000 * number))
-    return Examples.joined(parts)
+    return LifeExamples.concatenate(parts)
 
 
-def trained(training: Examples, held_out: Examples, settings: Settings, on_progress: Progress) -> Network:
-    network = Network(training.features.shape[1], settings.layout)
+def train_network(
+    training: LifeExamples, held_out: LifeExamples, settings: Settings, on_progress: Progress
+) -> LifeNetwork:
+    """Train a new network on `training`, reporting its loss on `held_out` to `on_progress`, and return the network.
+
+    Raises:
+        Diverged: If the loss stops being finite.
+    """
+    network = LifeNetwork(training.features.shape[1], settings.layout)
     optimiser = torch.optim.AdamW(
         network.parameters(), betas=(0.9, 0.98), weight_decay=settings.weight_decay, fused=True
     )
     warm_up = max(settings.steps // 50, 1)
-    recent = []
+    recent_losses = []
     for step in range(1, settings.steps + 1):
-        pace = min(step / warm_up, 1 - (step - 1) / settings.steps)
-        optimiser.param_groups[0]["lr"] = settings.learning_rate * pace
+        schedule = min(step / warm_up, 1 - (step - 1) / settings.steps)
+        optimiser.param_groups[0]["lr"] = settings.learning_rate * schedule
         batch = training[torch.randint(len(training), (settings.batch,))]
-        total = loss.total(_losses(network, batch, settings))
+        total = loss.weighted_sum(_mean_losses(network, batch, settings))
         if not total.isfinite():
             raise Diverged(f"The loss is not finite at step {step}. Lower the learning rate.")
         optimiser.zero_grad()
         total.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 0.5)
         optimiser.step()
-        recent.append(total.item())
+        recent_losses.append(total.item())
         if step % max(settings.steps // REPORTS, 1) == 0 or step == settings.steps:
             with torch.no_grad():
-                parts = _losses(network, held_out, settings)
-            losses = {"loss": float(np.mean(recent)), "held_out_loss": loss.total(parts).item()}
+                parts = _mean_losses(network, held_out, settings)
+            losses = {"loss": float(np.mean(recent_losses)), "held_out_loss": loss.weighted_sum(parts).item()}
             on_progress(step, losses | {f"held_out_{name}": part.item() for name, part in parts.items()})
-            recent = []
+            recent_losses = []
     return network
 
 
-def _losses(network: Network, examples: Examples, settings: Settings) -> dict[str, torch.Tensor]:
+def _mean_losses(network: LifeNetwork, examples: LifeExamples, settings: Settings) -> dict[str, torch.Tensor]:
     encoding = network.encode(examples.features.float())
     draws = torch.randn(len(examples), settings.paths, settings.layout.draws)
-    running = draw_running(encoding.odds, examples.flowing, draws)
-    parts = loss.scores(examples, encoding, network.decode(encoding, draws, running), running, settings.layout)
-    weights = loss.importance(examples)
+    intervals = draw_flow_intervals(encoding.log_odds, examples.flowing, draws)
+    changes = network.decode(encoding, draws, intervals)
+    parts = loss.loss_parts(examples, encoding, changes, intervals, settings.layout)
+    weights = loss.example_weights(examples)
     return {name: (part * weights).sum() / weights.sum() for name, part in parts.items()}

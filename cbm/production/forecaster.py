@@ -1,4 +1,9 @@
-"""The contract that every production model keeps."""
+"""`Forecaster`, the base class of every production model, and the values that its methods are given.
+
+Terms: a *step* is one day or one month of a `Field`. A forecast's *origin* is the last step that it may read. *Lead* 1
+is the step after the origin, and the *horizon* is the last lead. A *target* is a forecast channel, gas or water. Rates
+are m³ per calendar day.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -17,26 +22,41 @@ from cbm.settings import Settings
 
 @dataclass(frozen=True)
 class Holdout:
-    """Forecasts to be made and scored: from each origin, for the wells that take part there."""
+    """A set of forecasts to make and score: some origins, and the wells to forecast from each.
+
+    To make the forecast for origin number `i`, give a model `field.until(origins[i])` and the wells where `active[i]`
+    is true.
+    """
 
     field: Field
-    """Everything that these forecasts may see (up to their origins) or be scored on."""
+    """The records that these forecasts may read (each up to its own origin) and are scored against."""
     origins: np.ndarray
-    """[origin]: steps counted from 0."""
+    """[origin]: the origins, as step indices into `field`."""
     active: np.ndarray
-    """[origin, well]: whether the well is forecast from that origin."""
+    """[origin, well], boolean: whether the well is forecast from that origin. Wells are in the order of `field`."""
     horizon: int
+    """The number of steps forecast from each origin."""
 
     def actual(self, targets: Sequence[str]) -> np.ndarray:
-        """[origin, well, lead, target]: measured values, NaN where there are none or the well takes no part."""
+        """Return the measured rates that the forecasts are scored against.
+
+        Args:
+            targets: The channels to return, such as `("gas", "water")`.
+
+        Returns:
+            [origin, well, lead, target], in m³/d. NaN where nothing was measured, where the lead is past the end of
+            the field, and where the well is not active at that origin.
+        """
         steps = self.origins[:, None] + np.arange(1, self.horizon + 1)
         recorded = np.minimum(steps, len(self.field) - 1)
-        values = np.stack([self.field.channel(name)[recorded] for name in targets], axis=-1).transpose(0, 2, 1, 3)
-        scored = self.active[:, :, None] & (steps < len(self.field))[:, None, :]
+        values = np.stack([self.field.channel(name)[recorded] for name in targets], axis=-1)
+        values = values.transpose(0, 2, 1, 3)
+        in_field = steps < len(self.field)
+        scored = self.active[:, :, None] & in_field[:, None, :]
         return np.where(scored[..., None], values, np.nan)
 
     def thinned(self, most: int | None) -> "Holdout":
-        """With at most so many of its origins, evenly spread."""
+        """Return a holdout with at most `most` of the origins, evenly spaced. None keeps them all."""
         if most is None or len(self.origins) <= most:
             return self
         kept = np.linspace(0, len(self.origins) - 1, most).round().astype(int)
@@ -45,79 +65,148 @@ class Holdout:
 
 @dataclass(frozen=True)
 class Plan:
-    """How the wells will be run. Both arrays are [well, lead], in the order of the wells asked for."""
+    """How the wells will be operated after the origin. Rows are in the order of the `wells` being forecast."""
 
     bhp: np.ndarray
-    """MPa, on the same basis as the field's `bhp`; NaN keeps the pressure in force."""
-    shut_in: np.ndarray
-    restarts: np.ndarray | None = None
-    """[well]: stopped at the origin, and brought back by the plan at the end of its first shut-in."""
+    """[well, lead]: flowing bottom-hole pressure in MPa, gauge or absolute like the field's `bhp` channel.
 
-    def of(self, rows: np.ndarray, leads: int) -> "Plan":
-        """For some of its wells. Past its end, its last row holds."""
-        cells = rows[:, None], np.minimum(np.arange(leads), self.bhp.shape[1] - 1)
-        return Plan(self.bhp[cells], self.shut_in[cells], None if self.restarts is None else self.restarts[rows])
+    NaN means no change: the well keeps its previous pressure.
+    """
+    shut_in: np.ndarray
+    """[well, lead], boolean: whether the well is closed."""
+    restarts: np.ndarray | None = None
+    """[well], boolean: whether the well is down at the origin and restarts when its first planned shut-in ends."""
+
+    def select_wells(self, rows: np.ndarray, leads: int) -> "Plan":
+        """Return the plan for some of the wells.
+
+        Args:
+            rows: The wells to keep, as row indices into this plan.
+            leads: The length of the new plan. If it is longer than this plan, the last step is repeated.
+        """
+        columns = np.minimum(np.arange(leads), self.bhp.shape[1] - 1)
+        cells = rows[:, None], columns
+        restarts = None if self.restarts is None else self.restarts[rows]
+        return Plan(self.bhp[cells], self.shut_in[cells], restarts)
 
 
 class Forecaster(Settings, ABC):
-    """Built from its YAML file. It then either fits, or loads what a fit saved."""
+    """The base class of every production model.
+
+    A subclass must implement `fit` and `forecast`. One that learns anything in `fit` must also implement `save` and
+    `load`. The other methods and the class attributes are optional. Make the subclass a dataclass: its fields are then
+    the keys of its YAML file in `conf/model/`.
+
+    cbm constructs the model from those settings, and calls either `fit` (when training) or `load` (when opening a
+    saved run). It then calls `forecast` any number of times. A model gives a single best estimate; cbm adds the range
+    and the long-term forecast. docs/architecture.md has a complete example.
+    """
 
     config_group = "model"
 
     needs: ClassVar[tuple[str, ...]] = ()
-    """Channels without which it cannot work, besides gas."""
+    """The channels, besides gas, without which the model cannot work. `require` checks them."""
     takes_plan: ClassVar[bool] = False
-    """Whether it works out a plan's effect itself. Any other model is given none, and has the response added."""
+    """True if `forecast` works out the effect of a `Plan` itself.
+
+    Any other model is never given a plan: cbm applies the field's pressure response to its forecast afterwards.
+    """
     endless: ClassVar[bool] = False
-    """Whether it forecasts any horizon by itself. Any other model hands over to the long tail."""
+    """True if the model can forecast any horizon. Otherwise the long-term model takes over after the fitted horizon."""
     near_term: ClassVar[bool] = False
-    """Whether it is at its best over a few months, so that by default the life model takes over from there."""
+    """True if the model is best over the first few months, so that by default the long-term model takes over then."""
     is_life: ClassVar[bool] = False
-    """Whether it is the life model, which needs no other beside it."""
+    """True only for the life model, which is its own long-term model."""
     cheap: ClassVar[bool] = False
-    """Whether a forecast costs so little that `describe` is asked at several origins, and not only at the last."""
+    """True if forecasting is so fast that a backtest may call `describe` at several origins, not just the last."""
     horizon: int | None = None
-    """The longest lead that it can forecast, where what it has learned sets one."""
+    """The longest lead that the fitted model can forecast, or None for no limit. Set it in `fit` and `load`."""
     targets: tuple[str, ...] = ("gas",)
-    """What `forecast` returns, gas first. `fit` and `load` may set it."""
+    """The channels along the last axis of `forecast`'s result, gas first. `fit` and `load` may set it."""
     inherited: Sequence[SeenWell] = ()
-    """In a model that is being fine-tuned, what its source was fitted on."""
+    """The wells on which the source model was trained, if this model is being fine-tuned. cbm sets it."""
 
     @abstractmethod
     def fit(self, train: Field, validation: Holdout) -> None:
-        """Learn from `train` for leads up to `validation.horizon`. `validation` may only stop, choose and blend."""
+        """Train the model to forecast leads 1 to `validation.horizon`.
+
+        Args:
+            train: The training wells, with their records up to the end of the training period.
+            validation: Forecasts on data held out from `train`. Use them only for early stopping and for choosing or
+                weighting among alternatives, never as training examples.
+        """
 
     @abstractmethod
     def forecast(self, history: Field, wells: Sequence[str], horizon: int, plan: Plan | None = None) -> np.ndarray:
-        """[well, lead, target] from the last step of `history`: finite, and not negative.
+        """Forecast the rates of some wells from the last step of `history`.
 
-        `horizon` is at most the one fitted, unless the model is `endless`.
-        Wells may be new to the model, and may have as little as one record.
+        Args:
+            history: The field, cut at the origin. It may hold other wells than `wells`, such as their neighbours.
+            wells: The names of the wells to forecast; `history.positions(wells)` gives their columns. A well may be
+                new to the model, and may have as little as one record.
+            horizon: The number of steps to forecast. It is at most the fitted horizon, unless the model is `endless`.
+            plan: How those wells will be operated. Always None unless the model `takes_plan`.
+
+        Returns:
+            [well, lead, target]: rates in m³/d, in the order of `wells` and of `self.targets`. They must be finite.
+            Negative rates are raised to zero.
         """
 
     def follows(self, history: Field, wells: Sequence[str]) -> np.ndarray:
-        """[well]: where a model that `takes_plan` can be believed under one. The others get the field's response."""
+        """Say for which wells the model's response to a plan can be trusted.
+
+        Only asked of a model that `takes_plan`.
+
+        Args:
+            history: The field, cut at the origin.
+            wells: The names of the wells.
+
+        Returns:
+            [well], boolean. Where it is False, cbm uses the field's pressure response instead.
+        """
         return np.ones(len(wells), bool)
 
     def save(self, folder: Path) -> None:
-        """Write what `fit` learned into an existing folder, with no pickle."""
+        """Write what `fit` learned into `folder`, which already exists.
+
+        Do not use pickle, since a saved run may be opened by someone else. cbm saves the settings itself.
+        """
 
     def load(self, folder: Path) -> None:
-        """Take up what `save` wrote."""
+        """Restore what `save` wrote to `folder`.
+
+        It is called on a new model with the same settings, instead of `fit`.
+        """
 
     def describe(self, history: Field, wells: Sequence[str]) -> dict[str, pd.DataFrame]:
-        """Tables about the forecast from the end of `history`, such as fitted parameters, by file name."""
+        """Return diagnostic tables about the forecast from the last step of `history`, such as fitted parameters.
+
+        Args:
+            history: The field, cut at the origin.
+            wells: The names of the wells being forecast.
+
+        Returns:
+            Tables by file name, such as `{"weights.csv": table}`, which cbm writes with the other results.
+        """
         return {}
 
     def remarks(self, field: Field) -> list[str]:
-        """What the user should know of how it works on this field."""
+        """Return sentences that tell the user about any assumption or fallback that the model makes on `field`."""
         return []
 
     def resumed(self, trainer: Any) -> "Forecaster":
-        """A copy whose `fit` fine-tunes what this one has learned."""
+        """Return a copy of this fitted model whose `fit` fine-tunes it instead of starting from scratch.
+
+        Args:
+            trainer: The `Trainer` settings for the fine-tuning.
+
+        Raises:
+            Unsuitable: If the model cannot be fine-tuned, which is the default.
+        """
         raise Unsuitable("Only a network can be fine-tuned. Leave out init, or give a run of a network.")
 
     def require(self, field: Field) -> None:
+        """Raise `Unsuitable` if `field` lacks a channel that the model `needs`."""
         if lacking := [name for name in self.needs if name not in field.channels]:
             raise Unsuitable(
                 f"This model needs {' and '.join(lacking)}, which {field.name} lacks. "
@@ -133,13 +222,31 @@ def checked_forecast(
     targets: Sequence[str],
     plan: Plan | None = None,
 ) -> np.ndarray:
-    """The given targets of a model's forecast, which must keep the contract."""
+    """Call `model.forecast`, check its result, and return the chosen targets.
+
+    Args:
+        model: A fitted model.
+        history: The field, cut at the origin.
+        wells: The names of the wells to forecast.
+        horizon: The number of steps to forecast.
+        targets: The channels to return, all of which must be in `model.targets`.
+        plan: Passed on to the model.
+
+    Returns:
+        [well, lead, target] in m³/d, with negative rates raised to zero.
+
+    Raises:
+        UserError: If the model's result has the wrong shape.
+        Diverged: If the model's result is not finite.
+    """
     rates = np.asarray(model.forecast(history, wells, horizon, plan))
-    if rates.shape != (shape := (len(wells), horizon, len(model.targets))):
+    shape = (len(wells), horizon, len(model.targets))
+    if rates.shape != shape:
         raise UserError(
             f"{type(model).__name__}.forecast gave an array of shape {rates.shape}. "
             f"It must be [well, lead, target], which is {shape} here."
         )
     if not np.isfinite(rates).all():
         raise Diverged("The model's forecasts are not finite. Lower trainer.learning_rate, or check the data.")
-    return np.maximum(rates[..., [model.targets.index(target) for target in targets]], 0)
+    columns = [model.targets.index(target) for target in targets]
+    return np.maximum(rates[..., columns], 0)

@@ -1,4 +1,4 @@
-"""The contract of a graph of wells, and the paper's: equations 9 to 15 of the GCN-BiGRU paper."""
+"""`Graph`, the base class of graphs of wells, and the graph of the GCN-BiGRU paper (equations 9 to 15)."""
 
 import hashlib
 import json
@@ -19,35 +19,63 @@ from cbm.words import counted
 
 
 class Graph(Settings, ABC):
-    """Training, forecasts and edges.csv all take their edges from `adjacency`."""
+    """The base class of graphs, which say which other wells a model may read when it forecasts a well.
+
+    A subclass must implement `adjacency`. One that learns anything in `fit` must also implement `save` and `load`.
+    Make the subclass a dataclass: its fields are then the keys of its YAML file in `conf/graph/`. Training, forecasts
+    and edges.csv all take their edges from `adjacency`. docs/architecture.md has a complete example.
+    """
 
     config_group = "graph"
 
     def fit(self, train: Field) -> None:
-        """Learn from the training wells and their records."""
+        """Learn whatever `adjacency` needs. By default nothing is learned.
+
+        Args:
+            train: The training wells, with their records up to the end of the training period.
+        """
 
     @abstractmethod
     def adjacency(self, wells: pd.DataFrame) -> Any:
-        """[well, well], dense or sparse: row i has the weights, none negative, with which well i reads the others.
+        """Return the edge weights among some wells.
 
-        `wells` are the rows of the wells table that are on line at some step. Training may not have seen them.
-        Self-loops and normalising are added afterwards.
+        cbm calls this again whenever the set of wells on line changes. It ignores the diagonal, then adds self-loops
+        and normalises the weights.
+
+        Args:
+            wells: The rows of the wells table for the wells on line at some step, indexed by name. They may include
+                wells that `fit` did not see.
+
+        Returns:
+            [well, well], as a NumPy or SciPy sparse array, in the order of `wells`. Entry (i, j) is the weight with
+            which well i reads well j, and 0 for no edge. Weights must be finite and not negative, and need not be
+            symmetric.
         """
 
     def save(self, folder: Path) -> None:
-        """Write what `fit` learned into an existing folder, with no pickle."""
+        """Write what `fit` learned into `folder`, which already exists.
+
+        Use no pickle, and save no production records.
+        """
 
     def load(self, folder: Path) -> None:
-        """Take up what `save` wrote."""
+        """Restore what `save` wrote to `folder`.
+
+        It is called on a new graph with the same settings, instead of `fit`.
+        """
 
     def remarks(self, field: Field) -> list[str]:
-        """What the user should know of its edges on this field."""
+        """Return sentences that tell the user about the graph on `field`, such as which wells have no edges."""
         return []
 
 
 @dataclass
 class WellGraph(Graph):
-    """conf/graph/knn_geology.yaml explains each setting."""
+    """Joins each well to its `k` nearest wells, with more weight where their geology is similar.
+
+    conf/graph/knn_geology.yaml explains the settings. `shuffle_seed` assigns the edges to wells at random, as a
+    control.
+    """
 
     k: Whole = 5
     depth_weight: NotNegative = 1.0
@@ -59,19 +87,21 @@ class WellGraph(Graph):
     typical_distance: float = field(default=1.0, init=False)
 
     def fit(self, train: Field) -> None:
-        """Take the attributes' statistics from the training wells."""
+        """Learn the attributes' scaling, and the mean attribute distance along an edge, from the training wells."""
         self.scaler = AttributeScaler.fit(train.wells, self.attributes)
-        distances = self._unlikeness(self.scaler.apply(train.wells), *self._nearest(self._places(train.wells)))
+        source, target = self._nearest_pairs(self._coordinates(train.wells))
+        distances = self._squared_attribute_distance(self.scaler.apply(train.wells), source, target)
         self.typical_distance = float(distances.mean()) if self.rescale and distances.any() else 1.0
 
     def adjacency(self, wells: pd.DataFrame) -> sparse.csr_array:
-        source, target = self._nearest(self._places(wells))
-        unlikeness = self._unlikeness(self.scaler.apply(wells), source, target) / self.typical_distance
+        """Return symmetric weights, [well, well], from a Gaussian kernel of the attribute distance (equation 13)."""
+        source, target = self._nearest_pairs(self._coordinates(wells))
+        distances = self._squared_attribute_distance(self.scaler.apply(wells), source, target) / self.typical_distance
         nodes = np.arange(len(wells))
         if self.shuffle_seed is not None:
-            lots = [hashlib.sha256(f"{self.shuffle_seed} {name}".encode()).hexdigest() for name in wells.index]
-            nodes = np.argsort(lots)
-        weights = np.exp(-unlikeness / self.sigma**2)
+            hashes = [hashlib.sha256(f"{self.shuffle_seed} {name}".encode()).hexdigest() for name in wells.index]
+            nodes = np.argsort(hashes)
+        weights = np.exp(-distances / self.sigma**2)
         directed = sparse.csr_array((weights, (nodes[source], nodes[target])), (len(wells), len(wells)))
         return directed.maximum(directed.T).tocsr()
 
@@ -81,47 +111,56 @@ class WellGraph(Graph):
 
     def load(self, folder: Path) -> None:
         state = json.loads((folder / "graph.json").read_text())
-        self.scaler, self.typical_distance = AttributeScaler(**state["scaler"]), state["typical_distance"]
+        self.scaler = AttributeScaler(**state["scaler"])
+        self.typical_distance = state["typical_distance"]
 
     def remarks(self, field: Field) -> list[str]:
         if not self.k or len(field.names) == 1:
             return []
-        placed = int((~np.isnan(self._places(field.wells)[:, 0])).sum())
-        if placed < 2:
+        located = int((~np.isnan(self._coordinates(field.wells)[:, 0])).sum())
+        if located < 2:
             return ["The graph has no edges: it needs a wells table with coordinates."]
         notes = []
-        if unplaced := len(field.wells) - placed:
+        if unplaced := len(field.wells) - located:
             notes.append(f"The graph gives no neighbours to {counted(unplaced, 'well')} with no coordinates.")
         if self.attributes and not self.scaler.names:
             notes.append(f"The graph's edges have equal weights: the wells table has no {', '.join(self.attributes)}.")
         return notes
 
-    def _places(self, wells: pd.DataFrame) -> np.ndarray:
-        """[well, 3]: x, y and weighted depth. A depth that is not known adds nothing to a distance."""
-        places = wells.reindex(columns=["x", "y", "depth"]).to_numpy(float) * [1, 1, self.depth_weight]
-        places[np.isnan(places[:, :2]).any(axis=1)] = np.nan
-        return places
+    def _coordinates(self, wells: pd.DataFrame) -> np.ndarray:
+        """Return x, y and weighted depth, as [well, 3]. The row is all NaN for a well with no coordinates."""
+        coordinates = wells.reindex(columns=["x", "y", "depth"]).to_numpy(float) * [1, 1, self.depth_weight]
+        coordinates[np.isnan(coordinates[:, :2]).any(axis=1)] = np.nan
+        return coordinates
 
-    def _nearest(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each well's K nearest by equation 9, as pairs of positions."""
-        placed = np.flatnonzero(~np.isnan(places[:, 0]))
-        k, points = min(self.k, len(placed) - 1), places[placed]
+    def _nearest_pairs(self, coordinates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the edges to each well's `k` nearest wells (equation 9), as two arrays of positions.
+
+        The distance is the map distance plus the weighted difference in depth, which is 0 if a depth is unknown.
+        """
+        located = np.flatnonzero(~np.isnan(coordinates[:, 0]))
+        k = min(self.k, len(located) - 1)
+        points = coordinates[located]
         if k < 1:
             return np.empty(0, int), np.empty(0, int)
-        tree, own = spatial.KDTree(points[:, :2]), np.arange(len(points))
-        nearest, pending, candidates = np.empty((len(points), k), int), own, 2 * k
-        # Equation 9 is never less than the distance on the map, so widen the search until no further well can win.
+        tree = spatial.KDTree(points[:, :2])
+        every_well = np.arange(len(points))
+        nearest = np.empty((len(points), k), int)
+        pending = every_well
+        candidates = 2 * k
+        # The distance is at least the map distance, so widen the search on the map until no further well can be nearer.
         while len(pending):
             candidates = min(2 * candidates, len(points))
-            flat, found = tree.query(points[pending, :2], candidates)
-            distance = flat + np.nan_to_num(np.abs(points[found, 2] - points[pending, 2, None]))
+            map_distance, found = tree.query(points[pending, :2], candidates)
+            depth_gap = np.abs(points[found, 2] - points[pending, 2, None])
+            distance = map_distance + np.nan_to_num(depth_gap)
             distance[found == pending[:, None]] = np.inf
             order = np.lexsort((found, distance))[:, :k]
             nearest[pending] = np.take_along_axis(found, order, axis=1)
-            kth = np.take_along_axis(distance, order[:, -1:], axis=1)[:, 0]
-            pending = pending[(kth > flat[:, -1]) & (candidates < len(points))]
-        return placed[own.repeat(k)], placed[nearest.ravel()]
+            kth_distance = np.take_along_axis(distance, order[:, -1:], axis=1)[:, 0]
+            pending = pending[(kth_distance > map_distance[:, -1]) & (candidates < len(points))]
+        return located[every_well.repeat(k)], located[nearest.ravel()]
 
     @staticmethod
-    def _unlikeness(attributes: np.ndarray, source: np.ndarray, target: np.ndarray) -> np.ndarray:
+    def _squared_attribute_distance(attributes: np.ndarray, source: np.ndarray, target: np.ndarray) -> np.ndarray:
         return ((attributes[source] - attributes[target]).astype(float) ** 2).sum(axis=1)

@@ -1,4 +1,4 @@
-"""Filling gaps in a model's inputs. A fill reads its own well's same and earlier steps only, and is never scored."""
+"""`Imputer`, which fills the gaps in a model's inputs, and its implementations. Filled values are never scored."""
 
 import copy
 import math
@@ -11,41 +11,72 @@ import numpy as np
 from cbm.errors import Unsuitable
 from cbm.learning.memo import MEMO, Arrays, digest
 from cbm.production import rolling
-from cbm.production.data.chunks import portions
+from cbm.production.data.chunks import well_chunks
 from cbm.production.data.field import Field
 from cbm.settings import Count, Positive, Settings, Share, Whole
 
 TRAINING_ROWS = 20_000
-MOST_WELL_STEPS = 2_000_000  # from which those rows are drawn
+"""The most training rows for each channel."""
+MAX_WELL_STEPS = 2_000_000
+"""In a larger field, those rows are drawn from a subset of the wells."""
 OBJECTIVES = {"absolute": "reg:absoluteerror", "squared": "reg:squarederror"}
 
 
 class Imputer(Settings):
-    """Leaves gaps as they are. All arrays are [time, well, channel]."""
+    """The base class of imputers. Used by itself, it leaves gaps as they are.
+
+    A subclass overrides `fill`. One that learns anything also overrides `fit`, `save` and `load`. Make the subclass a
+    dataclass: its fields are then the keys of its YAML file in `conf/impute/`.
+    """
 
     config_group = "impute"
 
     def fit(self, values: np.ndarray) -> None:
-        pass
+        """Learn whatever `fill` needs. By default nothing is learned.
+
+        Args:
+            values: The training records, [time, well, channel], with gas as the first channel and NaN for gaps.
+        """
 
     def fill(self, values: np.ndarray) -> np.ndarray:
+        """Fill the gaps in some records.
+
+        The result for a step may depend only on the same well, at that step and earlier ones. Otherwise the future
+        would leak into forecasts.
+
+        Args:
+            values: [time, well, channel], with NaN for gaps. The channels are those given to `fit`, but the wells and
+                steps may differ. Do not change the array in place.
+
+        Returns:
+            An array of the same shape. Gaps that cannot be filled may stay NaN.
+        """
         return values
 
     def save(self, folder: Path) -> None:
-        pass
+        """Write what `fit` learned into `folder`, which exists and also holds the model's files. Do not use pickle."""
 
     def load(self, folder: Path) -> None:
-        pass
+        """Restore what `save` wrote to `folder`.
+
+        It is called on a new imputer with the same settings, instead of `fit`.
+        """
 
 
 class LastValue(Imputer):
+    """Fills each gap with the last measured value."""
+
     def fill(self, values: np.ndarray) -> np.ndarray:
         return rolling.carry(values)
 
 
 @dataclass
 class BoostedImputer(Imputer):
-    """One XGBoost model a channel, for its change since it was last measured, relative to its recent mean."""
+    """Fills gaps with one XGBoost model for each channel.
+
+    The model predicts the change since the channel was last measured, relative to the channel's recent size. It reads
+    the recent means and the other channels. After `longest_gap` steps, the last measured value is used instead.
+    """
 
     trees: Count = 60
     depth: Count = 5
@@ -59,8 +90,10 @@ class BoostedImputer(Imputer):
     trees_digest: str = field(default="", init=False, repr=False)
 
     def fit(self, values: np.ndarray) -> None:
-        values = values[:, :: math.ceil(values[..., 0].size / MOST_WELL_STEPS)]
-        self._take_up(MEMO.get(digest("imputer", self._settings, values), lambda: self._trained(values)))
+        stride = math.ceil(values[..., 0].size / MAX_WELL_STEPS)
+        values = values[:, ::stride]
+        key = digest("imputer", self._settings, values)
+        self._load_boosters(MEMO.get(key, lambda: self._train_boosters(values)))
 
     def fill(self, values: np.ndarray) -> np.ndarray:
         gaps = np.isnan(values)
@@ -68,59 +101,74 @@ class BoostedImputer(Imputer):
             return values
         key = digest("fills", self._settings, self.trees_digest, values)
         filled = values.copy()
-        filled[gaps] = MEMO.get(key, lambda: {"fills": self._filled(values)[gaps]})["fills"]
+        filled[gaps] = MEMO.get(key, lambda: {"fills": self._fill_in_chunks(values)[gaps]})["fills"]
         return filled
 
     @property
     def _settings(self) -> tuple:
         return type(self), [getattr(self, setting.name) for setting in fields(self) if setting.init]
 
-    def _take_up(self, files: Arrays) -> None:
-        """From the bytes of each channel's trees."""
+    def _load_boosters(self, serialised: Arrays) -> None:
+        """Load the models from their serialised bytes, which are keyed by channel number."""
         import xgboost
 
-        self.boosters = {int(channel): xgboost.Booster(model_file=bytearray(raw)) for channel, raw in files.items()}
-        self.trees_digest = digest(*files, *files.values())
+        self.boosters = {
+            int(channel): xgboost.Booster(model_file=bytearray(raw)) for channel, raw in serialised.items()
+        }
+        self.trees_digest = digest(*serialised, *serialised.values())
 
-    def _trained(self, values: np.ndarray) -> Arrays:
+    def _train_boosters(self, values: np.ndarray) -> Arrays:
+        """Train a model for each channel that has enough data, and return the serialised models."""
         import xgboost
 
-        rng, past = np.random.default_rng(self.seed), _Past(values, self.spans)
-        files = {}
+        rng = np.random.default_rng(self.seed)
+        gap_features = _GapFeatures(values, self.spans)
+        serialised = {}
         for channel in range(values.shape[2]):
             steps, wells = np.nonzero(~np.isnan(values[:, :, channel]))
             rows = rng.permutation(len(steps))[:TRAINING_ROWS]
             steps, wells = steps[rows], wells[rows]
-            # Pretend that a gap began some steps ago; short gaps are the commonest.
-            before = steps - np.exp(rng.uniform(0, np.log(self.longest_gap), len(steps))).astype(int)
-            usable = (before >= 0) & ~np.isnan(past.carried[np.maximum(before, 0), wells, channel])
-            steps, wells, before = steps[usable], wells[usable], before[usable]
+            # Pretend that each measured value ends a gap. Lengths are log-uniform, since most gaps are short.
+            gap_lengths = np.exp(rng.uniform(0, np.log(self.longest_gap), len(steps))).astype(int)
+            before = steps - gap_lengths
+            usable = (before >= 0) & ~np.isnan(gap_features.carried[np.maximum(before, 0), wells, channel])
+            steps = steps[usable]
+            wells = wells[usable]
+            before = before[usable]
             if len(steps) < 50:
                 continue
             hidden = rng.random((len(steps), values.shape[2])) < 0.2  # meters often fail together
-            features, last, scale = past.features(steps, wells, before, channel, hidden)
+            features, last, scale = gap_features.features(steps, wells, before, channel, hidden)
             change = np.clip((values[steps, wells, channel] - last) / scale, -5, 5)
-            settings = {"max_depth": self.depth, "eta": self.learning_rate, "subsample": self.subsample}
-            settings |= {"seed": self.seed, "base_score": 0, "max_bin": 64, "min_child_weight": 20}
-            table = xgboost.DMatrix(features, change)
-            booster = xgboost.train(settings | {"objective": OBJECTIVES[self.loss]}, table, self.trees)
-            files[str(channel)] = np.frombuffer(booster.save_raw(), np.uint8)
-        return files
+            settings = {
+                "objective": OBJECTIVES[self.loss],
+                "max_depth": self.depth,
+                "eta": self.learning_rate,
+                "subsample": self.subsample,
+                "seed": self.seed,
+                "base_score": 0,
+                "max_bin": 64,
+                "min_child_weight": 20,
+            }
+            booster = xgboost.train(settings, xgboost.DMatrix(features, change), self.trees)
+            serialised[str(channel)] = np.frombuffer(booster.save_raw(), np.uint8)
+        return serialised
 
-    def _filled(self, values: np.ndarray) -> np.ndarray:
-        return np.concatenate([self._filled_few(values[:, wells]) for wells in portions(values, "gaps")], axis=1)
+    def _fill_in_chunks(self, values: np.ndarray) -> np.ndarray:
+        chunks = [self._fill_chunk(values[:, wells]) for wells in well_chunks(values, "gaps")]
+        return np.concatenate(chunks, axis=1)
 
-    def _filled_few(self, values: np.ndarray) -> np.ndarray:
-        past = _Past(values, self.spans)
-        filled = past.carried.copy()
+    def _fill_chunk(self, values: np.ndarray) -> np.ndarray:
+        gap_features = _GapFeatures(values, self.spans)
+        filled = gap_features.carried.copy()
         for channel, booster in self.boosters.items():
-            measured = rolling.last_index(~np.isnan(values[:, :, channel]))
-            gap = np.arange(len(values))[:, None] - measured
-            steps, wells = np.nonzero((measured >= 0) & (gap > 0) & (gap <= self.longest_gap))
+            last_measured = rolling.last_index(~np.isnan(values[:, :, channel]))
+            gap = np.arange(len(values))[:, None] - last_measured
+            steps, wells = np.nonzero((last_measured >= 0) & (gap > 0) & (gap <= self.longest_gap))
             if len(steps):
-                features, last, scale = past.features(steps, wells, measured[steps, wells], channel, False)
-                guess = last + scale * booster.inplace_predict(features)
-                filled[steps, wells, channel] = np.maximum(guess, np.minimum(last, 0))
+                features, last, scale = gap_features.features(steps, wells, last_measured[steps, wells], channel, False)
+                estimate = last + scale * booster.inplace_predict(features)
+                filled[steps, wells, channel] = np.maximum(estimate, np.minimum(last, 0))
         return filled
 
     def save(self, folder: Path) -> None:
@@ -129,39 +177,66 @@ class BoostedImputer(Imputer):
 
     def load(self, folder: Path) -> None:
         paths = sorted(folder.glob("imputer_*.ubj"))
-        self._take_up({path.stem.partition("_")[2]: np.fromfile(path, np.uint8) for path in paths})
+        self._load_boosters({path.stem.partition("_")[2]: np.fromfile(path, np.uint8) for path in paths})
 
 
-class _Past:
+class _GapFeatures:
+    """Builds the boosted imputer's features from records of [time, well, channel]."""
+
     def __init__(self, values: np.ndarray, spans: tuple[int, ...]) -> None:
-        self.values, self.carried = values, rolling.carry(values)
+        self.values = values
+        self.carried = rolling.carry(values)
         self.means = [rolling.mean(np.nan_to_num(self.carried), span) for span in spans]
 
     def features(
         self, steps: np.ndarray, wells: np.ndarray, before: np.ndarray, channel: int, hidden: np.ndarray | bool
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For gaps at `steps` of a channel last measured at `before`: the features, its last value and its scale."""
+        """Describe some gaps in one channel.
+
+        Args:
+            steps: [gap]: the step to fill.
+            wells: [gap]: the well's position.
+            before: [gap]: the step at which the channel was last measured.
+            channel: The channel to fill.
+            hidden: [gap, channel]: other channels to treat as missing at `steps`, or False for none.
+
+        Returns:
+            The features, [gap, feature], and the channel's last value and its scale, each [gap].
+        """
         last = self.carried[before, wells]
         means = np.stack([mean[before, wells] for mean in self.means], axis=-1)
         scale = np.maximum(np.abs(last), np.abs(means).max(axis=-1)) + 1e-6
         now = np.where(hidden, np.nan, self.values[steps, wells])
         now[:, channel] = np.nan
-        own = (means[:, channel] - last[:, channel, None]) / scale[:, channel, None]
-        features = np.column_stack([steps - before, own, last / scale, now / scale, (now - last) / scale])
+        mean_offsets = (means[:, channel] - last[:, channel, None]) / scale[:, channel, None]
+        features = np.column_stack([steps - before, mean_offsets, last / scale, now / scale, (now - last) / scale])
         return np.clip(features, -1e3, 1e3), last[:, channel], scale[:, channel]
 
 
 def cross_validate(imputer: Imputer, known: Field, folds: int = 5) -> dict[str, float]:
-    """MAE on hidden blocks of measured values as a ratio to carrying the last value, by folds over wells."""
+    """Score an imputer by hiding blocks of measured values, with cross-validation over wells.
+
+    Args:
+        imputer: An unfitted imputer, which is copied for each fold.
+        known: The records to score on. They must exclude test data.
+        folds: The number of folds.
+
+    Returns:
+        `impute_ratio_<channel>`, the imputer's mean absolute error divided by that of carrying the last value forward,
+        and `impute_ratio`, the mean over channels. Below 1, the imputer is better.
+
+    Raises:
+        Unsuitable: If there are fewer wells than folds.
+    """
     if len(known.names) < folds:
         raise Unsuitable(f"Scoring an imputer needs {folds} wells or more, one for each fold.")
     rng = np.random.default_rng(0)
     errors = np.zeros((2, len(known.channels)))
     for fold in range(folds):
-        held = np.arange(len(known.names)) % folds == fold
+        held_out = np.arange(len(known.names)) % folds == fold
         fitted = copy.deepcopy(imputer)
-        fitted.fit(known.values[:, ~held])
-        truth = known.values[:, held]
+        fitted.fit(known.values[:, ~held_out])
+        truth = known.values[:, held_out]
         # Blocks of 1 to 14 steps hide about a twentieth of each channel.
         lengths = rng.integers(1, 15, truth.shape) * (rng.random(truth.shape) < 0.007)
         steps = np.arange(len(truth))[:, None, None]
@@ -169,5 +244,9 @@ def cross_validate(imputer: Imputer, known: Field, folds: int = 5) -> dict[str, 
         gapped = np.where(hidden, np.nan, truth)
         for row, filled in enumerate((fitted.fill(gapped), rolling.carry(gapped))):
             errors[row] += np.nansum(np.abs(filled - truth) * hidden, axis=(0, 1))
-    ratios = {name: e / naive for name, e, naive in zip(known.channels, *errors, strict=True) if naive > 0}
-    return {"impute_ratio": float(np.mean(list(ratios.values())))} | {f"impute_ratio_{k}": v for k, v in ratios.items()}
+    ratios = {
+        f"impute_ratio_{name}": error / baseline
+        for name, error, baseline in zip(known.channels, *errors, strict=True)
+        if baseline > 0
+    }
+    return {"impute_ratio": float(np.mean(list(ratios.values())))} | ratios

@@ -55,7 +55,7 @@ def _ending_together(channels: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     recorded = ~(np.isnan(channels["gas"]) & np.isnan(channels["water"]))
     steps_short = recorded[::-1].argmax(axis=0)
     source = np.arange(len(recorded))[:, None] - steps_short
-    return {name: series.at(values, source) for name, values in channels.items()}
+    return {name: series.values_at(values, source) for name, values in channels.items()}
 
 
 def _by_month(daily: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
@@ -70,6 +70,6 @@ def _by_month(daily: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     def means(values: np.ndarray) -> np.ndarray:
         measured = ~np.isnan(values)
         totals = np.add.reduceat(np.where(measured, values, 0), first_days, dtype=float)
-        return series.ratio(totals, np.add.reduceat(measured, first_days, dtype=int))
+        return series.safe_ratio(totals, np.add.reduceat(measured, first_days, dtype=int))
 
     return {name: means(values) for name, values in daily.items()}

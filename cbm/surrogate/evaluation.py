@@ -6,7 +6,7 @@ import pandas as pd
 from cbm.learning.intervals import mean_interval
 from cbm.learning.metrics import prefixed, scores
 from cbm.surrogate.cases import Curves
-from cbm.surrogate.fitted import Fitted
+from cbm.surrogate.fitted import FittedProxy
 from cbm.surrogate.results import CaseScores
 from cbm.words import counted
 
@@ -59,7 +59,7 @@ def pressure_table(names: list[str], time: np.ndarray, bhp: np.ndarray) -> pd.Da
     return long_table(names, time, bhp={"bhp": bhp}).drop(columns="target")
 
 
-def assess(fitted: Fitted, curves: Curves, kind: str) -> CaseScores:
+def assess(fitted: FittedProxy, curves: Curves, kind: str) -> CaseScores:
     """`kind` says what the cases are: test or validation. Scores with no phase in their name are the first phase's."""
     answers = {name: proxy.predict(curves.bhp) for name, proxy in ({"model": fitted.model} | fitted.baselines).items()}
     metrics: dict[str, float] = {}
@@ -87,7 +87,7 @@ def assess(fitted: Fitted, curves: Curves, kind: str) -> CaseScores:
 
 
 def _by_case(
-    fitted: Fitted, curves: Curves, predicted: dict[str, np.ndarray], trivial: dict[str, dict[str, np.ndarray]]
+    fitted: FittedProxy, curves: Curves, predicted: dict[str, np.ndarray], trivial: dict[str, dict[str, np.ndarray]]
 ) -> pd.DataFrame:
     first = fitted.phases[0]
     table = pd.DataFrame({"case": curves.names, "n": len(curves.time)})

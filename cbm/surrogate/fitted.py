@@ -15,7 +15,7 @@ SLACK = 0.005  # of each end of the trained range, for pressures that were round
 
 
 @dataclass(frozen=True)
-class Fitted:
+class FittedProxy:
     model: Proxy
     baselines: dict[str, Proxy]
     phases: list[str]
@@ -46,7 +46,7 @@ class Fitted:
         (folder / "fitted.json").write_text(json.dumps(facts))
 
     @classmethod
-    def load(cls, model: Proxy, folder: Path) -> "Fitted":
+    def load(cls, model: Proxy, folder: Path) -> "FittedProxy":
         fitted = cls(model, baselines(), **json.loads((folder / "fitted.json").read_text()))
         for proxy in (model, *fitted.baselines.values()):
             proxy.load(folder, fitted.phases)

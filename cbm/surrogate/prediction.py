@@ -9,19 +9,19 @@ import pandas as pd
 from cbm.errors import UserError
 from cbm.surrogate.cases import MOST_SHOWN, NEARLY, mean_pressures, swings
 from cbm.surrogate.evaluation import long_table, onsets, pressure_table
-from cbm.surrogate.fitted import SLACK, Fitted
+from cbm.surrogate.fitted import SLACK, FittedProxy
 from cbm.surrogate.reading import read_schedules
 from cbm.surrogate.results import WhatIfs
 from cbm.tables import Table, convert
 
 
-def volumes(fitted: Fitted, rows: pd.DataFrame, ramp: bool) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+def volumes(fitted: FittedProxy, rows: pd.DataFrame, ramp: bool) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """From checked schedules to `Curves.bhp` and `Curves.volumes`."""
     bhp = mean_pressures(rows, fitted.time, ramp)
     return bhp, fitted.model.predict(bhp)
 
 
-def predict(fitted: Fitted, plan: str | Path | pd.DataFrame | None, ramp: bool = False, **reading: Any) -> WhatIfs:
+def predict(fitted: FittedProxy, plan: str | Path | pd.DataFrame | None, ramp: bool = False, **reading: Any) -> WhatIfs:
     """conf/request/surrogate.yaml explains the settings."""
     if plan is None:
         raise UserError("Say which schedules to answer for: plan=FILE, a table of time and bhp, and case for several.")
@@ -64,7 +64,7 @@ def predict(fitted: Fitted, plan: str | Path | pd.DataFrame | None, ramp: bool =
     )
 
 
-def _refuse_outside(fitted: Fitted, rows: pd.DataFrame, table: Table) -> None:
+def _refuse_outside(fitted: FittedProxy, rows: pd.DataFrame, table: Table) -> None:
     if len(wrong := rows[fitted.outside(rows["bhp"].to_numpy())]):
         span, unit = f"{fitted.bhp[0]:.4g} to {fitted.bhp[1]:.4g} MPa", table.sources["bhp"].unit
         if unit not in (None, "MPa"):

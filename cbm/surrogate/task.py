@@ -16,7 +16,7 @@ from cbm.settings import Positive
 from cbm.surrogate import prediction
 from cbm.surrogate.cases import NEARLY, PHASES, Cases, describe, swings
 from cbm.surrogate.evaluation import assess
-from cbm.surrogate.fitted import Fitted, fingerprints
+from cbm.surrogate.fitted import FittedProxy, fingerprints
 from cbm.surrogate.models.baselines import baselines
 from cbm.surrogate.models.proxy import Proxy
 from cbm.surrogate.results import CaseScores
@@ -61,13 +61,13 @@ class Surrogate(Task):
         test = partial(_test, fitted, data.select(parts["test"])) if parts["test"] else None
         return Training(fitted, validated.metrics, lambda: validated, test, annotate)
 
-    def load(self, model: Proxy, folder: Path) -> Fitted:
-        return Fitted.load(model, folder)
+    def load(self, model: Proxy, folder: Path) -> FittedProxy:
+        return FittedProxy.load(model, folder)
 
     def load_data(self, folder: Path) -> Cases:
         return Cases.load(folder)
 
-    def score(self, data: Cases, fitted: Fitted, split: Split) -> CaseScores:
+    def score(self, data: Cases, fitted: FittedProxy, split: Split) -> CaseScores:
         """On the run's own data, the split's test part. On other data, every case that the model never saw."""
         self._require_unchanged(fitted)
         cases, notes = _reaching(data, fitted.horizon)
@@ -88,7 +88,7 @@ class Surrogate(Task):
     def predict(
         self,
         data: Cases | None,
-        fitted: Fitted,
+        fitted: FittedProxy,
         folder: Path,
         plan: Any = None,
         ramp: bool = False,
@@ -97,10 +97,10 @@ class Surrogate(Task):
         self._require_unchanged(fitted)
         return prediction.predict(fitted, plan, ramp, **reading or {})
 
-    def answer(self, fitted: Fitted, frame: pd.DataFrame, kept: Cases | None) -> pd.DataFrame:
+    def answer(self, fitted: FittedProxy, frame: pd.DataFrame, kept: Cases | None) -> pd.DataFrame:
         return prediction.predict(fitted, frame).rows
 
-    def _fit(self, data: Cases, model: Proxy, split: Split) -> tuple[Fitted, CaseScores, dict[str, list[str]]]:
+    def _fit(self, data: Cases, model: Proxy, split: Split) -> tuple[FittedProxy, CaseScores, dict[str, list[str]]]:
         horizon, phases = self._horizon(data), self._phases(data.phases)
         cases = _reaching(data, horizon)[0]
         parts = divide(cases, split)
@@ -109,7 +109,7 @@ class Surrogate(Task):
         for proxy in (model, *trivial.values()):
             proxy.fit(train, validation)
         rows = cases.select(parts["train"]).until(horizon)
-        fitted = Fitted(
+        fitted = FittedProxy(
             model,
             trivial,
             phases,
@@ -132,7 +132,7 @@ class Surrogate(Task):
         wanted = [self.targets] if isinstance(self.targets, str) else self.targets
         return [phase for phase in PHASES if phase in wanted]
 
-    def _require_unchanged(self, fitted: Fitted) -> None:
+    def _require_unchanged(self, fitted: FittedProxy) -> None:
         if self.horizon not in (None, fitted.horizon) or self._phases(fitted.phases) != fitted.phases:
             raise UserError(
                 f"The run gives {' and '.join(fitted.phases)} over {fitted.horizon:g} days. Leave out horizon and "
@@ -159,7 +159,7 @@ def _reaching(data: Cases, horizon: float) -> tuple[Cases, list[str]]:
     return data.select(list(ends.index.difference(short.index))), notes
 
 
-def _test(fitted: Fitted, cases: Cases) -> CaseScores:
+def _test(fitted: FittedProxy, cases: Cases) -> CaseScores:
     curves = cases.on_grid(fitted.horizon, fitted.phases)
     result = assess(fitted, curves, "test")
     if len(seen := np.array(curves.names)[np.isin(fingerprints(curves), fitted.seen)]):

@@ -29,9 +29,9 @@ def test_a_fit_from_kept_inputs_equals_a_fresh_one_and_makes_none_again(monkeypa
     MEMO.clear()
     fresh = forecast()
     for maker in (
-        "imputation.BoostedImputer._trained",
-        "imputation.BoostedImputer._filled",
-        "inputs.excerpt.Excerpt._tables",
+        "imputation.BoostedImputer._train_boosters",
+        "imputation.BoostedImputer._fill_in_chunks",
+        "inputs.cached_windows.CachedWindows._compute_tables",
     ):
         monkeypatch.setattr(f"cbm.production.{maker}", None)
     np.testing.assert_array_equal(forecast(), fresh)

@@ -4,18 +4,18 @@ import numpy as np
 import pytest
 
 from cbm.life import series, siblings
-from cbm.life.examples import examples_of
-from cbm.life.features import describe
-from cbm.life.prior.fields import fields
+from cbm.life.examples import draw_examples
+from cbm.life.features import compute_features
+from cbm.life.prior.fields import simulated_fields
 from tests.life.made_up import lives_from
 
 
 def test_an_origin_is_described_the_same_whatever_came_after_it(model):
     origins = np.array([0, 2, 11, 40, 150])
-    for lives in islice(fields(seed=1), 10):
-        together = describe(lives, origins, model.layout).matrix(model.features)
+    for lives in islice(simulated_fields(seed=1), 10):
+        together = compute_features(lives, origins, model.layout).matrix(model.features)
         for row, origin in enumerate(origins):
-            alone = describe(lives.during(0, origin + 1), origins[[row]], model.layout).matrix(model.features)
+            alone = compute_features(lives.during(0, origin + 1), origins[[row]], model.layout).matrix(model.features)
             np.testing.assert_allclose(together[row], alone[0], atol=1e-4)
 
 
@@ -25,7 +25,7 @@ def test_the_type_curve_has_the_older_wells_decline_whatever_their_sizes():
     gas = np.where(age >= 0, np.array([1, 9, 3, 2]) * np.exp(-0.02 * age), np.nan)
     curve = siblings.type_curve(gas, start, np.array([79]), gas[-1:], spans=(0, 3, 30, 33))
     youngest = curve["sibling_change"][0, 3, [0, 2]]
-    assert youngest == pytest.approx(series.stretched(np.array([-0.06, -0.66])), rel=0.03)
+    assert youngest == pytest.approx(series.compress_log_ratio(np.array([-0.06, -0.66])), rel=0.03)
     assert np.isnan(curve["sibling_change"][0, 0]).all()
 
 
@@ -33,7 +33,7 @@ def test_outcomes_are_unknown_past_the_records_and_nothing_after_a_well_drops_ou
     gas = np.full((20, 3), 100.0)
     gas[12:, 1] = gas[-1, 2] = gas[14, 0] = np.nan
     random = np.random.default_rng(0)
-    examples = examples_of(lives_from(gas), np.array([10]), model.layout, model.features, 10, random)
+    examples = draw_examples(lives_from(gas), np.array([10]), model.layout, model.features, 10, random)
     rates = examples.rates[examples.well.argsort(), 0].numpy()
     nine_months = model.layout.periods.index(9)
     assert rates[:, :nine_months].tolist() == [[1] * nine_months, [1] + [0] * (nine_months - 1), [1] * nine_months]

@@ -8,9 +8,9 @@ import pytest
 
 from cbm.errors import UserError
 from cbm.life import LifeModel
-from cbm.life.calibration import Calibration
+from cbm.life.calibration import PathCalibration
 from cbm.life.layout import Layout
-from cbm.life.model import DESCRIPTION, WEIGHTS
+from cbm.life.model import SETTINGS_FILE, WEIGHTS_FILE
 from cbm.life.pretraining import Settings, pretrain
 from tests.life.made_up import hyperbolic, lives_from
 
@@ -19,7 +19,7 @@ TINY = Settings(fields=8, held_out_fields=4, steps=40, batch=64, layout=Layout(w
 
 
 def test_a_saved_model_gives_the_same_paths(model, tmp_path):
-    changed = replace(model, calibration=Calibration(1.3, 0.4), layout=replace(model.layout, late_months=1))
+    changed = replace(model, calibration=PathCalibration(1.3, 0.4), layout=replace(model.layout, late_months=1))
     changed.save(tmp_path)
     loaded = LifeModel.load(tmp_path)
     assert loaded.layout == changed.layout
@@ -29,10 +29,10 @@ def test_a_saved_model_gives_the_same_paths(model, tmp_path):
 
 def test_a_damaged_or_later_model_is_refused(model, tmp_path):
     model.save(tmp_path)
-    (tmp_path / WEIGHTS).write_bytes(b"cut short")
+    (tmp_path / WEIGHTS_FILE).write_bytes(b"cut short")
     with pytest.raises(UserError, match="no whole life model"):
         LifeModel.load(tmp_path)
-    (tmp_path / DESCRIPTION).write_text(json.dumps({"version": 99}))
+    (tmp_path / SETTINGS_FILE).write_text(json.dumps({"version": 99}))
     with pytest.raises(UserError, match="another version"):
         LifeModel.load(tmp_path)
 
@@ -43,7 +43,7 @@ def test_pretraining_learns_repeats_and_saves_a_model_of_its_own_size(tmp_path):
     assert reports[-1][0] == TINY.steps
     assert reports[-1][1] < 0.8 * reports[0][1]
     pretrain(tmp_path / "again", TINY)
-    assert (tmp_path / "first" / WEIGHTS).read_bytes() == (tmp_path / "again" / WEIGHTS).read_bytes()
+    assert (tmp_path / "first" / WEIGHTS_FILE).read_bytes() == (tmp_path / "again" / WEIGHTS_FILE).read_bytes()
     assert np.isfinite(LifeModel.load(tmp_path / "first").paths(LIVES, [0], 600)).all()
 
 

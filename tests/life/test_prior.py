@@ -2,18 +2,18 @@ import numpy as np
 import pytest
 
 from cbm.life.histories import DAYS_A_MONTH
-from cbm.life.prior.chance import Chance
 from cbm.life.prior.coal import coal_field
-from cbm.life.prior.operations import operated
+from cbm.life.prior.operations import apply_operations
+from cbm.life.prior.sampler import Sampler
 from cbm.reservoir.coal.radial import RadialWell, produce, simulator
 
 
 def test_coal_wells_make_less_than_the_gas_in_place_however_they_are_run():
     recoveries = []
     for seed in range(6):
-        chance = Chance(seed)
-        potential = coal_field(chance)
-        made = operated(potential, chance)["gas"].sum() * DAYS_A_MONTH
+        sampler = Sampler(seed)
+        potential = coal_field(sampler)
+        made = apply_operations(potential, sampler)["gas"].sum() * DAYS_A_MONTH
         assert made < 1.25 * potential.gas.sum() * DAYS_A_MONTH
         recoveries.append(made / potential.gas_in_place.sum())
     assert 0.2 < np.median(recoveries) < 1

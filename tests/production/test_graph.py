@@ -76,7 +76,7 @@ def test_a_batch_of_two_hops_equals_the_whole_graph_in_torch_geometric():
             layer = GCNConv(ours.in_channels, 4)
             layer.load_state_dict(ours.state_dict())
             whole = layer(whole, torch.tensor(np.array(edges.coords)).long(), torch.tensor(edges.data).float()).relu()
-        around = Neighbourhoods(graph, field, np.array([4, 70])).around(np.full(3, step), online[[2, 0, 2]])
+        around = Neighbourhoods(graph, field, np.array([4, 70])).subgraph(np.full(3, step), online[[2, 0, 2]])
         links = (tuple(map(torch.from_numpy, part)) for part in (around.edges, around.weights))
         batch = Batch(features, features, features[around.wells], *links, around.near, torch.from_numpy(around.own))
         torch.testing.assert_close(gcn(batch), whole[[2, 0, 2]])

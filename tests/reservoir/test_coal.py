@@ -12,7 +12,7 @@ from cbm.reservoir import implicit, isotherm
 from cbm.reservoir.coal import grid, radial
 from cbm.reservoir.coal.fluids import methane_and_water
 from cbm.reservoir.coal.radial import RadialWell
-from cbm.reservoir.coal.simulator import DARCY, Cells, Faces, Simulator, Wells
+from cbm.reservoir.coal.simulator import DARCY, Cells, CoalSimulator, Faces, Wells
 
 FLUIDS = methane_and_water()
 NO_FACES = Faces(np.empty((0, 2), int), np.empty(0))
@@ -26,7 +26,7 @@ def block(wells, size=9, dip=0.0, fault=None, limit=np.inf, **rock):
     faces = faces if fault is None else grid.seal(faces, centres, np.array(fault))
     cells = Cells(np.full(size**2, 6000.0), 0.02, FLUIDS.hydrostatic(5.0, drop), 13.0, drop, **rock)
     at = np.array([i * size + j for i, j in wells])
-    return Simulator(cells, faces, Wells(at, grid.well_index(2.0, 15.0, 20, np.full(len(at), -2.0)), limit), FLUIDS)
+    return CoalSimulator(cells, faces, Wells(at, grid.well_index(2.0, 15.0, 20, np.full(len(at), -2.0)), limit), FLUIDS)
 
 
 def hold(simulator, bhp, steps=60, days=10.0):
@@ -50,7 +50,7 @@ def test_mass_balances_through_erratic_operation(sorption_time):
 
 def test_sorption_follows_the_exponential_in_a_cell_held_at_one_pressure():
     cells = Cells(np.array([100.0]), 0.02, 2.0, 13.0, sorption_time=12.0)
-    simulator = Simulator(cells, NO_FACES, Wells(np.array([0]), np.array([1e6])), FLUIDS)
+    simulator = CoalSimulator(cells, NO_FACES, Wells(np.array([0]), np.array([1e6])), FLUIDS)
     contents = [(hold(simulator, [0.5], 3, 1.0), simulator.gas_content[0])[1] for _ in range(10)]
     final = isotherm.capacity(0.5)
     assert contents == pytest.approx(final + (13 - final) * np.exp(-np.arange(3, 31, 3) / 12), rel=1e-4)
@@ -59,7 +59,7 @@ def test_sorption_follows_the_exponential_in_a_cell_held_at_one_pressure():
 def test_a_closed_cell_relaxes_to_its_isotherm_exponentially():
     # So little coal that the gas it gives up does not move the pressure.
     cells = Cells(np.array([100.0]), 0.2, 2.0, 13.0, sorption_time=12.0, density=1e-8)
-    simulator = Simulator(cells, NO_FACES, Wells(np.array([0]), np.array([1e6])), FLUIDS)
+    simulator = CoalSimulator(cells, NO_FACES, Wells(np.array([0]), np.array([1e6])), FLUIDS)
     hold(simulator, [0.5], 1, 1e-3)
     rates = hold(simulator, [np.nan], 24, 1.0)
     final = isotherm.capacity(0.5)

@@ -6,7 +6,7 @@ from cbm.errors import UserError
 from cbm.runs.launch import compose
 from cbm.surrogate.cases import PHASES
 from cbm.surrogate.evaluation import onsets, phase_scores
-from cbm.surrogate.models.layers import Recurrent
+from cbm.surrogate.models.layers import KerasStyleLstm
 from cbm.surrogate.reading import read_cases
 
 WHOLE_SPACE = "model.activation=relu model.batch_norm=true model.dropout=0.2 model.l2=0.01 model.layers=3"
@@ -54,7 +54,7 @@ def test_the_lstm_learns_unseen_schedules(parts, runs):
 
 def test_the_unrolled_cell_is_torchs_under_tanh_and_unbounded_under_relu():
     torch.manual_seed(0)
-    layer, sequence = Recurrent(2, 8, "tanh"), torch.randn(20, 3, 2)
+    layer, sequence = KerasStyleLstm(2, 8, "tanh"), torch.randn(20, 3, 2)
     torch.testing.assert_close(layer.unrolled(sequence), layer(sequence))
     layer.activation = "relu"
     assert layer(20 * sequence).min() == 0

@@ -10,12 +10,12 @@ import pandas as pd
 from scipy.spatial import KDTree
 from tqdm import tqdm
 
-from cbm.gas_content.fitted import Fitted
+from cbm.gas_content.fitted import FittedRegressors
 from cbm.gas_content.logs import CURVE_UNITS, ELASTIC, GAS_CONTENT, Logs
 from cbm.gas_content.seismic.control import Control
 from cbm.gas_content.seismic.nearby import interpolate
 from cbm.gas_content.seismic.rock import Inverted, Stacks
-from cbm.gas_content.seismic.seam import Seam
+from cbm.gas_content.seismic.seam import SeamWindow
 from cbm.gas_content.seismic.survey import Survey
 from cbm.gas_content.seismic.volumes import create_like
 
@@ -25,14 +25,14 @@ _FEW_WELLS = 5  # with this many, the calibration's slope is halfway from 1 to t
 
 
 @dataclass(frozen=True)
-class Calibration:
+class SeismicCalibration:
     """A model that was trained on logs reads seismic, which blurs coal with its wall rock. A line takes that out."""
 
     slope: float = 1.0
     shift: float = 0.0
 
     @classmethod
-    def fit(cls, wells: pd.DataFrame) -> "Calibration":
+    def fit(cls, wells: pd.DataFrame) -> "SeismicCalibration":
         if wells.empty:
             return cls()
         raw, measured = wells["uncalibrated"], wells["measured"]
@@ -49,8 +49,8 @@ class Mapper:
     survey: Survey
     control: Control
     data: Logs
-    fitted: Fitted
-    seam: Seam
+    fitted: FittedRegressors
+    seam: SeamWindow
     rock: Stacks | Inverted
     angles: Sequence[float]
 
@@ -76,13 +76,13 @@ class Mapper:
         for fold, rows in wells.groupby("fold"):
             if len(others := wells[wells["fold"] != fold]):
                 known = KDTree(others[["x", "y"]]), others["measured"].to_numpy()
-                wells.loc[rows.index, "predicted"] = Calibration.fit(others)(rows["uncalibrated"].to_numpy())
+                wells.loc[rows.index, "predicted"] = SeismicCalibration.fit(others)(rows["uncalibrated"].to_numpy())
                 wells.loc[rows.index, "interpolated"] = interpolate(*known, rows[["x", "y"]].to_numpy())
                 wells.loc[rows.index, "baseline"] = others["measured"].mean()
         wells["blind"] = [self.fitted.is_blind_to(well) for well in wells["well"]]
         return wells.drop(columns=["top", "trace", "fold"]).reset_index(drop=True)
 
-    def write(self, calibration: Calibration, folder: Path) -> pd.DataFrame:
+    def write(self, calibration: SeismicCalibration, folder: Path) -> pd.DataFrame:
         """Write the volumes. Returns the seam's `depth`, `thickness` and mean, `predicted`, at every trace."""
         units = {self.fitted.target: self.fitted.unit}
         units |= {name: CURVE_UNITS[name] for name in ELASTIC if isinstance(self.rock, Stacks)}
@@ -121,6 +121,6 @@ class Mapper:
         return picks[traces] * interpolate(KDTree(wells[["x", "y"]]), ratio, self.survey.places[traces])
 
 
-def volume_name(fitted: Fitted) -> str:
+def volume_name(fitted: FittedRegressors) -> str:
     """A user's header never becomes a path."""
     return GAS_CONTENT if fitted.target == GAS_CONTENT else "target"

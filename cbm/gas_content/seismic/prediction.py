@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import Unsuitable, UserError
-from cbm.gas_content.fitted import Fitted
+from cbm.gas_content.fitted import FittedRegressors
 from cbm.gas_content.logs import ELASTIC, Logs
 from cbm.gas_content.reading.tables import read_places
 from cbm.gas_content.request import Request
 from cbm.gas_content.results import SeamMap
 from cbm.gas_content.seismic.control import Control
-from cbm.gas_content.seismic.mapping import Calibration, Mapper
+from cbm.gas_content.seismic.mapping import Mapper, SeismicCalibration
 from cbm.gas_content.seismic.nearby import extent
 from cbm.gas_content.seismic.rock import Inverted, Stacks
-from cbm.gas_content.seismic.seam import Seam
+from cbm.gas_content.seismic.seam import SeamWindow
 from cbm.gas_content.seismic.survey import Survey, open_survey
 from cbm.gas_content.seismic.ties import well_ties
 from cbm.learning.metrics import prefixed, scores
@@ -30,7 +30,7 @@ _RIVALS = {
 }
 
 
-def over_survey(data: Logs, fitted: Fitted, folder: Path, request: Request, cutoff: float | None) -> Result:
+def over_survey(data: Logs, fitted: FittedRegressors, folder: Path, request: Request, cutoff: float | None) -> Result:
     if beyond := [name for name in fitted.logs if name not in ELASTIC]:
         raise Unsuitable(f"The run reads {some(beyond)}, which seismic does not give. Train with attributes=elastic.")
     notes: list[str] = []
@@ -38,10 +38,10 @@ def over_survey(data: Logs, fitted: Fitted, folder: Path, request: Request, cuto
         places = _places(data, survey, request, notes)
         control = Control.of(data, survey, request.seam_window, notes)
         rock = Stacks.tied(survey, control, request.angles) if request.stacks else Inverted.of(survey, notes)
-        mapper = Mapper(survey, control, data, fitted, Seam(request.seam_window, cutoff), rock, request.angles)
+        mapper = Mapper(survey, control, data, fitted, SeamWindow(request.seam_window, cutoff), rock, request.angles)
         ties, section = well_ties(rock, control) if isinstance(rock, Stacks) else (None, None)
         checked = mapper.at_wells()
-        calibration = Calibration.fit(checked)
+        calibration = SeismicCalibration.fit(checked)
         seam = mapper.write(calibration, folder).round(3)
     if not (mapped := int(seam["predicted"].count())):
         raise UserError(
@@ -95,7 +95,7 @@ def _places(data: Logs, survey: Survey, request: Request, notes: list[str]) -> p
     return places
 
 
-def _scored(checked: pd.DataFrame, fitted: Fitted, without: str) -> Result:
+def _scored(checked: pd.DataFrame, fitted: FittedRegressors, without: str) -> Result:
     checked = checked.dropna(subset="predicted")
     if checked.empty:
         return Result(verdict="The map is unchecked, since fewer than two cored wells are tied to it: trust no level.")

@@ -15,7 +15,7 @@ Predict = Callable[[pd.DataFrame, pd.DataFrame], np.ndarray]
 
 
 @dataclass(frozen=True)
-class Seam:
+class SeamWindow:
     window: float
     """How far below its top the seam may reach, m."""
     coal_density: float | None

@@ -1,1 +1,4 @@
-"""Made-up fields to pre-train on. Every field draws its own rock, habits and records, and its wells vary about them."""
+"""The simulated fields on which the life model is pre-trained.
+
+Each field draws its own reservoir properties, operating practice and record quality. Its wells vary around those.
+"""

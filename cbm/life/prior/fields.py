@@ -1,4 +1,4 @@
-"""Whole made-up fields, as their owners would have recorded them."""
+"""Complete simulated fields, with the gaps and errors of real production records."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,12 +9,12 @@ import numpy as np
 from cbm.life import series
 from cbm.life.histories import MonthlyHistories
 from cbm.life.prior import curves
-from cbm.life.prior.chance import MONTHS, Chance, Potential
 from cbm.life.prior.coal import coal_field
-from cbm.life.prior.operations import operated
+from cbm.life.prior.operations import apply_operations
+from cbm.life.prior.sampler import MONTHS, PotentialProduction, Sampler
 from cbm.reservoir.implicit import NotConverged
 
-MIX = (
+FIELD_TYPES = (
     (coal_field, 2),
     (curves.ramping_field, 1),
     (curves.tight_field, 1),
@@ -24,65 +24,72 @@ MIX = (
     (curves.tight_field, 1),
     (curves.ramping_field, 1),
 )
-"""The kinds in turn, each with the number of times that it is operated anew: simulating is the costly part."""
-KEPT = {"water": 0.65, "bhp": 0.5, "uptime": 0.6, "gas_in_place": 0.65}
-"""The share of fields that have each input."""
-LEAST_RATE = 100.0
-"""m³/d that a field's median well must reach for anyone to have developed it."""
+"""The cycle of field types, each with the number of operating histories drawn from one reservoir.
+
+Simulated coal reservoirs are used twice because they are the most expensive to make.
+"""
+INPUT_AVAILABILITY = {"water": 0.65, "bhp": 0.5, "uptime": 0.6, "gas_in_place": 0.65}
+"""The fraction of fields that record each input."""
+MIN_PEAK_RATE = 100.0
+"""m³/d: a field whose median well peaks below this would not have been developed, and is skipped."""
 
 
-def fields(seed: int) -> Iterator[MonthlyHistories]:
-    """Without end."""
+def simulated_fields(seed: int) -> Iterator[MonthlyHistories]:
+    """Yield an endless sequence of simulated fields, which depends only on `seed`."""
     for number in count():
-        chance = Chance(seed, number)
-        kind, uses = MIX[number % len(MIX)]
+        sampler = Sampler(seed, number)
+        draw_field, histories = FIELD_TYPES[number % len(FIELD_TYPES)]
         with suppress(NotConverged):
-            potential = kind(chance)
-            if np.median(potential.gas[:180].max(axis=0)) > LEAST_RATE:
-                yield from (recorded(potential, chance) for _ in range(uses))
+            potential = draw_field(sampler)
+            if np.median(potential.gas[:180].max(axis=0)) > MIN_PEAK_RATE:
+                yield from (draw_records(potential, sampler) for _ in range(histories))
 
 
-def recorded(potential: Potential, chance: Chance) -> MonthlyHistories:
-    channels = operated(potential, chance)
-    wells, months = len(potential.start), np.arange(MONTHS)[:, None]
+def draw_records(potential: PotentialProduction, sampler: Sampler) -> MonthlyHistories:
+    """Draw one operating history for a field's `potential`, and return it as an operator might have recorded it."""
+    channels = apply_operations(potential, sampler)
+    wells = len(potential.start)
+    months = np.arange(MONTHS)[:, None]
     gas = channels["gas"]
-    gas[gas < chance.between(1e-4, 1e-2) * np.median(gas.max(axis=0))] = 0  # too little for the meter
-    if chance.happens(0.2):  # water is booked by the load, or for some wells only
-        booked = chance.random(gas.shape) < chance.about(chance.uniform(0.5, 2), 0.7, wells)
-        channels["water"] = channels["water"] * booked * (chance.random(wells) < 0.85)
+    gas[gas < sampler.log_uniform(1e-4, 1e-2) * np.median(gas.max(axis=0))] = 0  # too little for the meter
+    if sampler.happens(0.2):  # water is recorded by the truckload, or for some wells only
+        reported = sampler.random(gas.shape) < sampler.lognormal_around(sampler.uniform(0.5, 2), 0.7, wells)
+        channels["water"] = channels["water"] * reported * (sampler.random(wells) < 0.85)
 
-    # The size of a field's wells hints at their kind, and must not be more than a hint.
-    resized = chance.between(0.01, 100) if chance.happens(0.15) else 1.0
-    channels["gas"] = resized * gas
+    # Rescale some fields, so that the network cannot tell the type of well from the size of its rates alone.
+    rate_factor = sampler.log_uniform(0.01, 100) if sampler.happens(0.15) else 1.0
+    channels["gas"] = rate_factor * gas
 
-    lost = months < potential.start
-    if chance.happens(0.5):  # a dead well drops out of the records
+    missing = months < potential.start
+    if sampler.happens(0.5):  # an abandoned well drops out of the records
         last_gas = np.maximum(series.last_index(gas > 0)[-1], potential.start)
-        lost |= months > last_gas + chance.exponential(chance.between(0.5, 24), wells)
-    if chance.happens(0.15):  # the records begin with first gas
-        lost |= series.last_index(gas > 0) < 0
-    if chance.happens(0.25):
-        lost |= chance.random(gas.shape) < chance.between(0.005, 0.1)
-    if chance.happens(0.1):  # idle months have no row
-        lost |= channels["uptime"] == 0
-    channels = {name: np.where(lost, np.nan, values) for name, values in channels.items()}
-    if chance.happens(0.08):  # a table with a column for each well, filled with zeros before it starts
+        missing |= months > last_gas + sampler.exponential(sampler.log_uniform(0.5, 24), wells)
+    if sampler.happens(0.15):  # the records begin with first gas
+        missing |= series.last_index(gas > 0) < 0
+    if sampler.happens(0.25):
+        missing |= sampler.random(gas.shape) < sampler.log_uniform(0.005, 0.1)
+    if sampler.happens(0.1):  # idle months have no row
+        missing |= channels["uptime"] == 0
+    channels = {name: np.where(missing, np.nan, values) for name, values in channels.items()}
+    if sampler.happens(0.08):  # a table with a column for each well, filled with zeros before it starts
         early = (months < potential.start) & (potential.start < 24)
         channels |= {name: np.where(early, 0, channels[name]) for name in ("gas", "water", "uptime")}
-    if chance.happens(0.2):
-        channels["bhp"][:, chance.random(wells) < 0.4] = np.nan
+    if sampler.happens(0.2):
+        channels["bhp"][:, sampler.random(wells) < 0.4] = np.nan
 
-    nowhere = np.full(wells, np.nan)
+    no_coordinates = np.full(wells, np.nan)
     names = tuple(map(str, range(wells)))
-    lives = MonthlyHistories(
-        **channels, names=names, gas_in_place=resized * _estimate(potential, chance), x=nowhere, y=nowhere
-    )
-    lives = lives.without(*(name for name, share in KEPT.items() if not chance.happens(share)))
-    first = round(chance.between(3, 150)) if chance.happens(0.25) else 0  # the wells are older than the records
+    gas_in_place = rate_factor * _estimated_gas_in_place(potential, sampler)
+    lives = MonthlyHistories(**channels, names=names, gas_in_place=gas_in_place, x=no_coordinates, y=no_coordinates)
+    lives = lives.without(*(name for name, share in INPUT_AVAILABILITY.items() if not sampler.happens(share)))
+    first = round(sampler.log_uniform(3, 150)) if sampler.happens(0.25) else 0  # the wells are older than the records
     return lives.during(max(first, min(lives.start.min(), 150)), MONTHS)
 
 
-def _estimate(potential: Potential, chance: Chance) -> np.ndarray:
-    """Gas in place as an engineer would state it. Wells far apart are credited with coal that they never drain."""
-    error = chance.between(1.5, 50) if chance.happens(0.1) else chance.lognormal(0, 0.2)
-    return chance.about(error * potential.gas_in_place, chance.uniform(0.02, 0.2), len(potential.start))
+def _estimated_gas_in_place(potential: PotentialProduction, sampler: Sampler) -> np.ndarray:
+    """Draw an engineer's estimate of gas in place.
+
+    Widely spaced wells may be credited with coal that they never drain.
+    """
+    error = sampler.log_uniform(1.5, 50) if sampler.happens(0.1) else sampler.lognormal(0, 0.2)
+    return sampler.lognormal_around(error * potential.gas_in_place, sampler.uniform(0.02, 0.2), len(potential.start))

@@ -1,4 +1,4 @@
-"""Wells' static attributes as z-scores."""
+"""Standardising the wells' static attributes, such as depth and thickness."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,19 +9,25 @@ import pandas as pd
 
 @dataclass(frozen=True)
 class AttributeScaler:
+    """The training mean and standard deviation (`spreads`) of some columns of the wells table."""
+
     names: Sequence[str] = ()
     means: Sequence[float] = ()
     spreads: Sequence[float] = ()
 
     @classmethod
     def fit(cls, wells: pd.DataFrame, wanted: Sequence[str]) -> "AttributeScaler":
-        """On those that vary. `<name>_index`, a column in no physical unit, stands in for one that the table lacks."""
+        """Measure the `wanted` columns of the table `wells`, leaving out any that are absent or constant.
+
+        Where a column is absent, `<name>_index` (the same property in arbitrary units) is used if the table has it.
+        """
         numeric = wells.select_dtypes("number")
         names = [name if name in numeric else f"{name}_index" for name in wanted]
         kept = numeric[[name for name in names if name in numeric and numeric[name].nunique() > 1]]
         return cls(list(kept), kept.mean().tolist(), kept.std(ddof=0).tolist())
 
     def apply(self, wells: pd.DataFrame) -> np.ndarray:
-        """[well, attribute]. A missing value is the training mean."""
+        """Return the z-scores of the table `wells`, as float32 [well, attribute]. A missing value gives 0."""
         values = wells.reindex(columns=list(self.names)).to_numpy(float)
-        return np.nan_to_num((values - np.array(self.means)) / np.array(self.spreads)).astype(np.float32)
+        scores = (values - np.array(self.means)) / np.array(self.spreads)
+        return np.nan_to_num(scores).astype(np.float32)

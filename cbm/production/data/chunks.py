@@ -1,4 +1,4 @@
-"""A large field, a few wells at a time, so that the memory which a step needs is bounded."""
+"""Processing a large field in chunks of wells, to bound the memory used."""
 
 from collections.abc import Iterable
 
@@ -6,11 +6,14 @@ import numpy as np
 
 from cbm.learning.progress import shown
 
-WELL_STEPS_AT_ONCE = 200_000
+CHUNK_WELL_STEPS = 200_000
 
 
-def portions(values: np.ndarray, label: str) -> Iterable[slice]:
-    """Of the wells of an array that starts with [time, well]."""
+def well_chunks(values: np.ndarray, label: str) -> Iterable[slice]:
+    """Divide the wells of `values` ([time, well, ...]) into chunks, and return a slice for each.
+
+    Iterating over the result shows progress under the name `label`.
+    """
     steps, wells = values.shape[:2]
-    at_once = max(WELL_STEPS_AT_ONCE // steps, 1)
-    return shown([slice(first, first + at_once) for first in range(0, wells, at_once)], label)
+    chunk_size = max(CHUNK_WELL_STEPS // steps, 1)
+    return shown([slice(first, first + chunk_size) for first in range(0, wells, chunk_size)], label)

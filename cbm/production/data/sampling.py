@@ -1,4 +1,4 @@
-"""Using a share of the wells, drawn in proportion from each cell of a grid (section 5.3 of the GCN-BiGRU paper)."""
+"""Using only a fraction of the wells, sampled evenly over the map (section 5.3 of the GCN-BiGRU paper)."""
 
 from dataclasses import dataclass
 
@@ -12,11 +12,12 @@ from cbm.production.data.splits import divide
 from cbm.settings import Settings, Share, Whole
 
 GRID = 4
+"""The sample is stratified over a grid of GRID x GRID cells."""
 
 
 @dataclass(frozen=True)
 class Sample(Settings):
-    """conf/task/production.yaml explains each setting."""
+    """Which wells to use: a fraction `share` of all wells or, with `keep_test`, of the training wells only."""
 
     config_group = "sample"
 
@@ -25,22 +26,25 @@ class Sample(Settings):
     seed: Whole = 0
 
     def divide(self, field: Field, split: Split, min_history: int) -> Partition:
+        """Sample the wells of `field` and apply `split`. The arguments and result are those of `splits.divide`."""
         if self.share == 1:
             return divide(split, field, min_history)
         if not self.keep_test:
             return divide(split, field.select(self._draw(field.wells)), min_history)
         whole = divide(split, field, min_history)
-        own = whole.train.used & ~whole.validation.used  # a well that validates is a test well too
-        drawn = field.wells.index.isin(self._draw(field.wells[own]))
-        return whole.without_training(own & ~drawn)
+        # A well that already has a validation part is a target of the split, and is kept.
+        droppable = whole.train.used & ~whole.validation.used
+        drawn = field.wells.index.isin(self._draw(field.wells[droppable]))
+        return whole.without_training(droppable & ~drawn)
 
     def _draw(self, wells: pd.DataFrame) -> list[str]:
-        places = wells.reindex(columns=["x", "y"]).astype(float)
-        across = (places - places.min()) / (places.max() - places.min())
-        cells = (across * GRID).clip(upper=GRID - 1).fillna(0).astype(int)
+        """Return the names of a stratified random sample of `wells`."""
+        coordinates = wells.reindex(columns=["x", "y"]).astype(float)
+        scaled = (coordinates - coordinates.min()) / (coordinates.max() - coordinates.min())
+        cells = (scaled * GRID).clip(upper=GRID - 1).fillna(0).astype(int)
         rng = np.random.default_rng(self.seed)
-        # Even strides through the wells in order of cell give each cell its share, to within one well.
+        # Systematic sampling of the wells, sorted by cell, gives each cell its share to within one well.
         order = np.lexsort((rng.random(len(wells)), cells.x, cells.y))
         count = max(1, round(self.share * len(wells)))
-        strides = (np.arange(count) + rng.random()) * len(wells) / count
-        return sorted(wells.index[order[strides.astype(int)]])
+        picks = (np.arange(count) + rng.random()) * len(wells) / count
+        return sorted(wells.index[order[picks.astype(int)]])

@@ -1,4 +1,4 @@
-"""Which wells and dates each kind of split keeps for the test."""
+"""Applying each kind of split to a field: which wells and dates are used for training, and which for the test."""
 
 from functools import singledispatch
 
@@ -6,15 +6,27 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import Unsuitable, UserError
-from cbm.learning.splits import Split, TimeSplit, WellSplit, ZoneSplit, others
+from cbm.learning.splits import Split, TimeSplit, WellSplit, ZoneSplit, wells_except
 from cbm.production.data.field import Field
-from cbm.production.data.partition import Partition, Stretch
+from cbm.production.data.partition import Partition, SplitPart
 from cbm.production.data.target_split import TargetSplit
 
 
 @singledispatch
 def divide(split: Split, field: Field, min_history: int) -> Partition:
-    """`Schedule.validated` then carves validation from the training part, unless the split has done so."""
+    """Divide a field into training and test parts, by the rule registered for the type of `split`.
+
+    Only a `TargetSplit` also sets the validation part here. For the other splits it is empty, and is later taken out
+    of the training part.
+
+    Args:
+        split: The split's settings. A plain `Split` trains on everything.
+        field: The whole field.
+        min_history: Where the split has no cutoff, test forecasts start after this many of the field's steps.
+
+    Raises:
+        UserError: If the split is not one for production data, or its settings do not fit the field.
+    """
     if type(split) is not Split:
         raise UserError("That split belongs to another task. Use split=time, wells, zone or all.")
     return _partition(field, field.names, [], None, min_history)
@@ -22,14 +34,14 @@ def divide(split: Split, field: Field, min_history: int) -> Partition:
 
 @divide.register
 def _by_time(split: TimeSplit, field: Field, min_history: int) -> Partition:
-    cutoff = _usual_cutoff(field, split.test_share) if split.cutoff is None else step_of(field, split.cutoff)
+    cutoff = _default_cutoff(field, split.test_share) if split.cutoff is None else cutoff_step(field, split.cutoff)
     return _partition(field, field.names, field.names, cutoff, min_history)
 
 
 @divide.register
 def _by_wells(split: WellSplit, field: Field, min_history: int) -> Partition:
     test = split.test_of(field.names)
-    return _partition(field, others(field.names, test), test, step_of(field, split.cutoff), min_history)
+    return _partition(field, wells_except(field.names, test), test, cutoff_step(field, split.cutoff), min_history)
 
 
 @divide.register
@@ -42,9 +54,9 @@ def _by_zone(split: ZoneSplit, field: Field, min_history: int) -> Partition:
     if chosen not in names:
         raise UserError(f"split.test_zone={split.test_zone} is not a zone. Choose from: {', '.join(names)}.")
     inside = list(zone.index[zone == chosen])
-    pool = {"other": others(field.names, inside), "same": inside, "all": field.names}[split.train_on]
+    pool = {"other": wells_except(field.names, inside), "same": inside, "all": field.names}[split.train_on]
     test = split.draw(inside, split.test_share)
-    return _partition(field, others(pool, test), test, step_of(field, split.cutoff), min_history)
+    return _partition(field, wells_except(pool, test), test, cutoff_step(field, split.cutoff), min_history)
 
 
 @divide.register
@@ -53,22 +65,31 @@ def _by_targets(split: TargetSplit, field: Field, min_history: int) -> Partition
     is_target = field.wells.index.isin(targets)
     ends = np.full((len(field.names), 3), len(field) - 1)
     ends[field.positions(list(targets))] = list(targets.values())
-    learns = is_target & (split.train_on == "all")
-    train, validation, test = map(Stretch, ends.T, (~is_target | learns, learns, is_target))
+    trained_target = is_target & (split.train_on == "all")
+    train_ends, validation_ends, test_ends = ends.T
+    train = SplitPart(train_ends, ~is_target | trained_target)
+    validation = SplitPart(validation_ends, trained_target)
+    test = SplitPart(test_ends, is_target)
     return Partition(field, train, validation, test)
 
 
 def _partition(field: Field, train: list[str], test: list[str], cutoff: int | None, min_history: int) -> Partition:
-    """With no cutoff, training sees every step, and test forecasts start as soon as there is history."""
+    """Build a partition. With no cutoff, training uses every step and the test starts after `min_history` steps."""
     last = len(field) - 1
     train_end, test_start = (last, min_history - 1) if cutoff is None else (cutoff, cutoff)
     return Partition(
-        field, Stretch.of(field, train, train_end), Stretch.of(field, [], test_start), Stretch.of(field, test, last)
+        field,
+        train=SplitPart.from_wells(field, train, train_end),
+        validation=SplitPart.from_wells(field, [], test_start),
+        test=SplitPart.from_wells(field, test, last),
     )
 
 
-def _usual_cutoff(field: Field, test_share: float) -> int:
-    """Before the last share of the steps or, where few wells last that long, of the gas records."""
+def _default_cutoff(field: Field, test_share: float) -> int:
+    """Return the step that leaves the last `test_share` of the steps for the test.
+
+    If those steps hold under half that share of the gas records, leave that share of the records instead.
+    """
     cutoff = max(min(round((1 - test_share) * len(field)) - 1, len(field) - 2), 0)
     records = (~np.isnan(field.channel("gas"))).sum(axis=1).cumsum()
     if records[cutoff] > (1 - test_share / 2) * records[-1]:
@@ -76,7 +97,12 @@ def _usual_cutoff(field: Field, test_share: float) -> int:
     return cutoff
 
 
-def step_of(field: Field, cutoff: float | str | None) -> int | None:
+def cutoff_step(field: Field, cutoff: float | str | None) -> int | None:
+    """Return the index of the last step at or before `cutoff`, a date or a step number. None gives None.
+
+    Raises:
+        UserError: If `cutoff` is of the wrong kind, or leaves no steps on one side.
+    """
     if cutoff is None:
         return None
     time = pd.to_datetime(str(cutoff), format="ISO8601", errors="coerce") if field.dated else cutoff
@@ -89,15 +115,23 @@ def step_of(field: Field, cutoff: float | str | None) -> int | None:
 
 
 def zones(field: Field) -> pd.Series:
-    """Each well's zone: from the wells table, else the two halves of the field's long axis."""
+    """Return each well's zone, indexed by well name.
+
+    Zones come from the wells table if it has two or more. Otherwise the wells are divided into halves "I" and "II"
+    along the field's long axis, and a well with no coordinates gets NaN.
+
+    Raises:
+        Unsuitable: If the wells table has neither zones nor coordinates.
+    """
     if "zone" in field.wells and field.wells.zone.nunique() > 1:
         return field.wells.zone
-    places = field.wells.reindex(columns=["x", "y"]).dropna()
-    if len(places) < 2:
+    coordinates = field.wells.reindex(columns=["x", "y"]).dropna()
+    if len(coordinates) < 2:
         raise Unsuitable("split=zone needs a wells table with two zones, or with coordinates. Or use split=wells.")
-    centred = places.to_numpy(float) - places.to_numpy(float).mean(axis=0)
+    centred = coordinates.to_numpy(float) - coordinates.to_numpy(float).mean(axis=0)
     axis = np.linalg.svd(centred, full_matrices=False)[2][0]
-    eastward = axis * np.sign(axis[np.abs(axis).argmax()])  # or northward: an axis has no sign of its own
-    along = pd.Series(centred @ eastward, places.index)
-    second_half = along.rank(method="first") > len(along) / 2
+    # A principal axis has an arbitrary sign, so make it point east or north, whichever is closer.
+    direction = axis * np.sign(axis[np.abs(axis).argmax()])
+    distance_along = pd.Series(centred @ direction, coordinates.index)
+    second_half = distance_along.rank(method="first") > len(distance_along) / 2
     return second_half.map({False: "I", True: "II"}).reindex(field.names)

@@ -1,4 +1,4 @@
-"""`split=targets` and `split=young`: a few target wells, each divided in time on its own clock."""
+"""`split=targets` and `split=young`: a few target wells, each divided in time counting from its own first gas."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -11,25 +11,34 @@ from cbm.production.data.field import Field
 from cbm.settings import Count, ProperShare, Share, Whole
 
 
-class Ends(NamedTuple):
-    """The last step of each part of one target's history."""
+class TargetEnds(NamedTuple):
+    """The index of the last step of each part of a target well's history."""
 
     train: int
     validation: int
     test: int
 
 
-MIN_PRODUCING = 10  # steps with gas that a well needs to be a source or a target
+MIN_PRODUCING = 10
+"""The number of steps with gas that a well needs in order to be a source or a target."""
 
 
 def producing_span(gas: np.ndarray) -> slice:
-    """From a well's first gas to its last record. All of it, for a well that has never flowed."""
-    return slice(int((gas > 0).argmax()), len(gas) - int(np.isnan(gas[::-1]).argmin()))
+    """Return the steps from first gas to the last record in one well's `gas` ([time]).
+
+    For a well that has never produced gas, the span starts at step 0.
+    """
+    first_gas = int((gas > 0).argmax())
+    trailing_gap = int(np.isnan(gas[::-1]).argmin())
+    return slice(first_gas, len(gas) - trailing_gap)
 
 
 @dataclass(frozen=True)
 class TargetSplit(Split):
-    """conf/split/targets.yaml explains each setting."""
+    """A split for transfer learning: test on the end of a few target wells, with all other wells as sources.
+
+    conf/split/targets.yaml explains the settings.
+    """
 
     validation_share: ProperShare = 0.2
     test_wells: Names = None
@@ -39,8 +48,14 @@ class TargetSplit(Split):
     test_share: Share = 0.2
     train_on: Literal["all", "others"] = "all"
 
-    def targets_of(self, field: Field) -> dict[str, Ends]:
-        found = {well: self._ends(gas) for well, gas in zip(field.names, field.channel("gas").T, strict=True)}
+    def targets_of(self, field: Field) -> dict[str, TargetEnds]:
+        """Choose the target wells of `field`, and return the ends of each one's three parts, by well name.
+
+        Raises:
+            Unsuitable: If a named well, or every well, has too little history to be a target.
+        """
+        gas_by_well = zip(field.names, field.channel("gas").T, strict=True)
+        found = {well: self._ends(gas) for well, gas in gas_by_well}
         usable = {well: ends for well, ends in found.items() if ends}
         need = f"{self.history} {field.step}s from first gas, with " if self.history else ""
         need += f"{MIN_PRODUCING} producing {field.step}s to train on, and then records to validate and to test on"
@@ -55,11 +70,16 @@ class TargetSplit(Split):
         drawn = np.roll(self.shuffled(list(usable)), -self.group * count)[:count]
         return {well: usable[well] for well in sorted(drawn.tolist())}
 
-    def _ends(self, gas: np.ndarray) -> Ends | None:
+    def _ends(self, gas: np.ndarray) -> TargetEnds | None:
+        """Divide one well's `gas` ([time]) into three parts, or return None if a part would be too short."""
         span = producing_span(gas)
         length = self.history or span.stop - span.start
         known = round((1 - self.test_share) * length)
-        ends = span.start + np.array([round((1 - self.validation_share) * known), known, length])
-        train, validation, test, _ = np.split(gas, ends)
-        enough = (train > 0).sum() >= MIN_PRODUCING and not np.isnan(validation).all() and not np.isnan(test).all()
-        return Ends(*(ends - 1).tolist()) if enough and ends[-1] <= span.stop else None
+        train_length = round((1 - self.validation_share) * known)
+        stops = span.start + np.array([train_length, known, length])
+        train, validation, test, _ = np.split(gas, stops)
+        if (train > 0).sum() < MIN_PRODUCING or stops[-1] > span.stop:
+            return None
+        if np.isnan(validation).all() or np.isnan(test).all():
+            return None
+        return TargetEnds(*(stops - 1).tolist())

@@ -9,7 +9,7 @@ import numpy as np
 from cbm.errors import TooShort, Unsuitable, UserError
 from cbm.learning.splits import Split
 from cbm.production.data.field import Field
-from cbm.production.data.partition import Partition, Stretch
+from cbm.production.data.partition import Partition, SplitPart
 from cbm.production.forecaster import Holdout
 from cbm.settings import Count, ProperShare, Settings
 
@@ -80,12 +80,12 @@ class Schedule:
         if tests_other_wells and held.sum() >= MIN_WELLS_TO_VALIDATE_ON:
             held = field.wells.index.isin(split.draw(list(field.wells.index[held]), split.validation_share))
             first = max(min(self.min_history, steps // 2) - 1, 0)
-            shortened = Stretch(np.where(held, first, train.end), train.used & ~held)
+            shortened = SplitPart(np.where(held, first, train.end), train.used & ~held)
         else:
             length = max(split.validation_share * steps, min(1.5 * self.horizon, steps / 3), 1)
             first = max(steps - round(length) - 1, 0)
-            held, shortened = train.used, Stretch(np.where(train.used, first, train.end), train.used)
-        validation = Stretch(np.where(held, train.end, partition.validation.end), held)
+            held, shortened = train.used, SplitPart(np.where(train.used, first, train.end), train.used)
+        validation = SplitPart(np.where(held, train.end, partition.validation.end), held)
         return replace(partition, train=shortened, validation=validation)
 
     def training(self, partition: Partition) -> tuple[Field, Holdout]:
@@ -113,7 +113,7 @@ class Schedule:
             )
         return train, validation
 
-    def holdout(self, field: Field, starts: np.ndarray, stretch: Stretch, every_lead: bool = True) -> Holdout:
+    def holdout(self, field: Field, starts: np.ndarray, stretch: SplitPart, every_lead: bool = True) -> Holdout:
         """For the wells of `stretch`, each from its step in `starts`. `field` holds nothing after their ends."""
         measured = ~np.isnan(field.channel("gas")) & stretch.used
         if _shared(starts, stretch):
@@ -145,7 +145,7 @@ class Schedule:
         spacing = (last - first) // (count - 1) if count > 1 else end
         return np.arange(first, last + 1, self.stride or max(spacing, 1))
 
-    def _staggered_origins(self, steps: int, starts: np.ndarray, stretch: Stretch) -> tuple[np.ndarray, np.ndarray]:
+    def _staggered_origins(self, steps: int, starts: np.ndarray, stretch: SplitPart) -> tuple[np.ndarray, np.ndarray]:
         """Origins, and [origin, well]. Wells share multiples of one stride; a short stretch takes every step."""
         lengths = stretch.end - starts
         stride = self.stride or max(int(np.median(lengths[stretch.used])) // self.count, 1)
@@ -156,6 +156,6 @@ class Schedule:
         return used, wanted[used]
 
 
-def _shared(starts: np.ndarray, stretch: Stretch) -> bool:
+def _shared(starts: np.ndarray, stretch: SplitPart) -> bool:
     """Whether the stretch covers the same steps for all its wells."""
     return not np.ptp(starts[stretch.used]) and not np.ptp(stretch.end[stretch.used])

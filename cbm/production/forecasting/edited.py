@@ -40,7 +40,7 @@ class Edit:
             alone = replace(alone, history=_without_early_records(alone.history, well, self.first_record))
         own = Plan(np.full((1, leads), np.nan), np.zeros((1, leads), bool))
         if plan is not None:
-            own = plan.of(np.array([row]), leads)
+            own = plan.select_wells(np.array([row]), leads)
         if self.returns is not None:
             stopped = unedited.statuses[row].name in STOPPED
             own = Plan(own.bhp, own.shut_in | (np.arange(leads) < self.returns), np.array([stopped]))

@@ -47,7 +47,7 @@ class Planned:
 
     def answers(self) -> Iterator[Answer]:
         for paths, cases, methods in map(self._with_restarts, self.unplanned.parts()):
-            plan = self.plan.of(paths.rows, self.unplanned.horizon)
+            plan = self.plan.select_wells(paths.rows, self.unplanned.horizon)
             shut = plan.shut_in[..., None]
             paths = replace(paths, shape=np.where(shut, 0, paths.shape))
             cases = Cases(*(np.where(shut, 0, case) for case in cases))
@@ -71,7 +71,9 @@ class Planned:
             own = own[stack.model.follows(self.history, list(wells[own]))]
             if len(own):
                 names = list(wells[own])
-                rates = checked_forecast(stack.model, self.history, names, leads, stack.targets, plan.of(own, leads))
+                rates = checked_forecast(
+                    stack.model, self.history, names, leads, stack.targets, plan.select_wells(own, leads)
+                )
                 share = np.minimum(paths.mean[own] / np.maximum(median[own], 1e-9), 1.5)
                 extra[own] = (rates * ~plan.shut_in[own, :, None] - median[own]) * np.where(median[own] > 0, share, 1)
                 basis[own], pressured[own] = BY_MODEL, False

@@ -17,7 +17,7 @@ from scipy import optimize
 
 from cbm.learning.metrics import pinball
 from cbm.production.data.field import Field
-from cbm.production.data.leads import interpolation, knots, pools
+from cbm.production.data.leads import interpolation, knots, leads_near_knots
 from cbm.production.data.step import ByStep
 from cbm.production.evaluation.backtest import Backtest
 from cbm.production.forecasting.steadiness import BELOW_BEST, LAST, LEVEL, steadiness_of
@@ -56,7 +56,7 @@ class Calibration(Settings):
         floor = 0.01 * steadiness[..., LEVEL].mean(axis=0) + 1e-6
         folds = np.unique(np.nonzero(active)[1], return_inverse=True)[1] % FOLDS
         mix = np.zeros((2, len(leads), len(run.targets), len(EVEN_MIX)))
-        for knot, pool in enumerate(pools(leads)):
+        for knot, pool in enumerate(leads_near_knots(leads)):
             pool = pool[:: math.ceil(len(pool) * len(error) / MAX_ROWS)]
             terms = _terms(forecast[:, pool], steadiness, floor)
             for target in range(len(run.targets)):

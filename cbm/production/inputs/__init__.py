@@ -1,1 +1,1 @@
-"""From a field to what a learned model reads."""
+"""The inputs of the learned models, and how they are computed from a field."""

@@ -1,4 +1,4 @@
-"""A graph's edges at each step, among the wells then on line, and the part of them that a batch needs."""
+"""A graph's edges among the wells on line at each step, and the subgraph that one batch needs."""
 
 from dataclasses import dataclass
 
@@ -13,89 +13,136 @@ from cbm.production.graph import Graph
 
 @dataclass(frozen=True)
 class Subgraph:
-    """What two graph layers need for a batch. Nodes are (step, well) pairs: the batch's own first, then by hop."""
+    """The nodes and edges that two graph layers need for one batch.
+
+    A node is one well at one step. The batch's own nodes come first, then their neighbours, then the neighbours of
+    those.
+    """
 
     steps: np.ndarray
+    """[node]: the step index."""
     wells: np.ndarray
+    """[node]: the well's position in the field."""
     edges: tuple[np.ndarray, np.ndarray]
-    """For the first and the second layer: [2, edge] of source and target nodes."""
+    """For the first and the second layer: [2, edge] node indices, sources in row 0 and targets in row 1."""
     weights: tuple[np.ndarray, np.ndarray]
+    """For each layer: [edge] normalised weights."""
     near: int
-    """How many nodes the first layer must compute."""
+    """The number of leading nodes for which the second layer needs the first layer's output."""
     own: np.ndarray
-    """[batch]: each sample's node."""
+    """[batch]: the index of each sample's own node."""
 
 
 class Neighbourhoods:
-    """The normalised adjacency of equation 8 at each step, among the wells that were then on line."""
+    """The normalised adjacency (equation 8 of the GCN-BiGRU paper) among the wells on line at each step.
+
+    Args:
+        graph: A fitted graph.
+        field: The field whose wells are the nodes.
+        steps: The step indices at which edges will be asked for.
+    """
 
     def __init__(self, graph: Graph, field: Field, steps: np.ndarray) -> None:
-        self.count, self.starts = len(field.names), np.sort(field.start)
+        self.well_count = len(field.names)
+        self.starts = np.sort(field.start)
         # The graph changes only when a well comes on line.
         online = self.starts.searchsorted(steps, side="right")
-        self.sizes = np.unique(online) if field.calendar else np.array([self.count])
+        self.online_counts = np.unique(online) if field.calendar else np.array([self.well_count])
         oldest_first = np.argsort(field.start, kind="stable")
-        loops, blocks = sparse.eye_array(self.count, format="csr"), []
-        for size in self.sizes:
-            looped = adjacency_among(graph, field, np.sort(oldest_first[:size])).tocsr() + loops
-            root = looped.sum(axis=1) ** -0.5
-            blocks.append(looped.multiply(root[:, None]).multiply(root).tocsr())
-        self.rows = sparse.vstack(blocks, format="csr")
+        loops = sparse.eye_array(self.well_count, format="csr")
+        blocks = []
+        for size in self.online_counts:
+            present = np.sort(oldest_first[:size])
+            with_loops = adjacency_among(graph, field, present).tocsr() + loops
+            inverse_root_degree = with_loops.sum(axis=1) ** -0.5
+            blocks.append(with_loops.multiply(inverse_root_degree[:, None]).multiply(inverse_root_degree).tocsr())
+        self.stacked = sparse.vstack(blocks, format="csr")
 
-    def around(self, steps: np.ndarray, wells: np.ndarray) -> Subgraph:
-        nodes, own = np.unique(steps.astype(np.int64) * self.count + wells, return_inverse=True)
-        nodes, last_edges, last_weights = self._widen(nodes)
+    def subgraph(self, steps: np.ndarray, wells: np.ndarray) -> Subgraph:
+        """Return the subgraph within two edges of a batch, given each sample's step index and well position."""
+        nodes, own = np.unique(steps.astype(np.int64) * self.well_count + wells, return_inverse=True)
+        nodes, second_edges, second_weights = self._add_neighbours(nodes)
         near = len(nodes)
-        nodes, first_edges, first_weights = self._widen(nodes)
-        return Subgraph(
-            *np.divmod(nodes, self.count), (first_edges, last_edges), (first_weights, last_weights), near, own
-        )
+        nodes, first_edges, first_weights = self._add_neighbours(nodes)
+        node_steps, node_wells = np.divmod(nodes, self.well_count)
+        return Subgraph(node_steps, node_wells, (first_edges, second_edges), (first_weights, second_weights), near, own)
 
-    def read_by(self, steps: np.ndarray, wells: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each is [edge], self-loops included: the reader's place among those given, the well read, and the weight."""
-        block = np.minimum(self.sizes.searchsorted(self.starts.searchsorted(steps, side="right")), len(self.sizes) - 1)
-        # SciPy's own indexing would take a tenth of a training step.
-        rows = block * self.count + wells
-        first, counts = self.rows.indptr[rows], self.rows.indptr[rows + 1] - self.rows.indptr[rows]
-        readers = np.repeat(np.arange(len(wells)), counts)
-        entries = np.arange(len(readers)) + (first + counts - counts.cumsum())[readers]
-        return readers, self.rows.indices[entries], self.rows.data[entries].astype(np.float32)
+    def edges_into(self, steps: np.ndarray, wells: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return the edges into some wells, including self-loops.
 
-    def _widen(self, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The nodes followed by their further neighbours, and the edges that end in the nodes."""
-        steps, wells = np.divmod(nodes, self.count)
-        target, source, weights = self.read_by(steps, wells)
-        numbers, widened = pd.factorize(np.concatenate([nodes, steps[target] * self.count + source]))
+        Args:
+            steps: [sample]: step indices.
+            wells: [sample]: well positions.
+
+        Returns:
+            Three arrays of [edge]: the index of the sample that the edge leads to, the position of the well that it
+            comes from, and its weight.
+        """
+        online = self.starts.searchsorted(steps, side="right")
+        block = np.minimum(self.online_counts.searchsorted(online), len(self.online_counts) - 1)
+        # The CSR arrays are read directly, because SciPy's row indexing would take a tenth of a training step.
+        rows = block * self.well_count + wells
+        first = self.stacked.indptr[rows]
+        counts = self.stacked.indptr[rows + 1] - first
+        samples = np.repeat(np.arange(len(wells)), counts)
+        entries = np.arange(len(samples)) + (first + counts - counts.cumsum())[samples]
+        return samples, self.stacked.indices[entries], self.stacked.data[entries].astype(np.float32)
+
+    def _add_neighbours(self, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return `nodes` followed by their new neighbours, and the edges into `nodes` with their weights."""
+        steps, wells = np.divmod(nodes, self.well_count)
+        target, source, weights = self.edges_into(steps, wells)
+        numbers, widened = pd.factorize(np.concatenate([nodes, steps[target] * self.well_count + source]))
         return widened, np.stack([numbers[len(nodes) :], target]), weights
 
 
 def adjacency_among(graph: Graph, field: Field, present: np.ndarray) -> sparse.coo_array:
-    """Of the wells at these positions, as a matrix over all wells. Wells that share no calendar have no edges."""
+    """Ask `graph` for the edges among some wells, and check the result.
+
+    Args:
+        graph: A fitted graph.
+        field: The field. If its steps are each well's own age, there are no edges.
+        present: The positions of the wells to connect.
+
+    Returns:
+        [well, well] over all the wells of `field`, with no self-loops.
+
+    Raises:
+        UserError: If the graph's result has the wrong shape, or a negative or non-finite weight.
+    """
     shape = (len(field.names), len(field.names))
     if not field.calendar or not len(present):
         return sparse.coo_array(shape)
     edges = sparse.coo_array(graph.adjacency(field.wells.iloc[present]), dtype=float)
-    if edges.shape != (len(present), len(present)) or not (np.isfinite(edges.data) & (edges.data >= 0)).all():
+    valid_weights = np.isfinite(edges.data) & (edges.data >= 0)
+    if edges.shape != (len(present), len(present)) or not valid_weights.all():
         raise UserError(
             f"{type(graph).__name__}.adjacency must give a row and a column for each of the {len(present)} wells that "
             "it is handed, with weights that are finite and not negative."
         )
-    apart = (edges.row != edges.col) & (edges.data > 0)
-    return sparse.coo_array((edges.data[apart], (present[edges.row[apart]], present[edges.col[apart]])), shape)
+    kept = (edges.row != edges.col) & (edges.data > 0)
+    rows = present[edges.row[kept]]
+    columns = present[edges.col[kept]]
+    return sparse.coo_array((edges.data[kept], (rows, columns)), shape)
 
 
 def edge_table(graph: Graph, history: Field) -> pd.DataFrame:
-    """The edges at the end of `history`, along which `target` reads `source`. A symmetric graph lists each once."""
-    adjacency = adjacency_among(graph, history, np.flatnonzero(history.start < len(history))).tocsr()
+    """Return the edges at the last step of `history`, as columns `source`, `target`, `weight` and `length` (m).
+
+    The target well reads the source well. A symmetric graph lists each pair once.
+    """
+    online = np.flatnonzero(history.start < len(history))
+    adjacency = adjacency_among(graph, history, online).tocsr()
     directed = (adjacency != adjacency.T).nnz > 0
     edges = (adjacency.T if directed else sparse.triu(adjacency)).tocoo()
-    places = history.wells.reindex(columns=["x", "y"]).to_numpy(float)
-    length = np.linalg.norm(places[edges.row] - places[edges.col], axis=1)
+    coordinates = history.wells.reindex(columns=["x", "y"]).to_numpy(float)
+    length = np.linalg.norm(coordinates[edges.row] - coordinates[edges.col], axis=1)
     names = {"source": history.wells.index[edges.row], "target": history.wells.index[edges.col]}
     return pd.DataFrame(names | {"weight": edges.data, "length": length})
 
 
-def remarks_on(graph: Graph, field: Field) -> list[str]:
+def graph_remarks(graph: Graph, field: Field) -> list[str]:
+    """Return the notes for the user about `graph` on `field`, including when the field allows no edges."""
     if not field.calendar and len(field.names) > 1:
         return ["The graph has no edges: steps are each well's own age, so neighbours share no dates."]
     return graph.remarks(field)

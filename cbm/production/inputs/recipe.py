@@ -1,4 +1,7 @@
-"""The tuned constants of the default recipe. They are settings, so that a saved model keeps its own."""
+"""The tuned constants of the learned models' inputs and loss.
+
+They are settings, so that they are saved with a model.
+"""
 
 from dataclasses import dataclass
 
@@ -16,13 +19,13 @@ RATE_FEATURES = (
 )
 OTHER_FEATURES = ("previous", "week_median", "month_median", "month_trend", "quarter_trend", "size", "unmeasured")
 DAILY_TERMS = ("drift", "few_median", "week_median", "level")
-# A month's change is mostly trend, and a day's mostly noise.
+# Month-to-month changes are mostly trend, whereas day-to-day changes are mostly noise.
 MONTHLY_TERMS = (*DAILY_TERMS, "month_trend", "quarter_trend", "quarter_mean", "quarter_best")
 
 
 @dataclass(frozen=True)
 class Recipe(Settings):
-    """conf/task/production.yaml explains the numbers. The names are the order of what `relative.py` computes."""
+    """The constants of the input features and of the loss. conf/task/production.yaml explains the numbers."""
 
     config_group = "recipe"
 
@@ -39,6 +42,10 @@ class Recipe(Settings):
     body_rate: Positive = 0.1
 
     knots: tuple[Count, ...] = KNOTS
+    """The candidate leads at which a model predicts directly; see `leads.knots`."""
     rate_features: tuple[str, ...] = RATE_FEATURES
+    """The features of gas and of water, in the order in which a model reads them. `relative.py` computes them."""
     other_features: tuple[str, ...] = OTHER_FEATURES
+    """The same for each of the other channels."""
     terms: ByStep[tuple[str, ...]] = ByStep(day=DAILY_TERMS, month=MONTHLY_TERMS)
+    """The basis terms of a network's output; see `OutputScaling`."""

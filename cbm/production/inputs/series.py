@@ -12,73 +12,95 @@ from cbm.production.data.field import TARGETS, Field
 from cbm.production.data.step import Step
 from cbm.production.imputation import Imputer
 
-USUAL_CHANNELS = ("gas", "water", "bhp", "casing_pressure", "uptime")
+DEFAULT_CHANNELS = ("gas", "water", "bhp", "casing_pressure", "uptime")
 
 
 @dataclass(frozen=True)
-class Statistics:
-    """Of the training data, one value a channel."""
+class ChannelStatistics:
+    """The input channels of a model, targets first, and the statistics of each in the training data."""
 
     channels: Sequence[str]
     means: Sequence[float]
     spreads: Sequence[float]
+    """The standard deviations."""
     typical: Sequence[float]
-    """The median size of the values that are not zero."""
+    """The median absolute value, leaving out zeros."""
 
     @classmethod
-    def of(cls, train: Field, wanted: Sequence[str] | None) -> "Statistics":
+    def from_field(cls, train: Field, wanted: Sequence[str] | None) -> "ChannelStatistics":
+        """Choose the input channels and measure them.
+
+        Args:
+            train: The training records.
+            wanted: The channels to use besides gas, or None for `DEFAULT_CHANNELS`. Empty channels are left out.
+
+        Raises:
+            UserError: If `train` lacks a channel in `wanted`.
+        """
         if unknown := [name for name in wanted or () if name not in train.channels]:
             raise UserError(f"model.channels names {unknown[0]}. {train.name} has: {', '.join(train.channels)}.")
-        names = [name for name in dict.fromkeys(("gas", *(wanted or USUAL_CHANNELS))) if name in train.channels]
+        names = [name for name in dict.fromkeys(("gas", *(wanted or DEFAULT_CHANNELS))) if name in train.channels]
         names.sort(key=lambda name: name not in TARGETS)
         names = [name for name in names if name == "gas" or not np.isnan(train.channel(name)).all()]
         means, spreads, typical = zip(*(_statistics(train.channel(name)) for name in names), strict=True)
         return cls(names, list(means), list(spreads), list(typical))
 
-    def refitted(self, train: Field) -> "Statistics":
-        """The same channels, with `train`'s statistics of those that it has."""
-        new = Statistics.of(train, [name for name in self.channels if name in train.channels])
-        rows = {name: row for known in (self, new) for name, *row in zip(*astuple(known), strict=True)}
-        return Statistics(list(self.channels), *map(list, zip(*(rows[name] for name in self.channels), strict=True)))
+    def refitted(self, train: Field) -> "ChannelStatistics":
+        """Return statistics of the same channels, measured again on `train` for those channels that it has."""
+        new = ChannelStatistics.from_field(train, [name for name in self.channels if name in train.channels])
+        by_channel = {name: row for known in (self, new) for name, *row in zip(*astuple(known), strict=True)}
+        means, spreads, typical = zip(*(by_channel[name] for name in self.channels), strict=True)
+        return ChannelStatistics(list(self.channels), list(means), list(spreads), list(typical))
 
     @property
     def targets(self) -> tuple[str, ...]:
+        """The input channels that are also forecast: gas, and water if it is an input."""
         return tuple(name for name in self.channels if name in TARGETS)
 
 
 def _statistics(channel: np.ndarray) -> tuple[float, float, float]:
+    """Return the mean, the standard deviation and the median non-zero size of a channel."""
     values = channel[~np.isnan(channel)].astype(float)
     if not values.any():
         return 0.0, 1.0, 1.0
-    return float(values.mean()), float(values.std() or 1), float(np.median(np.abs(values[values != 0])))
+    typical = np.median(np.abs(values[values != 0]))
+    return float(values.mean()), float(values.std() or 1), float(typical)
 
 
 @dataclass(frozen=True)
-class Series:
-    """Arrays are [time, well, channel]. Step t of each depends on steps up to t of the same well alone."""
+class ImputedSeries:
+    """A field's input channels after imputation. Each value depends only on the same well, up to the same step."""
 
     filled: np.ndarray
-    """NaN where the imputer left a gap."""
+    """[time, well, channel], with NaN where the imputer left a gap."""
     measured: np.ndarray
+    """[time, well, channel]: whether the value was measured."""
     start: np.ndarray
-    """[well]: negative for a well older than the kept steps."""
+    """[well]: the well's first step, which is negative if the well started before the kept steps."""
     step: Step
 
     @classmethod
-    def of(cls, field: Field, channels: Sequence[str], imputer: Imputer, keep: int | None = None) -> "Series":
-        """`keep` limits it to the last steps, which is all that one forecast needs."""
+    def from_field(
+        cls, field: Field, channels: Sequence[str], imputer: Imputer, keep: int | None = None
+    ) -> "ImputedSeries":
+        """Impute the named `channels` of `field`, over its last `keep` steps or, with None, all of them."""
         kept = min(keep or len(field), len(field))
         values = np.stack([rolling.tail(field.channel(name), kept) for name in channels], axis=-1)
-        return cls(imputer.fill(values), ~np.isnan(values), field.start - (len(field) - kept), field.step)
+        start = field.start - (len(field) - kept)
+        return cls(imputer.fill(values), ~np.isnan(values), start, field.step)
 
     def __len__(self) -> int:
         return len(self.filled)
 
-    def of_wells(self, wells: slice) -> "Series":
-        return Series(self.filled[:, wells], self.measured[:, wells], self.start[wells], self.step)
+    def select_wells(self, wells: slice) -> "ImputedSeries":
+        """Return the series of a slice of the wells."""
+        return ImputedSeries(self.filled[:, wells], self.measured[:, wells], self.start[wells], self.step)
 
     @cached_property
     def carried(self) -> np.ndarray:
-        """With no gaps: zero before a channel's first value, and before a well's start its first step repeated."""
+        """[time, well, channel] with no gaps: `filled`, forward-filled, and 0 before a channel's first value.
+
+        Before a well's start, the values of its first step are repeated.
+        """
         steps = np.clip(np.arange(len(self))[:, None], self.start, len(self) - 1)
         return np.nan_to_num(rolling.carry(self.filled))[steps, np.arange(len(self.start))]

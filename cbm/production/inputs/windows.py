@@ -1,4 +1,7 @@
-"""The windows that a model reads. The paper's are z-scored; `relative.py` has ours."""
+"""`Windows`, which turn a field's records into a model's inputs, and the paper's z-scored version.
+
+`relative.py` has the default version.
+"""
 
 from abc import ABC, abstractmethod
 from typing import NamedTuple
@@ -7,74 +10,93 @@ import numpy as np
 
 from cbm.production.data.step import Step
 from cbm.production.inputs.recipe import Recipe
-from cbm.production.inputs.series import Series, Statistics
+from cbm.production.inputs.series import ChannelStatistics, ImputedSeries
 
 
-class Anchors(NamedTuple):
-    """A forecast is base + scale x the sum of the terms, each times an output of the model."""
+class OutputScaling(NamedTuple):
+    """How a network's outputs become rates: rate = base + scale * sum(output * term), summed over the terms."""
 
     base: np.ndarray
-    """[batch, target]"""
+    """[batch, target]: the forecast when every output is zero, in m³/d."""
     scale: np.ndarray
-    """[batch, target]"""
+    """[batch, target]: the unit of the predicted change, in m³/d."""
     terms: np.ndarray
-    """[batch, target, term]"""
+    """[batch, target, term]: the basis terms, such as the gap between the last rate and a recent median."""
 
 
 class Windows(ABC):
-    """Each method takes a batch of origins and wells, as two arrays of positions."""
+    """The scaled inputs of a learned model, for any well at any origin.
 
-    def __init__(self, series: Series, statistics: Statistics, length: int, recipe: Recipe) -> None:
-        self.series, self.statistics, self.length, self.recipe = series, statistics, length, recipe
+    The methods take a batch as two arrays of [batch]: `origins`, which are step indices into the series, and `wells`,
+    which are well positions.
+
+    Args:
+        series: The imputed records.
+        statistics: The training statistics of the channels.
+        length: The number of steps in a window.
+        recipe: The constants of the features.
+    """
+
+    def __init__(self, series: ImputedSeries, statistics: ChannelStatistics, length: int, recipe: Recipe) -> None:
+        self.series = series
+        self.statistics = statistics
+        self.length = length
+        self.recipe = recipe
 
     @staticmethod
     @abstractmethod
-    def usual_length(step: Step) -> int:
-        """Steps in a window by default."""
+    def default_length(step: Step) -> int:
+        """Return the default number of steps in a window, for daily or monthly data."""
 
     @staticmethod
     @abstractmethod
-    def targets(statistics: Statistics) -> tuple[str, ...]: ...
+    def targets(statistics: ChannelStatistics) -> tuple[str, ...]:
+        """Return the channels that a model with these windows forecasts."""
 
     @staticmethod
     @abstractmethod
     def lookback(step: Step, length: int, recipe: Recipe) -> int:
-        """The steps of history that one forecast reads."""
+        """Return the number of steps of history that one forecast reads."""
 
     @abstractmethod
     def sequence(self, origins: np.ndarray, wells: np.ndarray) -> np.ndarray:
-        """[batch, step, feature], the oldest step first."""
+        """Return the window that ends at each origin: [batch, step, feature], oldest step first."""
 
     @abstractmethod
     def context(self, origins: np.ndarray, wells: np.ndarray) -> np.ndarray:
-        """[batch, feature]: what a sequence model is told beside the window."""
+        """Return the summary features that accompany the window: [batch, feature]."""
 
     @abstractmethod
     def node(self, origins: np.ndarray, wells: np.ndarray) -> np.ndarray:
-        """[batch, feature]: a well's recent past, as a node of the graph."""
+        """Return each well's recent history as the features of a graph node: [batch, feature]."""
 
     @abstractmethod
-    def anchors(self, origins: np.ndarray, wells: np.ndarray) -> Anchors: ...
+    def output_scaling(self, origins: np.ndarray, wells: np.ndarray) -> OutputScaling:
+        """Return what is needed to turn a model's outputs for this batch into rates."""
 
     def steps(self, origins: np.ndarray, stride: int = 1) -> np.ndarray:
-        """[batch, step]; negative before the series begins."""
+        """Return each window's step indices, `stride` apart, as [batch, step]. They are negative before the series."""
         return origins[:, None] - stride * np.arange(self.length)[::-1]
 
 
 class ZScoreWindows(Windows):
-    """Equations 23 and 24: the last steps of every channel, on the field's mean and spread. It forecasts gas."""
+    """Every channel as z-scores over the whole field (equations 23 and 24 of the GCN-BiGRU paper).
 
-    def __init__(self, series: Series, statistics: Statistics, length: int, recipe: Recipe) -> None:
+    Forecasts gas only.
+    """
+
+    def __init__(self, series: ImputedSeries, statistics: ChannelStatistics, length: int, recipe: Recipe) -> None:
         super().__init__(series, statistics, length, recipe)
-        scores = (series.filled - np.array(statistics.means, np.float32)) / np.array(statistics.spreads, np.float32)
-        self.scores = np.nan_to_num(scores)
+        means = np.array(statistics.means, np.float32)
+        spreads = np.array(statistics.spreads, np.float32)
+        self.scores = np.nan_to_num((series.filled - means) / spreads)
 
     @staticmethod
-    def usual_length(step: Step) -> int:
+    def default_length(step: Step) -> int:
         return step.pick(day=7, month=12)
 
     @staticmethod
-    def targets(statistics: Statistics) -> tuple[str, ...]:
+    def targets(statistics: ChannelStatistics) -> tuple[str, ...]:
         return ("gas",)
 
     @staticmethod
@@ -91,6 +113,6 @@ class ZScoreWindows(Windows):
     def node(self, origins: np.ndarray, wells: np.ndarray) -> np.ndarray:
         return self.sequence(origins, wells).reshape(len(wells), -1)
 
-    def anchors(self, origins: np.ndarray, wells: np.ndarray) -> Anchors:
+    def output_scaling(self, origins: np.ndarray, wells: np.ndarray) -> OutputScaling:
         ones = np.ones((len(wells), 1), np.float32)
-        return Anchors(ones * self.statistics.means[0], ones * self.statistics.spreads[0], ones[..., None])
+        return OutputScaling(ones * self.statistics.means[0], ones * self.statistics.spreads[0], ones[..., None])

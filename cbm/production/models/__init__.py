@@ -1,1 +1,1 @@
-"""The forecasters: one file a model."""
+"""The production models, one in each file."""

@@ -1,4 +1,4 @@
-"""Decline-curve analysis: each well's own hyperbolic curve, fitted again at every origin."""
+"""Decline-curve analysis: an Arps curve for each well, refitted at every origin."""
 
 import json
 from collections.abc import Sequence
@@ -15,41 +15,52 @@ from cbm.production.forecaster import Forecaster, Holdout, Plan
 from cbm.reservoir.decline import RECENT, TERMINAL, YEAR, DeclineFit, Prior, fit_decline
 from cbm.words import some
 
-CLOSED_AFTER = 60.0
-"""Days shut in after which a well is taken to stay so. Until then it is taken to reopen at once."""
-PRIOR_WELLS = (3, 300)
-"""The fewest declining wells that give a prior, and about the most that are fitted for it."""
-NOT_YET = "not yet declining"
+CLOSED_AFTER_DAYS = 60.0
+"""A well that has been shut in for this many days is assumed to stay closed. Any other is assumed to reopen at once."""
+MIN_PRIOR_WELLS = 3
+"""A prior on the curves needs this many declining wells."""
+MAX_PRIOR_WELLS = 300
+"""In a larger field, the prior is fitted to a subset of about this many wells."""
+NOT_YET_DECLINING = "not yet declining"
 PARAMETERS = ("peak", "initial_rate", "initial_decline", "b", "rate_now", "decline_now")
 
 
 @dataclass(frozen=True)
-class Record:
-    """One well's steps, from its first record to the origin."""
+class WellHistory:
+    """One well's history, from its first record to the origin, prepared for fitting."""
 
     rates: np.ndarray
-    """[step, (gas, water)] a day of flow; NaN where not measured."""
+    """[step, (gas, water)]: m³ per producing day (corrected for uptime), with NaN where not measured."""
     flowing: np.ndarray
-    """False where the well is known to have been shut in."""
+    """[step]: False where the well is known to have been shut in."""
     usual_uptime: float
+    """The median uptime over the last year of producing steps."""
     closed: bool
+    """Whether the well has never produced, or has been shut in for `CLOSED_AFTER_DAYS` or more."""
 
     @classmethod
-    def of(cls, history: Field, well: int) -> "Record":
-        gas, water, uptime = (history.channel(n)[history.start[well] :, well] for n in ("gas", "water", "uptime"))
-        # A well that lifts water is open, and so is one whose water is unknown and whose gas has yet to come.
-        dewatering = (water > 0) | (np.isnan(water) & ~np.logical_or.accumulate(gas > 0))
+    def from_field(cls, history: Field, well: int) -> "WellHistory":
+        """Extract the well at position `well` from `history`."""
+        start = history.start[well]
+        gas, water, uptime = (history.channel(name)[start:, well] for name in ("gas", "water", "uptime"))
+        # A well with no gas is still open if it lifts water, or if its water is unknown and it has had no gas yet.
+        before_first_gas = ~np.logical_or.accumulate(gas > 0)
+        dewatering = (water > 0) | (np.isnan(water) & before_first_gas)
         shut = ((gas == 0) & ~dewatering) | (np.isnan(gas) & (water == 0))
-        made = np.flatnonzero((gas > 0) | (water > 0))
-        idle = shut[made[-1] + 1 :].sum() if len(made) else np.inf
-        share = np.where(uptime > 0, uptime, 1.0).astype(float)
-        usual = np.median(share[made][-round(YEAR / history.step.days) :]) if len(made) else 1.0
-        rates = np.column_stack([gas, water]) / share[:, None]
-        return cls(rates, ~shut, float(usual), bool(idle * history.step.days >= CLOSED_AFTER))
+        uptime = np.where(uptime > 0, uptime, 1.0).astype(float)
+        rates = np.column_stack([gas, water]) / uptime[:, None]
+
+        producing = np.flatnonzero((gas > 0) | (water > 0))
+        if not len(producing):
+            return cls(rates, ~shut, usual_uptime=1.0, closed=True)
+        steps_per_year = round(YEAR / history.step.days)
+        usual_uptime = float(np.median(uptime[producing][-steps_per_year:]))
+        idle_days = shut[producing[-1] + 1 :].sum() * history.step.days
+        return cls(rates, ~shut, usual_uptime, closed=bool(idle_days >= CLOSED_AFTER_DAYS))
 
 
-class PerWell(Forecaster):
-    """A model that is fitted to each well at each origin, and so learns nothing from `fit` but the targets."""
+class PerWellForecaster(Forecaster):
+    """The base class of models that are fitted to each well at forecast time. `fit` only records the targets."""
 
     endless = True
 
@@ -65,76 +76,101 @@ class PerWell(Forecaster):
 
 
 @dataclass
-class DeclineCurve(PerWell):
+class DeclineCurve(PerWellForecaster):
+    """Forecasts each well along its own hyperbolic decline, with a prior from the training wells."""
+
     terminal_decline: Annotated[float, pydantic.Field(ge=0, le=1)] = TERMINAL
+    """The nominal annual decline at which the curve turns exponential."""
     anchor: bool = True
+    """Whether to rescale the fitted curve so that it passes through the well's recent rates."""
     priors: dict[str, Prior] = field(default_factory=dict, init=False)
-    """By target, where enough training wells have declined."""
+    """The prior for each target on which enough training wells have declined."""
 
     def fit(self, train: Field, validation: Holdout) -> None:
         super().fit(train, validation)
         self.priors, step = {}, train.step.days
         long_lived = np.flatnonzero((train.channel("gas") > 0).sum(axis=0) * step >= YEAR)
-        records = [Record.of(train, well) for well in long_lived[:: max(len(long_lived) // PRIOR_WELLS[1], 1)]]
+        stride = max(len(long_lived) // MAX_PRIOR_WELLS, 1)
+        records = [WellHistory.from_field(train, well) for well in long_lived[::stride]]
         for column, target in enumerate(self.targets):
-            fits = [self._fit(record, column, step) for record in records]
-            if len(curves := [fit.curve for fit in fits if fit.declining]) >= PRIOR_WELLS[0]:
+            fits = [self._fit_curve(record, column, step) for record in records]
+            curves = [fit.curve for fit in fits if fit.declining]
+            if len(curves) >= MIN_PRIOR_WELLS:
                 self.priors[target] = Prior.of(curves)
 
     def save(self, folder: Path) -> None:
         super().save(folder)
-        (folder / "prior.json").write_text(json.dumps({target: asdict(prior) for target, prior in self.priors.items()}))
+        priors = {target: asdict(prior) for target, prior in self.priors.items()}
+        (folder / "prior.json").write_text(json.dumps(priors))
 
     def load(self, folder: Path) -> None:
         super().load(folder)
-        self.priors = {
-            target: Prior(**prior) for target, prior in json.loads((folder / "prior.json").read_text()).items()
-        }
+        priors = json.loads((folder / "prior.json").read_text())
+        self.priors = {target: Prior(**prior) for target, prior in priors.items()}
 
     def forecast(self, history: Field, wells: Sequence[str], horizon: int, plan: Plan | None = None) -> np.ndarray:
         forecast = np.zeros((len(wells), horizon, len(self.targets)))
         for row, well in enumerate(history.positions(wells)):
-            if not (record := Record.of(history, well)).closed:
+            record = WellHistory.from_field(history, well)
+            if not record.closed:
                 forecast[row] = self.project(record, history.step.days, horizon)[:, : len(self.targets)]
         return forecast
 
-    def project(self, record: Record, step: float, horizon: int) -> np.ndarray:
-        """[lead, (gas, water)]."""
+    def project(self, record: WellHistory, step: float, horizon: int) -> np.ndarray:
+        """Fit one well's curves and extend them.
+
+        Args:
+            record: The well's history.
+            step: The length of a step, in days.
+            horizon: The number of steps to forecast.
+
+        Returns:
+            [lead, (gas, water)] in m³ per calendar day, at the well's usual uptime.
+        """
         days = (len(record.rates) + np.arange(horizon)) * step
-        fits = [self._fit(record, column, step) for column in range(2)]
+        fits = [self._fit_curve(record, column, step) for column in range(2)]
         return record.usual_uptime * np.column_stack([fit.curve.rate(days - fit.start) for fit in fits])
 
     def describe(self, history: Field, wells: Sequence[str]) -> dict[str, pd.DataFrame]:
+        """Return `decline_curves.csv`: the status and fitted parameters of each well and target."""
         rows = []
         for name, well in zip(wells, history.positions(wells), strict=True):
-            record, step = Record.of(history, well), history.step.days
+            record = WellHistory.from_field(history, well)
+            step = history.step.days
             for column, target in enumerate(self.targets):
-                fit = self._fit(record, column, step)
-                now = fit.curve.after(max((len(record.rates) - 1) * step - fit.start, 0))
-                row = {"well": name, "target": target, "status": status(record, fit), "rate_now": now.initial}
+                fit = self._fit_curve(record, column, step)
+                days_on_curve = max((len(record.rates) - 1) * step - fit.start, 0)
+                now = fit.curve.after(days_on_curve)
+                row: dict[str, str | float] = {"well": name, "target": target, "status": status(record, fit)}
+                row["rate_now"] = now.initial
                 if fit.declining:
-                    row |= {"peak": history.label(history.start[well] + round(fit.start / step)), "b": fit.curve.b}
-                    row |= {"initial_rate": fit.curve.initial, "initial_decline": fit.curve.decline}
+                    row["peak"] = history.label(history.start[well] + round(fit.start / step))
+                    row["b"] = fit.curve.b
+                    row["initial_rate"] = fit.curve.initial
+                    row["initial_decline"] = fit.curve.decline
                 rows.append(row | {"decline_now": now.decline})
         return {"decline_curves.csv": pd.DataFrame(rows, columns=["well", "target", "status", *PARAMETERS])}
 
     def remarks(self, field: Field) -> list[str]:
-        records = {name: Record.of(field, well) for well, name in enumerate(field.names)}
-        states = {name: status(record, self._fit(record, 0, field.step.days)) for name, record in records.items()}
-        waiting = [name for name, state in states.items() if state == NOT_YET]
+        records = {name: WellHistory.from_field(field, well) for well, name in enumerate(field.names)}
+        states = {name: status(record, self._fit_curve(record, 0, field.step.days)) for name, record in records.items()}
+        waiting = [name for name, state in states.items() if state == NOT_YET_DECLINING]
         if waiting and "gas" in self.priors:
             return [
                 f"Not yet declining, so given the other wells' usual decline from their present rate: {some(waiting)}."
             ]
         return not_yet_declining(waiting)
 
-    def _fit(self, record: Record, column: int, step: float) -> DeclineFit:
-        days, rates = np.arange(len(record.rates)) * step, record.rates[:, column]
+    def _fit_curve(self, record: WellHistory, column: int, step: float) -> DeclineFit:
+        """Fit the curve of one column of `record.rates`, and anchor it to the recent rates."""
+        days = np.arange(len(record.rates)) * step
+        rates = record.rates[:, column]
         fit = fit_decline(days, rates, self.terminal_decline, self.priors.get(TARGETS[column]))
         open_steps = np.flatnonzero(record.flowing & np.isfinite(rates))
-        if not fit.curve.initial or not (recent := open_steps[-max(round(RECENT / step), 3) :]).size:
+        recent = open_steps[-max(round(RECENT / step), 3) :]
+        if not fit.curve.initial or not recent.size:
             return fit
-        # An open well whose water has dried up is at zero, though the fit leaves zeros out.
+        # The fit ignores zeros, so a factor of 0 is needed for an open well whose water has dried up.
         on_curve = fit.curve.rate(np.maximum(days[recent] - fit.start, 0))
         factor = float(np.median(rates[recent] / np.maximum(on_curve, 1e-30)))
         if factor == 0 or (self.anchor and fit.declining):
@@ -143,10 +179,12 @@ class DeclineCurve(PerWell):
 
 
 def not_yet_declining(wells: list[str]) -> list[str]:
+    """Return a note that names the `wells` that have not started to decline, or no note if there are none."""
     return [f"Not yet declining, so their decline curves stay nearly level: {some(wells)}."] if wells else []
 
 
-def status(record: Record, fit: DeclineFit) -> str:
+def status(record: WellHistory, fit: DeclineFit) -> str:
+    """Return a well's status for the output tables: shut in, declining or not yet declining."""
     if record.closed:
         return "shut in"
-    return "declining" if fit.declining else NOT_YET
+    return "declining" if fit.declining else NOT_YET_DECLINING

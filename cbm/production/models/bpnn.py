@@ -1,4 +1,4 @@
-"""The paper's back-propagation network: two dense layers on the flattened window."""
+"""The back-propagation neural network (BPNN) baseline of the GCN-BiGRU paper."""
 
 import torch
 from torch import Tensor, nn
@@ -8,6 +8,8 @@ from cbm.production.networks.parts import Batch, Sizes
 
 
 class Dense(nn.Module):
+    """Two dense layers on the flattened window and the context: from a `Batch` to [batch, hidden]."""
+
     def __init__(self, sizes: Sizes, hidden: int) -> None:
         super().__init__()
         inputs = sizes.steps * sizes.features + sizes.context
@@ -18,5 +20,7 @@ class Dense(nn.Module):
 
 
 class Bpnn(NetworkForecaster):
+    """`model=bpnn`: a feed-forward network on each well's own history."""
+
     def body(self, sizes: Sizes) -> nn.Module:
         return Dense(sizes, self.hidden)

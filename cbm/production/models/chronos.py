@@ -1,4 +1,4 @@
-"""Chronos-2, a pretrained forecaster of any series, zero-shot: it learns nothing from the field."""
+"""Chronos-2, a pretrained general-purpose forecaster. It is used zero-shot, with no training on the field."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -18,18 +18,24 @@ from cbm.settings import Count
 
 @dataclass
 class Chronos(Forecaster):
+    """`model=chronos`. It needs the `chronos` extra."""
+
     source: str = "amazon/chronos-2"
+    """A model's name on Hugging Face, or a local folder."""
     context: Count = 512
+    """The number of past steps that the model reads."""
 
     targets = TARGETS
 
     def fit(self, train: Field, validation: Holdout) -> None:
+        """Load the pretrained model, downloading it if necessary."""
         _pipeline(self.source)
 
     def load(self, folder: Path) -> None:
-        """Only from this machine: the run may be a stranger's, and must not choose what is downloaded."""
+        """Load the pretrained model from this machine only, so that someone else's run cannot trigger a download."""
         if not Path(self.source).is_dir():
-            hub, cached = import_extra("huggingface_hub", "chronos"), None
+            hub = import_extra("huggingface_hub", "chronos")
+            cached = None
             with suppress(ValueError):  # not a name on Hugging Face
                 cached = hub.try_to_load_from_cache(self.source, "config.json")
             if not isinstance(cached, str):
@@ -41,7 +47,7 @@ class Chronos(Forecaster):
         _pipeline(self.source)
 
     def forecast(self, history: Field, wells: Sequence[str], horizon: int, plan: Plan | None = None) -> np.ndarray:
-        """The median, with each well and target as a series of its own."""
+        """Return the median forecast, treating each well and target as a separate series."""
         positions = history.positions(wells)
         series = np.stack([rolling.tail(history.channel(name), self.context) for name in self.targets], axis=-1)
         series = series[:, positions].transpose(1, 2, 0)  # [well, target, time]

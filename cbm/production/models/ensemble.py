@@ -1,4 +1,4 @@
-"""A blend of forecasters, with weights by lead and target that are learned on the validation data."""
+"""A weighted average of forecasters, with weights by lead and target that are fitted on the validation data."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,13 +10,13 @@ from scipy import optimize
 
 from cbm.errors import UserError
 from cbm.production.data.field import TARGETS, Field
-from cbm.production.data.leads import KNOTS, interpolation, knots, pools
+from cbm.production.data.leads import KNOTS, interpolation, knots, leads_near_knots
 from cbm.production.evaluation.backtest import Backtest, backtest
 from cbm.production.forecaster import Forecaster, Holdout, Plan, checked_forecast
 from cbm.settings import Count, NotNegative
 
 
-def _usual_members() -> dict[str, Forecaster]:
+def _default_members() -> dict[str, Forecaster]:
     from cbm.production.models.bpnn import Bpnn
     from cbm.production.models.gcn_bigru import GcnBiGru
     from cbm.production.models.persistence import Persistence
@@ -28,9 +28,9 @@ def _usual_members() -> dict[str, Forecaster]:
 
 @dataclass
 class Ensemble(Forecaster):
-    """conf/model/ensemble.yaml explains each setting."""
+    """`model=ensemble`. conf/model/ensemble.yaml explains the settings."""
 
-    members: Mapping[str, Forecaster] = field(default_factory=_usual_members)
+    members: Mapping[str, Forecaster] = field(default_factory=_default_members)
     evenness: NotNegative = 0.05
     knots: tuple[Count, ...] = KNOTS
 
@@ -46,21 +46,22 @@ class Ensemble(Forecaster):
             member.require(field)
 
     def fit(self, train: Field, validation: Holdout) -> None:
+        """Fit every member, backtest each on `validation`, and fit weights of [knot, target, member]."""
         for member in self.members.values():
             member.fit(train, validation)
-        self._settle(validation.horizon)
+        self._set_horizon_and_targets(validation.horizon)
         actual = validation.actual(self.targets)[validation.active]  # [case, lead, target]
         errors = np.full((*actual.shape, len(self.members)), np.nan, np.float32)
-        for m, (name, member) in enumerate(self.members.items()):
+        for position, (name, member) in enumerate(self.members.items()):
             run = _backtest(member, validation, name)
             columns = [self.targets.index(target) for target in run.targets]
-            errors[:, :, columns, m] = (run.forecast - run.actual)[validation.active]
+            errors[:, :, columns, position] = (run.forecast - run.actual)[validation.active]
         self.weights = np.zeros((len(self.leads), len(self.targets), len(self.members)))
-        for t, target in enumerate(self.targets):
-            able = [m for m, member in enumerate(self.members.values()) if target in member.targets]
-            for knot, pool in enumerate(pools(self.leads)):
-                pooled = errors[:, pool, t][..., able].reshape(-1, len(able))
-                self.weights[knot, t, able] = blend(pooled, self.evenness)
+        for column, target in enumerate(self.targets):
+            able = np.flatnonzero([target in member.targets for member in self.members.values()])
+            for knot, nearby_leads in enumerate(leads_near_knots(self.leads)):
+                pooled = errors[:, nearby_leads, column][..., able].reshape(-1, len(able))
+                self.weights[knot, column, able] = fit_blend_weights(pooled, self.evenness)
 
     def forecast(self, history: Field, wells: Sequence[str], horizon: int, plan: Plan | None = None) -> np.ndarray:
         weights = np.einsum("lk,ktm->mlt", interpolation(self.leads, horizon), self.weights)
@@ -71,6 +72,7 @@ class Ensemble(Forecaster):
         return rates
 
     def describe(self, history: Field, wells: Sequence[str]) -> dict[str, pd.DataFrame]:
+        """Return `weights.csv`: each member's weight at each knot, for each target."""
         rows = pd.MultiIndex.from_product([self.leads, self.targets], names=["lead", "target"])
         weights = pd.DataFrame(self.weights.reshape(len(rows), -1), rows, list(self.members))
         return {"weights.csv": weights.reset_index()}
@@ -89,10 +91,12 @@ class Ensemble(Forecaster):
             member.load(folder / name)
         with np.load(folder / "blend.npz") as saved:
             self.weights = saved["weights"]
-            self._settle(int(saved["horizon"]))
+            self._set_horizon_and_targets(int(saved["horizon"]))
 
-    def _settle(self, horizon: int) -> None:
-        self.horizon, self.leads = horizon, knots(horizon, self.knots)
+    def _set_horizon_and_targets(self, horizon: int) -> None:
+        """Set the horizon, the knots, and the targets that any member forecasts."""
+        self.horizon = horizon
+        self.leads = knots(horizon, self.knots)
         self.targets = tuple(name for name in TARGETS if any(name in m.targets for m in self.members.values()))
 
 
@@ -105,18 +109,30 @@ def _backtest(member: Forecaster, validation: Holdout, name: str) -> Backtest:
     return backtest(forecasting, validation, targets, name)
 
 
-def blend(errors: np.ndarray, evenness: float) -> np.ndarray:
-    """The weights, none negative and adding up to 1, with the least absolute error. `errors` is [case, member]."""
+def fit_blend_weights(errors: np.ndarray, evenness: float) -> np.ndarray:
+    """Find the weighted average of the members that has the least absolute error.
+
+    Args:
+        errors: [case, member]: forecast minus actual. Cases with any NaN are ignored.
+        evenness: The strength of a quadratic penalty on departing from equal weights.
+
+    Returns:
+        [member]: weights that are not negative and add up to 1.
+    """
     errors = errors[~np.isnan(errors).any(axis=1)].astype(float)
-    even = np.full(errors.shape[1], 1 / errors.shape[1])
-    if not (errors @ even).any():
-        return even
-    errors /= np.abs(errors @ even).sum()
+    equal = np.full(errors.shape[1], 1 / errors.shape[1])
+    if not (errors @ equal).any():
+        return equal
+    errors /= np.abs(errors @ equal).sum()
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        blended, apart = errors @ weights, weights - even
-        return np.abs(blended).sum() + evenness * apart @ apart, np.sign(blended) @ errors + 2 * evenness * apart
+        blended = errors @ weights
+        departure = weights - equal
+        value = np.abs(blended).sum() + evenness * departure @ departure
+        gradient = np.sign(blended) @ errors + 2 * evenness * departure
+        return value, gradient
 
-    whole = optimize.LinearConstraint(np.ones(len(even)), 1, 1)
-    found = optimize.minimize(loss, even, jac=True, method="SLSQP", bounds=[(0, 1)] * len(even), constraints=whole).x
+    sum_to_one = optimize.LinearConstraint(np.ones(len(equal)), 1, 1)
+    bounds = [(0, 1)] * len(equal)
+    found = optimize.minimize(loss, equal, jac=True, method="SLSQP", bounds=bounds, constraints=sum_to_one).x
     return found.clip(0) / found.clip(0).sum()

@@ -1,4 +1,4 @@
-"""The spatial branch alone."""
+"""The graph branch of the GCN-BiGRU model by itself."""
 
 from torch import nn
 
@@ -7,5 +7,7 @@ from cbm.production.networks.spatial import GraphForecaster, TwoLayerGcn
 
 
 class Gcn(GraphForecaster):
+    """`model=gcn`: two graph convolutions over the recent history of a well and its neighbours."""
+
     def body(self, sizes: Sizes) -> nn.Module:
         return TwoLayerGcn(sizes.node, self.hidden)

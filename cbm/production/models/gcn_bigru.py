@@ -1,4 +1,4 @@
-"""The main paper's model: a GCN and a BiGRU in parallel, joined by gates."""
+"""The model of the GCN-BiGRU paper: a GCN and a BiGRU in parallel, combined by gates."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from cbm.production.networks.spatial import GraphForecaster, TwoLayerGcn
 
 
 class GatedFusion(nn.Module):
-    """Equations 20 to 22. The two gates are independent, and multiply the branches' outputs as they are."""
+    """Adds two branches, each [batch, hidden], after multiplying each by its own sigmoid gate (equations 20 to 22)."""
 
     def __init__(self, hidden: int) -> None:
         super().__init__()
@@ -27,7 +27,7 @@ class GatedFusion(nn.Module):
 
 
 class Concatenation(nn.Module):
-    """A control with as many weights as the gates."""
+    """Combines two branches with one linear layer: a control with about as many weights as `GatedFusion`."""
 
     def __init__(self, hidden: int) -> None:
         super().__init__()
@@ -40,7 +40,9 @@ class Concatenation(nn.Module):
 FUSIONS = {"gates": GatedFusion, "concatenation": Concatenation}
 
 
-class Parallel(nn.Module):
+class ParallelBody(nn.Module):
+    """The network's body: a BiGRU on the well's own history and a GCN on its neighbours, fused to [batch, hidden]."""
+
     def __init__(self, sizes: Sizes, hidden: int, fusion: str) -> None:
         super().__init__()
         self.bigru = Recurrent(nn.GRU, sizes.features, sizes.context, hidden, bidirectional=True)
@@ -48,6 +50,7 @@ class Parallel(nn.Module):
         self.fusion = FUSIONS[fusion](hidden)
 
     def branches(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        """Return the outputs of the temporal (BiGRU) and the spatial (GCN) branch, each [batch, hidden]."""
         return self.bigru(batch.sequence, batch.context), self.gcn(batch)
 
     def forward(self, batch: Batch) -> Tensor:
@@ -56,15 +59,18 @@ class Parallel(nn.Module):
 
 @dataclass
 class GcnBiGru(GraphForecaster):
+    """`model=gcn_bigru`. conf/model/gcn_bigru.yaml explains the settings."""
+
     fusion: Literal["gates", "concatenation"] = "gates"
 
     def body(self, sizes: Sizes) -> nn.Module:
-        return Parallel(sizes, self.hidden, self.fusion)
+        return ParallelBody(sizes, self.hidden, self.fusion)
 
     def describe(self, history: Field, wells: Sequence[str]) -> dict[str, pd.DataFrame]:
-        """With each gate's mean opening for each well: a diagnostic of the network, not a measure of physics."""
-        tables, body = super().describe(history, wells), self.network.body
-        if isinstance(body, Parallel) and isinstance(body.fusion, GatedFusion):
+        """Add `gates.csv`, the mean value of each gate for each well. It describes the network, not the reservoir."""
+        tables = super().describe(history, wells)
+        body = self.network.body
+        if isinstance(body, ParallelBody) and isinstance(body.fusion, GatedFusion):
             with torch.no_grad():
                 temporal, spatial = body.branches(self.read(history, wells)[0])
                 gates = {"temporal": body.fusion.temporal(temporal), "spatial": body.fusion.spatial(spatial)}

@@ -1,4 +1,4 @@
-"""The paper's serial variant: the GCN at every step of the window, then the BiGRU over its outputs."""
+"""The serial variant in the GCN-BiGRU paper: a GCN at every step of the window, then a BiGRU over its outputs."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,9 @@ from cbm.production.networks.spatial import GraphForecaster, TwoLayerGcn
 from cbm.settings import Count
 
 
-class Serial(nn.Module):
+class SerialBody(nn.Module):
+    """The network's body, from a `Batch` with node features at every step to [batch, hidden]."""
+
     def __init__(self, sizes: Sizes, graph_hidden: int, hidden: int) -> None:
         super().__init__()
         self.gcn = TwoLayerGcn(sizes.node, graph_hidden)
@@ -21,9 +23,11 @@ class Serial(nn.Module):
 
 @dataclass
 class GcnBiGruSerial(GraphForecaster):
+    """`model=gcn_bigru_serial`. `graph_hidden` is the size of the GCN's output at each step."""
+
     graph_hidden: Count = 16
 
     graph_at_every_step = True
 
     def body(self, sizes: Sizes) -> nn.Module:
-        return Serial(sizes, self.graph_hidden, self.hidden)
+        return SerialBody(sizes, self.graph_hidden, self.hidden)

@@ -1,4 +1,4 @@
-"""The transfer paper's model: an LSTM pre-trained on source wells, and fine-tuned for each target well."""
+"""The model of the transfer-learning paper: an LSTM pre-trained on source wells and fine-tuned for each target well."""
 
 import copy
 import json
@@ -14,7 +14,7 @@ import torch
 from torch import nn
 
 from cbm.errors import Unsuitable, UserError
-from cbm.learning.progress import Epoch, announce
+from cbm.learning.progress import Epoch
 from cbm.learning.trainer import Trainer
 from cbm.production.data.field import Field
 from cbm.production.data.target_split import MIN_PRODUCING, producing_span
@@ -22,30 +22,27 @@ from cbm.production.forecaster import Forecaster, Holdout, Plan
 from cbm.production.imputation import Imputer
 from cbm.production.models.transfer.cleaning import KalmanCleaner
 from cbm.production.models.transfer.examples import (
-    Examples,
-    Scaler,
-    inputs_of,
+    WellScaler,
+    WindowExamples,
+    candidate_inputs,
     signature,
 )
 from cbm.production.models.transfer.network import (
     Alignment,
+    LearningRates,
     Lstm,
-    Rates,
-    Shape,
+    LstmShape,
     converged,
     hidden_mmd,
-    learn,
     pretrained,
+    train_lstm,
 )
 from cbm.production.models.transfer.selection import select
-from cbm.production.models.transfer.sources import Library
+from cbm.production.models.transfer.sources import SourcePool
+from cbm.production.models.transfer.target_fits import TARGET_COLUMNS, TargetFit, announce_mean_loss
 from cbm.settings import Count, NotNegative
 
 MAX_TARGETS = 200
-TARGET_COLUMNS = [
-    *("target_well", "method", "source_wells", "windows", "epochs", "converged", "best_epoch"),
-    *("mmd2_before", "mmd2_after"),
-]
 PAPER_TRAINER = Trainer(
     epochs=100,
     epoch_size=640,
@@ -61,28 +58,12 @@ PAPER_TRAINER = Trainer(
 )
 
 
-@dataclass(frozen=True)
-class TargetFit:
-    method: str
-    network: Lstm
-    epochs: list[Epoch]
-    sources: Sequence[str] = ()
-    source_converged: bool = True
-    mmd: tuple[float, float] = (np.nan, np.nan)
-    """Before and after fine-tuning."""
-
-    def row(self, well: str, windows: int) -> tuple:
-        """In the order of `TARGET_COLUMNS`."""
-        both_converged = self.source_converged and converged(self.epochs)
-        best = self.epochs[-1].best_epoch if self.epochs else 0
-        return well, self.method, ", ".join(self.sources), windows, len(self.epochs), both_converged, best, *self.mmd
-
-
 @dataclass
 class LstmTransfer(Forecaster):
-    """The targets are the training wells that the validation data follow. Each gets a network and a scaler.
+    """`model=lstm_transfer`. conf/model/lstm_transfer.yaml explains the settings.
 
-    Any other well is forecast by a general network, pre-trained on all wells, and is scaled on its history so far.
+    The target wells are the training wells that also have validation data. Each gets its own network and scaler. Any
+    other well is forecast by a general network, pre-trained on all wells, and is scaled by its own history so far.
     """
 
     trainer: Trainer = PAPER_TRAINER
@@ -99,7 +80,7 @@ class LstmTransfer(Forecaster):
     finetune_patience: Count = 4
     mmd_weight: NotNegative = 0.0
     lookback: Count = 120
-    """Steps that the cleaning reads before a window."""
+    """The number of steps before a window that the imputer reads."""
     mmd_stops: bool = False
 
     def __post_init__(self) -> None:
@@ -108,141 +89,162 @@ class LstmTransfer(Forecaster):
             raise UserError("model.mmd_weight needs model.method=finetune, and trainer.batch_size of 4 or more.")
         self.fine_tuning = False
         self.general: Lstm
-        self.remembered: np.ndarray  # made-up windows like the general network's, for a later alignment
+        # Synthetic windows like those that trained the general network, for MMD alignment in later fine-tuning.
+        self.source_like_windows: np.ndarray
 
     def fit(self, train: Field, validation: Holdout) -> None:
         gas = dict(zip(train.names, train.channel("gas").T, strict=True))
         spans = {well: producing_span(rates) for well, rates in gas.items() if (rates > 0).sum() >= MIN_PRODUCING}
         if not spans:
             raise Unsuitable(f"No training well has {MIN_PRODUCING} {train.step}s of gas. Use a longer history.")
-        targets = [well for well in validation.field.wells.index[validation.active.any(axis=0)] if well in spans]
+        validated = validation.field.wells.index[validation.active.any(axis=0)]
+        targets = [well for well in validated if well in spans]
         if len(targets) > MAX_TARGETS:
             raise Unsuitable(
                 f"This model fits a network for each of at most {MAX_TARGETS} wells, and here are {len(targets)}. "
                 "Name the wells that matter, with split=targets split.test_wells=[...]."
             )
         if not self.fine_tuning:
-            self.read_channels, self.horizon = list(train.channels), validation.horizon
+            self.read_channels = list(train.channels)
+            self.horizon = validation.horizon
         self.imputer.fit(train.stack(self.read_channels))
-        inputs = inputs_of(train, self.read_channels, self.imputer)
+        inputs = candidate_inputs(train, self.read_channels, self.imputer)
         frames = {
             well: pd.DataFrame({name: values[span, position] for name, values in inputs.items()}, dtype=float)
             for (well, span), position in zip(spans.items(), train.positions(list(spans)), strict=True)
         }
         self.tables = {} if self.fine_tuning else self._choose_features(list(frames.values()))
         chosen = {well: frame[self.features].to_numpy() for well, frame in frames.items()}
-        scalers = {well: Scaler.of(values) for well, values in chosen.items()}
-        library = Library(
-            {
-                well: Examples.of(values, gas[well][spans[well]], scalers[well], self.window, validation.horizon)
-                for well, values in chosen.items()
-            }
-        )
-        self._fit_general(library)
+        scalers = {well: WellScaler.fit(values) for well, values in chosen.items()}
+        examples = {
+            well: WindowExamples.from_well(
+                values, gas[well][spans[well]], scalers[well], self.window, validation.horizon
+            )
+            for well, values in chosen.items()
+        }
+        pool = SourcePool(examples)
+        self._fit_general(pool)
         self.scalers = {well: scalers[well] for well in targets}
         self.signatures = {well: signature(gas[well]) for well in targets}
-        self._fit_targets(library, self._held_out(validation))
+        self._fit_targets(pool, self._held_out(validation))
 
     def _choose_features(self, wells: list[pd.DataFrame]) -> dict[str, pd.DataFrame]:
+        """Set `self.features`, and return the tables that explain the selection."""
         if unknown := [name for name in self.channels or () if name not in wells[0]]:
             raise UserError(f"model.channels names {unknown[0]}. Choose from: {', '.join(wells[0])}.")
         selection = select(wells)
-        self.features = list(dict.fromkeys(["gas", *(selection.features if self.channels is None else self.channels)]))
+        wanted = selection.features if self.channels is None else self.channels
+        self.features = list(dict.fromkeys(["gas", *wanted]))
         return selection.tables
 
-    def _held_out(self, validation: Holdout) -> dict[str, Examples]:
-        field, held = validation.field, {}
+    def _held_out(self, validation: Holdout) -> dict[str, WindowExamples]:
+        """Return each target well's validation examples."""
+        field, held_out = validation.field, {}
         inputs = self._inputs(field)
         for well, scaler in self.scalers.items():
             position = field.wells.index.get_loc(well)
             gas = field.channel("gas")[:, position]
-            examples = Examples.of(inputs[:, position], gas, scaler, self.window, validation.horizon)
-            held[well] = examples.at(validation.origins[validation.active[:, position]])
-        return held
+            examples = WindowExamples.from_well(inputs[:, position], gas, scaler, self.window, validation.horizon)
+            held_out[well] = examples.at_origins(validation.origins[validation.active[:, position]])
+        return held_out
 
-    def _fit_general(self, library: Library) -> None:
+    def _fit_general(self, pool: SourcePool) -> None:
         if self.fine_tuning:
-            self.general_converged = converged(self._fine_tune(self.general, *library.pooled(None), self.remembered))
+            train, held_out = pool.pretraining_examples(None)
+            self.general_converged = converged(self._fine_tune(self.general, train, held_out, self.source_like_windows))
         else:
-            self.general, self.general_converged = self._pretrained(library, None)
-            self.remembered = (
-                _made_up(library.sample(None), self.trainer.seed) if self.mmd_weight else np.empty(0, np.float32)
-            )
+            self.general, self.general_converged = self._pretrained(pool, None)
+            self.source_like_windows = np.empty(0, np.float32)
+            if self.mmd_weight:
+                self.source_like_windows = _synthetic_windows(pool.alignment_windows(None), self.trainer.seed)
 
-    def _fit_targets(self, library: Library, held: dict[str, Examples]) -> None:
-        self.networks, rows, curves = nn.ModuleList(), [], []
-        ranking = library.ranking([] if self.fine_tuning else list(held))
-        for well, examples in held.items():
-            sources = None if self.fine_tuning else library.sources(well, self.sources, ranking)
-            own = library.wells[well]
+    def _fit_targets(self, pool: SourcePool, held_out: dict[str, WindowExamples]) -> None:
+        self.networks = nn.ModuleList()
+        rows = []
+        curves = []
+        ranking = pool.ranking([] if self.fine_tuning else list(held_out))
+        for well, examples in held_out.items():
+            sources = None if self.fine_tuning else pool.sources(well, self.sources, ranking)
+            own = pool.wells[well]
             if self.method == "scratch" or sources == []:
                 fit = self._from_scratch(own, examples)
             else:
-                fit = self._transferred(library, sources, own, examples)
+                fit = self._transferred(pool, sources, own, examples)
             self.networks.append(fit.network)
             curves.append(fit.epochs)
             rows.append(fit.row(well, len(own)))
         targets = pd.DataFrame(rows, columns=TARGET_COLUMNS)
         self.tables |= {"targets.csv": targets, "source_ranking.csv": ranking}
         all_converged = bool(targets.converged.all()) if rows else self.general_converged
-        _announce_mean(self.method, [curve for curve in curves if curve], all_converged)
+        announce_mean_loss(self.method, [curve for curve in curves if curve], all_converged)
 
-    def _from_scratch(self, own: Examples, held: Examples) -> TargetFit:
+    def _from_scratch(self, own: WindowExamples, held_out: WindowExamples) -> TargetFit:
         network = Lstm(self._shape, self.trainer.seed)
-        return TargetFit("scratch", network, learn(network, self.trainer, self._first_rates, own, held))
+        return TargetFit("scratch", network, train_lstm(network, self.trainer, self._pretraining_rates, own, held_out))
 
-    def _transferred(self, library: Library, sources: list[str] | None, own: Examples, held: Examples) -> TargetFit:
+    def _transferred(
+        self, pool: SourcePool, sources: list[str] | None, own: WindowExamples, held_out: WindowExamples
+    ) -> TargetFit:
+        """Start from a network pre-trained on `sources` (None for all wells), and fine-tune it if `method` says so."""
         if sources:
-            network, source_converged = self._pretrained(library, sources)
+            network, source_converged = self._pretrained(pool, sources)
         else:
-            network, source_converged = copy.deepcopy(self.general), self.general_converged
-        windows = self.remembered if self.fine_tuning else library.sample(sources)
+            network = copy.deepcopy(self.general)
+            source_converged = self.general_converged
+        windows = self.source_like_windows if self.fine_tuning else pool.alignment_windows(sources)
         before = hidden_mmd(network, own, windows)
-        epochs = self._fine_tune(network, own, held, windows) if self.method == "finetune" else []
+        epochs = self._fine_tune(network, own, held_out, windows) if self.method == "finetune" else []
         after = hidden_mmd(network, own, windows)
         return TargetFit(self.method, network, epochs, sources or ["all wells"], source_converged, (before, after))
 
-    def _pretrained(self, library: Library, sources: list[str] | None) -> tuple[Lstm, bool]:
-        """A copy, and whether it converged."""
-        examples = library.pooled(sources, in_passes=self.trainer.epoch_size is None)
-        return copy.deepcopy(pretrained(self._shape, self.trainer, self._first_rates, *examples))
+    def _pretrained(self, pool: SourcePool, sources: list[str] | None) -> tuple[Lstm, bool]:
+        """Return a copy of the network pre-trained on `sources`, and whether its training converged."""
+        examples = pool.pretraining_examples(sources, in_passes=self.trainer.epoch_size is None)
+        return copy.deepcopy(pretrained(self._shape, self.trainer, self._pretraining_rates, *examples))
 
-    def _fine_tune(self, network: Lstm, train: Examples, held: Examples, source: np.ndarray) -> list[Epoch]:
+    def _fine_tune(
+        self, network: Lstm, train: WindowExamples, held_out: WindowExamples, source: np.ndarray
+    ) -> list[Epoch]:
         trainer = replace(self.trainer, patience=self.finetune_patience)
         alignment = Alignment(source, self.mmd_weight, self.mmd_stops) if self.mmd_weight else None
-        return learn(network, trainer, Rates(self.lstm_rate, self.head_rate), train, held, alignment)
+        return train_lstm(network, trainer, LearningRates(self.lstm_rate, self.head_rate), train, held_out, alignment)
 
     @property
-    def _shape(self) -> Shape:
+    def _shape(self) -> LstmShape:
         assert self.horizon is not None
-        return Shape(len(self.features), self.hidden, self.layers, self.horizon, self.trainer.scaling == "relative")
+        return LstmShape(len(self.features), self.hidden, self.layers, self.horizon, self.trainer.scaling == "relative")
 
     @property
-    def _first_rates(self) -> Rates:
-        return Rates(self.trainer.learning_rate, self.pretraining_head_rate or self.trainer.learning_rate)
+    def _pretraining_rates(self) -> LearningRates:
+        return LearningRates(self.trainer.learning_rate, self.pretraining_head_rate or self.trainer.learning_rate)
 
     def _inputs(self, field: Field, keep: int | None = None) -> np.ndarray:
-        """[time, well, feature]"""
-        inputs = inputs_of(field, self.read_channels, self.imputer, keep)
+        """Return the selected features over the last `keep` steps, as [time, well, feature]."""
+        inputs = candidate_inputs(field, self.read_channels, self.imputer, keep)
         return np.stack([inputs[name] for name in self.features], axis=-1)
 
     def forecast(self, history: Field, wells: Sequence[str], horizon: int, plan: Plan | None = None) -> np.ndarray:
         history = history.select(wells)
-        recent, gas = self._inputs(history, self.window + self.lookback), history.channel("gas")
+        recent = self._inputs(history, self.window + self.lookback)
+        gas = history.channel("gas")
         steps = np.maximum(np.arange(len(recent) - self.window, len(recent)), 0)
-        networks, rates = dict(zip(self.scalers, self.networks, strict=True)), []
+        networks = dict(zip(self.scalers, self.networks, strict=True))
+        rates = []
         for well, position in zip(wells, history.positions(wells), strict=True):
             if self._is_target(well, gas[:, position]):
-                network, scaler = networks[well], self.scalers[well]
+                network = networks[well]
+                scaler = self.scalers[well]
             else:
                 own = self._inputs(history.select([well]))[producing_span(gas[:, position]), 0]
-                network, scaler = self.general, Scaler.of(own)
+                network, scaler = self.general, WellScaler.fit(own)
             window = pd.DataFrame(scaler.scale(recent[steps, position])).bfill().fillna(0).to_numpy()
             with torch.no_grad():
-                rates.append(scaler.rates(network(torch.tensor(window[None]))[0][0, :horizon].numpy()))
+                scaled, _ = network(torch.tensor(window[None]))
+                rates.append(scaler.to_rates(scaled[0, :horizon].numpy()))
         return np.stack(rates)[..., None]
 
     def _is_target(self, well: str, gas: np.ndarray) -> bool:
+        """Return whether this is a well that was fine-tuned, and not just one with the same name."""
         return self.signatures.get(well) == signature(gas)
 
     def describe(self, history: Field, wells: Sequence[str]) -> dict[str, pd.DataFrame]:
@@ -260,17 +262,21 @@ class LstmTransfer(Forecaster):
         return notes
 
     def resumed(self, trainer: Trainer) -> Self:
-        """It keeps its own recipe, and every new target starts from the general network."""
+        """Return a copy for fine-tuning, in which every new target well starts from the general network.
+
+        Only `max_steps`, `device` and `seed` are taken from `trainer`.
+        """
         model = copy.deepcopy(self)
         model.trainer = replace(self.trainer, max_steps=trainer.max_steps, device=trainer.device, seed=trainer.seed)
-        model.method, model.fine_tuning = "finetune", True
+        model.method = "finetune"
+        model.fine_tuning = True
         return model
 
     def save(self, folder: Path) -> None:
         state = {name: getattr(self, name) for name in ("read_channels", "features", "horizon", "signatures")}
         state |= {"scalers": {well: asdict(scaler) for well, scaler in self.scalers.items()}}
         (folder / "state.json").write_text(json.dumps(state))
-        tensors = self._modules().state_dict() | {"remembered": torch.from_numpy(self.remembered)}
+        tensors = self._modules().state_dict() | {"remembered": torch.from_numpy(self.source_like_windows)}
         copies = {name: tensor.clone() for name, tensor in tensors.items()}
         (folder / "weights.safetensors").write_bytes(safetensors.torch.save(copies))
         for name, table in self.tables.items():
@@ -279,12 +285,15 @@ class LstmTransfer(Forecaster):
 
     def load(self, folder: Path) -> None:
         state = json.loads((folder / "state.json").read_text())
-        self.read_channels, self.features = state["read_channels"], state["features"]
-        self.horizon, self.signatures = state["horizon"], state["signatures"]
-        self.scalers = {well: Scaler(**scaler) for well, scaler in state["scalers"].items()}
-        self.general, self.networks = Lstm(self._shape), nn.ModuleList(Lstm(self._shape) for _ in self.scalers)
+        self.read_channels = state["read_channels"]
+        self.features = state["features"]
+        self.horizon = state["horizon"]
+        self.signatures = state["signatures"]
+        self.scalers = {well: WellScaler(**scaler) for well, scaler in state["scalers"].items()}
+        self.general = Lstm(self._shape)
+        self.networks = nn.ModuleList(Lstm(self._shape) for _ in self.scalers)
         tensors = safetensors.torch.load_file(folder / "weights.safetensors")
-        self.remembered = tensors.pop("remembered").numpy()
+        self.source_like_windows = tensors.pop("remembered").numpy()
         self._modules().load_state_dict(tensors)
         self.tables = {f"{path.stem}.csv": pd.read_parquet(path) for path in sorted(folder.glob("*.parquet"))}
         self.imputer.load(folder)
@@ -293,21 +302,9 @@ class LstmTransfer(Forecaster):
         return nn.ModuleDict({"general": self.general, "targets": self.networks})
 
 
-def _made_up(windows: np.ndarray, seed: int) -> np.ndarray:
-    """Normal draws with the windows' mean and covariance, since a saved model holds no records."""
+def _synthetic_windows(windows: np.ndarray, seed: int) -> np.ndarray:
+    """Draw normal windows with the mean and covariance of `windows`, because a saved model must hold no records."""
     flat = windows.reshape(len(windows), -1).astype(float)
     covariance = np.atleast_2d(np.cov(flat, rowvar=False, bias=True))
     drawn = np.random.default_rng(seed).multivariate_normal(flat.mean(axis=0), covariance, len(flat))
     return drawn.reshape(windows.shape).astype(np.float32)
-
-
-def _announce_mean(name: str, curves: list[list[Epoch]], all_converged: bool) -> None:
-    """One loss curve for all the targets. A fit that has stopped keeps its last losses."""
-    length = max(map(len, curves), default=0)
-    for number in range(1, length + 1):
-        epochs = [curve[min(number, len(curve)) - 1] for curve in curves]
-        train, validation = np.mean([(epoch.train_loss, epoch.val_loss) for epoch in epochs], axis=0).tolist()
-        best = max(epoch.best_epoch or 0 for epoch in epochs)
-        announce(Epoch(name, number, train, validation, number == length and not all_converged, best))
-    if not length and not all_converged:  # only pre-training took place, which has no curve
-        announce(Epoch(name, 0, np.nan, np.nan, out_of_budget=True))

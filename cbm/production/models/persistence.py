@@ -1,4 +1,4 @@
-"""Repeat the last measured value."""
+"""The persistence forecast, which is the trivial baseline."""
 
 from collections.abc import Sequence
 
@@ -10,6 +10,8 @@ from cbm.production.forecaster import Forecaster, Holdout, Plan
 
 
 class Persistence(Forecaster):
+    """`model=persistence`: repeats each well's last measured rate, or 0 if there is none."""
+
     targets = TARGETS
 
     def fit(self, train: Field, validation: Holdout) -> None:

@@ -1,4 +1,4 @@
-"""Recurrent networks that see one well at a time."""
+"""Recurrent networks on each well's own history."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -13,6 +13,8 @@ CELLS: dict[str, type[nn.RNNBase]] = {"gru": nn.GRU, "lstm": nn.LSTM, "rnn": nn.
 
 @dataclass
 class RecurrentForecaster(NetworkForecaster):
+    """A GRU, LSTM or plain RNN (`cell`) that runs over the window in one direction or in both."""
+
     cell: Literal["gru", "lstm", "rnn"] = "gru"
     bidirectional: bool = True
 

@@ -1,4 +1,4 @@
-"""Boosted trees: one model a target for all wells, with the lead as a feature, so every lead is forecast directly."""
+"""Gradient-boosted trees: one model for each target, shared by all wells, with the lead as a feature."""
 
 import json
 from collections.abc import Sequence
@@ -14,21 +14,28 @@ from cbm.production.data.field import Field
 from cbm.production.data.leads import interpolation, knots
 from cbm.production.forecaster import Forecaster, Holdout, Plan
 from cbm.production.imputation import BoostedImputer, Imputer
-from cbm.production.inputs.excerpt import relative_windows
+from cbm.production.inputs.cached_windows import relative_windows
 from cbm.production.inputs.recipe import Recipe
 from cbm.production.inputs.relative import RelativeWindows
-from cbm.production.inputs.samples import Samples
-from cbm.production.inputs.series import Series, Statistics
+from cbm.production.inputs.samples import ForecastSamples
+from cbm.production.inputs.series import ChannelStatistics, ImputedSeries
 from cbm.settings import Count, NotNegative, Positive, Share
 
-WATER_SHARE = 0.3  # of the rows, since gas matters most
+WATER_SHARE = 0.3
+"""Water is trained on this fraction of the rows used for gas, which matters more."""
 VALIDATION_ROWS = 30_000
 PATIENCE = 60
-CURVE_EVERY = 20  # trees between the points of the loss curve
+CURVE_EVERY = 20
+"""The number of trees between two points of the reported loss curve."""
 
 
 @dataclass
 class BoostedTrees(Forecaster):
+    """`model=xgboost`: predicts the relative change at each lead directly, from the networks' context features.
+
+    conf/model/xgboost.yaml explains the settings.
+    """
+
     trainer: Trainer = Trainer()
     imputer: Imputer = field(default_factory=BoostedImputer)
     rows: Count = 200_000
@@ -43,27 +50,42 @@ class BoostedTrees(Forecaster):
     near_term = True
 
     def fit(self, train: Field, validation: Holdout) -> None:
-        self.statistics, self.horizon = Statistics.of(train, self.channels), validation.horizon
+        self.statistics = ChannelStatistics.from_field(train, self.channels)
+        self.horizon = validation.horizon
         self.targets = self.statistics.targets
         self.imputer.fit(train.stack(self.statistics.channels))
-        samples = Samples.training(train, self.targets, self.horizon)
+        samples = ForecastSamples.training(train, self.targets, self.horizon)
         training = samples, self._windows(train, np.unique(samples.origins))
-        held = Samples.held_out(validation, self.targets), self._windows(validation.field, validation.origins)
-        rng, trees = np.random.default_rng(self.trainer.seed), min(self.trees, self.trainer.max_steps or self.trees)
-        settings = {"max_depth": self.depth, "eta": self.learning_rate * min(self.trees / trees, 4), "max_bin": 64}
-        settings |= {"min_child_weight": self.min_leaf, "colsample_bynode": self.feature_share, "subsample": 0.7}
-        settings |= {"base_score": 0, "seed": self.trainer.seed}
+        held_out = (
+            ForecastSamples.held_out(validation, self.targets),
+            self._windows(validation.field, validation.origins),
+        )
+        rng = np.random.default_rng(self.trainer.seed)
+        trees = min(self.trees, self.trainer.max_steps or self.trees)
+        settings = {
+            "objective": "reg:absoluteerror",
+            "max_depth": self.depth,
+            # When `max_steps` allows fewer trees, a higher learning rate makes up for it.
+            "eta": self.learning_rate * min(self.trees / trees, 4),
+            "max_bin": 64,
+            "min_child_weight": self.min_leaf,
+            "colsample_bynode": self.feature_share,
+            "subsample": 0.7,
+            "base_score": 0,
+            "seed": self.trainer.seed,
+        }
         self.boosters = []
         for target, name in enumerate(self.targets):
             rows = round(self.rows * trees / self.trees * (WATER_SHARE if target else 1))
-            table, check = _table(*training, target, rows, rng), _table(*held, target, VALIDATION_ROWS, rng)
+            table = _draw_rows(*training, target, rows, rng)
+            validation_table = _draw_rows(*held_out, target, VALIDATION_ROWS, rng)
             curve: dict = {}
             booster = xgboost.train(
-                settings | {"objective": "reg:absoluteerror"},
+                settings,
                 table,
                 trees,
-                evals=[(check, "validation")] if check.num_row() else None,
-                early_stopping_rounds=PATIENCE if check.num_row() else None,
+                evals=[(validation_table, "validation")] if validation_table.num_row() else None,
+                early_stopping_rounds=PATIENCE if validation_table.num_row() else None,
                 evals_result=curve,
                 verbose_eval=False,
             )
@@ -77,43 +99,55 @@ class BoostedTrees(Forecaster):
         kept = min(RelativeWindows.lookback(history.step, 1, self.recipe), len(history))
         windows = self._windows(history, np.array([kept - 1]), kept)
         where = np.full(len(wells), kept - 1), history.positions(wells)
-        # Trees answer in steps, so a few leads joined by lines are both cheaper and smoother than all of them.
+        # Trees are piecewise constant, so interpolating between a few leads is both cheaper and smoother.
         leads = knots(self.horizon, self.recipe.knots)
-        leads = np.unique([*leads, *(leads[1:] + leads[:-1]) // 2])
-        features = np.column_stack([windows.context(*where).repeat(len(leads), axis=0), np.tile(leads, len(wells))])
-        change = np.stack([b.inplace_predict(features).reshape(len(wells), -1) for b in self.boosters], axis=-1)
-        base, scale, _ = windows.anchors(*where)
-        return np.maximum(base[:, None] + scale[:, None] * (interpolation(leads, horizon) @ change), 0)
+        midpoints = (leads[1:] + leads[:-1]) // 2
+        leads = np.unique([*leads, *midpoints])
+        context = windows.context(*where).repeat(len(leads), axis=0)
+        features = np.column_stack([context, np.tile(leads, len(wells))])
+        by_target = [booster.inplace_predict(features).reshape(len(wells), -1) for booster in self.boosters]
+        change = interpolation(leads, horizon) @ np.stack(by_target, axis=-1)
+        base, scale, _ = windows.output_scaling(*where)
+        return np.maximum(base[:, None] + scale[:, None] * change, 0)
 
     def save(self, folder: Path) -> None:
-        (folder / "state.json").write_text(json.dumps({"statistics": asdict(self.statistics), "horizon": self.horizon}))
+        state = {"statistics": asdict(self.statistics), "horizon": self.horizon}
+        (folder / "state.json").write_text(json.dumps(state))
         for target, booster in zip(self.targets, self.boosters, strict=True):
             booster.save_model(folder / f"{target}.ubj")
         self.imputer.save(folder)
 
     def load(self, folder: Path) -> None:
         state = json.loads((folder / "state.json").read_text())
-        self.statistics, self.horizon = Statistics(**state["statistics"]), state["horizon"]
+        self.statistics = ChannelStatistics(**state["statistics"])
+        self.horizon = state["horizon"]
         self.targets = self.statistics.targets
         self.boosters = [xgboost.Booster(model_file=folder / f"{target}.ubj") for target in self.targets]
         self.imputer.load(folder)
 
     def _windows(self, field: Field, origins: np.ndarray, keep: int | None = None) -> RelativeWindows:
-        series = Series.of(field, self.statistics.channels, self.imputer, keep)
+        series = ImputedSeries.from_field(field, self.statistics.channels, self.imputer, keep)
         return relative_windows(series, self.statistics, 1, self.recipe, origins)
 
 
-def _table(
-    samples: Samples, windows: RelativeWindows, target: int, rows: int, rng: np.random.Generator
+def _draw_rows(
+    samples: ForecastSamples, windows: RelativeWindows, target: int, rows: int, rng: np.random.Generator
 ) -> xgboost.DMatrix:
-    """Rows drawn in proportion to the well's scale, so that their relative errors add up to errors in real units."""
+    """Draw up to `rows` rows of features and relative changes for one target.
+
+    Samples are drawn in proportion to the well's scale, so that minimising relative error minimises error in m³/d.
+    """
     horizon = samples.future.shape[2]
-    base, scale, _ = windows.anchors(samples.origins, samples.wells)
+    base, scale, _ = windows.output_scaling(samples.origins, samples.wells)
     rows = min(rows, len(samples) * horizon)
-    drawn = rng.choice(len(samples), rows, p=scale[:, target] / scale[:, target].sum(dtype=float))
-    leads = (horizon * rng.random(rows) ** 1.5).astype(int)  # near leads more often
-    origins, wells = samples.origins[drawn], samples.wells[drawn]
-    change = (samples.future[origins, wells, leads, target] - base[drawn, target]) / scale[drawn, target]
+    probabilities = scale[:, target] / scale[:, target].sum(dtype=float)
+    drawn = rng.choice(len(samples), rows, p=probabilities)
+    leads = (horizon * rng.random(rows) ** 1.5).astype(int)  # short leads are drawn more often
+    origins = samples.origins[drawn]
+    wells = samples.wells[drawn]
+    actual = samples.future[origins, wells, leads, target]
+    change = (actual - base[drawn, target]) / scale[drawn, target]
     kept = ~np.isnan(change)
-    features = np.column_stack([windows.context(origins[kept], wells[kept]), (leads[kept] + 1).astype(np.float32)])
+    context = windows.context(origins[kept], wells[kept])
+    features = np.column_stack([context, (leads[kept] + 1).astype(np.float32)])
     return xgboost.DMatrix(features, change[kept])

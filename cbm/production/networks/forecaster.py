@@ -1,4 +1,4 @@
-"""Fitting, running and saving a neural forecaster. A model supplies the body of its network."""
+"""`NetworkForecaster`, which trains, runs and saves a neural forecaster. A subclass supplies the network's body."""
 
 import copy
 import json
@@ -19,80 +19,112 @@ from cbm.production.data.field import Field
 from cbm.production.data.leads import knots
 from cbm.production.forecaster import Forecaster, Holdout, Plan
 from cbm.production.imputation import BoostedImputer, Imputer
-from cbm.production.inputs.excerpt import relative_windows
+from cbm.production.inputs.cached_windows import relative_windows
 from cbm.production.inputs.recipe import Recipe
 from cbm.production.inputs.relative import RelativeWindows
-from cbm.production.inputs.samples import Samples
-from cbm.production.inputs.series import Series, Statistics
-from cbm.production.inputs.windows import Anchors, Windows, ZScoreWindows
+from cbm.production.inputs.samples import ForecastSamples
+from cbm.production.inputs.series import ChannelStatistics, ImputedSeries
+from cbm.production.inputs.windows import OutputScaling, Windows, ZScoreWindows
 from cbm.production.networks.loss import Loss
 from cbm.production.networks.parts import Batch, Head, Network, Sizes
 from cbm.settings import Chance, Count
 
-WINDOWS: dict[str, type[Windows]] = {"relative": RelativeWindows, "zscore": ZScoreWindows}
-CHUNK = 1024  # samples at a time outside training
-MOST_VALIDATED = 15_000  # samples, after each epoch
+WINDOWS_BY_SCALING: dict[str, type[Windows]] = {"relative": RelativeWindows, "zscore": ZScoreWindows}
+VALIDATION_BATCH_SIZE = 1024
+"""The batch size for validation."""
+MAX_VALIDATION_SAMPLES = 15_000
+"""The most samples on which the validation loss is computed after each epoch."""
 
 Batcher = Callable[[np.ndarray, np.ndarray, torch.device], Batch]
-"""From origins and wells."""
+"""Builds a `Batch` on a device, from each sample's origin (a step index) and well (a position)."""
 
 
 @dataclass
 class NetworkForecaster(Forecaster):
+    """The base class of neural forecasters. A subclass only has to implement `body`.
+
+    This class fills gaps, scales the inputs, adds an output layer that forecasts every lead at once, trains the
+    network, and saves and loads it. One network serves all wells. `models/bpnn.py` is the shortest example. To add
+    settings, make the subclass a dataclass.
+    """
+
     trainer: Trainer = Trainer()
+    """The training settings, including the scaling of inputs (`trainer.scaling`)."""
     imputer: Imputer = field(default_factory=BoostedImputer)
+    """Fills the gaps in the inputs."""
     hidden: Count = 64
+    """The size of the body's output."""
     window: Count | None = None
+    """The number of steps in `Batch.sequence`. None uses the default for the scaling and the field's step."""
     dropout: Chance = 0.0
+    """The dropout probability between the body and the output layer."""
     channels: Sequence[str] | None = None
+    """The input channels. None uses those of gas, water, bhp, casing_pressure and uptime that the field has."""
     recipe: Recipe = field(default=Recipe(), kw_only=True)
+    """The constants of the input features and of the loss."""
 
     cheap = True
     near_term = True
     network_type: ClassVar[type[Network]] = Network
+    """The module that connects the body to the output layer."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.windows_type = WINDOWS[self.trainer.scaling]
+        self.windows_type = WINDOWS_BY_SCALING[self.trainer.scaling]
         self.fine_tuning = False
-        self.statistics: Statistics
+        self.statistics: ChannelStatistics
 
     @abstractmethod
     def body(self, sizes: Sizes) -> nn.Module:
-        """A module from a `Batch` to [batch, hidden]."""
+        """Build the model's own part of the network. It is called by `fit`, and again by `load`.
+
+        Args:
+            sizes: The sizes of the tensors in a `Batch`.
+
+        Returns:
+            A new module whose `forward` takes a `Batch` and returns a tensor of [batch, self.hidden].
+        """
 
     def fit(self, train: Field, validation: Holdout) -> None:
         torch.manual_seed(self.trainer.seed)
-        # A fine-tuned network keeps its channels, and takes the new field's statistics of those that it has.
-        self.statistics = self.statistics.refitted(train) if self.fine_tuning else Statistics.of(train, self.channels)
+        if self.fine_tuning:
+            # The network keeps its channels, and rescales those that the new field has.
+            self.statistics = self.statistics.refitted(train)
+        else:
+            self.statistics = ChannelStatistics.from_field(train, self.channels)
         self.targets = self.windows_type.targets(self.statistics)
         self.imputer.fit(train.stack(self.statistics.channels))
         self.fit_wells(train)
         if not self.fine_tuning:
-            self.horizon, self.length = validation.horizon, self.window or self.windows_type.usual_length(train.step)
-        samples = Samples.training(train, self.targets, validation.horizon)
+            self.horizon = validation.horizon
+            self.length = self.window or self.windows_type.default_length(train.step)
+        samples = ForecastSamples.training(train, self.targets, validation.horizon)
         origins = np.unique(samples.origins)
         windows = self.windows(train, origins)
         batcher = self.batcher(train, windows, origins)
         if not self.fine_tuning:
-            self._build(batcher, windows, samples)
+            self._build_network(batcher, windows, samples)
         device = self.trainer.torch_device
         self.network.to(device)
         loss = Loss(self.trainer, windows, samples, device)
 
         def training_loss(rows: np.ndarray) -> Tensor:
             batch = samples.take(rows)
-            return loss.of_drawn(self._rates(batcher, windows, batch, device), batch.actual, rows)
+            rates = self._predict_rates(batcher, windows, batch, device)
+            return loss.training(rates, batch.actual, rows)
 
-        held = Samples.held_out(validation, self.targets)
-        held = held.take(np.arange(0, len(held), math.ceil(len(held) / MOST_VALIDATED)))
-        held_windows = self.windows(validation.field, validation.origins)
-        held_batcher = self.batcher(validation.field, held_windows, validation.origins)
+        held_out = ForecastSamples.held_out(validation, self.targets)
+        stride = math.ceil(len(held_out) / MAX_VALIDATION_SAMPLES)
+        held_out = held_out.take(np.arange(0, len(held_out), stride))
+        held_out_windows = self.windows(validation.field, validation.origins)
+        held_out_batcher = self.batcher(validation.field, held_out_windows, validation.origins)
 
         def validation_loss() -> float:
-            chunks = np.array_split(np.arange(len(held)), math.ceil(len(held) / CHUNK))
-            rates = torch.cat([self._rates(held_batcher, held_windows, held.take(rows), device) for rows in chunks])
-            return loss.of_all(rates.clamp(min=0), held.actual)
+            chunks = np.array_split(np.arange(len(held_out)), math.ceil(len(held_out) / VALIDATION_BATCH_SIZE))
+            rates = [
+                self._predict_rates(held_out_batcher, held_out_windows, held_out.take(rows), device) for rows in chunks
+            ]
+            return loss.validation(torch.cat(rates).clamp(min=0), held_out.actual)
 
         body_rate = self.trainer.learning_rate * (self.recipe.body_rate if self.fine_tuning else 1)
         groups = [
@@ -101,7 +133,8 @@ class NetworkForecaster(Forecaster):
         ]
         objectives = [Objective(groups, training_loss)]
         trainer = self.trainer.for_wells(len(np.unique(samples.wells)))
-        trainer.fit(type(self).__name__, self.network, objectives, len(samples), validation_loss, loss.chances)
+        name = type(self).__name__
+        trainer.fit(name, self.network, objectives, len(samples), validation_loss, loss.sampling_weights)
         self.network.cpu()
 
     def forecast(self, history: Field, wells: Sequence[str], horizon: int, plan: Plan | None = None) -> np.ndarray:
@@ -110,51 +143,86 @@ class NetworkForecaster(Forecaster):
             change = self.network(batch, torch.from_numpy(terms)).numpy()[:, :horizon]
         return np.maximum(base[:, None] + scale[:, None] * change, 0)
 
-    def read(self, history: Field, wells: Sequence[str]) -> tuple[Batch, Anchors]:
-        """The network's inputs at the end of `history`, and the anchors of its forecast."""
+    def read(self, history: Field, wells: Sequence[str]) -> tuple[Batch, OutputScaling]:
+        """Return the `Batch` and output scaling for forecasting the named `wells` from the end of `history`."""
         history = history if self.uses_neighbours(history) else history.select(wells)
         kept = min(self.windows_type.lookback(history.step, self.length, self.recipe), len(history))
         windows = self.windows(history, np.array([kept - 1]), kept)
-        origins, positions = np.full(len(wells), kept - 1), history.positions(wells)
-        batch = self.batcher(history, windows, np.array([len(history) - 1]))(origins, positions, torch.device("cpu"))
-        return batch, windows.anchors(origins, positions)
+        origins = np.full(len(wells), kept - 1)
+        positions = history.positions(wells)
+        batcher = self.batcher(history, windows, np.array([len(history) - 1]))
+        batch = batcher(origins, positions, torch.device("cpu"))
+        return batch, windows.output_scaling(origins, positions)
 
     def windows(self, field: Field, origins: np.ndarray, keep: int | None = None) -> Windows:
-        """Of the last `keep` steps. It will be asked for no others among those than `origins`."""
-        series = Series.of(field, self.statistics.channels, self.imputer, keep)
+        """Fill the gaps in a field's records, and prepare the network's input windows.
+
+        Args:
+            field: The records.
+            origins: The only origins that the windows will be asked for, sorted, as indices into the kept steps.
+            keep: Use only this many of the field's last steps. None uses them all.
+        """
+        series = ImputedSeries.from_field(field, self.statistics.channels, self.imputer, keep)
         if self.windows_type is RelativeWindows:
             return relative_windows(series, self.statistics, self.length, self.recipe, origins)
         return self.windows_type(series, self.statistics, self.length, self.recipe)
 
     def batcher(self, field: Field, windows: Windows, steps: np.ndarray) -> Batcher:
-        """For origins at the given steps of `field`, of which `windows` may hold the last steps only."""
+        """Return the function that builds batches. Override this to give the network further inputs.
+
+        Args:
+            field: The records.
+            windows: From `self.windows`. They may cover only the last steps of `field`, and the returned function
+                takes its origins as indices into those steps.
+            steps: The origins that will be asked for, as indices into the whole of `field`.
+        """
 
         def batch(origins: np.ndarray, wells: np.ndarray, device: torch.device) -> Batch:
-            parts = windows.sequence(origins, wells), windows.context(origins, wells), np.zeros((0, 0), np.float32)
-            return Batch(*(torch.from_numpy(part).to(device) for part in parts))  # type: ignore[arg-type]
+            return Batch(
+                sequence=torch.from_numpy(windows.sequence(origins, wells)).to(device),
+                context=torch.from_numpy(windows.context(origins, wells)).to(device),
+                nodes=torch.zeros((0, 0), dtype=torch.float32, device=device),
+            )
 
         return batch
 
     def fit_wells(self, train: Field) -> None:
-        """Learn what the model needs from the wells table."""
+        """Learn anything else that the inputs need from `train`, such as a graph. `fit` calls this before training."""
 
     def uses_neighbours(self, field: Field) -> bool:
+        """Return whether a well's forecast on `field` reads other wells.
+
+        If not, only the wells asked for are prepared.
+        """
         return False
 
     def resumed(self, trainer: Trainer) -> Self:
+        """Return a copy that `fit` will fine-tune with `trainer`, keeping this model's scaling and loss."""
         model = copy.deepcopy(self)
         model.trainer = replace(trainer, scaling=self.trainer.scaling, loss=self.trainer.loss)
         model.fine_tuning = True
         return model
 
     def state(self) -> dict[str, Any]:
-        """What is saved beside the weights."""
-        learned = {"statistics": asdict(self.statistics), "sizes": asdict(self.sizes)}
-        return learned | {"horizon": self.horizon, "length": self.length, "terms": self.terms}
+        """Return what was learned besides the weights, as values that can be written as JSON.
+
+        Extend it with `restore`.
+        """
+        return {
+            "statistics": asdict(self.statistics),
+            "sizes": asdict(self.sizes),
+            "horizon": self.horizon,
+            "length": self.length,
+            "terms": self.terms,
+        }
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.statistics, self.sizes = Statistics(**state["statistics"]), Sizes(**state["sizes"])
-        self.horizon, self.length, self.terms = state["horizon"], state["length"], state["terms"]
+        """Set the attributes that `state` returned. `load` calls this before it builds the network."""
+        self.statistics = ChannelStatistics(**state["statistics"])
+        self.sizes = Sizes(**state["sizes"])
+        self.horizon = state["horizon"]
+        self.length = state["length"]
+        self.terms = state["terms"]
         self.targets = self.windows_type.targets(self.statistics)
 
     def save(self, folder: Path) -> None:
@@ -165,26 +233,35 @@ class NetworkForecaster(Forecaster):
 
     def load(self, folder: Path) -> None:
         self.restore(json.loads((folder / "state.json").read_text()))
-        self.network = self._network().eval()
+        self.network = self._new_network().eval()
         self.network.load_state_dict(safetensors.torch.load_file(folder / "weights.safetensors"))
         self.imputer.load(folder)
 
-    def _build(self, batcher: Batcher, windows: Windows, samples: Samples) -> None:
+    def _build_network(self, batcher: Batcher, windows: Windows, samples: ForecastSamples) -> None:
+        """Measure the sizes of the inputs on one sample, and create the network."""
         first = samples.origins[:1], samples.wells[:1]
         batch = batcher(*first, torch.device("cpu"))
-        self.sizes = Sizes(self.length, batch.sequence.shape[-1], batch.context.shape[-1], batch.nodes.shape[-1])
-        self.terms = windows.anchors(*first).terms.shape[-1]
-        self.network = self._network()
+        self.sizes = Sizes(
+            steps=self.length,
+            features=batch.sequence.shape[-1],
+            context=batch.context.shape[-1],
+            node=batch.nodes.shape[-1],
+        )
+        self.terms = windows.output_scaling(*first).terms.shape[-1]
+        self.network = self._new_network()
 
-    def _network(self) -> Network:
+    def _new_network(self) -> Network:
         assert self.horizon is not None
         from_zero = self.trainer.scaling == "relative"
         leads = knots(self.horizon, self.recipe.knots)
         head = Head(self.hidden, leads, len(self.targets), self.terms, self.dropout, from_zero)
         return self.network_type(self.body(self.sizes), head)
 
-    def _rates(self, batcher: Batcher, windows: Windows, samples: Samples, device: torch.device) -> Tensor:
-        """[sample, lead, target]"""
-        base, scale, terms = (torch.from_numpy(a).to(device) for a in windows.anchors(samples.origins, samples.wells))
+    def _predict_rates(
+        self, batcher: Batcher, windows: Windows, samples: ForecastSamples, device: torch.device
+    ) -> Tensor:
+        """Return the network's forecasts for `samples` in m³/d, as [sample, lead, target]."""
+        scaling = windows.output_scaling(samples.origins, samples.wells)
+        base, scale, terms = (torch.from_numpy(array).to(device) for array in scaling)
         change = self.network(batcher(samples.origins, samples.wells, device), terms)
         return base[:, None] + scale[:, None] * change[:, : samples.future.shape[2]]

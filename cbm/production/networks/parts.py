@@ -1,4 +1,4 @@
-"""Layers that the networks share."""
+"""The inputs and layers that the neural forecasters share."""
 
 from dataclasses import dataclass
 
@@ -11,33 +11,63 @@ from cbm.production.data.leads import interpolation
 
 @dataclass(frozen=True)
 class Batch:
+    """A network's inputs for a batch of samples. A sample is one well at one forecast origin.
+
+    A network without a graph needs only `sequence` and `context`. The other fields describe the part of the graph
+    within two edges of the batch's wells, where a node is one well at one origin; `spatial.TwoLayerGcn` shows how to
+    use them. Features are float32, already scaled, and never NaN.
+    """
+
     sequence: Tensor
-    """[batch, step, feature]"""
+    """[batch, Sizes.steps, Sizes.features]: the well's recent history, oldest step first."""
     context: Tensor
-    """[batch, feature]"""
+    """[batch, Sizes.context]: summary features, such as the well's age and trends. Z-score scaling has none."""
     nodes: Tensor
-    """[node, feature], or [step, node, feature] for a graph at every step. Empty for a model with no graph."""
+    """[node, Sizes.node]: each node's recent history and well attributes. Empty for a model with no graph.
+
+    It is [step, node, Sizes.node] for a model that sets `graph_at_every_step`.
+    """
     edges: tuple[Tensor, ...] = ()
+    """For the first and the second graph layer: [2, edge] node indices, sources in row 0 and targets in row 1."""
     weights: tuple[Tensor, ...] = ()
+    """For each graph layer: [edge] weights, already normalised. Self-loops are among the edges."""
     near: int = 0
+    """The second graph layer reads only this many leading nodes: the batch's wells and their direct neighbours."""
     own: Tensor | None = None
-    """See `neighbourhoods.Subgraph` for these four."""
+    """[batch]: the index of each sample's own node."""
     paths: Tensor | None = None
-    """[node, lead, path]: the changes that a neighbour foretells, in units of its reader's scale."""
+    """For `AttentionBiGru` only, which has one node for each edge: [node, lead, path].
+
+    Each path is an estimate of a well's change in gas rate from its neighbour's, divided by the well's scale.
+    """
 
 
 @dataclass(frozen=True)
 class Sizes:
-    """The inputs' sizes, which follow from the data."""
+    """The sizes of the tensors in a `Batch`, from which a network builds its layers. They depend on the data."""
 
     steps: int
+    """The number of steps in `Batch.sequence`."""
     features: int
+    """The number of features at each step of `Batch.sequence`."""
     context: int
+    """The number of features in `Batch.context`, which may be 0."""
     node: int
+    """The number of features in `Batch.nodes`, and 0 for a model with no graph."""
 
 
 class Recurrent(nn.Module):
-    """A recurrent layer's last state, joined with the context. Both directions run inside the past window only."""
+    """Encodes a sequence with a recurrent layer, and combines the final state with the context features.
+
+    A bidirectional layer runs both ways within the window of past steps, so it sees nothing after the origin.
+
+    Args:
+        cell: `nn.GRU`, `nn.LSTM` or `nn.RNN`.
+        features: The number of features at each step.
+        context: The number of context features.
+        hidden: The size of the state and of the output.
+        bidirectional: Whether to run over the window in both directions.
+    """
 
     def __init__(self, cell: type[nn.RNNBase], features: int, context: int, hidden: int, bidirectional: bool) -> None:
         super().__init__()
@@ -45,13 +75,14 @@ class Recurrent(nn.Module):
         self.join = nn.Sequential(nn.Linear(hidden * (1 + bidirectional) + context, hidden), nn.ReLU())
 
     def forward(self, sequence: Tensor, context: Tensor) -> Tensor:
+        """Map `sequence` ([batch, step, feature]) and `context` ([batch, feature]) to [batch, hidden]."""
         _, state = self.cell(sequence)
         last = state[0] if isinstance(state, tuple) else state  # [direction, batch, hidden]
         return self.join(torch.cat([*last, context], dim=-1))
 
 
 class Temporal(nn.Module):
-    """A network that is a recurrent layer alone."""
+    """A network body that consists of one `Recurrent` encoder: from a `Batch` to [batch, hidden]."""
 
     def __init__(self, cell: type[nn.RNNBase], sizes: Sizes, hidden: int, bidirectional: bool = False) -> None:
         super().__init__()
@@ -62,31 +93,45 @@ class Temporal(nn.Module):
 
 
 class Head(nn.Module):
-    """[batch, hidden] to the change at every lead at once, [batch, lead, target], in units of the well's scale."""
+    """The output layer, which predicts the change in rate at the knots and interpolates it to every lead.
 
-    spread: Tensor
+    Args:
+        hidden: The size of the body's output.
+        leads: The knots. The last is the horizon.
+        targets: The number of targets.
+        terms: The number of basis terms for each target; see `OutputScaling`.
+        dropout: The dropout probability on the body's output.
+        from_zero: Whether to start with zero weights, so that the untrained network predicts no change.
+    """
+
+    to_every_lead: Tensor
 
     def __init__(
         self, hidden: int, leads: np.ndarray, targets: int, terms: int, dropout: float, from_zero: bool
     ) -> None:
         super().__init__()
-        spread = torch.tensor(interpolation(leads, leads[-1]), dtype=torch.float32)  # [lead, knot]
-        self.register_buffer("spread", spread, persistent=False)
+        to_every_lead = torch.tensor(interpolation(leads, leads[-1]), dtype=torch.float32)  # [lead, knot]
+        self.register_buffer("to_every_lead", to_every_lead, persistent=False)
         self.dropout = nn.Dropout(dropout)
-        self.linear = nn.Linear(hidden, spread.shape[1] * targets * terms)
+        self.linear = nn.Linear(hidden, to_every_lead.shape[1] * targets * terms)
         if from_zero:  # so that training starts from persistence
             nn.init.zeros_(self.linear.weight)
             nn.init.zeros_(self.linear.bias)
 
     def forward(self, state: Tensor, terms: Tensor) -> Tensor:
-        outputs = self.linear(self.dropout(state)).view(len(state), -1, *terms.shape[1:])
-        return torch.einsum("lk,bkt->blt", self.spread, (outputs * terms[:, None]).sum(dim=-1))
+        """Map `state` ([batch, hidden]) and `terms` ([batch, target, term]) to changes, [batch, lead, target]."""
+        coefficients = self.linear(self.dropout(state)).view(len(state), -1, *terms.shape[1:])
+        at_knots = (coefficients * terms[:, None]).sum(dim=-1)
+        return torch.einsum("lk,bkt->blt", self.to_every_lead, at_knots)
 
 
 class Network(nn.Module):
+    """A complete network: a model's own `body`, followed by the shared `Head`."""
+
     def __init__(self, body: nn.Module, head: Head) -> None:
         super().__init__()
         self.body, self.head = body, head
 
     def forward(self, batch: Batch, terms: Tensor) -> Tensor:
+        """Return the change from the base rate, [batch, lead, target], divided by each well's scale."""
         return self.head(self.body(batch), terms)

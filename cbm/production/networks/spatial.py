@@ -1,4 +1,4 @@
-"""What the networks with a graph share."""
+"""`GraphForecaster`, the base class of networks that also read a well's neighbours, and the paper's GCN."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -14,7 +14,7 @@ from torch_geometric.nn import GCNConv
 from cbm.production.data.attributes import AttributeScaler
 from cbm.production.data.field import Field
 from cbm.production.graph import Graph, WellGraph
-from cbm.production.inputs.neighbourhoods import Neighbourhoods, edge_table, remarks_on
+from cbm.production.inputs.neighbourhoods import Neighbourhoods, edge_table, graph_remarks
 from cbm.production.inputs.windows import Windows
 from cbm.production.networks.forecaster import Batcher, NetworkForecaster
 from cbm.production.networks.parts import Batch
@@ -23,9 +23,9 @@ PAPER_ATTRIBUTES = ("depth", "thickness", "gas_content", "reservoir_pressure")
 
 
 class TwoLayerGcn(nn.Module):
-    """Equation 8, for the batch's own wells: [..., batch, hidden].
+    """Two graph convolutions (equation 8 of the GCN-BiGRU paper), from `features` per node to `hidden`.
 
-    The weights come normalised over the whole graph, since a batch holds only two hops of it.
+    The layers do not normalise the edge weights. That was done on the whole graph, of which a batch holds only part.
     """
 
     def __init__(self, features: int, hidden: int) -> None:
@@ -34,60 +34,92 @@ class TwoLayerGcn(nn.Module):
         self.second = GCNConv(hidden, hidden, normalize=False)
 
     def forward(self, batch: Batch) -> Tensor:
-        near = self.first(batch.nodes, batch.edges[0], batch.weights[0])[..., : batch.near, :].relu()
-        return self.second(near, batch.edges[1], batch.weights[1])[..., batch.own, :].relu()
+        """Return the output at each sample's own node: [batch, hidden], or [step, batch, hidden] for nodes by step."""
+        first = self.first(batch.nodes, batch.edges[0], batch.weights[0])
+        first = first[..., : batch.near, :].relu()
+        second = self.second(first, batch.edges[1], batch.weights[1])
+        return second[..., batch.own, :].relu()
 
 
 @dataclass
 class GraphForecaster(NetworkForecaster):
-    """A node's features are its well's recent past and its attributes."""
+    """The base class of neural forecasters that also read a well's neighbours.
+
+    A subclass only has to implement `body`.
+
+    The body's `Batch` then also holds the graph within two edges of each well. A node's features are its well's recent
+    history and static attributes. `models/gcn.py` is the shortest example.
+    """
 
     graph: Graph = field(default_factory=WellGraph)
+    """Decides which wells are neighbours."""
     attributes: Sequence[str] | None = None
+    """The columns of the wells table to add to each node.
 
-    kept: tuple | None = field(default=None, init=False, repr=False)
+    None uses the paper's four under z-score scaling, else none.
+    """
+
+    cached_layout: tuple | None = field(default=None, init=False, repr=False)
+    """The last result of `layout`, with the wells table and the key for which it is valid."""
 
     graph_at_every_step: ClassVar[bool] = False
+    """If true, `Batch.nodes` has features for every step of the window, instead of one summary for each node."""
 
     def fit_wells(self, train: Field) -> None:
+        """Fit the graph and the scaling of the attributes."""
         self.graph.fit(train)
         if not self.fine_tuning:
-            # Beside relative windows, attributes only let the network tell its training wells apart, and overfit.
-            usual = PAPER_ATTRIBUTES if self.trainer.scaling == "zscore" else ()
-            self.scaler = AttributeScaler.fit(train.wells, usual if self.attributes is None else self.attributes)
+            # With relative scaling, attributes only help the network to memorise its training wells.
+            default = PAPER_ATTRIBUTES if self.trainer.scaling == "zscore" else ()
+            names = default if self.attributes is None else self.attributes
+            self.scaler = AttributeScaler.fit(train.wells, names)
 
     def uses_neighbours(self, field: Field) -> bool:
+        """Return True unless the steps of `field` are each well's own age, when neighbours share no dates."""
         return field.calendar
 
     def batcher(self, field: Field, windows: Windows, steps: np.ndarray) -> Batcher:
-        own, (neighbourhoods, attributes) = super().batcher(field, windows, steps), self.layout(field, steps)
-        dropped = len(field) - len(windows.series)
+        """Return a function that builds batches with their subgraphs. See `NetworkForecaster.batcher`."""
+        own_inputs = super().batcher(field, windows, steps)
+        neighbourhoods, attributes = self.layout(field, steps)
+        offset = len(field) - len(windows.series)
 
         def batch(origins: np.ndarray, wells: np.ndarray, device: torch.device) -> Batch:
-            around = neighbourhoods.around(origins + dropped, wells)
-            where, static = (around.steps - dropped, around.wells), attributes[around.wells]
-            past = windows.sequence(*where).transpose(1, 0, 2) if self.graph_at_every_step else windows.node(*where)
-            nodes = np.concatenate([past, np.broadcast_to(static, (*past.shape[:-1], static.shape[1]))], axis=-1)
+            subgraph = neighbourhoods.subgraph(origins + offset, wells)
+            node_origins = subgraph.steps - offset
+            if self.graph_at_every_step:
+                past = windows.sequence(node_origins, subgraph.wells).transpose(1, 0, 2)
+            else:
+                past = windows.node(node_origins, subgraph.wells)
+            static = np.broadcast_to(attributes[subgraph.wells], (*past.shape[:-1], attributes.shape[1]))
+            nodes = np.concatenate([past, static], axis=-1)
             return replace(
-                own(origins, wells, device),
+                own_inputs(origins, wells, device),
                 nodes=torch.from_numpy(nodes).to(device),
-                edges=tuple(torch.from_numpy(edges).to(device) for edges in around.edges),
-                weights=tuple(torch.from_numpy(weights).to(device) for weights in around.weights),
-                near=around.near,
-                own=torch.from_numpy(around.own).to(device),
+                edges=tuple(torch.from_numpy(edges).to(device) for edges in subgraph.edges),
+                weights=tuple(torch.from_numpy(weights).to(device) for weights in subgraph.weights),
+                near=subgraph.near,
+                own=torch.from_numpy(subgraph.own).to(device),
             )
 
         return batch
 
     def layout(self, field: Field, steps: np.ndarray) -> tuple[Neighbourhoods, np.ndarray]:
-        """The graph and the attributes. The last are kept: a backtest asks for the same at most of its origins."""
-        key = field.calendar, np.where(field.start < len(field), field.start, -1).tobytes()
-        alone = len(steps) == 1 and steps[0] == len(field) - 1
-        if alone and self.kept and self.kept[0] is field.wells and self.kept[1] == key:
-            return self.kept[2]
-        # Another field's attributes may lie far outside what training saw.
-        layout = Neighbourhoods(self.graph, field, steps), self.scaler.apply(field.wells).clip(-3, 3)
-        self.kept = (field.wells, key, layout) if alone else None
+        """Return the graph of `field` at the given `steps`, and the scaled attributes as [well, attribute].
+
+        The result for a field's last step is cached, because most origins of a backtest have the same wells on line.
+        """
+        starts = np.where(field.start < len(field), field.start, -1)
+        key = field.calendar, starts.tobytes()
+        last_step_only = len(steps) == 1 and steps[0] == len(field) - 1
+        if last_step_only and self.cached_layout:
+            cached_wells, cached_key, cached_layout = self.cached_layout
+            if cached_wells is field.wells and cached_key == key:
+                return cached_layout
+        # Clipped, because another field's attributes may lie far outside the training range.
+        attributes = self.scaler.apply(field.wells).clip(-3, 3)
+        layout = Neighbourhoods(self.graph, field, steps), attributes
+        self.cached_layout = (field.wells, key, layout) if last_step_only else None
         return layout
 
     def describe(self, history: Field, wells: Sequence[str]) -> dict[str, pd.DataFrame]:
@@ -96,7 +128,7 @@ class GraphForecaster(NetworkForecaster):
     def remarks(self, field: Field) -> list[str]:
         lacking = [name for name in self.scaler.names if name not in field.wells or field.wells[name].isna().all()]
         notes = [f"The network reads {', '.join(lacking)}, which the wells table lacks: it takes the training mean."]
-        return remarks_on(self.graph, field) + (notes if lacking else [])
+        return graph_remarks(self.graph, field) + (notes if lacking else [])
 
     def state(self) -> dict[str, Any]:
         return super().state() | {"attributes": asdict(self.scaler)}

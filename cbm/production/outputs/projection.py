@@ -90,7 +90,7 @@ class Projection:
                 yield Answer.unplanned(self._edited(part))
         for wells, forecast in self.forecasts:
             # Its last row holds, so fifty years of reserves need no copy of that length.
-            plan = self.plan and self.plan.of(wells, self.plan.bhp.shape[1])
+            plan = self.plan and self.plan.select_wells(wells, self.plan.bhp.shape[1])
             answers = Planned(forecast, plan).answers() if plan else map(Answer.unplanned, forecast.parts())
             for part, basis in answers:
                 rows = wells[part.paths.rows]

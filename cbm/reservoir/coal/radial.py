@@ -11,7 +11,7 @@ from cbm.errors import UserError
 from cbm.reservoir import isotherm
 from cbm.reservoir.coal.fluids import HIGHEST_PRESSURE, methane_and_water
 from cbm.reservoir.coal.grid import WELL_RADIUS
-from cbm.reservoir.coal.simulator import TOLERANCE, Cells, Faces, Simulator, Wells
+from cbm.reservoir.coal.simulator import TOLERANCE, Cells, CoalSimulator, Faces, Wells
 from cbm.settings import between, checked
 
 
@@ -53,7 +53,7 @@ def produce(well: RadialWell, bhp: ArrayLike, step: float = 1.0, rings: int = 24
 
 def simulator(
     wells: Sequence[RadialWell], rings: int, tolerance: float = TOLERANCE, touching: np.ndarray | None = None
-) -> Simulator:
+) -> CoalSimulator:
     """Wells solved side by side. Skin acts as a wider or narrower wellbore.
 
     They know nothing of each other, but for the pairs in `touching` ([pair, 2], the lower position first), whose
@@ -80,4 +80,4 @@ def simulator(
         harmonic_mean = 2 / (1 / (of["permeability"] * of["thickness"]))[touching, 0].sum(axis=1)
         faces = Faces(np.vstack([neighbours, number[touching, -1]]), np.r_[faces.transmissibility, harmonic_mean])
     bores = Wells(number[:, 0], conductance[:, 0], of["pump_limit"][:, 0])
-    return Simulator(cells, faces, bores, methane_and_water(), tolerance)
+    return CoalSimulator(cells, faces, bores, methane_and_water(), tolerance)

@@ -14,7 +14,7 @@ from cbm.reservoir.coal.meters import Meters
 from cbm.reservoir.coal.operations import Development, Programme, Well, listed
 from cbm.reservoir.coal.results import SimulatedField
 from cbm.reservoir.coal.seam import Seam
-from cbm.reservoir.coal.simulator import Cells, Simulator, Wells
+from cbm.reservoir.coal.simulator import Cells, CoalSimulator, Wells
 from cbm.reservoir.isotherm import ATMOSPHERE
 from cbm.settings import Settings, Whole, between, wanted, whole_between
 from cbm.words import counted
@@ -114,7 +114,7 @@ class CoalField(Settings):
             )
         return (np.minimum(x // size, columns - 1) * rows + np.minimum(down // size, rows - 1)).astype(int)
 
-    def _build(self, cells: pd.DataFrame, wells: pd.DataFrame, at: np.ndarray) -> Simulator:
+    def _build(self, cells: pd.DataFrame, wells: pd.DataFrame, at: np.ndarray) -> CoalSimulator:
         seam, size = self.seam, self.seam.cell_size
         along, down = np.indices(seam.shape).reshape(2, -1) * size
         near = np.zeros(len(cells), bool)
@@ -139,10 +139,10 @@ class CoalField(Settings):
             permeability_modulus=seam.permeability_modulus,
         )
         index = grid.well_index(permeability[at], thickness[at], size, wells.skin.to_numpy(float))
-        return Simulator(rock, faces, Wells(at, index, wells.pump_limit.to_numpy(float)), seam.fluids)
+        return CoalSimulator(rock, faces, Wells(at, index, wells.pump_limit.to_numpy(float)), seam.fluids)
 
 
-def _operate(simulator: Simulator, programme: Programme, at: np.ndarray) -> dict[str, np.ndarray]:
+def _operate(simulator: CoalSimulator, programme: Programme, at: np.ndarray) -> dict[str, np.ndarray]:
     """Each channel's true [day, well] values."""
     gas, water, bhp = np.zeros((3, *programme.bhp.shape))
     opened_at = built_up = simulator.pressure[at]

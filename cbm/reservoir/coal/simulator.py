@@ -49,7 +49,7 @@ class Wells:
 
 
 @dataclass(frozen=True)
-class Rates:
+class SimulatedRates:
     """[step, well] means over each step: m³/d, and the bottom-hole pressure reached (the seam's, when shut in)."""
 
     water: np.ndarray
@@ -57,7 +57,7 @@ class Rates:
     bhp: np.ndarray
 
 
-class Simulator:
+class CoalSimulator:
     """Holds the state of the seam, which each `run` carries on from."""
 
     def __init__(self, cells: Cells, faces: Faces, wells: Wells, fluids: Fluids, tolerance: float = TOLERANCE) -> None:
@@ -105,7 +105,7 @@ class Simulator:
         self._store(held)
         return held.sum(axis=0)
 
-    def run(self, steps: Iterable[float], bhp: np.ndarray, uptime: ArrayLike = 1.0) -> Rates:
+    def run(self, steps: Iterable[float], bhp: np.ndarray, uptime: ArrayLike = 1.0) -> SimulatedRates:
         """Steps of these lengths in days. `bhp` is [step, well], with NaN for a well that is shut in.
 
         A well that is open for only a share `uptime` of a step has that share of its well index and pump limit.
@@ -118,7 +118,7 @@ class Simulator:
             self._controls, self._totals = controls[number], means[number]
             implicit.advance(self, float(days))
             self._totals /= days
-        return Rates(*means.transpose(2, 0, 1))
+        return SimulatedRates(*means.transpose(2, 0, 1))
 
     # What follows is `implicit.System`.
 

@@ -9,7 +9,7 @@ import pandas as pd
 from cbm.errors import UserError
 from cbm.reservoir.hydrate import equilibrium
 from cbm.reservoir.hydrate.sediment import GAS_DENSITY, WATER_DENSITY, Sediment
-from cbm.reservoir.hydrate.simulator import Row, Simulator
+from cbm.reservoir.hydrate.simulator import HydrateSimulator, Row
 from cbm.settings import Settings, between, whole_between
 
 FIRST_STEP, GROWTH = 1e-4, 1.4  # days after each change of pressure, and from one step to the next
@@ -31,7 +31,7 @@ class Layer(Settings):
     rings: Annotated[int, whole_between(5, 1000)]
     longest_step: Annotated[float, between(1e-3, 100)]
 
-    def simulator(self) -> Simulator:
+    def simulator(self) -> HydrateSimulator:
         edges = np.geomspace(WELL_RADIUS, self.radius, self.rings + 1)
         nodes = np.sqrt(edges[1:] * edges[:-1])
         sand = self.thickness * self.sand_share
@@ -42,7 +42,7 @@ class Layer(Settings):
             # The mean time in which a slab, cooled on both faces, gives up its heat.
             mud_time=self.mud_bed**2 * MUD_HEAT / (12 * MUD_CONDUCTIVITY) / 86400,
         )
-        return Simulator(self.sediment, row)
+        return HydrateSimulator(self.sediment, row)
 
     def produce(self, starts: np.ndarray, bhp: np.ndarray, days: float) -> pd.DataFrame:
         """Each pressure holds from its start. `time, bhp, gas, water` at each step's end, in days, MPa and m³/d."""
@@ -65,7 +65,7 @@ def step_ends(days: float, longest: float, first: float = FIRST_STEP) -> np.ndar
     return np.append(ends[ends < days - first], days)
 
 
-def reference_column(cells: int = 10) -> Simulator:
+def reference_column(cells: int = 10) -> HydrateSimulator:
     """TOUGH+HYDRATE's sample problem Test_1P: 1 m of sand, with one end in water at 1 °C. Its outlet is at 2.7 MPa."""
     sediment = Sediment(
         pressure=6.0,
@@ -78,4 +78,4 @@ def reference_column(cells: int = 10) -> Simulator:
         dry_conductivity=0.5,
     )
     distances = np.array([0.5 / cells + 0.0005, *[1 / cells] * (cells - 1)])
-    return Simulator(sediment, Row(np.full(cells, 1 / cells), 1 / distances, bath=1.0))
+    return HydrateSimulator(sediment, Row(np.full(cells, 1 / cells), 1 / distances, bath=1.0))

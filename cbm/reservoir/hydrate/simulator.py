@@ -30,7 +30,7 @@ class Row:
     mud_time: float = 1.0  # days in which they follow a cell's temperature
 
 
-class Simulator:
+class HydrateSimulator:
     """Holds the state of the sediment, which each `advance` carries on from."""
 
     def __init__(self, sediment: Sediment, row: Row) -> None:

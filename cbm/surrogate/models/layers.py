@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 
-class Recurrent(nn.Module):
+class KerasStyleLstm(nn.Module):
     """One LSTM layer, initialised as in Keras, which the paper used."""
 
     def __init__(self, inputs: int, units: int, activation: str) -> None:
@@ -60,12 +60,12 @@ class Stack(nn.Module):
                 if batch_norm:
                     self.layers.append(StepNorm(before))
                 self.layers.extend([nn.LeakyReLU(slope), nn.Dropout(dropout)])
-            self.layers.append(Recurrent(before, width, activation))
+            self.layers.append(KerasStyleLstm(before, width, activation))
         self.output = nn.Linear(units[-1], 1)
 
     def forward(self, features: Tensor) -> Tensor:
         return self.output(self.layers(features)).squeeze(-1)
 
     def penalty(self, l2: float, output_l2: float) -> Tensor:
-        kernels = sum(layer.kernel.square().sum() for layer in self.layers if isinstance(layer, Recurrent))
+        kernels = sum(layer.kernel.square().sum() for layer in self.layers if isinstance(layer, KerasStyleLstm))
         return l2 * kernels + output_l2 * self.output.weight.square().sum()

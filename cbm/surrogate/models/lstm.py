@@ -25,7 +25,7 @@ FLOOR = 0.1  # of the training span, added to a case's volume in the relative lo
 _CHUNK = 512  # cases in memory at once
 
 
-class Network(nn.Module):
+class ProxyNetwork(nn.Module):
     """From MPa to cumulative volume over its training span, both [case, step]. It keeps its own scalers."""
 
     centre: Tensor
@@ -92,9 +92,9 @@ class LstmProxy(Proxy):
     def fit(self, train: Curves, validation: Curves) -> None:
         self._networks = nn.ModuleDict({phase: self._trained(phase, train, validation) for phase in train.volumes})
 
-    def _trained(self, phase: str, train: Curves, validation: Curves) -> Network:
+    def _trained(self, phase: str, train: Curves, validation: Curves) -> ProxyNetwork:
         torch.manual_seed(self.trainer.seed)
-        network, device = Network(self), self.trainer.torch_device
+        network, device = ProxyNetwork(self), self.trainer.torch_device
         network.scale_to(_tensor(train.bhp), train.volumes[phase])
         network.to(device)
 
@@ -117,7 +117,7 @@ class LstmProxy(Proxy):
         self.trainer.fit(phase, network, [Objective([group], loss)], len(bhp), validate)
         return network.cpu()
 
-    def _error(self, network: Network, bhp: Tensor, volumes: Tensor) -> Tensor:
+    def _error(self, network: ProxyNetwork, bhp: Tensor, volumes: Tensor) -> Tensor:
         error = network(bhp) - volumes
         if self.relative:
             error = error / (volumes.abs().amax(dim=1, keepdim=True) + FLOOR)
@@ -137,7 +137,7 @@ class LstmProxy(Proxy):
         save_file(self._networks.state_dict(), folder / "weights.safetensors")
 
     def load(self, folder: Path, phases: Sequence[str]) -> None:
-        self._networks = nn.ModuleDict({phase: Network(self) for phase in phases}).eval()
+        self._networks = nn.ModuleDict({phase: ProxyNetwork(self) for phase in phases}).eval()
         self._networks.load_state_dict(load_file(folder / "weights.safetensors"))
 
 

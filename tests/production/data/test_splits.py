@@ -8,7 +8,7 @@ from cbm.learning.splits import Split, TimeSplit, WellSplit, ZoneSplit
 from cbm.production.data.sampling import Sample
 from cbm.production.data.splits import divide, zones
 from cbm.production.evaluation.origins import Schedule
-from cbm.production.inputs.samples import Samples
+from cbm.production.inputs.samples import ForecastSamples
 from tests.fields import make_field
 from tests.parts import partition_of
 
@@ -31,7 +31,7 @@ def test_by_time_training_validation_and_test_follow_each_other():
     assert len(validation.field) == 320
     assert test.origins.tolist() == list(range(319, 390, 7))
     assert validation.origins[0] == len(train) - 1 < 300
-    last = Samples.training(train, ["gas"], 10).future[-2]
+    last = ForecastSamples.training(train, ["gas"], 10).future[-2]
     assert np.isnan(last[:, 1:]).all()  # no training target reaches into the validation stretch
 
 

@@ -10,7 +10,7 @@ from cbm.production import rolling
 from cbm.production.imputation import BoostedImputer, Imputer, LastValue, cross_validate
 from cbm.production.inputs.recipe import Recipe
 from cbm.production.inputs.relative import RelativeWindows
-from cbm.production.inputs.series import Series, Statistics
+from cbm.production.inputs.series import ChannelStatistics, ImputedSeries
 from cbm.production.inputs.windows import ZScoreWindows
 from tests.fields import make_field
 
@@ -34,11 +34,11 @@ def test_rolling_statistics_match_pandas(steps, half, seed):
 @pytest.mark.parametrize("origin", [95, 650])
 def test_training_windows_equal_those_made_from_the_history_alone(kind, imputer, origin):
     """So no training input reads past its origin, and a forecast sees what training saw."""
-    statistics, wells = Statistics.of(FIELD, None), np.arange(5)
+    statistics, wells = ChannelStatistics.from_field(FIELD, None), np.arange(5)
     imputer.fit(FIELD.values)
-    whole = kind(Series.of(FIELD, FIELD.channels, imputer), statistics, 14, Recipe())
+    whole = kind(ImputedSeries.from_field(FIELD, FIELD.channels, imputer), statistics, 14, Recipe())
     cut = kind(
-        Series.of(FIELD.until(origin), FIELD.channels, imputer, kind.lookback(FIELD.step, 14, Recipe())),
+        ImputedSeries.from_field(FIELD.until(origin), FIELD.channels, imputer, kind.lookback(FIELD.step, 14, Recipe())),
         statistics,
         14,
         Recipe(),

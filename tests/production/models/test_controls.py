@@ -9,8 +9,8 @@ from cbm.learning.splits import TimeSplit
 from cbm.learning.trainer import Trainer
 from cbm.production.data.pads import make_pads
 from cbm.production.evaluation.origins import Schedule
+from cbm.production.inputs.lagged_neighbours import LaggedNeighbours
 from cbm.production.inputs.learned_graph import LearnedGraph
-from cbm.production.inputs.precursors import Precursors
 from cbm.production.models.attention_bigru import AttentionBiGru
 from cbm.production.models.neighbour_linear import NeighbourLinear
 from tests.parts import train_and_validation
@@ -74,11 +74,11 @@ def test_a_precursor_is_the_followers_future_and_reads_nothing_after_its_origin(
     field = make_pads(pads=1, pad_size=2, days=600, lag=7, noise=0, own_swing=0, gaps=0)
     (follower,), (leader,) = np.nonzero(planted(field))
     edge, leads = (np.array([500]), np.array([follower]), np.array([leader])), np.arange(1, 11)
-    features, paths = Precursors(field, 0, 365, 60).along(*edge, leads)
+    features, paths = LaggedNeighbours(field, 0, 365, 60).project_changes(*edge, leads)
     gas = field.channel("gas")[:, follower]
     future = gas[500 + np.minimum(leads, 7)] - gas[500]
     np.testing.assert_allclose(paths[0, :, 0], future, atol=0.1 * np.abs(future).max())
-    from_history = Precursors(field.until(500), 500, 365, 60).along(*edge, leads)
+    from_history = LaggedNeighbours(field.until(500), 500, 365, 60).project_changes(*edge, leads)
     np.testing.assert_allclose(from_history[0], features, atol=1e-4)
     np.testing.assert_allclose(from_history[1], paths, atol=1e-2)
 

@@ -4,7 +4,7 @@ import pytest
 from cbm.learning.splits import TimeSplit
 from cbm.production.evaluation.origins import Schedule
 from cbm.production.forecaster import Forecaster
-from cbm.production.models.ensemble import Ensemble, blend
+from cbm.production.models.ensemble import Ensemble, fit_blend_weights
 from tests.fields import make_field
 from tests.parts import train_and_validation
 
@@ -28,12 +28,12 @@ class Oracle(Forecaster):
 
 def test_errors_that_cancel_get_the_weights_that_cancel_them():
     error = np.random.default_rng(0).normal(size=(500, 1))
-    assert blend(error * [1, -3], 0.05) == pytest.approx([0.75, 0.25], abs=0.01)
+    assert fit_blend_weights(error * [1, -3], 0.05) == pytest.approx([0.75, 0.25], abs=0.01)
 
 
 def test_members_with_no_error_or_no_cases_share_evenly():
-    assert blend(np.zeros((5, 2)), 0.05) == pytest.approx([0.5, 0.5])
-    assert blend(np.full((5, 4), np.nan), 0.05) == pytest.approx([0.25] * 4)
+    assert fit_blend_weights(np.zeros((5, 2)), 0.05) == pytest.approx([0.5, 0.5])
+    assert fit_blend_weights(np.full((5, 4), np.nan), 0.05) == pytest.approx([0.25] * 4)
 
 
 def test_each_lead_and_target_goes_to_the_member_that_knows_it():

@@ -1,1 +1,1 @@
-"""Transfer learning from old wells to young ones: the parts of `model=lstm_transfer`, and its split."""
+"""The parts of `model=lstm_transfer`, which transfers what it learns from old wells to young ones."""

@@ -1,4 +1,4 @@
-"""`impute=kalman`: the transfer paper's cleaning (section 3.1), with no step reading a later one."""
+"""`impute=kalman`: the data cleaning of the transfer-learning paper (section 3.1), using no later steps."""
 
 import json
 import math
@@ -21,9 +21,9 @@ MAD_TO_SIGMA = 1.4826
 
 @dataclass
 class KalmanCleaner(Imputer):
-    """Drops outliers, bridges gaps with straight lines, and runs a local-level Kalman filter in its steady state.
+    """Removes outliers, interpolates across gaps, and smooths with a steady-state local-level Kalman filter.
 
-    A zero is a shut-in, and no reading of the level: it stays zero, and the filter passes over it.
+    A zero is a shut-in and not a reading of the level, so it stays zero and the filter skips it.
     """
 
     threshold: Positive = 3.0
@@ -32,26 +32,29 @@ class KalmanCleaner(Imputer):
     gains: list[float] = field(default_factory=list, init=False, repr=False)
 
     def fit(self, values: np.ndarray) -> None:
-        """Each channel's gain of greatest likelihood, where each well has a noise variance of its own."""
+        """Choose each channel's Kalman gain by maximum likelihood, allowing each well its own noise variance."""
         values = values[:, :: math.ceil(values.shape[1] / WELLS_TO_FIT_ON)]
         self.gains = []
         for channel in np.moveaxis(values, -1, 0):
-            levels = self._levels(channel)
-            bridged, counts = bridge(levels), np.isfinite(np.diff(levels, axis=0)).sum(axis=0)
+            valid = self._valid_readings(channel)
+            interpolated = interpolate_gaps(valid)
+            counts = np.isfinite(np.diff(valid, axis=0)).sum(axis=0)
             misfits = []
             for gain in GAINS:
-                # Only steps after a measured one count: a bridge already knows the step that closes it.
-                predicted = np.where(np.isnan(levels), np.nan, steady_filter(bridged, gain))[:-1]
-                misfits.append(counts @ np.log(np.nansum((levels[1:] - predicted) ** 2, axis=0) + 1e-12))
+                # Only predictions from a measured step count, because an interpolated value depends on the next one.
+                predicted = np.where(np.isnan(valid), np.nan, steady_state_filter(interpolated, gain))[:-1]
+                squared_errors = np.nansum((valid[1:] - predicted) ** 2, axis=0)
+                misfits.append(counts @ np.log(squared_errors + 1e-12))
             self.gains.append(float(GAINS[np.argmin(misfits)]))
 
     def fill(self, values: np.ndarray) -> np.ndarray:
+        """Return the filtered values. Unlike other imputers, this also changes the values that were measured."""
         cleaned = np.empty_like(values)
         for number, gain in enumerate(self.gains):
             channel = values[:, :, number]
-            levels = self._levels(channel)
-            # A bridge needs the far side of its gap, so inside the gap the last estimate stands.
-            estimates = np.where(np.isnan(levels), np.nan, steady_filter(bridge(levels), gain))
+            valid = self._valid_readings(channel)
+            # Interpolation needs the end of a gap, which is in the future, so within a gap the last estimate is held.
+            estimates = np.where(np.isnan(valid), np.nan, steady_state_filter(interpolate_gaps(valid), gain))
             cleaned[:, :, number] = rolling.carry(np.where(channel == 0, 0, estimates))
         return cleaned
 
@@ -61,11 +64,11 @@ class KalmanCleaner(Imputer):
     def load(self, folder: Path) -> None:
         self.gains = json.loads((folder / "gains.json").read_text())
 
-    def _levels(self, channel: np.ndarray) -> np.ndarray:
-        """[time, well], with NaN for zeros and outliers.
+    def _valid_readings(self, channel: np.ndarray) -> np.ndarray:
+        """Return `channel` ([time, well]) with NaN in place of zeros and outliers.
 
-        An outlier lies far from both the recent median and the reading before it, so that a real step in the rate is
-        believed on its second reading.
+        An outlier is far from both the recent median and the previous reading, so a real step change is accepted from
+        its second reading on.
         """
         readings = np.where(channel == 0, np.nan, channel).astype(float)
         carried = rolling.carry(readings)
@@ -73,20 +76,27 @@ class KalmanCleaner(Imputer):
         median = rolling.lag(rolling.median(known, self.span), 1)
         spread = MAD_TO_SIGMA * rolling.lag(rolling.median(np.abs(known - median), self.span), 1)
         limit = self.threshold * np.maximum(spread, self.least_sigma * np.abs(median))
-        far = np.minimum(np.abs(readings - median), np.abs(readings - rolling.lag(carried, 1))) > limit
-        judged = np.cumsum(~np.isnan(carried), axis=0) > 2 * self.span
-        return np.where(far & judged & (rolling.lag(channel, 1) != 0), np.nan, readings)
+        from_median = np.abs(readings - median)
+        from_previous = np.abs(readings - rolling.lag(carried, 1))
+        far = np.minimum(from_median, from_previous) > limit
+        enough_history = np.cumsum(~np.isnan(carried), axis=0) > 2 * self.span
+        after_shut_in = rolling.lag(channel, 1) == 0
+        return np.where(far & enough_history & ~after_shut_in, np.nan, readings)
 
 
-def bridge(values: np.ndarray) -> np.ndarray:
-    """Equation 10, on [time, well]. Ends are held level, and a well with no value is zero."""
-    steps, bridged = np.arange(len(values)), np.zeros(values.shape)
+def interpolate_gaps(values: np.ndarray) -> np.ndarray:
+    """Interpolate linearly across the gaps in `values`, [time, well] (equation 10).
+
+    The first and last values are extended to the ends. A well with no values is all zero.
+    """
+    steps = np.arange(len(values))
+    interpolated = np.zeros(values.shape)
     for well, measured in enumerate(~np.isnan(values.T)):
         if measured.any():
-            bridged[:, well] = np.interp(steps, steps[measured], values[measured, well])
-    return bridged
+            interpolated[:, well] = np.interp(steps, steps[measured], values[measured, well])
+    return interpolated
 
 
-def steady_filter(values: np.ndarray, gain: float) -> np.ndarray:
-    """The estimate moves by `gain` of each surprise, from the first value on."""
+def steady_state_filter(values: np.ndarray, gain: float) -> np.ndarray:
+    """Smooth `values` ([time, well]) exponentially: each step moves the estimate by `gain` times the innovation."""
     return values[:1] + signal.lfilter([gain], [1, gain - 1], values - values[:1], axis=0)

@@ -1,4 +1,4 @@
-"""From a field to each well's own scaled windows, with the gas measured after them."""
+"""The transfer model's training examples: windows scaled well by well, with the gas measured after them."""
 
 import hashlib
 from collections.abc import Sequence
@@ -15,69 +15,100 @@ from cbm.production.data.field import Field
 from cbm.production.data.target_split import MIN_PRODUCING
 from cbm.production.imputation import Imputer
 
-LEAST_SPREAD = 0.01  # of a feature's size
+MIN_SPREAD = 0.01
+"""A feature's standard deviation is at least this fraction of its largest absolute value."""
 
 
-def inputs_of(
+def candidate_inputs(
     field: Field, channels: Sequence[str], imputer: Imputer, keep: int | None = None
 ) -> dict[str, np.ndarray]:
-    """The cleaned channels and those derived from them, each [time, well], over the last `keep` steps."""
+    """Clean a field's channels, and derive further candidate features from them.
+
+    Args:
+        field: The records.
+        channels: The channels to read.
+        imputer: A fitted imputer.
+        keep: Return only this many of the last steps. None returns them all.
+
+    Returns:
+        Arrays of [time, well] by name: the channels, and `cumulative_water` and `liquid_head` where they can be
+        derived.
+    """
     kept = min(keep or len(field), len(field))
     values = np.stack([rolling.tail(field.channel(name), kept) for name in channels], axis=-1)
-    inputs = dict(zip(channels, np.moveaxis(rolling.carry(imputer.fill(values)), -1, 0), strict=True))
+    cleaned = rolling.carry(imputer.fill(values))
+    inputs = dict(zip(channels, np.moveaxis(cleaned, -1, 0), strict=True))
     if "water" in channels:
         water = np.nan_to_num(rolling.carry(field.channel("water")))
         inputs.setdefault("cumulative_water", np.cumsum(water, axis=0, dtype=float)[-kept:] * field.step.days)
     if {"bhp", "casing_pressure"} <= set(channels):
-        # The pressure of the column in the annulus, which stands for the paper's liquid level.
+        # The pressure of the liquid column in the annulus, which stands in for the paper's liquid level.
         inputs.setdefault("liquid_head", inputs["bhp"] - inputs["casing_pressure"])
     return inputs
 
 
 def signature(gas: np.ndarray) -> str:
-    """Of a well's first rates, which tell it from a well of the same name in another field."""
+    """Return a hash of a well's first positive rates, to tell it from a well of the same name in another field."""
     return fingerprint(gas[gas > 0][:MIN_PRODUCING])
 
 
 @dataclass(frozen=True)
-class Scaler:
-    """One well's mean and spread of each feature, gas first."""
+class WellScaler:
+    """One well's mean and standard deviation of each feature, gas first."""
 
     means: list[float]
     spreads: list[float]
 
     @classmethod
-    def of(cls, inputs: np.ndarray) -> Self:
+    def fit(cls, inputs: np.ndarray) -> Self:
+        """Measure one well's `inputs`, which are [step, feature]."""
         table = pd.DataFrame(inputs, dtype=float)
-        spreads = np.maximum(table.std(ddof=0), LEAST_SPREAD * table.abs().max())
+        spreads = np.maximum(table.std(ddof=0), MIN_SPREAD * table.abs().max())
         return cls(table.mean().fillna(0).tolist(), spreads.fillna(0).tolist())
 
     def scale(self, values: np.ndarray) -> np.ndarray:
-        """[..., feature], or gas alone as [..., 1]. NaN for a feature that the well has never had."""
+        """Return the z-scores of `values`: [..., feature], or [..., 1] for gas alone.
+
+        The result is NaN for a feature that the well has never had.
+        """
         means, spreads = (np.array(numbers[: values.shape[-1]]) for numbers in (self.means, self.spreads))
         return ((values - means) / np.where(spreads > 0, spreads, np.nan)).astype(np.float32)
 
-    def rates(self, scaled: np.ndarray) -> np.ndarray:
+    def to_rates(self, scaled: np.ndarray) -> np.ndarray:
+        """Convert z-scores of gas back to rates in m³/d, which are never negative."""
         return np.maximum(self.means[0] + self.spreads[0] * scaled, 0)
 
 
 @dataclass(frozen=True, eq=False)
-class Examples:
-    """The scaled series of one well or of several end to end, padded so that no window reaches another well."""
+class WindowExamples:
+    """Training examples, stored as the scaled series of one well or of several wells end to end.
+
+    Each well's series is padded, so that no window or horizon reaches into another well.
+    """
 
     inputs: np.ndarray
-    """[step, feature]"""
+    """[step, feature], scaled."""
     gas: np.ndarray
-    """[step]: as measured, and NaN where it was not."""
+    """[step]: measured gas, scaled, with NaN where it was not measured."""
     origins: np.ndarray
+    """[example]: the index of each window's last step."""
     window: int
     horizon: int
 
     @classmethod
-    def of(cls, inputs: np.ndarray, gas: np.ndarray, scaler: Scaler, window: int, horizon: int) -> Self:
-        """Every step that has gas measured within the horizon after it."""
-        seen = np.cumsum(~np.isnan(gas))
-        origins = np.flatnonzero(seen[np.minimum(np.arange(len(gas)) + horizon, len(gas) - 1)] > seen)
+    def from_well(cls, inputs: np.ndarray, gas: np.ndarray, scaler: WellScaler, window: int, horizon: int) -> Self:
+        """Make an example of every step of one well that has a gas record within the horizon after it.
+
+        Args:
+            inputs: [step, feature], unscaled.
+            gas: [step]: the measured rates.
+            scaler: The well's scaler.
+            window: The number of steps in an input window.
+            horizon: The number of leads.
+        """
+        records_so_far = np.cumsum(~np.isnan(gas))
+        horizon_end = np.minimum(np.arange(len(gas)) + horizon, len(gas) - 1)
+        origins = np.flatnonzero(records_so_far[horizon_end] > records_so_far)
         return cls(
             np.pad(np.nan_to_num(scaler.scale(inputs)), ((window, horizon), (0, 0)), "edge"),
             np.pad(scaler.scale(gas[:, None])[:, 0], (window, horizon), constant_values=np.nan),
@@ -87,7 +118,8 @@ class Examples:
         )
 
     @classmethod
-    def joined(cls, parts: Sequence[Self]) -> Self:
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        """Return the examples of all `parts`, which must have the same window and horizon."""
         offsets = np.cumsum([0, *(len(part.gas) for part in parts[:-1])])
         return replace(
             parts[0],
@@ -103,7 +135,7 @@ class Examples:
         return hash(self._digest)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Examples) and self._digest == other._digest
+        return isinstance(other, WindowExamples) and self._digest == other._digest
 
     @cached_property
     def _digest(self) -> bytes:
@@ -111,25 +143,32 @@ class Examples:
         return hashlib.sha256(content + repr((self.inputs.shape, self.window, self.horizon)).encode()).digest()
 
     def windows(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
-        """[example, step, feature]"""
+        """Return the input windows of the examples `rows`, as [example, step, feature]."""
         return self.inputs[self.origins[rows, None] + np.arange(1 - self.window, 1)]
 
     def actual(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
-        """[example, lead]"""
+        """Return the scaled gas after the origins of the examples `rows`, as [example, lead]."""
         return self.gas[self.origins[rows, None] + np.arange(1, self.horizon + 1)]
 
-    def at(self, steps: np.ndarray) -> Self:
-        """Of one well: the examples whose origins are among these steps."""
+    def at_origins(self, steps: np.ndarray) -> Self:
+        """Return one well's examples whose origins are among `steps`, which index the series before padding."""
         return replace(self, origins=np.intersect1d(self.origins, steps + self.window))
 
     def thinned(self, most: int) -> Self:
+        """Return at most `most` evenly spaced examples."""
         picked = np.linspace(0, len(self) - 1, min(most, len(self))).round().astype(int)
         return replace(self, origins=self.origins[picked])
 
-    def divided(self, share: float) -> tuple[Self, Self]:
-        """Of one well: the earlier examples and the last `share`, with no target of the first among the second's."""
+    def split_in_time(self, share: float) -> tuple[Self, Self]:
+        """Split one well's examples in time, at the last `share` of its gas records.
+
+        Returns:
+            The earlier examples, with all gas after the split hidden, and the later examples.
+        """
         measured = np.flatnonzero(~np.isnan(self.gas))
         last = measured[int((1 - share) * len(measured)) - 1]
-        hidden = np.where(np.arange(len(self.gas)) > last, np.float32("nan"), self.gas)
-        early = self.origins < last
-        return replace(self, gas=hidden, origins=self.origins[early]), replace(self, origins=self.origins[~early])
+        early_gas = np.where(np.arange(len(self.gas)) > last, np.float32("nan"), self.gas)
+        is_early = self.origins < last
+        earlier = replace(self, gas=early_gas, origins=self.origins[is_early])
+        later = replace(self, origins=self.origins[~is_early])
+        return earlier, later

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import torch
 
-from cbm.production.models.transfer.mmd import ranked, squared_mmd
+from cbm.production.models.transfer.mmd import rank_by_mmd, squared_mmd
 
 
 def normal(rows, seed, shift=0.0):
@@ -36,7 +36,7 @@ def test_its_mean_is_the_true_value_which_is_zero_for_like_samples(shift):
 
 def test_candidates_are_ranked_from_the_nearest():
     candidates = {"far": normal(60, 1, 3), "like": normal(60, 2), "near": normal(60, 3, 1)}
-    assert [name for name, _ in ranked(normal(60, 0), candidates)] == ["like", "near", "far"]
+    assert [name for name, _ in rank_by_mmd(normal(60, 0), candidates)] == ["like", "near", "far"]
 
 
 def test_samples_of_one_repeated_row_give_zero():

@@ -11,9 +11,9 @@ from cbm.production.data.target_split import TargetSplit
 from cbm.production.evaluation.origins import Schedule
 from cbm.production.imputation import LastValue
 from cbm.production.models.lstm_transfer import LstmTransfer
-from cbm.production.models.transfer.examples import Examples, Scaler, inputs_of
+from cbm.production.models.transfer.examples import WellScaler, WindowExamples, candidate_inputs
 from cbm.production.models.transfer.mmd import squared_mmd
-from cbm.production.models.transfer.network import Alignment, Lstm, Rates, Shape, learn
+from cbm.production.models.transfer.network import Alignment, LearningRates, Lstm, LstmShape, train_lstm
 from tests.fields import make_field, write_field
 from tests.parts import plain_trainer, train_and_validation
 
@@ -35,7 +35,7 @@ def with_gas(**wells):
 
 
 def examples(series):
-    return Examples.of(series[:, None], series, Scaler([0.0], [1.0]), window=3, horizon=2)
+    return WindowExamples.from_well(series[:, None], series, WellScaler([0.0], [1.0]), window=3, horizon=2)
 
 
 def test_the_lstm_and_the_head_are_fine_tuned_at_their_own_rates(first_steps):
@@ -79,8 +79,8 @@ def test_alignment_brings_the_hidden_states_together():
     trainer = plain_trainer(epochs=1, epoch_size=640)
 
     def apart(weight):
-        network = Lstm(Shape(1, 8, 1, 2, relative=False))
-        learn(network, trainer, Rates(0.03, 0.03), target, target, Alignment(source, weight))
+        network = Lstm(LstmShape(1, 8, 1, 2, relative=False))
+        train_lstm(network, trainer, LearningRates(0.03, 0.03), target, target, Alignment(source, weight))
         with torch.no_grad():
             return float(squared_mmd(*(network(torch.from_numpy(w))[1] for w in (target.windows(), source))))
 
@@ -96,14 +96,14 @@ def test_the_windows_kept_for_a_later_alignment_are_like_the_records_and_none_of
 
 
 def test_what_stops_pre_training_is_no_target_of_it():
-    train, held = examples(np.arange(20.0)).divided(0.2)
+    train, held = examples(np.arange(20.0)).split_in_time(0.2)
     assert (np.nanmax(train.actual()), np.nanmin(held.actual())) == (15, 16)
-    joined = Examples.joined([examples(np.zeros(9)), examples(np.ones(9))])
+    joined = WindowExamples.concatenate([examples(np.zeros(9)), examples(np.ones(9))])
     assert not np.ptp(joined.windows(), axis=1).any()  # no window spans two wells
 
 
 def test_cumulative_water_counts_from_the_start_however_little_is_kept():
-    inputs = inputs_of(FIELD, FIELD.channels, LastValue(), keep=3)
+    inputs = candidate_inputs(FIELD, FIELD.channels, LastValue(), keep=3)
     np.testing.assert_allclose(inputs["cumulative_water"][-1], np.nansum(FIELD.channel("water"), axis=0), rtol=1e-5)
 
 
