@@ -89,7 +89,7 @@ def test_alignment_brings_the_hidden_states_together():
 
 def test_the_windows_kept_for_a_later_alignment_are_like_the_records_and_none_of_them():
     field = with_gas(**dict.fromkeys(FIELD.names, 100 + 10 * (np.arange(160) % 2)))
-    kept = fit(field, mmd_weight=0.1, channels=[]).remembered
+    kept = fit(field, mmd_weight=0.1, channels=[]).source_like_windows
     assert np.abs(np.abs(kept) - 1).mean() > 0.2  # each record has a z-score of 1 or -1
     assert kept.std() == pytest.approx(1, abs=0.2)
     assert np.corrcoef(kept[:, 0, 0], kept[:, 1, 0])[0, 1] < -0.9
