@@ -205,6 +205,10 @@ class Task(Settings, ABC):
     def load_data(self, folder: Path) -> Data:
         """Return the dataset that `Data.save` wrote to `folder`."""
 
+    def with_data(self, fitted: Any, data: Any) -> Any:
+        """Return a loaded model with the run's copy of its data, or None, for a task whose forecasts read that."""
+        return fitted
+
     def resume(self, data: Any, fitted: Any, trainer: Any) -> Any:
         """Prepare to fine-tune a fitted model.
 

@@ -25,7 +25,7 @@ from cbm.learning.splits import TimeSplit
 from cbm.production.data.field import Field
 from cbm.production.evaluation.assessment import Backtested
 from cbm.production.evaluation.origins import Backtesting
-from cbm.production.forecasting.tail import Tail
+from cbm.production.forecasting.settings import LongTermSettings
 from cbm.production.models.persistence import Persistence
 from cbm.production.outputs.results import Outlook
 from cbm.production.task import Production
@@ -52,7 +52,10 @@ def small_field() -> Field:
 
 
 def small_results(folder: Path) -> tuple[Backtested, Outlook]:
-    field, task = small_field(), Production(12, "metric", Backtesting(origins=4), tail=Tail(adapt=False, paths=50))
+    field, task = (
+        small_field(),
+        Production(12, "metric", Backtesting(origins=4), tail=LongTermSettings(adapt=False, paths=50)),
+    )
     fitted, scores = lifecycle.train(task, field, Persistence(), TimeSplit())
     write_tables(task.predict(field.until(MONTHS - 7), fitted, None, horizon=12), folder)
     return scores, task.predict(field, fitted, None, horizon=HORIZON, against=folder)

@@ -9,19 +9,19 @@ constant was chosen on the seeds 0 to 3, which are not these.
 import numpy as np
 import pandas as pd
 from basins import basin
+from cbm.production.scenarios.drilling.interference import Interference
 
 from cbm.production.data.step import DAYS_A_MONTH, DAYS_A_YEAR
+from cbm.production.forecasting.neighbours.ages import by_age, shape_of
+from cbm.production.forecasting.neighbours.kriging import NeighbourSettings
 from cbm.production.lives import spacing_area
-from cbm.production.scenarios.drilling.ages import by_age, shape_of
-from cbm.production.scenarios.drilling.interference import Interference
-from cbm.production.scenarios.drilling.neighbours import Neighbours
 
 SEEDS, SPACINGS, YEARS = range(6, 9), (200, 350, 600), np.array([2, 5, 10, 30])
 DAYS = np.r_[np.full(12, DAYS_A_MONTH / 4), np.full(357, DAYS_A_MONTH)]
 
 
 def shares(seed: int, spacing: int) -> pd.DataFrame:
-    made, settings = basin(seed, spacing, undrilled=5), Neighbours()
+    made, settings = basin(seed, spacing, undrilled=5), NeighbourSettings()
     new, wells = np.isnan(made.bhp), made.field.wells
     drawn_down = np.nanmedian(made.bhp) + 5 * np.exp(-DAYS.cumsum() / 100)[:, None]
     change = made.future(np.where(new, drawn_down, made.bhp), DAYS) - made.future(made.bhp, DAYS)

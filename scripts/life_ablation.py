@@ -22,7 +22,7 @@ from cbm.life.examples import draw_examples
 from cbm.life.histories import CHANNELS, DAYS_A_MONTH
 from cbm.life.pretraining import Settings, train_network
 from cbm.production.data.field import Field
-from cbm.production.forecasting.tail import INPUTS
+from cbm.production.forecasting.life_method import INPUTS
 from cbm.production.lives import lives_of
 from cbm.production.models.chronos import Chronos
 from cbm.production.reading import read_field

@@ -9,7 +9,6 @@ were under a year old at the cut are scored too, with and without leaning on the
 
 import sys
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -19,17 +18,19 @@ from scipy import spatial
 import cbm
 from cbm.production.data.field import Field
 from cbm.production.data.step import DAYS_A_MONTH
-from cbm.production.forecasting.forecast import Forecast, Part
-from cbm.production.forecasting.stack import Stack
-from cbm.production.forecasting.status import StatusRules
-from cbm.production.forecasting.tail import Tail
-from cbm.production.forecasting.undrilled import Undrilled
+from cbm.production.forecasting.calibration import Calibration
+from cbm.production.forecasting.forecast import Forecast
+from cbm.production.forecasting.long_term import LongTerm
+from cbm.production.forecasting.near_term import NearTerm
+from cbm.production.forecasting.neighbours.kriging import NeighbourSettings, places_of
+from cbm.production.forecasting.pipeline import Pipeline
+from cbm.production.forecasting.settings import LongTermSettings, PipelineSettings
+from cbm.production.forecasting.timeline import Timeline
+from cbm.production.forecasting.young_wells import is_young
 from cbm.production.graph import WellGraph
 from cbm.production.models.gcn_bigru import GcnBiGru
-from cbm.production.outputs.projection import days_of
 from cbm.production.outputs.volumes import MEASURES, measures_of
-from cbm.production.scenarios.drilling.neighbours import Neighbours, places_of
-from cbm.production.scenarios.drilling.young import is_young
+from cbm.production.scenarios.new_wells import NewWells
 
 GRAPHS = {"graph": {}, "no edges": {"k": 0}, "shuffled edges": {"shuffle_seed": 0}}
 BASINS, BASIN_CUTS = range(12, 18), (600, 1090)  # the defaults were chosen on the seeds 0 to 11
@@ -42,38 +43,42 @@ def at_cut(field: Field, cut: int) -> pd.DataFrame:
     new = (field.start > cut) & (field.start <= cut + year)
     known = field.until(cut).select(names[field.start <= cut])
     both, starts = field.until(cut).select(names[(field.start <= cut) | new]), pd.Series(field.start - cut - 1, names)
-    days = days_of(field.times[cut + 1 :][:horizon].to_numpy(), field.step)
+    timeline = Timeline.after(known, horizon)
     gas = pd.DataFrame(field.channel("gas"), columns=names).interpolate(limit_area="inside").fillna(0)
-    actual = days @ gas[cut + 1 :][:horizon]
-    alone = Stack(None, Tail().fit(known), StatusRules(), Tail(), 1, False, 1, ("gas",))
+    actual = timeline.days @ gas[cut + 1 :][:horizon]
+    long_term = LongTerm(LongTermSettings().life_method(), {0: lambda: known})
 
-    def volumes(parts: Iterator[Part], wells: pd.Index, arm: str) -> pd.DataFrame:
-        paths = np.vstack([part.paths.volumes(np.array([0]), days[:, None])[:, 0, 0] for part in parts])
+    def pipeline_with(model: GcnBiGru | None = None, lean: bool = True) -> Pipeline:
+        settings = PipelineSettings(neighbours=NeighbourSettings(lean=lean))
+        return Pipeline(NearTerm(model, 0, ("gas",), 1, settings), Calibration(), long_term)
+
+    def volumes(forecasts: Iterator[Forecast], wells: pd.Index, arm: str) -> pd.DataFrame:
+        paths = np.vstack([forecast.volumes(np.array([0]))[:, 0, 0] for forecast in forecasts])
         return pd.DataFrame(measures_of(paths).T, wells, MEASURES).assign(arm=arm, actual=actual)
 
     found = []
     for arm, settings in GRAPHS.items() if new.any() else ():
         model = GcnBiGru(graph=WellGraph(**settings))  # never trained: a new well reads only its graph
         model.graph.fit(known)
-        undrilled = Undrilled(replace(alone, model=model), both, known, starts[new], horizon)
-        found.append(volumes(undrilled.parts(), names[new], arm))
+        wells = NewWells.of(both, starts[new], pipeline_with(model))
+        found.append(volumes((each for _, each in wells.forecast(pipeline_with(), timeline)), names[new], arm))
         if arm == "graph":
-            found.append(_five_nearest(undrilled).assign(arm="five nearest wells", actual=actual))
+            found.append(_five_nearest(wells, horizon).assign(arm="five nearest wells", actual=actual))
     young = known.wells.index[is_young(known)]
     for arm, lean in {"young, leaning": True, "young, alone": False}.items() if len(young) else ():
-        stack = replace(alone, neighbours=Neighbours(lean=lean))
-        found.append(volumes(Forecast(stack, None, known, list(young), horizon).parts(), young, arm))
+        pipeline = pipeline_with(lean=lean)
+        found.append(volumes(pipeline.forecast(pipeline.origin(known, list(young), horizon), timeline), young, arm))
     return pd.concat(found)
 
 
-def _five_nearest(undrilled: Undrilled) -> pd.DataFrame:
+def _five_nearest(undrilled: NewWells, horizon: int) -> pd.DataFrame:
     """The type well, times the sizes of the five nearest wells: their mean, and their own percentiles."""
-    past, step = undrilled.experience, undrilled.field.step
+    past, step = undrilled.sizes, undrilled.field.step
     assert past is not None
-    sizes = np.exp(past.sizes(0, past.months)[0][past.known]) - past.settings.floor
+    sizes = np.exp(past.log_sizes(0, past.months)[0][past.known]) - past.settings.floor
     tree = spatial.KDTree(places_of(past.field.wells)[past.known])
     nearest = tree.query(places_of(undrilled.wells), min(5, len(sizes)))[1]
-    months = ((undrilled.horizon - undrilled.starts.to_numpy()) * 12 / step.per_year).round().astype(int)
+    months = ((horizon - undrilled.starts.to_numpy()) * 12 / step.per_year).round().astype(int)
     curve = np.pad(past.curve, (0, 36), "edge").cumsum() * DAYS_A_MONTH
     return pd.DataFrame(measures_of(sizes[nearest] * curve[months - 1, None]).T, undrilled.wells.index, MEASURES)
 

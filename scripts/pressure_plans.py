@@ -14,9 +14,9 @@ from basins import Basin, basin
 import cbm
 from cbm.production.fitted import Fitted
 from cbm.production.forecaster import Plan
-from cbm.production.forecasting.paths import cases_of
-from cbm.production.forecasting.planned import Planned
+from cbm.production.forecasting.quantiles import quantiles_of
 from cbm.production.forecasting.status import SHUT_IN
+from cbm.production.scenarios.projection import Projection, origins_of
 
 SEEDS, LOWERED = range(6, 12), 0.6
 DAYS = np.r_[np.ones(10), np.full(8, 2.5), np.full(70, 10.0)]
@@ -32,13 +32,14 @@ def true_gain(made: Basin) -> np.ndarray:
 def forecast_gain(made: Basin, fitted: Fitted) -> np.ndarray:
     """[well, path], m³."""
     field, leads = made.field, int(DAYS.sum())
-    forecast = fitted.forecaster(field)(field, field.names, leads)
-    closed = np.array([status.name == SHUT_IN for status in forecast.statuses])
+    base = Projection(
+        field, fitted.pipeline(field), origins_of(field), leads, None, fitted.response, fitted.plan_settings
+    )
 
     def volumes(share: float) -> np.ndarray:
         bhp = np.repeat(share * made.bhp[:, None], leads, axis=1)
-        parts = Planned(forecast, Plan(bhp, np.zeros(bhp.shape, bool), closed)).parts()
-        return np.vstack([part.paths.volumes(np.array([0]), np.ones((1, 1)))[:, 0, 0] for part in parts])
+        planned = replace(base, plan=Plan(bhp, np.zeros(bhp.shape, bool), base.status_names == SHUT_IN))
+        return np.vstack([forecast.volumes(np.array([0]))[:, 0, 0] for _, forecast in planned.forecasts()])
 
     return volumes(LOWERED) - volumes(1)
 
@@ -49,9 +50,9 @@ def main() -> None:
         made = basin(seed)
         true, fitted = true_gain(made), cbm.train(made.field, model="linear", impute="last", split="all").model.fitted
         for long_term in ("simulator", "response"):
-            stack = replace(fitted.stack, plans=replace(fitted.stack.plans, long_term=long_term))
-            paths = forecast_gain(made, replace(fitted, stack=stack))
-            mean, (low, _, high) = paths.mean(axis=1), cases_of(paths)
+            settings = replace(fitted.plan_settings, long_term=long_term)
+            paths = forecast_gain(made, replace(fitted, plan_settings=settings))
+            mean, (low, _, high) = paths.mean(axis=1), quantiles_of(paths)
             scores = {"well": np.abs(mean - true).sum() / true.sum(), "total": mean.sum() / true.sum()}
             rows.append({"long_term": long_term, **scores, "coverage": ((low <= true) & (true <= high)).mean()})
     print(pd.DataFrame(rows).groupby("long_term").agg(["mean", "min", "max"]).round(2).to_string())

@@ -78,7 +78,7 @@ def main() -> None:
     first = fitted.first_unseen(field).max() + MONTH
     for end in np.linspace(first, len(field) - 1, args.trials).astype(int):
         faulty, faults = plant(field.until(end), args.faults, rng)
-        found = watch_list(faulty, fitted.forecaster(faulty), "metric").set_index("well")
+        found = watch_list(faulty, fitted.pipeline(faulty), "metric").set_index("well")
         wells, since = list(found.index), found.since.astype(faulty.times.dtype).map(faulty.times.get_loc)
         planted += [
             {"kind": kind, "found": well in wells, "days off": abs(since.get(well, np.nan) - began)}

@@ -1,5 +1,6 @@
 """Opening a run's folder, or its model's folder alone."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from cbm.errors import UserError
@@ -25,9 +26,11 @@ def open_folder(folder: Path, trust: Trust = None, with_data: bool = True) -> Ru
     if not isinstance(config.get("choices"), dict) or "model" not in config["choices"]:
         raise UserError(f"{folder / 'config.yaml'} does not name a model. Restore the file.")
     data = None
-    if with_data and (folder / "data").is_dir():
+    if (folder / "data").is_dir():
         with readable(folder / "data"):
             data = model.task.load_data(folder / "data")
+        model = replace(model, fitted=model.task.with_data(model.fitted, data))
+    data = data if with_data else None
     with readable(folder):
         notes = (folder / "notes.txt").read_text("utf-8").splitlines()[1:] if (folder / "notes.txt").exists() else []
         result = Result(read_metrics(folder), verdict=model.verdict, notes=notes)

@@ -76,17 +76,26 @@ class Output:
             shutil.copytree(self.scratch.name, folder, dirs_exist_ok=True)
 
     def write_report(self, folder: Path) -> str:
-        """Returns what went wrong, if anything did: a picture is no reason to lose a result."""
+        """Write the workbook and the report, and return what went wrong, if anything.
+
+        A failure of either loses neither the other nor the results.
+        """
+        troubles = []
+        try:
+            self.result.write_more(folder)
+        except Exception as error:
+            for path in folder.glob("*.xlsx"):
+                path.unlink()
+            troubles.append(f"The workbook could not be written ({type(error).__name__}: {error}).")
         try:
             from cbm.report.html import write_report
 
-            self.result.write_more(folder)
             write_report(self.title, self.result, folder, self.simulated)
         except Exception as error:
             shutil.rmtree(folder / "figures", ignore_errors=True)
             (folder / "report.html").unlink(missing_ok=True)
-            return f"The report could not be written ({type(error).__name__}: {error})."
-        return ""
+            troubles.append(f"The report could not be written ({type(error).__name__}: {error}).")
+        return " ".join(troubles)
 
 
 @dataclass

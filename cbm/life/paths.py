@@ -12,16 +12,13 @@ from torch import Tensor
 from cbm.life import series
 from cbm.life.calibration import PathCalibration, widen_draws
 from cbm.life.features import compute_features
-from cbm.life.histories import DAYS_A_MONTH, MonthlyHistories
-from cbm.life.in_place import Claims
+from cbm.life.histories import MonthlyHistories
 from cbm.life.layout import Layout
 from cbm.life.network import Encoding, FlowIntervals, LifeNetwork, draw_flow_intervals, log_rates
 from cbm.life.noise import TABLE_SIZE, monthly_noise
 
 CHUNK_VALUES = 400_000
 """Wells x paths x months in one chunk: few enough to stay in the processor's cache."""
-TAPER = 0.15
-"""The last share of the gas left, over which a path fades out."""
 LONG_SHUT_IN_MONTHS = 6
 """After this many months with no gas or water, a well's rate is capped at `MAX_RESTART_RATIO` times its best month."""
 MAX_RESTART_RATIO = 1.5
@@ -39,28 +36,26 @@ class EncodedField:
     max_rates: Tensor
     """[well, stream]: the highest rate of any path, in m³/d."""
     noise: Tensor
-    claims: Claims
 
 
-@lru_cache(maxsize=1)  # a large field is sampled in chunks of wells, with one call for each chunk
+@lru_cache(maxsize=2)  # each chunk of a large field is sampled by the pre-trained and by the adapted network
 @torch.no_grad()
 def encode_field(lives: MonthlyHistories, network: LifeNetwork, layout: Layout, names: tuple[str, ...]) -> EncodedField:
     """Run the encoder on every well at the last month of `lives`. `names` are the network's features, in order."""
-    described = compute_features(lives, np.array([len(lives) - 1]), layout)
+    features = compute_features(lives, np.array([len(lives) - 1]), layout)
     return EncodedField(
-        encoding=network.encode(torch.from_numpy(described.matrix(names)[0])),
-        flowing=torch.from_numpy(described.flowing[0]),
-        scale=torch.from_numpy(described.scale[0]).float(),
+        encoding=network.encode(torch.from_numpy(features.matrix(names)[0])),
+        flowing=torch.from_numpy(features.flowing[0]),
+        scale=torch.from_numpy(features.scale[0]).float(),
         max_rates=torch.from_numpy(_max_rates(lives, layout)).float(),
         noise=torch.from_numpy(monthly_noise(lives)).float(),
-        claims=Claims.of(lives, described.scale[0, :, 0].astype(np.float32)),
     )
 
 
 @torch.no_grad()
 def sample_paths(
     lives: MonthlyHistories,
-    outlook: EncodedField,
+    encoded: EncodedField,
     network: LifeNetwork,
     layout: Layout,
     calibration: PathCalibration,
@@ -73,7 +68,7 @@ def sample_paths(
 
     Args:
         lives: The histories of the whole field.
-        outlook: The result of `encode_field` for those histories.
+        encoded: The result of `encode_field` for those histories.
         network: The network that encoded them.
         layout: The model's time grids.
         calibration: The width of the paths and the correlation between wells.
@@ -86,27 +81,24 @@ def sample_paths(
         [path, well, month, (gas, water)], in m³/d.
     """
     field_random = np.random.default_rng([seed % 2**63, 0])
-    shared = _antithetic_normals(field_random, layout.draws + 1, count)
+    shared = _antithetic_normals(field_random, layout.draws, count)
     grid = _MonthlyGrid(layout, months)
     paths = torch.empty(count, len(wells), months, 2)
     chunk_size = max(CHUNK_VALUES // (count * max(grid.months, 36)), 1)
     for first in range(0, len(wells), chunk_size):
-        some = torch.from_numpy(wells[first : first + chunk_size])
-        generators = [_well_generator(lives.names[well], seed) for well in some.tolist()]
+        chunk = torch.from_numpy(wells[first : first + chunk_size])
+        generators = [_well_generator(lives.names[well], seed) for well in chunk.tolist()]
         well_draws = np.stack([_antithetic_normals(random, layout.draws, count) for random in generators])
-        correlated = np.sqrt(calibration.common) * shared[:-1] + np.sqrt(1 - calibration.common) * well_draws
+        correlated = np.sqrt(calibration.common) * shared + np.sqrt(1 - calibration.common) * well_draws
         draws = _stratified(correlated)
 
-        encoding = outlook.encoding.select_wells(some)
-        intervals = draw_flow_intervals(encoding.log_odds, outlook.flowing[some], draws)
+        encoding = encoded.encoding.select_wells(chunk)
+        intervals = draw_flow_intervals(encoding.log_odds, encoded.flowing[chunk], draws)
         log_changes = network.decode(encoding, widen_draws(draws, calibration.width), intervals)
-        rates = grid.by_month(log_rates(log_changes), intervals) * outlook.scale[some, None, :, None]
-        noise = _resample_noise(outlook.noise[some], generators, count, months - grid.first_noisy_month)
+        rates = grid.by_month(log_rates(log_changes), intervals) * encoded.scale[chunk, None, :, None]
+        noise = _resample_noise(encoded.noise[chunk], generators, count, months - grid.first_noisy_month)
         rates[..., grid.first_noisy_month : months] *= noise
-        rates = torch.minimum(rates[..., :months], outlook.max_rates[some, None, :, None])
-        left = torch.from_numpy(outlook.claims.gas_left(some.numpy(), shared[-1])).float()
-        if left.isfinite().any():
-            rates[:, :, 0] *= _fading(rates[:, :, 0], left)
+        rates = torch.minimum(rates[..., :months], encoded.max_rates[chunk, None, :, None])
         paths[:, first : first + chunk_size] = rates.permute(1, 0, 3, 2)
     return paths.numpy()
 
@@ -173,12 +165,6 @@ def _resample_noise(table: Tensor, generators: list[np.random.Generator], count:
     index = torch.from_numpy(picks).transpose(1, 2).long()  # [well, path, month]
     index = index[:, :, None].expand(-1, -1, 2, -1)
     return table[:, None].expand(-1, count, -1, -1).gather(3, index)
-
-
-def _fading(gas: Tensor, left: Tensor) -> Tensor:
-    """Factors under which the volume nears the gas left, and never passes it."""
-    used = gas.cumsum(dim=-1) * DAYS_A_MONTH / left[..., None].clamp(min=1e-6)
-    return ((1 - TAPER - used) / TAPER).clamp(-30, 0).exp()
 
 
 def _max_rates(lives: MonthlyHistories, layout: Layout) -> np.ndarray:

@@ -1,12 +1,12 @@
-"""A fitted model with all that wraps it, and what it was fitted on."""
+"""`Fitted`: all that a production run has learned, and how it is saved."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import Self
 
 import numpy as np
+import pandas as pd
 import pydantic
 
 from cbm.errors import UserError
@@ -14,76 +14,84 @@ from cbm.production.data.field import Field
 from cbm.production.data.outline import Outline
 from cbm.production.data.training_wells import SeenWell, last_seen
 from cbm.production.forecaster import Forecaster
-from cbm.production.forecasting.forecast import Forecast
+from cbm.production.forecasting.calibration import Calibration
+from cbm.production.forecasting.long_term import LongTerm, Records
+from cbm.production.forecasting.near_term import NearTerm
+from cbm.production.forecasting.pipeline import Pipeline
 from cbm.production.forecasting.ranges import Ranges
-from cbm.production.forecasting.recalibration import Recalibration
-from cbm.production.forecasting.stack import Stack
-from cbm.production.forecasting.status import StatusRules
-from cbm.production.forecasting.tail import Tail
-from cbm.production.scenarios.drilling.neighbours import Neighbours
-from cbm.production.scenarios.plans.response import Plans, Response
-
-if TYPE_CHECKING:
-    from cbm.life import LifeModel
+from cbm.production.forecasting.settings import PipelineSettings
+from cbm.production.scenarios.plans.response import PlanSettings, Response
 
 
-_STACK_FACTS = [each.name for each in fields(Stack) if each.name not in ("model", "life")]
+class _FittedFile(pydantic.BaseModel):
+    """fitted.json. `Fitted` explains each field."""
 
-
-class Latest(NamedTuple):
-    """The life model adapted to the test part too. It makes no forecast from before `time`, so none that is scored."""
-
-    life: "LifeModel"
-    time: str
-    """The last date or step number of the data."""
-
-
-class _Saved(pydantic.BaseModel):
-    """fitted.json"""
-
-    life_alone: bool
-    own_life: bool
-    """False for a run of format 1, whose ranges of volumes come from the shipped life model."""
     horizon: int
-    endless: bool
+    near_leads: int
     min_history: int
     targets: tuple[str, ...]
-    trained_horizon: int | None = None
-    status: StatusRules
-    tail: Tail
-    plans: Plans
     response: Response
-    neighbours: Neighbours
     outline: Outline
     seen: list[SeenWell]
-    latest: str | None = None
+    last_time: str | None
 
 
 @dataclass(frozen=True)
 class Fitted:
-    stack: Stack
-    ranges: Ranges | None
-    """None where the life model forecasts alone."""
+    """A trained model with the rest of its pipeline.
+
+    Attributes:
+        model: The trained model. None where the long-term method forecasts alone.
+        settings: Those of the pipeline.
+        plan_settings: The keys under `plans`.
+        horizon: The trained horizon, which is the default of a backtest and of a prediction.
+        near_leads: How many of those steps the model forecasts before it hands over to the long term.
+        min_history: The steps of records that a well needs before the model is used for it.
+        targets: What is forecast, gas first.
+        outline: The kind of field that it was fitted on.
+        seen: The wells and times that training and validation read, here or in the run that was fine-tuned.
+        last_time: The last date or step number of the run's data, test part included. None in a run of format 1.
+        ranges: The calibrated widths of the near term.
+        response: How the field's wells respond to a planned pressure.
+        records: The run's copy of its data, from which the long-term method learns. It is not part of model/.
+    """
+
+    model: Forecaster | None
+    settings: PipelineSettings
+    plan_settings: PlanSettings
+    horizon: int
+    near_leads: int
+    min_history: int
+    targets: tuple[str, ...]
     outline: Outline
     seen: list[SeenWell]
-    """Here, or in the run that was fine-tuned."""
-    latest: Latest | None = None
+    last_time: str | None
+    ranges: Ranges | None = None
+    response: Response = Response()
+    records: Field | None = None
 
-    @property
-    def model(self) -> Forecaster | None:
-        return self.stack.model
+    def pipeline(self, field: Field, drainage_area: float | None = None) -> Pipeline:
+        """Return the pipeline for forecasts from any origins of `field`, as `narrowed_to` has checked it.
 
-    @property
-    def horizon(self) -> int:
-        """The trained one, which is the default of a backtest and of a prediction."""
-        return self.stack.trained_horizon or self.stack.horizon
+        Args:
+            field: The records, which may be newer than the run's own, or of other wells.
+            drainage_area: m² a well, in place of what the wells' spacing gives.
+        """
+        near_term = NearTerm(self.model, self.near_leads, self.targets, self.min_history, self.settings)
+        method = self.settings.tail.method or self.settings.tail.life_method()
+        own = field if self.records is None else self.records
+        records: dict[int, Records] = {0: partial(self._seen_records, own)}
+        if (last := self._last_step(field)) is not None:
+            records[last] = partial(self._all_records, own)
+        calibration = Calibration(self.ranges, self.first_unseen(field))
+        return Pipeline(near_term, calibration, LongTerm(method, records), drainage_area)
 
-    @property
-    def targets(self) -> tuple[str, ...]:
-        return self.stack.targets
+    def narrowed_to(self, field: Field) -> tuple[Self, list[str]]:
+        """Return it for the targets that `field` has, with notes on what the field lacks.
 
-    def on(self, field: Field) -> tuple[Self, list[str]]:
-        """Narrowed to the targets that `field` has, with notes on what it lacks. Refuses a field it cannot use."""
+        Raises:
+            UserError: The model cannot be used on this field.
+        """
         if field.step != self.outline.step:
             raise UserError(
                 f"The model was trained on {self.outline.step.adjective} data, and {field.name} is "
@@ -92,70 +100,61 @@ class Fitted:
         if self.model:
             self.model.require(field)
         kept = [column for column, target in enumerate(self.targets) if target in field.channels]
-        stack = replace(self.stack, targets=tuple(self.targets[column] for column in kept))
+        targets, ranges = (
+            tuple(self.targets[column] for column in kept),
+            self.ranges and self.ranges.select_targets(kept),
+        )
         gone = ", ".join(name for name in self.outline.channels if name not in field.channels)
         note = f"The model was trained with {gone}, which these data lack: it treats that as not measured."
-        narrowed = replace(self, stack=stack, ranges=self.ranges and self.ranges.of_targets(kept))
-        return narrowed, [note] if gone else []
+        return replace(self, targets=targets, ranges=ranges), [note] if gone else []
 
     def remarks(self, field: Field) -> list[str]:
+        """Return the model's own notes on how it works on this field."""
         return self.model.remarks(field) if self.model else []
 
     def first_unseen(self, field: Field) -> np.ndarray:
-        """[well]: the first origin from which a forecast of it is held-out."""
+        """Return the first origin from which a forecast of each well of `field` is out of sample, [well]."""
         seen = last_seen(self.seen, field)
         return np.where(seen.isna(), 0, field.times.searchsorted(seen.fillna(field.times[0])))
 
-    def forecaster(self, field: Field, drainage_area: float | None = None) -> "Forecasting":
-        """For any origins of one field."""
-        first_unseen = cache(lambda: self.first_unseen(field))
-        recalibration = Recalibration(self.stack, self.ranges, first_unseen) if self.ranges else None
-        return Forecasting(self.stack, recalibration, drainage_area, self.latest)
+    def _last_step(self, field: Field) -> int | None:
+        """The first step of `field` at or after the end of the run's data."""
+        if self.last_time is None or field.dated != self.outline.dated:
+            return None
+        return int(field.times.searchsorted(pd.Timestamp(self.last_time) if field.dated else int(self.last_time)))
+
+    def _seen_records(self, field: Field) -> Field | None:
+        """The records of `field` that training and validation read."""
+        if not (wells := list(last_seen(self.seen, field).dropna().index)):
+            return None
+        field = field.select(wells)
+        ends = np.minimum(self.first_unseen(field), len(field) - 1)
+        return field.until(int(ends.max())).ended(ends)
+
+    def _all_records(self, field: Field) -> Field | None:
+        """The records of `field` that the run's data held."""
+        wells, last = [well for well in self.outline.wells if well in field.wells.index], self._last_step(field)
+        return field.select(wells).until(last) if wells and last is not None else None
+
+    def with_data(self, data: Field | None) -> Self:
+        """Return it with the run's copy of its data."""
+        return replace(self, records=data)
 
     def save(self, folder: Path) -> None:
-        stack = self.stack
-        stack.life.save(folder / "life")
-        if self.model and self.ranges:
+        """Write what was learned into an existing folder. The task saves the settings."""
+        if self.model:
             (folder / "forecaster").mkdir()
             self.model.save(folder / "forecaster")
+        if self.ranges:
             self.ranges.save(folder)
-        facts = {name: getattr(stack, name) for name in _STACK_FACTS}
-        saved = _Saved(**facts, life_alone=self.model is None, own_life=True, outline=self.outline, seen=self.seen)
-        if self.latest:
-            self.latest.life.save(folder / "life_latest")
-            saved.latest = self.latest.time
-        (folder / "fitted.json").write_text(saved.model_dump_json(), "utf-8")
+        facts = _FittedFile(**{name: getattr(self, name) for name in _FittedFile.model_fields})
+        (folder / "fitted.json").write_text(facts.model_dump_json(), "utf-8")
 
     @classmethod
-    def load(cls, model: Forecaster, folder: Path) -> Self:
-        from cbm.life import LifeModel
-
-        saved = _Saved.model_validate_json((folder / "fitted.json").read_bytes())
-        life = LifeModel.load(folder / "life") if saved.own_life else LifeModel.pretrained()
-        facts = {name: getattr(saved, name) for name in _STACK_FACTS}
-        latest = None if saved.latest is None else Latest(LifeModel.load(folder / "life_latest"), saved.latest)
-        if saved.life_alone:
-            return cls(Stack(None, life, **facts), None, saved.outline, saved.seen, latest)
-        model.load(folder / "forecaster")
-        return cls(Stack(model, life, **facts), Ranges.load(folder), saved.outline, saved.seen, latest)
-
-
-@dataclass(frozen=True)
-class Forecasting:
-    """The one way to a forecast, for `cbm predict` and for backtests."""
-
-    stack: Stack
-    recalibration: Recalibration | None
-    drainage_area: float | None
-    latest: Latest | None = None
-
-    def __call__(self, history: Field, wells: Sequence[str], horizon: int) -> Forecast:
-        ranges = self.recalibration.at(history) if self.recalibration else None
-        if ranges and self.stack.targets == ("gas",):  # as for reserves, though the model forecasts water too
-            ranges = ranges.of_targets([0])
-        return Forecast(self.stack_at(history), ranges, history, wells, horizon, self.drainage_area)
-
-    def stack_at(self, history: Field) -> Stack:
-        if self.latest and self.latest.time in history.times.astype(str):
-            return replace(self.stack, life=self.latest.life)
-        return self.stack
+    def load(cls, model: Forecaster, settings: PipelineSettings, plan_settings: PlanSettings, folder: Path) -> Self:
+        """Read what `save` wrote. `model` is new, and built from the saved settings."""
+        facts = _FittedFile.model_validate_json((folder / "fitted.json").read_bytes())
+        if facts.near_leads:
+            model.load(folder / "forecaster")
+        ranges = Ranges.load(folder) if (folder / "ranges.npz").exists() else None
+        return cls(model if facts.near_leads else None, settings, plan_settings, ranges=ranges, **dict(facts))

@@ -6,7 +6,7 @@ are m³ per calendar day.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar
@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import Diverged, Unsuitable, UserError
+from cbm.learning.progress import shown
 from cbm.production.data.field import Field
 from cbm.production.data.training_wells import SeenWell
 from cbm.settings import Settings
@@ -54,6 +55,11 @@ class Holdout:
         in_field = steps < len(self.field)
         scored = self.active[:, :, None] & in_field[:, None, :]
         return np.where(scored[..., None], values, np.nan)
+
+    def histories(self, label: str) -> Iterator[tuple[Field, list[str]]]:
+        """Yield the field cut at each origin, with the wells that take part there. `label` names the progress bar."""
+        for index, origin in enumerate(shown(self.origins, label, "origin")):
+            yield self.field.until(origin), list(self.field.wells.index[self.active[index]])
 
     def thinned(self, most: int | None) -> "Holdout":
         """Return a holdout with at most `most` of the origins, evenly spaced. None keeps them all."""

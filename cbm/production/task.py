@@ -9,23 +9,24 @@ import pandas as pd
 from cbm.errors import Unsuitable, UserError
 from cbm.learning.metrics import prefixed
 from cbm.learning.splits import Split
+from cbm.lifecycle import Unscored
 from cbm.production import reading
 from cbm.production.data.field import Field
 from cbm.production.data.partition import Partition
 from cbm.production.data.sampling import Sample
 from cbm.production.data.splits import divide
-from cbm.production.data.step import ByStep
 from cbm.production.evaluation import assessment
 from cbm.production.evaluation.origins import Backtesting, Schedule
 from cbm.production.fitted import Fitted
 from cbm.production.fitting import Fitting
 from cbm.production.forecaster import Forecaster
-from cbm.production.forecasting.ranges import Calibration
+from cbm.production.forecasting.neighbours.kriging import NeighbourSettings
+from cbm.production.forecasting.ranges import RangeSettings
+from cbm.production.forecasting.settings import LongTermSettings, PipelineSettings
 from cbm.production.forecasting.status import StatusRules
-from cbm.production.forecasting.tail import Tail
+from cbm.production.forecasting.step import PipelineStep
 from cbm.production.imputation import cross_validate
-from cbm.production.scenarios.drilling.neighbours import Neighbours
-from cbm.production.scenarios.plans.response import Plans
+from cbm.production.scenarios.plans.response import PlanSettings
 from cbm.settings import Count
 from cbm.task import Result, Scores, Task, Training
 
@@ -36,33 +37,37 @@ class Production(Task):
 
     name = "production"
     contract = Forecaster
-    fixed = ("status", "tail", "ranges", "plans", "neighbours")
+    fixed = ("status", "tail", "ranges", "plans", "neighbours", "steps")
 
     horizon: Count | None = None
     units: Literal["metric", "field"] = "metric"
     backtest: Backtesting = Backtesting()
     sample: Sample = Sample()
     status: StatusRules = StatusRules()
-    tail: Tail = Tail()
-    ranges: Calibration = Calibration()
-    plans: Plans = Plans()
-    neighbours: Neighbours = Neighbours()
+    tail: LongTermSettings = LongTermSettings()
+    ranges: RangeSettings = RangeSettings()
+    plans: PlanSettings = PlanSettings()
+    neighbours: NeighbourSettings = NeighbourSettings()
+    steps: tuple[PipelineStep, ...] = ()
 
     def check(self, data: Field) -> Result:
         return reading.check(data, self.units)
 
     def fit(self, data: Field, model: Forecaster, split: Split) -> Training:
-        # A horizon that the user names is the model's own throughout.
-        tail = replace(self.tail, hands_over=ByStep(None, None)) if self.horizon else self.tail
         schedule, partition = self._divide(data, model, split)
-        fitting = Fitting(self.status, tail, self.ranges, self.plans, self.neighbours, self.units, schedule, partition)
-        return fitting.fit(model)
+        return Fitting(self._pipeline_settings(model), self.plans, self.units, schedule, partition).fit(model)
 
     def validate(self, data: Field, model: Forecaster, split: Split) -> dict[str, float]:
-        """A trial is of the model alone, and its validation forecasts need no adapted life model."""
-        tail, plans = replace(self.tail, takes_over=False, adapt=False), replace(self.plans, adapt=False)
-        alone = replace(self, tail=tail, plans=plans)
-        return Task.validate(alone, data, model, split)
+        """A trial must train its model, and scores no plan."""
+        trial = replace(self, tail=replace(self.tail, takes_over=False), plans=replace(self.plans, adapt=False))
+        try:
+            return Task.validate(trial, data, model, split)
+        except Unscored as error:  # a trial keeps no fit
+            raise (error.__cause__ or error) from None
+
+    def _pipeline_settings(self, model: Forecaster) -> PipelineSettings:
+        tail = model.tail if model.is_life else self.tail  # type: ignore[attr-defined]
+        return PipelineSettings(self.status, tail, self.ranges, self.neighbours, self.steps)
 
     def _divide(self, data: Field, model: Forecaster, split: Split) -> tuple[Schedule, Partition]:
         model.require(data)
@@ -79,12 +84,12 @@ class Production(Task):
         return prefixed("val_", cross_validate(model.imputer, partition.records(partition.train)))
 
     def score(self, data: Field, fitted: Fitted, split: Split) -> Scores:
-        fitted, notes = fitted.on(data)
+        fitted, notes = fitted.narrowed_to(data)
         schedule = self.backtest.schedule(data, self.horizon or fitted.horizon)
         partition = self.sample.divide(data, split, schedule.min_history)
         if not partition.test.used.any():
             raise UserError("split=all has no test part to score. Add split=time or split=wells.")
-        scores = assessment.assess(fitted, schedule.test(partition), partition, self.units, "test", schedule.realised)
+        scores = assessment.score(fitted, schedule.test(partition), partition, self.units, schedule.realised)
         scores.notes += notes
         return scores
 
@@ -98,16 +103,19 @@ class Production(Task):
         from cbm.production.outputs.prediction import answer
 
         like = fitted.outline.blank(None if kept is None else kept.wells)
-        return answer(reading.field_from_frame(frame, like), fitted)
+        return answer(reading.field_from_frame(frame, like), fitted.with_data(kept) if kept else fitted)
 
     def load(self, model: Forecaster, folder: Path) -> Fitted:
-        return Fitted.load(model, folder)
+        return Fitted.load(model, self._pipeline_settings(model), self.plans, folder)
+
+    def with_data(self, fitted: Fitted, data: Field | None) -> Fitted:
+        return fitted.with_data(data)
 
     def load_data(self, folder: Path) -> Field:
         return Field.load(folder)
 
     def resume(self, data: Field, fitted: Fitted, trainer: Any) -> Forecaster:
-        if (source := fitted.on(data)[0].model) is None:
+        if (source := fitted.narrowed_to(data)[0].model) is None:
             raise Unsuitable("That run has the life model alone, which adapts to any field by itself. Leave out init.")
         model = source.resumed(trainer)
         model.inherited = fitted.seen

@@ -15,7 +15,15 @@ from cbm.settings import checked
 from cbm.stored import kinds
 
 TARGET = "_target_"
-_CHOSEN = ("model", "graph", "impute", "split", "trainer")  # the groups whose options are of several classes
+_CHOSEN = (
+    "model",
+    "graph",
+    "impute",
+    "split",
+    "trainer",
+    "steps",
+    "method",
+)  # the groups whose options are of several classes
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ backtest:
   stride: null  # steps between test origins
   min_history: null  # steps a well needs before it takes part, or a share of the span; null: 30 days or 3 months
   plan: null  # realised: tell each scored forecast the flowing pressures that followed, and say so
+  validation_origins: null  # at most so many give the ranges and the val_* scores; null: all
 sample:
   share: 1.0  # use this share of the wells, drawn evenly over a 4 x 4 grid
   keep_test: false  # true: thin out the training wells only
@@ -25,18 +26,18 @@ sample:
 status:
   shut_in_after: {day: 30, month: 2}  # a well that has been down this long is shut in
   ended_after: {day: 30, month: 3}  # with no record for this long, its records have ended; monthly returns come in late
-  learned_until: {day: 90, month: 1}  # a model that learns forecasts a shut-in well this long; then the life model does
   trickle: 0.1  # under this share of its usual rate a well is down, since an outage seldom fills a whole step
   stays_down: 3.0  # it comes back after this many times as long again
   may_stay_down: 9.0  # and its P90 is zero for this many times as long
 tail:  # the life model, which gives the long tail and the sample paths (docs/life.md)
+  method: null  # null: the life model; or a class of your own, with a _target_ (docs/architecture.md)
   follows: life  # what the median follows past the trained horizon; decline: each well's own decline curve
   terminal_decline: 0.05  # of those curves: nominal, a year
   takes_over: true  # where the field is too young for the model to learn from; false: refuse such a field
   adapt: true  # false: the pre-trained weights as they are
   max_steps: ${trainer.max_steps}  # a cap on the steps of adapting
   inputs: [water, bhp, uptime, gas_in_place]  # what it reads beside gas, where the field has them
-  hands_over: {day: null, month: 3}  # with horizon=null, it takes over from a network or trees after this many steps
+  hands_over: {day: null, month: 3}  # it takes over from a network or trees after this many steps
   level_fades: {day: 12.0, month: 3.0}  # months in which the gap from the model's last rate to its own falls to 1/e
   width_fades: 3.0  # the same for the width of the range
   paths: 200  # a quarter as many for reserves
@@ -49,7 +50,7 @@ ranges:  # of single steps within the trained horizon
   recalibrate_every: {day: 30, month: 3}  # steps between the earlier origins whose errors set the width at an origin
   recalibrate_from: 4  # how many of them; 0: keep the width that validation gave
   validation_counts_as: 10.0  # forecasts, against those errors
-  origins: null  # at most so many validation origins give the widths and the val_* scores; null: all
+  origins: null  # at most so many validation origins give the widths; null: all
 plans:  # how wells answer a planned pressure (docs/decisions.md)
   adapt: true  # fit the response to the field's own validation forecasts; false: the prior as it is
   long_term: simulator  # for coal wells whose history match fits; response: the fitted response for every well
@@ -64,6 +65,7 @@ neighbours:  # what the other wells say of a new or young one (docs/decisions.md
   widening: 1.35  # of the spread that past wells showed, since the next ones are not drilled among them
   lean: true  # young wells lean on the same estimate; false: on their own records and the field's alone
   half_taken: 1.0  # a new well has half its gas from others once the type well's pace would recover this; null: none
+steps: []  # your own steps, each with a _target_ (docs/architecture.md)
 
 # The tuned constants of the networks and the trees (docs/methods.md).
 recipe:
@@ -90,3 +92,4 @@ task:
   ranges: ${ranges}
   plans: ${plans}
   neighbours: ${neighbours}
+  steps: ${steps}

@@ -8,7 +8,6 @@ from hypothesis.extra.numpy import arrays
 
 from cbm.errors import UserError
 from cbm.life.histories import DAYS_A_MONTH
-from cbm.life.in_place import MOST_DRAINED
 from tests.life.made_up import hyperbolic, lives_from
 
 GAS = hyperbolic()
@@ -101,16 +100,6 @@ def test_paths_are_as_rough_as_the_wells_own_months(model):
 
     for noise in (0.03, 0.15):
         assert roughness(noise) == pytest.approx(0.6745 * np.sqrt(6) * noise, rel=0.5)
-
-
-def test_level_wells_stop_short_of_their_gas_in_place(model):
-    gas = np.random.default_rng(0).lognormal(np.log(1000), 0.02, (60, 9))
-    produced = gas.sum(axis=0) * DAYS_A_MONTH
-    x, y = 300.0 * np.indices((3, 3)).reshape(2, -1)
-    lives = lives_from(gas, gas_in_place=2 * produced, x=x, y=y)
-    ultimate = produced + model.paths(lives, range(9), 600)[..., 0].sum(axis=2) * DAYS_A_MONTH
-    assert (ultimate <= MOST_DRAINED * lives.gas_in_place).all()
-    assert np.median(ultimate.sum(axis=1)) < lives.gas_in_place.sum()
 
 
 def test_a_gas_in_place_that_the_records_contradict_is_ignored(model):

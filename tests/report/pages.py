@@ -8,7 +8,7 @@ import pandas as pd
 
 from cbm.stored.folder import write_tables
 from tests.fields import make_field
-from tests.production.outputs.fitting import Exponential, changed, predict, renamed, train
+from tests.production.fitting import Exponential, changed, predict, renamed, train
 
 SCRIPT = "</script><script>document.title='run'</script>"
 MARKUP = "<b>x</b> &amp; <a href='//x'>"

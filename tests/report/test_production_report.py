@@ -16,7 +16,7 @@ from cbm.report.sections import front_of, sections_of
 from cbm.report.style import styled
 from cbm.task import Result
 from tests.fields import make_field
-from tests.production.outputs.fitting import predict, train
+from tests.production.fitting import predict, train
 from tests.report.pages import MCF, NAMES, daily_outlook, field_by, trained_by
 
 

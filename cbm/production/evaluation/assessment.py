@@ -1,6 +1,7 @@
 """Scoring a fitted model on held-out forecasts, and saying what the scores mean."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -13,10 +14,13 @@ from cbm.production.data.step import Step
 from cbm.production.data.training_wells import last_seen
 from cbm.production.data.units import unit
 from cbm.production.evaluation import scoring
-from cbm.production.evaluation.backtest import Backtest
-from cbm.production.evaluation.replay import replay
+from cbm.production.evaluation.backtest import Backtest, backtest
 from cbm.production.fitted import Fitted
 from cbm.production.forecaster import Holdout
+from cbm.production.forecasting.origin import Origin
+from cbm.production.forecasting.step import PipelineStep
+from cbm.production.scenarios.planned import plan_steps
+from cbm.production.scenarios.plans.realised import realised_plan
 from cbm.task import Scores, table
 
 DESCRIBED_ORIGINS = 12
@@ -49,24 +53,45 @@ class Backtested(Scores):
 
 
 def metrics_of(run: Backtest) -> dict[str, float]:
+    """Return a backtest's scores by name, as in metrics.json."""
     return _score(run)[0]
 
 
-def assess(
-    fitted: Fitted, holdout: Holdout, partition: Partition, units: str, part: str, realised: bool = False
-) -> Backtested:
-    """`part` is "test" or "validation". With `realised`, forecasts are told the pressures that followed."""
-    field, replayed = holdout.field, replay(fitted, holdout, part, realised)
-    run = replayed.run
+def score(fitted: Fitted, test: Holdout, partition: Partition, units: str, realised: bool = False) -> Backtested:
+    """Backtest a fitted model on the test part, and say what its scores mean.
+
+    Args:
+        fitted: The model and its pipeline.
+        test: The origins of the test part.
+        partition: The split, for the table of wells.
+        units: The system of units in which scores are shown.
+        realised: Whether each forecast is told the flowing pressures that followed its origin.
+    """
+    pipeline = fitted.pipeline(test.field)
+    if not realised:
+        return assess(fitted, backtest(pipeline, test, "test"), partition, units, "test")
+    # The simulator takes over only after months, and a history match at every origin would take minutes.
+    settings, names = replace(fitted.plan_settings, long_term="response"), test.field.wells.index.to_numpy(object)
+
+    def told_pressures(origin: Origin) -> Sequence[PipelineStep]:
+        plan = realised_plan(origin, test.field, test.horizon)
+        return plan_steps(plan, names, pipeline, fitted.response, settings)
+
+    scores = assess(fitted, backtest(pipeline, test, "test", told_pressures), partition, units, "test")
+    scores.verdict, scores.metrics["realised_plan"] = f"{REALISED} {scores.verdict}", 1.0
+    return scores
+
+
+def assess(fitted: Fitted, run: Backtest, partition: Partition, units: str, part: str) -> Backtested:
+    """Return the scores, tables and verdict of a backtest. `part` is "test" or "validation"."""
+    field = run.holdout.field
     metrics, rows, spans, by_well = _score(run)
     gas = rows[rows.target == "gas"]
-    metrics |= replayed.coverage | {"mean_bias": float((gas["mean"] - gas.actual).mean())}
+    metrics |= run.coverage | {"mean_bias": float((gas["mean"] - gas.actual).mean())}
     described = _descriptions(fitted, run)
     coverage = f"Its ranges held {metrics['coverage']:.0%} of the measured gas rates."
     verdict = _verdict(metrics, by_well, part)
     seen, notes = _overlap(fitted, run) if part == "test" else ("", [])
-    if realised:
-        verdict, metrics["realised_plan"] = f"{REALISED} {verdict}", 1.0
     return Backtested(
         metrics=metrics,
         summary=_summary(spans, field.step, units),
@@ -76,7 +101,7 @@ def assess(
         rows=rows.drop(columns="persistence"),
         by_well=by_well,
         by_lead=scoring.scores_by(rows, ["target", "lead"]),
-        field_totals=replayed.field_totals,
+        field_totals=run.field_totals,
         timing=pd.DataFrame({"seconds_per_forecast": [run.seconds / run.holdout.active.sum()]}),
         wells=_wells(field, partition),
         edges=described.pop("edges.csv", None),

@@ -1,51 +1,124 @@
-"""Rolling-origin forecasts. A model is handed the field cut at the origin, so it cannot see past it."""
+"""Rolling-origin forecasts. The pipeline is handed the field cut at each origin, so it cannot see past that."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from cbm.learning.progress import shown
 from cbm.production import rolling
-from cbm.production.data.field import Field
 from cbm.production.forecaster import Holdout
+from cbm.production.forecasting.forecast import Forecast
+from cbm.production.forecasting.origin import Origin
+from cbm.production.forecasting.pipeline import Pipeline
+from cbm.production.forecasting.quantiles import quantiles_of
+from cbm.production.forecasting.step import PipelineStep
+from cbm.production.forecasting.timeline import Timeline
 
-Forecasting = Callable[[Field, list[str]], dict[str, np.ndarray]]
-"""From a history and some of its wells to arrays by name, each [well, ...]. `forecast` is [well, lead, target]."""
+MEASURES = ("p90", "forecast", "p10", "mean")
+SUMS = ("well_month", "well_total", "field_month", "field_step")
 
 
 @dataclass(frozen=True)
 class Backtest:
-    """Arrays are [origin, well, ...], and NaN for a well that takes no part."""
+    """Forecasts beside what followed. Arrays are [origin, well, lead, target], and NaN for a well that takes no part.
+
+    Attributes:
+        holdout: The origins and their wells.
+        targets: The names of the last axis.
+        actual: The measured rates.
+        made: The forecast rates, under the names in `MEASURES`. `forecast` is the median.
+        seconds: The time spent on forecasting.
+        field_totals: The scored wells' summed rates from each origin, as in field_totals.csv.
+        coverage: For each of `SUMS`, how often its range held the gas that was made.
+    """
 
     holdout: Holdout
     targets: tuple[str, ...]
     actual: np.ndarray
     made: dict[str, np.ndarray]
     seconds: float
-    """Spent on forecasting."""
-
-    @property
-    def forecast(self) -> np.ndarray:
-        return self.made["forecast"]
+    field_totals: pd.DataFrame
+    coverage: dict[str, float]
 
     @property
     def persistence(self) -> np.ndarray:
+        """Each well's last measured rates, repeated."""
         last = np.nan_to_num(rolling.carry(self.holdout.field.stack(self.targets))[self.holdout.origins])
         return np.broadcast_to(last[:, :, None], self.actual.shape)
 
 
-def backtest(forecasting: Forecasting, holdout: Holdout, targets: Sequence[str], label: str = "backtest") -> Backtest:
-    field, seconds = holdout.field, 0.0
-    made: dict[str, np.ndarray] = {}
-    for i, origin in enumerate(shown(holdout.origins, label, "origin")):
-        active = holdout.active[i]
-        started = time.perf_counter()
-        arrays = forecasting(field.until(origin), list(field.wells.index[active]))
-        seconds += time.perf_counter() - started
-        for name, values in arrays.items():
-            if name not in made:
-                made[name] = np.full((*holdout.active.shape, *values.shape[1:]), np.nan, np.float32)
-            made[name][i, active] = values
-    return Backtest(holdout, tuple(targets), holdout.actual(targets), made, seconds)
+def backtest(
+    pipeline: Pipeline,
+    holdout: Holdout,
+    label: str = "backtest",
+    scenarios: Callable[[Origin], Sequence[PipelineStep]] = lambda origin: (),
+) -> Backtest:
+    """Forecast from every origin of `holdout`.
+
+    Args:
+        pipeline: Fitted, and made for `holdout.field`.
+        holdout: The origins and their wells.
+        label: Names the progress bar.
+        scenarios: Gives further steps for the forecast from an origin.
+    """
+    actual = holdout.actual(pipeline.targets)
+    made = np.full((len(MEASURES), *actual.shape), np.nan, np.float32)
+    covered: dict[str, list[np.ndarray]] = {name: [] for name in SUMS}
+    totals, started = [], time.perf_counter()
+    for index, (history, wells) in enumerate(holdout.histories(label)):
+        origin, timeline = pipeline.origin(history, wells, holdout.horizon), Timeline.after(history, holdout.horizon)
+        forecasts, active = pipeline.forecast(origin, timeline, scenarios(origin)), holdout.active[index]
+        made[:, index, active], rates = _compare(forecasts, actual[index, active], timeline, covered)
+        totals.append(rates.assign(origin=history.times[-1], time=timeline.times[rates.lead - 1]))
+
+    field_totals = pd.concat(totals, ignore_index=True)
+    field_totals["target"] = pd.Index(pipeline.targets)[field_totals.target]
+    return Backtest(
+        holdout,
+        pipeline.targets,
+        actual,
+        dict(zip(MEASURES, made, strict=True)),
+        time.perf_counter() - started,
+        field_totals[["origin", "time", "lead", "target", "actual", "forecast", "p90", "p50", "p10"]],
+        {f"coverage_{name}": float(np.concatenate(flags).mean()) for name, flags in covered.items()},
+    )
+
+
+def _compare(
+    forecasts: Iterable[Forecast], actual: np.ndarray, timeline: Timeline, covered: dict[str, list[np.ndarray]]
+) -> tuple[np.ndarray, pd.DataFrame]:
+    """Reduce the forecasts from one origin, and add to `covered` whether the range of each sum held the gas made.
+
+    Sums run over the measured steps alone.
+
+    Returns:
+        The rates, [measure, well, lead, target], and a table of the wells' summed rates by lead and target.
+    """
+    measured, months, days = ~np.isnan(actual), timeline.month_firsts, timeline.days
+    actual_months = np.add.reduceat(np.nan_to_num(actual[..., 0]) * days, months, axis=1)
+    scored_months = np.logical_or.reduceat(measured[..., 0], months, axis=1)
+    made = np.zeros((len(MEASURES), *actual.shape), np.float32)
+    field_rates, field_months, first = np.zeros(1), np.zeros(1), 0
+    for forecast in forecasts:
+        rows = slice(first, first := first + len(forecast.wells))
+        made[:, rows] = [*forecast.quantiles(), forecast.mean()]
+        field_rates = field_rates + np.einsum("wltp,wlt->ltp", forecast.paths, measured[rows].astype(np.float32))
+        gas = forecast.volumes(months, measured[rows])[:, :, 0]  # [well, month, path]
+        field_months = field_months + gas.sum(axis=0)
+        covered["well_month"].append(_in_range(gas, actual_months[rows])[scored_months[rows]])
+        covered["well_total"].append(_in_range(gas.sum(axis=1), actual_months[rows].sum(axis=1)))
+
+    field_actual, scored = np.nansum(actual, axis=0), measured.any(axis=0)
+    covered["field_month"].append(_in_range(field_months, actual_months.sum(axis=0))[scored_months.any(axis=0)])
+    covered["field_step"].append(_in_range(field_rates[:, 0], field_actual[:, 0])[scored[:, 0]])
+    columns = {"actual": field_actual, "forecast": field_rates.mean(axis=-1), **quantiles_of(field_rates)._asdict()}
+    lead, target = np.nonzero(scored)
+    table = pd.DataFrame({name: values[scored] for name, values in columns.items()})
+    return made, table.assign(lead=lead + 1, target=target)
+
+
+def _in_range(paths: np.ndarray, actual: np.ndarray) -> np.ndarray:
+    p90, _, p10 = quantiles_of(paths)
+    return (p90 * (1 - 1e-6) - 1e-3 <= actual) & (actual <= p10 * (1 + 1e-6) + 1e-3)  # allowing for rounding

@@ -10,6 +10,7 @@ from cbm.errors import TooShort, Unsuitable, UserError
 from cbm.learning.splits import Split
 from cbm.production.data.field import Field
 from cbm.production.data.partition import Partition, SplitPart
+from cbm.production.data.step import Step
 from cbm.production.forecaster import Holdout
 from cbm.settings import Count, ProperShare, Settings
 
@@ -32,6 +33,7 @@ class Backtesting(Settings):
     stride: Count | None = None
     min_history: Count | ProperShare | None = None
     plan: Literal["realised"] | None = None
+    validation_origins: Count | None = None
 
     def schedule(self, field: Field, horizon: int | None) -> "Schedule":
         step = field.step
@@ -39,10 +41,16 @@ class Backtesting(Settings):
             raise UserError(f"horizon={horizon} is past the limit of {longest} {step}s.")
         if self.plan and "bhp" not in field.channels:
             raise Unsuitable(f"backtest.plan=realised needs bhp, which {field.name} lacks. Add it, or leave that out.")
-        history = self.min_history or step.pick(day=30, month=3)
+        history = self.min_history or usual_min_history(step)
         steps = math.ceil(history * len(field)) if history < 1 else int(history)
         count = self.origins or int(np.clip(USUAL_FORECASTS // len(field.wells), FEWEST_ORIGINS, USUAL_ORIGINS))
-        return Schedule(horizon or step.pick(day=90, month=12), steps, self.stride, count, bool(self.plan))
+        horizon = horizon or step.pick(day=90, month=12)
+        return Schedule(horizon, steps, self.stride, count, bool(self.plan), self.validation_origins)
+
+
+def usual_min_history(step: Step) -> int:
+    """Return the steps of records that a well needs before a trained model forecasts it."""
+    return step.pick(day=30, month=3)
 
 
 @dataclass(frozen=True)
@@ -55,13 +63,16 @@ class Schedule:
     count: int
     realised: bool = False
     """Whether scored forecasts are told the pressures that followed."""
+    validation_origins: int | None = None
+    """The most origins on which the model is calibrated and gets its `val_*` scores."""
 
     def test(self, partition: Partition) -> Holdout:
         field, test = partition.field, partition.test
         records = field.ended(np.where(test.used, test.end, len(field) - 1))
         holdout = self.holdout(records, partition.validation.end, test)
         if not holdout.active.any():
-            raise TooShort(
+            # Where the user has asked for a longer history than usual, that is the cause, and not the field's youth.
+            raise (Unsuitable if self.min_history > usual_min_history(field.step) else TooShort)(
                 f"No test well has {self.min_history} {field.step}s of history and then more gas records. "
                 "Lower backtest.min_history, or choose another split."
             )
@@ -103,6 +114,9 @@ class Schedule:
         # A last stretch is short, so it also takes the origins whose later leads lie past its end.
         other_wells = not (partition.validation.used & partition.train.used).any()
         validation = schedule.holdout(records, starts, stretch, every_lead=other_wells)
+        if not validation.active.any():  # no well is as old yet as the test asks for
+            schedule = replace(schedule, min_history=min(schedule.min_history, usual_min_history(field.step)))
+            validation = schedule.holdout(records, starts, stretch, every_lead=other_wells)
         longest = len(train) - int(train.start.min())
         if longest <= max(self.horizon, MIN_TRAINING_STEPS) or not validation.active.any():
             shorter = "a shorter horizon, " if longest > MIN_TRAINING_STEPS else ""

@@ -13,9 +13,7 @@ def long_table(run: Backtest) -> pd.DataFrame:
     field = run.holdout.field
     target, well, origin, lead = np.nonzero(~np.isnan(run.actual).transpose(3, 1, 0, 2))
     cell, steps = (origin, well, lead, target), run.holdout.origins[origin]
-    forecasts: dict[str, np.ndarray] = {
-        name: run.made[name][cell] for name in ("forecast", "p90", "p10", "mean") if name in run.made
-    }
+    forecasts = {name: run.made[name][cell] for name in ("forecast", "p90", "p10", "mean")}
     return pd.DataFrame(
         {
             "well": field.wells.index[well],

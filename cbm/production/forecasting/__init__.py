@@ -1,1 +1,1 @@
-"""What wraps any model: well status, the long tail and ranges. Backtests and predictions both go through all of it."""
+"""From a model's rates to sample paths for up to 50 years. `pipeline.py` lists the steps, and each has its own file."""

@@ -1,15 +1,15 @@
-"""P90 and P10 for any model, by split conformal prediction on its validation forecasts.
+"""P90 and P10 of any model's forecasts, by split conformal prediction on its validation errors.
 
-Each side of the range has a scale: a mix of the well's level and unsteadiness. The scale's multiple is the
-conformal quantile of the validation errors, each measured in a scale that was fitted without its well. Both are found
-at a few leads, and interpolated.
+The width on each side of the median is a weighted sum of the well's `volatility` measures, and of how far the forecast
+lies from the well's present rate. The weights are scaled so that 90% of the validation errors fall inside that side,
+each judged by weights that were fitted without its well. They are found at a few leads, and interpolated.
 """
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 import numpy as np
 import pydantic
@@ -19,19 +19,21 @@ from cbm.learning.metrics import pinball
 from cbm.production.data.field import Field
 from cbm.production.data.leads import interpolation, knots, leads_near_knots
 from cbm.production.data.step import ByStep
-from cbm.production.evaluation.backtest import Backtest
-from cbm.production.forecasting.steadiness import BELOW_BEST, LAST, LEVEL, steadiness_of
+from cbm.production.forecaster import Holdout
+from cbm.production.forecasting.origin import ModelForecast
+from cbm.production.forecasting.volatility import BELOW_BEST, LAST, LEVEL, volatility
 from cbm.settings import Chance, Count, Positive, Settings, Whole
 
-SIDE = 0.9  # each side holds 90% of outcomes, so the range holds 80%
-MAX_ROWS = 10_000
-FOLDS = 4  # of wells; with fewer wells the mix is not fitted
-EVEN_MIX = np.array([0.0, 0.0001, 0.5, 0.5, 0.5, 0.0, 0.5, 0.5])
+COVERAGE = 0.8
+ONE_SIDE = (1 + COVERAGE) / 2
+MAX_ROWS = 10_000  # of errors that the weights at one lead are fitted on
+FOLDS = 4  # of wells; with fewer wells, only the scale of the default weights is fitted
+DEFAULT_WEIGHTS = np.array([0.0, 0.0001, 0.5, 0.5, 0.5, 0.0, 0.5, 0.5])
 
 
 @dataclass(frozen=True)
-class Calibration(Settings):
-    """conf/task/production.yaml explains each setting."""
+class RangeSettings(Settings):
+    """The keys under `ranges`, which conf/task/production.yaml explains."""
 
     config_group = "ranges"
 
@@ -44,119 +46,131 @@ class Calibration(Settings):
     validation_counts_as: Positive = 10.0
     origins: Count | None = None
 
-    def calibrate(self, run: Backtest) -> "Ranges":
-        """`run` holds `steadiness` beside its forecasts, and `by_model`: 1 for those that the model made."""
-        active = run.made["by_model"] == 1
-        if not active.any():
-            active = run.holdout.active
-        scored = ~np.isnan(run.actual[active][..., 0])
-        leads = knots(int(np.flatnonzero(scored.any(axis=0)).max()) + 1)
-        forecast, steadiness = run.forecast[active], run.made["steadiness"][active]
-        error = run.actual[active] - forecast
-        floor = 0.01 * steadiness[..., LEVEL].mean(axis=0) + 1e-6
-        folds = np.unique(np.nonzero(active)[1], return_inverse=True)[1] % FOLDS
-        mix = np.zeros((2, len(leads), len(run.targets), len(EVEN_MIX)))
-        for knot, pool in enumerate(leads_near_knots(leads)):
-            pool = pool[:: math.ceil(len(pool) * len(error) / MAX_ROWS)]
-            terms = _terms(forecast[:, pool], steadiness, floor)
-            for target in range(len(run.targets)):
-                measured = ~np.isnan(error[:, pool, target])
-                rows, misses = terms[:, :, target][measured], error[:, pool, target][measured]
-                fold = folds[np.nonzero(measured)[0]]
-                below, above = (_calibrated_mix(rows, side * misses, fold) for side in (-1, 1))
-                mix[:, knot, target] = self._shared(below, above)
-        step = run.holdout.field.step
-        recalibration = [self.recalibrate_every[step], self.recalibrate_from, self.validation_counts_as]
-        limits = [self.least_low, self.most_high]
-        return Ranges(leads, mix, floor, *map(np.array, (self.spans[step], recalibration, limits)))
-
-    def _shared(self, below: Any, above: Any) -> np.ndarray:
-        own = 1 - self.other_side
-        return np.array([own * below + self.other_side * above, own * above + self.other_side * below])
-
 
 @dataclass(frozen=True)
 class Ranges:
+    """What calibration has learned.
+
+    Attributes:
+        leads: [knot], the leads at which the weights were fitted, counted from 1.
+        mix: [side, knot, target, term], the weights below and above the median.
+        floor: [target], the least level in m³/d, for a well that has yet to flow.
+    """
+
     leads: np.ndarray
-    """[knot]. Past the last, nothing is calibrated."""
     mix: np.ndarray
-    """[side, knot, target, term]: below and above the forecast."""
     floor: np.ndarray
-    """[target]: the least level, for a well that has yet to flow."""
-    spans: np.ndarray
-    """Over which a well's steadiness is measured."""
-    recalibration: np.ndarray
-    """The steps between earlier origins, their number, and how many forecasts the validation counts as."""
-    limits: np.ndarray
-    """`Calibration.least_low` and `most_high`. They are 0 where there are none."""
 
-    def of_targets(self, kept: list[int]) -> Self:
-        return replace(self, mix=self.mix[:, :, kept], floor=self.floor[kept])
+    @property
+    def last_lead(self) -> int:
+        """How many leads are calibrated."""
+        return int(self.leads[-1])
 
-    def steadiness(self, history: Field, wells: Sequence[str], targets: Sequence[str]) -> np.ndarray:
-        return steadiness_of(history, wells, targets, self.spans.tolist())
+    def select_targets(self, columns: list[int]) -> Self:
+        return replace(self, mix=self.mix[:, :, columns], floor=self.floor[columns])
 
-    def widths(self, forecast: np.ndarray, steadiness: np.ndarray) -> np.ndarray:
-        """[side, ..., lead, target] from a forecast [..., lead, target] and steadiness [..., target, measure]."""
-        horizon = forecast.shape[-2]
-        mix = np.einsum("lk,sktm->sltm", interpolation(self.leads, horizon), self.mix).astype(np.float32)
-        fixed = np.einsum("...tm,sltm->s...lt", _fixed_terms(steadiness, self.floor), mix[..., :-2])
-        moves = np.einsum("...ltm,sltm->s...lt", _moves(forecast, steadiness), mix[..., -2:])
-        return fixed + moves
+    def widened(self, factors: np.ndarray) -> Self:
+        """Return the ranges with their widths multiplied by `factors`, [target]."""
+        return replace(self, mix=self.mix * factors[:, None])
 
-    def bounds(self, forecast: np.ndarray, steadiness: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """P90 and P10 of each step's rate."""
-        below, above = self.widths(forecast, steadiness)
-        p90, p10, (least_low, most_high) = np.maximum(forecast - below, 0), forecast + above, self.limits.tolist()
-        # Widths add, but rates multiply: a width past the forecast says "far lower", and not "nothing".
-        far_lower = least_low * forecast * np.minimum(forecast / np.maximum(below, 1e-9), 1)
-        last, level, below_best = (steadiness[..., None, :, measure] for measure in (LAST, LEVEL, BELOW_BEST))
-        best = np.maximum(np.maximum(last + below_best, level), np.maximum(forecast, self.floor))
-        if most_high:
-            p10 = np.minimum(p10, most_high * best)
-        return np.where(last > 0, np.maximum(p90, far_lower), p90), p10
+    def bounds(
+        self, median: np.ndarray, history: Field, positions: np.ndarray, targets: Sequence[str], settings: RangeSettings
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return P90 and P10 around a forecast, each [well, lead, target].
+
+        Args:
+            median: [well, lead, target], the model's forecast, for at most `last_lead` leads.
+            history: The field at the origin.
+            positions: [well], where the wells stand in it.
+            targets: The names of the last axis.
+            settings: The spans and limits.
+        """
+        measures = volatility(history, positions, targets, settings.spans[history.step])
+        weights = np.einsum("lk,sktm->sltm", interpolation(self.leads, median.shape[1]), self.mix).astype(np.float32)
+        below, above = np.einsum("wltm,sltm->swlt", _terms(median, measures, self.floor), weights)
+
+        last, level, below_best = (measures[:, None, :, measure] for measure in (LAST, LEVEL, BELOW_BEST))
+        # Widths add, but rates multiply. For a running well, a width past the median means "far lower", and not zero.
+        far_lower = settings.least_low * median * np.minimum(median / np.maximum(below, 1e-9), 1)
+        p90 = np.maximum(median - below, np.where(last > 0, far_lower, 0))
+        best = np.maximum(np.maximum(last + below_best, level), np.maximum(median, self.floor))
+        return p90, np.minimum(median + above, settings.most_high * best)
 
     def save(self, folder: Path) -> None:
-        np.savez(folder / "ranges.npz", **vars(self))
+        np.savez(folder / "ranges.npz", leads=self.leads, mix=self.mix, floor=self.floor)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         with np.load(folder / "ranges.npz") as arrays:
-            return cls(**arrays)
+            return cls(arrays["leads"], arrays["mix"], arrays["floor"])
 
 
-def _fixed_terms(steadiness: np.ndarray, floor: np.ndarray) -> np.ndarray:
-    terms = steadiness.copy()
+def fit_ranges(
+    validation: Holdout, forecasts: list[ModelForecast], leads: int, targets: Sequence[str], settings: RangeSettings
+) -> Ranges | None:
+    """Calibrate ranges on a model's validation errors.
+
+    Args:
+        validation: The origins, their wells and what followed.
+        forecasts: [origin], the model's forecast of the wells that take part there.
+        leads: How many leads the near term has.
+        targets: What is forecast, gas first.
+        settings: The keys under `ranges`.
+
+    Returns:
+        The ranges, or None if the model made no forecast that could be scored.
+    """
+    spans = settings.spans[validation.field.step]
+    histories = validation.histories("calibration")
+    measures = np.concatenate([volatility(past, past.positions(wells), targets, spans) for past, wells in histories])
+    used = np.concatenate([each.by_model[:, 0] for each in forecasts])
+    median, measures = np.concatenate([each.rates[:, :leads] for each in forecasts])[used], measures[used]
+    errors = validation.actual(targets)[validation.active][used, :leads] - median  # [case, lead, target]
+    if not (scored := np.flatnonzero(~np.isnan(errors[..., 0]).all(axis=0))).size:
+        return None
+
+    fitted_leads = knots(int(scored[-1]) + 1)
+    floor = 0.01 * measures[..., LEVEL].mean(axis=0) + 1e-6
+    folds = np.unique(np.nonzero(validation.active)[1][used], return_inverse=True)[1] % FOLDS
+    mix = np.zeros((2, len(fitted_leads), len(targets), len(DEFAULT_WEIGHTS)))
+    for knot, nearby in enumerate(leads_near_knots(fitted_leads)):
+        nearby = nearby[:: math.ceil(len(nearby) * len(errors) / MAX_ROWS)]
+        terms = _terms(median[:, nearby], measures, floor)
+        for target in range(len(targets)):
+            measured = ~np.isnan(errors[:, nearby, target])
+            rows, misses = terms[:, :, target][measured], errors[:, nearby, target][measured]
+            fold = folds[np.nonzero(measured)[0]]
+            mix[:, knot, target] = [_conformal_weights(rows, side * misses, fold) for side in (-1, 1)]
+    # Errors fall to one side partly by chance, so each side takes a share of the other's width.
+    return Ranges(fitted_leads, (1 - settings.other_side) * mix + settings.other_side * mix[::-1], floor)
+
+
+def _terms(median: np.ndarray, measures: np.ndarray, floor: np.ndarray) -> np.ndarray:
+    """[well, lead, target, term]: the measures, and the forecast's distance from the last and the flowing rate."""
+    terms = np.empty((*median.shape, len(DEFAULT_WEIGHTS)), np.float32)
+    terms[..., :-2] = measures[:, None]
     terms[..., LEVEL] = np.maximum(terms[..., LEVEL], floor)
+    terms[..., -2:] = np.abs(median[..., None] - measures[:, None, :, [LAST, LEVEL]])
     return terms
 
 
-def _moves(forecast: np.ndarray, steadiness: np.ndarray) -> np.ndarray:
-    """How far the forecast lies from the last rate, and from the flowing level."""
-    return np.abs(forecast[..., None] - steadiness[..., None, :, [LAST, LEVEL]])
-
-
-def _terms(forecast: np.ndarray, steadiness: np.ndarray, floor: np.ndarray) -> np.ndarray:
-    fixed = np.broadcast_to(_fixed_terms(steadiness, floor)[:, None], (*forecast.shape, steadiness.shape[-1]))
-    return np.concatenate([fixed, _moves(forecast, steadiness)], axis=-1)
-
-
-def _calibrated_mix(terms: np.ndarray, misses: np.ndarray, folds: np.ndarray) -> np.ndarray:
+def _conformal_weights(terms: np.ndarray, misses: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    """Weights of `terms` [row, term] whose sum bounds 90% of the misses of wells that they were not fitted on."""
     if len(np.unique(folds)) < FOLDS:
-        return _even_mix(terms, misses)
-    scales = np.empty(len(misses))
+        return _default_weights(terms, misses)
+    widths = np.empty(len(misses))
     for fold in range(FOLDS):
-        held = folds == fold
-        scales[held] = terms[held] @ _fit_mix(terms[~held], misses[~held])
-    return _fit_mix(terms, misses) * _quantile(misses / np.maximum(scales, 1e-9), SIDE)
+        held_out = folds == fold
+        widths[held_out] = terms[held_out] @ _fit_weights(terms[~held_out], misses[~held_out])
+    return _fit_weights(terms, misses) * _conformal_quantile(misses / np.maximum(widths, 1e-9))
 
 
-def _even_mix(terms: np.ndarray, misses: np.ndarray) -> np.ndarray:
-    return EVEN_MIX * _quantile(misses / (terms @ EVEN_MIX), SIDE)
+def _default_weights(terms: np.ndarray, misses: np.ndarray) -> np.ndarray:
+    return DEFAULT_WEIGHTS * _conformal_quantile(misses / (terms @ DEFAULT_WEIGHTS))
 
 
-def _fit_mix(terms: np.ndarray, misses: np.ndarray) -> np.ndarray:
-    """Weights, none negative, with the least pinball loss as a bound on the misses, drawn halfway to the even mix.
+def _fit_weights(terms: np.ndarray, misses: np.ndarray) -> np.ndarray:
+    """Weights, none negative, with the least pinball loss, drawn halfway to the default weights.
 
     A few validation wells would otherwise decide the weights alone.
     """
@@ -166,17 +180,20 @@ def _fit_mix(terms: np.ndarray, misses: np.ndarray) -> np.ndarray:
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         bound = x @ weights
-        return float(pinball(y, bound, SIDE).mean()), ((y < bound) - SIDE) @ x / len(y)
+        return float(pinball(y, bound, ONE_SIDE).mean()), ((y < bound) - ONE_SIDE) @ x / len(y)
 
-    # The level keeps some weight, so that no scale is zero.
+    # The level keeps some weight, so that no width is zero.
     limits = [(0.01 if term == LEVEL else 0, None) for term in range(x.shape[1])]
     start = np.full(x.shape[1], 0.2)
     found = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", bounds=limits, options={"maxiter": 30})
-    weights = found.x * unit / sizes * terms.any(axis=0)  # a term that was always zero has told nothing
-    return (weights + _even_mix(terms, misses)) / 2
+    weights = found.x * unit / sizes * terms.any(axis=0)  # a term that was always zero says nothing
+    return (weights + _default_weights(terms, misses)) / 2
 
 
-def _quantile(scores: np.ndarray, level: float) -> float:
-    """The conformal quantile: rank (n + 1) x level of n scores. A bound never crosses the forecast."""
+def _conformal_quantile(scores: np.ndarray) -> float:
+    """The score of rank 0.9 (n + 1) among n. It is at least zero, so that a bound never crosses the median."""
     scores = np.sort(scores[~np.isnan(scores)])
-    return max(float(scores[min(math.ceil((len(scores) + 1) * level), len(scores)) - 1]), 0.0) if len(scores) else 1.0
+    if not len(scores):
+        return 1.0
+    rank = min(math.ceil((len(scores) + 1) * ONE_SIDE), len(scores))
+    return max(float(scores[rank - 1]), 0.0)

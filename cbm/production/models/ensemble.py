@@ -11,7 +11,6 @@ from scipy import optimize
 from cbm.errors import UserError
 from cbm.production.data.field import TARGETS, Field
 from cbm.production.data.leads import KNOTS, interpolation, knots, leads_near_knots
-from cbm.production.evaluation.backtest import Backtest, backtest
 from cbm.production.forecaster import Forecaster, Holdout, Plan, checked_forecast
 from cbm.settings import Count, NotNegative
 
@@ -53,9 +52,12 @@ class Ensemble(Forecaster):
         actual = validation.actual(self.targets)[validation.active]  # [case, lead, target]
         errors = np.full((*actual.shape, len(self.members)), np.nan, np.float32)
         for position, (name, member) in enumerate(self.members.items()):
-            run = _backtest(member, validation, name)
-            columns = [self.targets.index(target) for target in run.targets]
-            errors[:, :, columns, position] = (run.forecast - run.actual)[validation.active]
+            targets = [target for target in member.targets if target in validation.field.channels]
+            columns = [self.targets.index(target) for target in targets]
+            rates = [
+                checked_forecast(member, *each, validation.horizon, targets) for each in validation.histories(name)
+            ]
+            errors[:, :, columns, position] = np.concatenate(rates, dtype=np.float32) - actual[:, :, columns]
         self.weights = np.zeros((len(self.leads), len(self.targets), len(self.members)))
         for column, target in enumerate(self.targets):
             able = np.flatnonzero([target in member.targets for member in self.members.values()])
@@ -98,15 +100,6 @@ class Ensemble(Forecaster):
         self.horizon = horizon
         self.leads = knots(horizon, self.knots)
         self.targets = tuple(name for name in TARGETS if any(name in m.targets for m in self.members.values()))
-
-
-def _backtest(member: Forecaster, validation: Holdout, name: str) -> Backtest:
-    targets = [target for target in member.targets if target in validation.field.channels]
-
-    def forecasting(history: Field, wells: list[str]) -> dict[str, np.ndarray]:
-        return {"forecast": checked_forecast(member, history, wells, validation.horizon, targets)}
-
-    return backtest(forecasting, validation, targets, name)
 
 
 def fit_blend_weights(errors: np.ndarray, evenness: float) -> np.ndarray:

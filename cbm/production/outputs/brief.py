@@ -9,8 +9,8 @@ import pandas as pd
 from cbm.production.data.units import unit, volume_text
 from cbm.production.forecasting.status import SHUT_IN
 from cbm.production.outputs.hindcast import Hindcast, span
-from cbm.production.outputs.projection import Projection
 from cbm.production.outputs.reserves import TOO_MUCH
+from cbm.production.scenarios.projection import Projection
 from cbm.words import counted, some
 
 

@@ -11,14 +11,15 @@ from cbm.production.data.field import Field
 from cbm.production.data.notes import notes_naming
 from cbm.production.data.step import DAYS_A_MONTH
 from cbm.production.data.units import unit, volume_text
-from cbm.production.forecasting.stack import Stack
-from cbm.production.forecasting.undrilled import Undrilled
+from cbm.production.forecasting.neighbours.ages import FEWEST_WELLS, by_age, seen_from_start
+from cbm.production.forecasting.neighbours.kriging import places_of
+from cbm.production.forecasting.neighbours.sizes import WellSizes
+from cbm.production.forecasting.pipeline import Pipeline
 from cbm.production.outputs.groups import MOST_ZONES
 from cbm.production.outputs.tables import DECIMALS
 from cbm.production.outputs.volumes import MEASURES, measures_of
-from cbm.production.scenarios.drilling.ages import FEWEST_WELLS, by_age, seen_from_start
-from cbm.production.scenarios.drilling.experience import Experience
-from cbm.production.scenarios.drilling.neighbours import places_of
+from cbm.production.scenarios.new_wells import NewWells
+from cbm.production.scenarios.projection import Projection
 from cbm.words import counted, some
 
 ALL_WELLS = "all wells"
@@ -27,20 +28,24 @@ FURTHEST = 2.0  # from a drilled well, in spacings
 
 
 @dataclass(frozen=True)
-class NewWells:
+class NewWellsSummary:
     table: pd.DataFrame
     text: str
     notes: list[str]
 
 
-def new_wells(undrilled: Undrilled, totals: pd.DataFrame, reserves: pd.DataFrame, units: str) -> NewWells:
+def new_wells_summary(
+    projection: Projection, totals: pd.DataFrame, reserves: pd.DataFrame, units: str
+) -> NewWellsSummary:
     """`totals` and `reserves` are those tables of the whole forecast."""
+    undrilled, horizon = projection.new_wells, projection.horizon
+    assert undrilled is not None
     field, name = undrilled.field, unit(units, "gas")[0]
     names, starts = undrilled.starts.index, undrilled.starts.to_numpy()
     gas = totals[totals.target == "gas"].set_index("well").loc[names, list(MEASURES)]
     lives = reserves.set_index("well").loc[names]
     eur, waiting = lives.eur, starts / field.step.per_year
-    by_horizon = undrilled.interference.share(undrilled.horizon / field.step.per_year - waiting)
+    by_horizon = undrilled.interference.share(horizon / field.step.per_year - waiting)
     by_end = undrilled.interference.share(lives.years_left.to_numpy() - waiting)
     table = gas.assign(taken_from_neighbours=gas.forecast * by_horizon, eur=eur, eur_taken_from_neighbours=eur * by_end)
     table = table.round(DECIMALS)
@@ -51,15 +56,17 @@ def new_wells(undrilled: Undrilled, totals: pd.DataFrame, reserves: pd.DataFrame
     )
     if (taken := table.eur_taken_from_neighbours.sum()) > 0.005 * eur.sum():
         text += f" Over their lives up to {taken / eur.sum():.0%} of theirs is taken from the drilled wells' reserves."
-    return NewWells(table.rename_axis("well").reset_index().assign(unit=name), text, _notes(undrilled))
+    return NewWellsSummary(
+        table.rename_axis("well").reset_index().assign(unit=name), text, _notes(undrilled, horizon, projection.pipeline)
+    )
 
 
-def _notes(undrilled: Undrilled) -> list[str]:
+def _notes(undrilled: NewWells, horizon: int, pipeline: Pipeline) -> list[str]:
     wells = undrilled.wells
     past = undrilled.drilled.wells.select_dtypes("number").drop(columns=["x", "y"], errors="ignore")
     span = past.max() - past.min()
     beyond = (wells[past.columns] < past.min() - span / 2) | (wells[past.columns] > past.max() + span / 2)
-    late, unplaced = undrilled.starts >= undrilled.horizon, np.isnan(places_of(wells)[:, 0])
+    late, unplaced = undrilled.starts >= horizon, np.isnan(places_of(wells)[:, 0])
     said = {
         "New wells that start after the forecast ends, and count in reserves alone": late,
         "New wells with no place, and so no neighbours, which get the field's type well": unplaced,
@@ -67,9 +74,9 @@ def _notes(undrilled: Undrilled) -> list[str]:
         "limit (check the units)": beyond.any(axis=1),
     }
     notes = notes_naming(wells.index, said)
-    if undrilled.experience is None:
+    if undrilled.sizes is None:
         notes.append(f"Under {FEWEST_WELLS} wells have made gas, so a new well has the life model's curve as it is.")
-    if undrilled.stack.neighbours.half_taken and np.isinf(undrilled.interference.half_time).all():
+    if pipeline.settings.neighbours.half_taken and np.isinf(undrilled.interference.half_time).all():
         notes.append(
             "What new wells take from their neighbours is not counted: it needs x, y, thickness and gas content."
         )
@@ -99,10 +106,10 @@ def type_wells(field: Field, units: str) -> pd.DataFrame | None:
     return pd.concat(found, ignore_index=True) if found else None
 
 
-def undrilled_places(field: Field, stack: Stack, units: str) -> pd.DataFrame | None:
+def undrilled_places(field: Field, pipeline: Pipeline, units: str) -> pd.DataFrame | None:
     """On a grid among and around the wells: the gas of the first `months` of a well drilled there now."""
     drilled = np.unique(field.wells.reindex(columns=["x", "y"]).dropna().to_numpy(float), axis=0)
-    past = Experience.of(field, stack.graph, stack.neighbours) if len(drilled) >= FEWEST_WELLS else None
+    past = WellSizes.of(field, pipeline.graph, pipeline.settings.neighbours) if len(drilled) >= FEWEST_WELLS else None
     if past is None:
         return None
     grid, cell = _grid(drilled)

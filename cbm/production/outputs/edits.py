@@ -12,11 +12,11 @@ from cbm.production.data.field import Field
 from cbm.production.data.notes import notes_naming
 from cbm.production.data.step import days_in_step, step_numbers
 from cbm.production.data.units import unit
-from cbm.production.forecasting.edited import Edit
 from cbm.production.forecasting.status import STOPPED, last_records
-from cbm.production.outputs.projection import Projection
 from cbm.production.outputs.tables import DECIMALS
 from cbm.production.reading.edits import CHANGES, COLUMNS, DATES, MOST_BARE_DECLINE, nominal_declines, read_edits
+from cbm.production.scenarios.edited import Edit
+from cbm.production.scenarios.projection import Projection, origins_of
 from cbm.reservoir.decline import TERMINAL, Arps
 from cbm.tables import Table
 
@@ -25,8 +25,8 @@ from cbm.tables import Table
 class Edits:
     rows: pd.DataFrame
     """By well, as `read_edits` gives them, with every start filled in."""
-    changes: dict[int, Edit]
-    """By the well's position in the field. A row with only a comment has none."""
+    changes: dict[str, Edit]
+    """By the well's name. A row with only a comment has none."""
     notes: list[str]
     overdue: list[str]
     """The wells that are still stopped after their return date."""
@@ -96,30 +96,34 @@ def _numbers(times: pd.Series, field: Field) -> np.ndarray:
     return found
 
 
-def _changes(rows: pd.DataFrame, leads: pd.DataFrame, wells: np.ndarray, projection: Projection) -> dict[int, Edit]:
+def _changes(rows: pd.DataFrame, leads: pd.DataFrame, wells: np.ndarray, projection: Projection) -> dict[str, Edit]:
     changed = rows[list(CHANGES)].notna().any(axis=1).to_numpy()
     rows = rows.assign(decline=nominal_declines(rows))
     each = zip(wells[changed], rows[changed].itertuples(), leads[changed].itertuples(), strict=True)
-    return {int(well): _edit(row, own_leads, projection, well) for well, row, own_leads in each}
+    return {row.Index: _edit(row, own_leads, projection, well) for well, row, own_leads in each}
 
 
 def _edit(row: Any, leads: Any, projection: Projection, well: int) -> Edit:
     """`leads` are those of the row's dates, counted from 0."""
-    field, origin = projection.field, projection.origins[well]
-    start = int(np.fmax(leads.start, leads.return_date))
+    field, origin = projection.field, origins_of(projection.field)[well]
+
+    def days_to(lead: float) -> float:
+        """From the origin to the start of a lead, which may be negative."""
+        steps = step_numbers(projection.times[well, :1], field.step) + np.arange(min(int(lead), 0), max(int(lead), 0))
+        return float(np.sign(lead) * np.broadcast_to(days_in_step(steps, field.step, field.dated), steps.shape).sum())
+
+    start = days_to(np.fmax(leads.start, leads.return_date))
     edit = Edit(
         start=max(start, 0),
         multiplier=1.0 if pd.isna(row.multiplier) else row.multiplier,
-        returns=int(leads.return_date) if leads.return_date >= 0 else None,
+        returns=days_to(leads.return_date) if leads.return_date >= 0 else None,
         first_record=int(np.fmax(origin + 1 + leads.ignore_before, 0)),
     )
     if pd.isna(row.rate):
         return edit
     terminal = min(TERMINAL, row.decline) if pd.isna(row.terminal_decline) else row.terminal_decline
     curve = Arps(row.rate, row.decline, 0.0 if pd.isna(row.b) else row.b, terminal)
-    passed = step_numbers(projection.times[well, :1], field.step) + np.arange(min(start, 0), 0)
-    days = np.broadcast_to(days_in_step(passed, field.step, field.dated), passed.shape)
-    return replace(edit, curve=curve.after(days.sum()))
+    return replace(edit, curve=curve.after(max(-start, 0)))
 
 
 def _recent_rates(field: Field) -> np.ndarray:

@@ -9,13 +9,13 @@ import pandas as pd
 from cbm.production import rolling
 from cbm.production.data.notes import notes_naming
 from cbm.production.data.units import unit, volume_text
-from cbm.production.forecasting.paths import Paths
-from cbm.production.forecasting.planned import FITTED, NO_RESPONSE
-from cbm.production.outputs.projection import Projection
+from cbm.production.forecasting.forecast import Forecast, Method
 from cbm.production.outputs.tables import DECIMALS, by_target
 from cbm.production.outputs.volumes import Periods, measures_of
+from cbm.production.scenarios.planned import BASIS, FITTED, NO_RESPONSE
 from cbm.production.scenarios.plans.changes import LEAST_CHANGE, past_changes
 from cbm.production.scenarios.plans.pressures import Pressures, flowing, softened
+from cbm.production.scenarios.projection import Projection
 from cbm.reservoir.isotherm import ATMOSPHERE
 from cbm.words import counted
 
@@ -38,20 +38,22 @@ class Effect:
         """Both forecasts are drawn with the same numbers, so that each path's difference is the plan's alone."""
         assert projection.plan is not None
         field, targets = projection.field, projection.targets
-        bhp = rolling.carry(projection.plan.bhp.T).T
+        bhp = np.full((len(field.names), projection.horizon), np.nan)
+        bhp[~projection.is_new] = rolling.carry(projection.plan.bhp.T).T
         wells = np.zeros((len(COLUMNS), len(field.names) + 1, len(targets)))
-        whole = np.zeros((2, len(months.firsts), len(targets), projection.forecaster.stack.tail.paths))
+        whole = np.zeros((2, len(months.firsts), len(targets), projection.pipeline.settings.tail.paths))
         basis = np.full(len(field.names), NO_RESPONSE, object)
         early = np.full((2, len(field.names)), np.nan)
         choked = np.zeros(len(field.names), bool)
-        for base, (planned, how) in zip(replace(projection, plan=None).parts(), projection.answers(), strict=True):
-            rows = base.paths.rows
-            both = np.array([each.paths.volumes(months.firsts, projection.days) for each in (base, planned)], float)
-            wells[:, rows], basis[rows] = _compared(both.sum(axis=2)), how
+        unplanned = replace(projection, plan=None).forecasts()
+        for (rows, base), (_, planned) in zip(unplanned, projection.forecasts(), strict=True):
+            both = np.array([each.volumes(months.firsts) for each in (base, planned)], float)
+            wells[:, rows], basis[rows] = _compared(both.sum(axis=2)), planned.details.get(BASIS, NO_RESPONSE)
             whole += both.sum(axis=1)
-            early[:, rows] = _second_month(base.paths, planned.paths, bhp[rows], field.step.per_month)
-            choked[rows] = (how != NO_RESPONSE) & (planned.paths.mean[:, -1, 0] < 0.01 * base.paths.mean[:, -1, 0])
-        choked &= ~projection.plan.shut_in[:, -1]
+            early[:, rows] = _second_month(base, planned, bhp[rows], field.step.per_month)
+            stopped = planned.mean()[:, -1, 0] < 0.01 * base.mean()[:, -1, 0]
+            shut_in = planned.methods[:, -1, 0] == Method.PLANNED_SHUT_IN
+            choked[rows] = (basis[rows] != NO_RESPONSE) & stopped & ~shut_in
         wells[:, -1] = _compared(whole.sum(axis=1))
         by_well = by_target("well", [*field.names, None], targets, COLUMNS, wells, units)
         by_month = by_target(months.column, list(months.labels), targets, COLUMNS, _compared(whole), units)
@@ -76,11 +78,11 @@ def _compared(both: np.ndarray) -> np.ndarray:
     return np.concatenate([both.mean(axis=-1), measures_of(both[1] - both[0])])
 
 
-def _second_month(base: Paths, planned: Paths, bhp: np.ndarray, month: int) -> tuple[np.ndarray, np.ndarray]:
+def _second_month(base: Forecast, planned: Forecast, bhp: np.ndarray, month: int) -> tuple[np.ndarray, np.ndarray]:
     """[well] twice, in the second month after the plan's first pressure: the pressure, and the share of gas added."""
     since = np.isfinite(bhp).cumsum(axis=1)
-    then = (since > month) & (since <= 2 * month) & (planned.mean[..., 0] > 0)
-    before, after = (np.where(then, paths.mean[..., 0], 0).sum(axis=1) for paths in (base, planned))
+    then = (since > month) & (since <= 2 * month) & (planned.mean()[..., 0] > 0)
+    before, after = (np.where(then, each.mean()[..., 0], 0).sum(axis=1) for each in (base, planned))
     flowed = before > 0
     pressure = np.where(then, bhp, 0).sum(axis=1) / np.where(flowed, then.sum(axis=1), np.nan)
     return pressure, after / np.where(flowed, before, np.nan) - 1

@@ -8,11 +8,13 @@ import pandas as pd
 from cbm.production.data.field import Field
 from cbm.production.data.step import Step
 from cbm.production.data.units import volume_text
-from cbm.production.fitted import Fitted, Forecasting
+from cbm.production.fitted import Fitted
+from cbm.production.forecasting.long_term import LongTerm
+from cbm.production.forecasting.pipeline import Pipeline
 from cbm.production.forecasting.status import ENDED, last_records
-from cbm.production.outputs.projection import Projection, origins_of
 from cbm.production.outputs.tables import with_field
 from cbm.production.outputs.volumes import MEASURES, measures_of
+from cbm.production.scenarios.projection import Projection, origins_of
 from cbm.words import counted
 
 LEAST_BEFORE = 0.25  # of the history: with less before it, a hindcast says little of a forecast made today
@@ -28,7 +30,12 @@ class Hindcast:
     """Gas by well. The last row, with no well, is their sum."""
 
 
-def hindcast(field: Field, fitted: Fitted, forecaster: Forecasting, horizon: int, units: str) -> Hindcast:
+def hindcast(field: Field, fitted: Fitted, pipeline: Pipeline, horizon: int, units: str) -> Hindcast:
+    """Forecast the field from one horizon before its end, and compare that with what the wells then made.
+
+    If the run has learned from records after that date, the long-term method is fitted again to the earlier records,
+    and forecasts alone.
+    """
     ends, step = origins_of(field), field.step
     history = len(field) if field.calendar else int(np.median(ends + 1))
     steps = min(horizon, history - max(round(LEAST_BEFORE * history), 3 * step.per_month))
@@ -40,12 +47,9 @@ def hindcast(field: Field, fitted: Fitted, forecaster: Forecasting, horizon: int
 
     held_out = (fitted.first_unseen(field) <= origins)[origins >= 0].all()
     if not held_out:
-        stack = forecaster.stack
         before = field.until(int(origins.max())).ended(ends - steps)
-        forecaster = Forecasting(
-            replace(stack, model=None, life=stack.tail.fit(before)), None, forecaster.drainage_area
-        )
-    table = _scored(Projection(field, forecaster, origins, steps), units)
+        pipeline = replace(pipeline.without_model(), long_term=LongTerm(pipeline.long_term.method, {0: lambda: before}))
+    table = _scored(Projection(field, pipeline, origins, steps), units)
     wells, total = table[:-1], table.iloc[-1]
     if not total.actual:
         idle = f"the wells made no gas in the last {span(steps, step)}"
@@ -82,20 +86,18 @@ def span(steps: int, step: Step) -> str:
 def _scored(projection: Projection, units: str) -> pd.DataFrame:
     """Gaps in a well's records count on neither side. Once its records have ended, it has made nothing."""
     field, last = projection.field, last_records(projection.field)
-    statuses = dict(zip(np.flatnonzero(projection.origins >= 0), projection.statuses, strict=True))
-    ended = len(field) - 1 - last >= projection.forecaster.stack.status.ended_after[field.step]
-    found, total = [], np.zeros(projection.forecaster.stack.tail.paths)
-    for paths, _, _ in projection.parts():
-        wells = paths.rows
+    settings = projection.pipeline.settings
+    ended = settings.status.records_ended(field)
+    found, total = [], np.zeros(settings.tail.paths)
+    for wells, forecast in projection.forecasts():
         steps = projection.origins[wells, None] + np.arange(1, projection.horizon + 1)
         actual = field.channel("gas")[steps, wells[:, None]]
-        after_end = ended[wells, None] & (steps > last[wells, None])
-        days = np.where(~np.isnan(actual) | after_end, projection.days.T, 0)
-        kept = np.array([statuses[well].name != ENDED for well in wells])
-        volumes = paths.volumes(np.array([0]), days[..., None])[kept, 0, 0]
+        counted_steps = ~np.isnan(actual) | (ended[wells, None] & (steps > last[wells, None]))
+        kept = projection.status_names[wells] != ENDED
+        volumes = forecast.volumes(np.array([0]), counted_steps[..., None])[kept, 0, 0]
         total += volumes.sum(axis=0)
         columns = dict(zip(MEASURES, measures_of(volumes), strict=True))
-        columns["actual"] = (np.nan_to_num(actual) * days).sum(axis=1)[kept]
+        columns["actual"] = (np.nan_to_num(actual) @ forecast.timeline.days)[kept]
         found.append(pd.DataFrame(columns, field.wells.index[wells[kept]]))
     table = pd.concat(found).sort_index()
     return with_field(table, pd.Series([*measures_of(total), table.actual.sum()], table.columns), units)

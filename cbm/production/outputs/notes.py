@@ -7,12 +7,13 @@ import pandas as pd
 
 from cbm.production.data.notes import notes_naming
 from cbm.production.data.units import unit, volume_text
-from cbm.production.forecasting.rates import Method
+from cbm.production.forecasting.forecast import Method
 from cbm.production.forecasting.status import DEWATERING, DOWN, ENDED, FLOWING, SHUT_IN
+from cbm.production.forecasting.timeline import MAX_YEARS
 from cbm.production.models.arps import not_yet_declining
-from cbm.production.outputs.projection import Projection
-from cbm.production.outputs.request import AREAS, MAX_YEARS
+from cbm.production.outputs.request import AREAS
 from cbm.production.outputs.reserves import TOO_MUCH
+from cbm.production.scenarios.projection import Projection
 from cbm.words import some
 
 
@@ -28,16 +29,16 @@ def headline(projection: Projection, period: str, gas: pd.Series, watched: int, 
 
 
 def of_statuses(projection: Projection, methods: np.ndarray) -> list[str]:
-    step, names, stack = projection.field.step, projection.field.wells.index, projection.forecaster.stack
-    plan = projection.plan
-    restarts = np.zeros(len(names), bool) if plan is None or plan.restarts is None else plan.restarts
-    edited = np.zeros(len(names), bool)
-    edited[[well for well, edit in projection.edits.items() if edit.curve or edit.needs_new_forecast]] = True
+    step, names, pipeline = projection.field.step, projection.field.wells.index, projection.pipeline
+    restarts = np.zeros(len(names), bool)
+    if projection.plan and projection.plan.restarts is not None:
+        restarts[~projection.is_new] = projection.plan.restarts
+    edited = names.isin([well for well, edit in projection.edits.items() if edit.curve or edit.changes_history])
     status = np.where(edited, "edited", projection.status_names)
-    long = f"{stack.status.shut_in_after[step]} {step}s or more"
-    silent = f"{stack.status.ended_after[step]} {step}s or more"
+    long = f"{pipeline.settings.status.shut_in_after[step]} {step}s or more"
+    silent = f"{pipeline.settings.status.ended_after[step]} {step}s or more"
     shut_in, down = (status == SHUT_IN) & ~restarts, (status == DOWN) & ~restarts
-    young = (status == FLOWING) & (methods[:, 0, 0] == Method.LIFE_MODEL) & (stack.model is not None)
+    young = (status == FLOWING) & (methods[:, 0, 0] == Method.LIFE_MODEL) & (pipeline.near_leads > 0)
     said = {
         f"Shut in for {long}, and forecast by their chance of coming back": shut_in,
         "Stopped now, and restarted by the plan": restarts,
@@ -50,11 +51,13 @@ def of_statuses(projection: Projection, methods: np.ndarray) -> list[str]:
 
 
 def of_methods(projection: Projection, methods: np.ndarray) -> list[str]:
-    field, stack = projection.field, projection.forecaster.stack
+    field, near_term = projection.field, projection.pipeline.near_term
     notes = ["`forecast` is the mean, which adds up over wells and months. P90 (low), P50 and P10 (high) do not."]
-    if stack.model and not stack.endless and projection.horizon > stack.horizon:
-        follows = "the life model" if stack.tail.follows == "life" else "its own decline curve"
-        notes.append(f"The model forecasts {stack.horizon} {field.step}s. From there each well follows {follows}.")
+    if near_term.model and not near_term.model.endless and projection.horizon > near_term.leads:
+        tail = near_term.settings.tail
+        method = "the life model" if tail.method is None else type(tail.method).__name__
+        follows = method if tail.follows == "life" else "its own decline curve"
+        notes.append(f"The model forecasts {near_term.leads} {field.step}s. From there each well follows {follows}.")
         notes += not_yet_declining(list(field.wells.index[methods[:, -1, 0] == Method.HELD_LEVEL]))
     if not field.calendar and len(field.names) > 1:
         notes.append(

@@ -10,18 +10,18 @@ import pandas as pd
 from cbm.errors import UserError
 from cbm.production.data.field import Field
 from cbm.production.data.units import unit
-from cbm.production.fitted import Fitted, Forecasting
+from cbm.production.fitted import Fitted
 from cbm.production.forecaster import Plan
 from cbm.production.forecasting.status import DOWN, ENDED, SHUT_IN
 from cbm.production.lives import spacing_area
 from cbm.production.outputs import notes
 from cbm.production.outputs.brief import Brief
-from cbm.production.outputs.drilling import new_wells, type_wells, undrilled_places
+from cbm.production.outputs.drilling import new_wells_summary, type_wells, undrilled_places
 from cbm.production.outputs.earlier import Earlier
 from cbm.production.outputs.edits import Edits
 from cbm.production.outputs.effect import Effect
+from cbm.production.outputs.explanation import explanation
 from cbm.production.outputs.hindcast import hindcast
-from cbm.production.outputs.projection import Projection, origins_of
 from cbm.production.outputs.request import Request
 from cbm.production.outputs.reserves import Reserves
 from cbm.production.outputs.results import Outlook
@@ -33,19 +33,22 @@ from cbm.production.outputs.volumes import Volumes
 from cbm.production.outputs.watch import watch_list
 from cbm.production.reading import read_plan
 from cbm.production.reading.new_wells import read_new_wells
+from cbm.production.scenarios.new_wells import NewWells
 from cbm.production.scenarios.plans.pressures import Pressures
+from cbm.production.scenarios.projection import Projection, origins_of
 from cbm.words import some
 
 MONTHS_SHOWN = 13
 
 
 def predict(data: Field, fitted: Fitted, units: str, request: Request) -> Outlook:
-    fitted, said = fitted.on(data)
+    fitted, said = fitted.narrowed_to(data)
     abandonment, given_area = request.abandonment_rate(units), request.area(units)
     area = spacing_area(data.wells) if given_area is None else given_area
-    forecaster = fitted.forecaster(data, given_area)
+    pipeline = fitted.pipeline(data, given_area)
     horizon = request.steps(data, fitted.horizon, len(fitted.targets))
-    projection, read = _projection(data, forecaster, horizon, request)
+    projection = Projection(data, pipeline, origins_of(data), horizon, None, fitted.response, fitted.plan_settings)
+    projection, read = _with_scenarios(projection, request)
     earlier = None if request.against is None else Earlier.read(request.against, projection.field)
     edits = Edits.read(request.edits, projection, units)
     projection = replace(projection, edits=edits.changes) if edits.changes else projection
@@ -59,9 +62,9 @@ def predict(data: Field, fitted: Fitted, units: str, request: Request) -> Outloo
     variance = earlier and Variance.of(earlier, projection, reserves, units)
     unedited = Unedited.of(edits, tables, reserves) if edits.changes else None
     effect = None if projection.plan is None else Effect.of(projection, volumes.months, units)
-    new = None if projection.undrilled is None else new_wells(projection.undrilled, totals, eur, units)
-    watched = watch_list(data, forecaster, units)
-    past = hindcast(data, fitted, forecaster, projection.horizon, units)
+    new = None if projection.new_wells is None else new_wells_summary(projection, totals, eur, units)
+    watched = watch_list(data, pipeline, units)
+    past = hindcast(data, fitted, pipeline, projection.horizon, units)
 
     decisions = [each.text for each in (variance, unedited, effect, new) if each]
     brief = Brief.of(projection, whole.loc["gas"], past, decisions, watched, eur, edits.overdue, units)
@@ -77,6 +80,7 @@ def predict(data: Field, fitted: Fitted, units: str, request: Request) -> Outloo
         notes=said,
         rates=tables.rates(),
         totals=totals,
+        explanation=explanation(volumes, projection.field.wells.index, units),
         monthly=tables.monthly(),
         yearly=tables.yearly(),
         field_rates=tables.field_rates(),
@@ -101,7 +105,7 @@ def predict(data: Field, fitted: Fitted, units: str, request: Request) -> Outloo
         pressure_changes=effect and effect.past,
         new_wells=new and new.table,
         type_wells=type_wells(data, units),
-        undrilled_places=undrilled_places(data, forecaster.stack_at(data), units),
+        undrilled_places=undrilled_places(data, pipeline, units),
         life_curves=reserves.curves,
         unedited_curves=unedited.curves if unedited else {},
         abandonment=abandonment,
@@ -114,10 +118,10 @@ def predict(data: Field, fitted: Fitted, units: str, request: Request) -> Outloo
 
 def answer(field: Field, fitted: Fitted) -> pd.DataFrame:
     """forecast.csv over the trained horizon, in m³/d."""
-    fitted, said = fitted.on(field)
+    fitted, said = fitted.narrowed_to(field)
     for note in (*said, *fitted.remarks(field)):
         warnings.warn(note, stacklevel=2)
-    projection = Projection(field, fitted.forecaster(field), origins_of(field), fitted.horizon)
+    projection = Projection(field, fitted.pipeline(field), origins_of(field), fitted.horizon)
     return Tables(projection, Volumes.of(projection), "metric").rates()
 
 
@@ -131,21 +135,20 @@ def side_by_side(volumes: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({name: cells.to_numpy() for name, cells in columns.items()})
 
 
-def _projection(data: Field, forecaster: Forecasting, horizon: int, request: Request) -> tuple[Projection, list[str]]:
+def _with_scenarios(projection: Projection, request: Request) -> tuple[Projection, list[str]]:
     """With the request's new wells and plan, and what their readers assumed."""
-    projection = Projection(data, forecaster, origins_of(data), horizon)
     said: list[str] = []
     if request.new_wells is not None:
-        field, starts, said = read_new_wells(request.new_wells, data)
-        request.steps(field, horizon, len(projection.targets))  # the files must hold them too
-        projection = Projection(field, forecaster, origins_of(field), horizon, starts=starts)
+        field, starts, said = read_new_wells(request.new_wells, projection.drilled)
+        request.steps(field, projection.horizon, len(projection.targets))  # the files must hold them too
+        projection = replace(projection, new_wells=NewWells.of(field, starts, projection.pipeline))
     if request.plan is not None:
         projection = replace(projection, plan=_plan(request.plan, projection))
     return projection, said
 
 
 def _plan(source: str | Path | pd.DataFrame, projection: Projection) -> Plan:
-    field, origins = projection.drilled, projection.origins[~projection.is_new]
+    field, origins = projection.drilled, projection.origins
     status = projection.status_names[~projection.is_new]
     closed, down, ended = (list(field.wells.index[status == name]) for name in (SHUT_IN, DOWN, ENDED))
     offsets, new = origins - origins.min(), list(projection.field.wells.index[projection.is_new])
@@ -153,14 +156,7 @@ def _plan(source: str | Path | pd.DataFrame, projection: Projection) -> Plan:
     plan = read_plan(source, field.until(origins.min()), field.names, leads, closed, down, new, ended)
     cells = np.arange(len(origins))[:, None], offsets[:, None] + np.arange(projection.horizon)
     _require_pressures(field, np.isfinite(plan.bhp[cells]).any(axis=1) & (status != ENDED))
-
-    def for_all(values: np.ndarray | None, blank: float) -> np.ndarray:
-        assert values is not None
-        found = np.full((len(projection.origins), *values.shape[1:]), blank, values.dtype)
-        found[~projection.is_new] = values
-        return found
-
-    return Plan(for_all(plan.bhp[cells], np.nan), for_all(plan.shut_in[cells], False), for_all(plan.restarts, False))
+    return Plan(plan.bhp[cells], plan.shut_in[cells], plan.restarts)
 
 
 def _require_pressures(field: Field, planned: np.ndarray) -> None:

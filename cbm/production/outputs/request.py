@@ -13,9 +13,9 @@ from cbm.errors import UserError
 from cbm.production.data.field import Field
 from cbm.production.data.step import step_numbers
 from cbm.production.data.units import unit
+from cbm.production.forecasting.timeline import MAX_YEARS
 from cbm.settings import Count, Positive, Settings
 
-MAX_YEARS = 50
 MAX_ROWS = 10_000_000  # of forecast.csv: about 1 GB
 ABANDONMENT = 100.0  # m³/d
 AREAS = {"metric": ("hectares", 10_000.0), "field": ("acres", 4046.8564224)}

@@ -6,24 +6,23 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import ndimage
 
 from cbm.production import rolling
 from cbm.production.data.field import Field
 from cbm.production.data.step import Step
 from cbm.production.data.units import unit
-from cbm.production.forecasting.paths import cases_of
+from cbm.production.forecasting.abandonment import MONTHS_LEFT, Abandonment
 from cbm.production.forecasting.status import last_records
+from cbm.production.forecasting.timeline import MAX_MONTHS, MAX_YEARS, step_lengths
 from cbm.production.outputs.groups import Groups
-from cbm.production.outputs.projection import Projection, days_of
-from cbm.production.outputs.request import MAX_YEARS
 from cbm.production.outputs.tables import DECIMALS, METHODS
 from cbm.production.outputs.volumes import measures_of
+from cbm.production.scenarios.projection import Projection
 from cbm.reservoir.decline import secant_of
 from cbm.reservoir.isotherm import gas_in_place
 
 TOO_MUCH = "EUR exceeds gas in place"
-STEADY_MONTHS = 5  # a well is abandoned by its mean rate over this long, and not by one good or bad month
+MAX_WELL_PATHS = 100_000  # wells x paths. A larger field gets fewer paths for its fifty years, down to a quarter.
 _CASES = ("_p90", "_p50", "_p10")
 
 
@@ -47,25 +46,24 @@ class Reserves:
 
     @classmethod
     def of(cls, projection: Projection, groups: Groups, abandonment: float) -> Self:
-        """Each path runs until its rate is last above `abandonment`, in m³/d."""
-        field, stack = projection.field, projection.forecaster.stack
-        lighter = replace(stack, tail=stack.tail.thinned(len(field.names)), targets=("gas",))
+        """Forecast gas for fifty years, and end each path at the `abandonment` rate, in m³/d."""
+        field, wells, paths = projection.field, len(projection.field.names), projection.pipeline.settings.tail.paths
+        paths = int(np.clip(MAX_WELL_PATHS // wells, max(paths // 4, 20), paths))
         horizon = math.ceil(MAX_YEARS * field.step.per_year)
-        life = replace(projection, forecaster=replace(projection.forecaster, stack=lighter), horizon=horizon)
-        by_well, by_group = np.zeros((4, len(field.names))), np.zeros((len(groups.names), lighter.tail.paths))
-        months_left, basis = np.zeros(len(field.names)), np.zeros(len(field.names), np.int8)
-        curves = np.zeros((3, len(field.names), MAX_YEARS * 12), np.float32)
-        for paths, _, methods in life.parts():
-            firsts = paths.months.edges[:-1]
-            gas = paths.volumes(firsts, life.days)[:, :, 0]  # [well, month, path]
-            rates = gas / np.add.reduceat(life.days, firsts).astype(np.float32)
-            economic = ndimage.uniform_filter1d(rates, STEADY_MONTHS, axis=1, mode="nearest") >= abandonment
-            alive = until_last(economic)
-            remaining = np.where(alive, gas, 0).sum(axis=1, dtype=float)
-            by_well[:, paths.rows] = measures_of(remaining)
-            by_group += groups.sums(paths.rows, remaining)
-            months_left[paths.rows], basis[paths.rows] = np.median(alive.sum(axis=1), axis=1), methods[:, -1, 0]
-            curves[:, paths.rows] = cases_of(rates)
+        life = replace(projection, pipeline=projection.pipeline.gas_only(paths), horizon=horizon, by_month=True)
+        by_well, by_group = np.zeros((4, wells)), np.zeros((len(groups.names), paths))
+        months_left, basis = np.zeros(wells), np.zeros(wells, np.int8)
+        curves = np.zeros((3, wells, MAX_MONTHS), np.float32)
+        for rows, forecast in life.forecasts():
+            forecast = forecast.by_month()
+            curves[:, rows] = np.array(forecast.quantiles())[..., 0].repeat(
+                MAX_MONTHS // len(forecast.timeline), axis=2
+            )
+            ended = Abandonment(abandonment)(forecast)
+            remaining = ended.volumes(np.array([0]))[:, 0, 0].astype(float)
+            by_well[:, rows] = measures_of(remaining)
+            by_group += groups.sums(rows, remaining)
+            months_left[rows], basis[rows] = ended.details[MONTHS_LEFT], forecast.methods[:, -1, 0]
         return cls(field, groups, by_well, measures_of(by_group), months_left, curves, basis, abandonment)
 
     def table(self, statuses: np.ndarray, area: float, units: str) -> pd.DataFrame:
@@ -93,16 +91,11 @@ class Reserves:
         return pd.concat([names, table], axis=1).assign(unit=name)
 
 
-def until_last(economic: np.ndarray) -> np.ndarray:
-    """[well, month, ...]: whether this month or a later one is economic, so that the well is not yet abandoned."""
-    return np.logical_or.accumulate(economic[:, ::-1], axis=1)[:, ::-1]
-
-
 def produced(field: Field) -> tuple[np.ndarray, np.ndarray]:
     """[well] twice: the m³ on record, and those estimated for the rest of a partly reported last month, or for gaps
     in daily records, at the rate before each."""
     gas = field.channel("gas")
-    days = days_of(field.times.to_numpy(), field.step)
+    days = step_lengths(field.times.to_numpy(), field.step)
     measured = days @ np.nan_to_num(gas)
     if field.step is Step.MONTH:
         unreported = (1 - field.last_reported) * days[-1] * np.nan_to_num(gas[-1])

@@ -19,6 +19,7 @@ class Outlook(Result):
 
     rates: pd.DataFrame = table("forecast.csv")
     totals: pd.DataFrame = table("totals.csv")
+    explanation: pd.DataFrame = table("explanation.csv")
     monthly: pd.DataFrame = table("monthly.csv")
     yearly: pd.DataFrame = table("yearly.csv")
     field_rates: pd.DataFrame = table("field_forecast.csv")

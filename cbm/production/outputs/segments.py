@@ -8,11 +8,12 @@ import pandas as pd
 
 from cbm.production.data.step import DAYS_A_MONTH
 from cbm.production.data.units import unit
-from cbm.production.outputs.projection import Projection
-from cbm.production.outputs.request import MAX_YEARS
-from cbm.production.outputs.reserves import Reserves, until_last
+from cbm.production.forecasting.abandonment import until_last
+from cbm.production.forecasting.timeline import MAX_YEARS
+from cbm.production.outputs.reserves import Reserves
 from cbm.production.outputs.tables import DECIMALS
 from cbm.production.outputs.volumes import MEASURES, Volumes
+from cbm.production.scenarios.projection import Projection
 from cbm.reservoir.decline import Arps, secant_of
 
 WITHIN, BEYOND = 0.015, 0.04  # how far a segment may miss a year's gas, within the horizon and beyond it
@@ -65,7 +66,7 @@ def segments(projection: Projection, volumes: Volumes, reserves: Reserves, units
     rows = pd.DataFrame(own + fitted, columns=Segment._fields)
     rows = rows.sort_values(["well", "first", "last"], ignore_index=True)
     is_last = rows.well != rows.well.shift(-1)
-    rows["last"] = rows["last"].mask(is_last & (rows.rate == 0), projection.days.sum())
+    rows["last"] = rows["last"].mask(is_last & (rows.rate == 0), projection.timeline.days.sum())
     rows = rows[rows["last"] > rows["first"]].reset_index(drop=True)
 
     if field.dated:
@@ -88,14 +89,16 @@ def segments(projection: Projection, volumes: Volumes, reserves: Reserves, units
 
 def _own_curves(projection: Projection, reserves: Reserves) -> list[Segment]:
     """As they were given, of the wells whose whole forecast is an engineer's curve."""
-    days, found = np.append(0, projection.days.cumsum()), []
-    for well, edit in projection.edits.items():
-        if edit.curve is None or edit.curve.decline < LEVEL or edit.start >= projection.horizon:
+    horizon, found = projection.timeline.day_edges[-1], []
+    planned = [] if projection.plan is None else projection.drilled.wells.index[projection.plan.shut_in.any(axis=1)]
+    for name, edit in projection.edits.items():
+        if edit.curve is None or edit.curve.decline < LEVEL or edit.start >= horizon:
             continue
         runs_before = edit.start not in (0, edit.returns)
-        if runs_before or (projection.plan and projection.plan.shut_in[well].any()):
+        if runs_before or name in planned:
             continue
-        start, end = days[edit.start], max(days[-1], np.rint(reserves.months_left[well] * DAYS_A_MONTH))
+        well = projection.field.wells.index.get_loc(name)
+        start, end = edit.start, max(horizon, np.rint(reserves.months_left[well] * DAYS_A_MONTH))
         found.append(Segment(well, 0.0, start, 0.0, LEVEL, 0.0))
         for first, last, curve in edit.curve.pieces(end - start):
             rate = edit.multiplier * curve.initial
@@ -105,7 +108,7 @@ def _own_curves(projection: Projection, reserves: Reserves) -> list[Segment]:
 
 def _targets(projection: Projection, volumes: Volumes, reserves: Reserves) -> Targets:
     """Medians do not add up, so the months are scaled: to each year's P50, and past the horizon to that of reserves."""
-    days = np.append(0, projection.days.cumsum())
+    days = projection.timeline.day_edges
     edges = days[np.append(volumes.months.firsts, projection.horizon)]
     years = volumes.months.firsts.searchsorted(volumes.years.firsts)
     yearly = volumes.by_well.yearly[P50, :, :, 0].astype(float)

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from cbm.production.data.units import unit
-from cbm.production.forecasting.rates import Method
-from cbm.production.outputs.projection import Projection
+from cbm.production.forecasting.forecast import Method
 from cbm.production.outputs.volumes import MEASURES, Periods, Volumes
+from cbm.production.scenarios.projection import Projection
 
 DECIMALS = 4
 METHODS = np.array([method.label for method in Method], object)
@@ -91,13 +91,14 @@ class Tables:
     @property
     def _range(self) -> np.ndarray:
         methods = self.volumes.methods
-        within = self._leads <= self.projection.forecasts[0][1].calibrated_leads
-        sampled = np.isin(methods, [Method.LIFE_MODEL, Method.OWN_DECLINE])
+        ranges = self.projection.pipeline.calibration.ranges
+        within = self._leads <= min(ranges.last_lead if ranges else 0, self.projection.pipeline.near_leads)
+        sampled = np.isin(methods, [Method.LIFE_MODEL, Method.LONG_TERM_METHOD, Method.OWN_DECLINE])
         idle = np.isin(methods, [Method.CLOSED, Method.PLANNED_SHUT_IN])
         return RANGES[np.select([idle, within & ~sampled], [NO_RANGE, CALIBRATED], SAMPLED)]
 
     def _by_period(self, keys: Columns, periods: Periods, values: np.ndarray, further: Columns) -> pd.DataFrame:
-        days = np.add.reduceat(self.projection.days, periods.firsts)
+        days = np.add.reduceat(self.projection.timeline.days, periods.firsts)[:, None]
         return self._long(keys | {periods.column: periods.labels[:, None]}, values, "", {"days": days} | further)
 
     def _long(self, keys: Columns, values: np.ndarray, per: str, further: Columns) -> pd.DataFrame:

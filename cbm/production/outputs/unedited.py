@@ -28,16 +28,17 @@ class Unedited:
         names = projection.field.wells.index
         chosen = names.isin(edits.rows.index)
         wells = np.flatnonzero(chosen)
-        alone = replace(projection, edits={}, origins=np.where(chosen, projection.origins, -1))
+        origins = np.where(chosen[~projection.is_new], projection.origins, -1)
+        alone = replace(projection, edits={}, origins=origins if (origins >= 0).any() else projection.origins)
         rates = np.zeros_like(tables.volumes.rates[:, wells])
-        for paths, cases, _ in alone.parts():
-            kept = chosen[paths.rows]
-            rates[:, wells.searchsorted(paths.rows[kept])] = np.array([paths.mean, *cases])[:, kept]
+        for rows, forecast in alone.forecasts():
+            kept = chosen[rows]
+            rates[:, wells.searchsorted(rows[kept])] = np.array([forecast.mean(), *forecast.quantiles()])[:, kept]
         before = Reserves.of(alone, reserves.groups, reserves.abandonment)
 
         edited = tables.volumes.by_well.total[0, :, 0, 0].astype(float)
         unedited = edited.copy()
-        unedited[wells] = rates[0, ..., 0] @ projection.days[:, 0]
+        unedited[wells] = rates[0, ..., 0] @ projection.timeline.days
         columns = {
             "unedited": unedited,
             "edited": edited,

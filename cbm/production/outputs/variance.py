@@ -11,15 +11,15 @@ from cbm.errors import UserError
 from cbm.production.data.field import Field
 from cbm.production.data.step import Step
 from cbm.production.data.units import volume_text
-from cbm.production.forecasting.rates import Method
-from cbm.production.forecasting.status import ENDED, STOPPED, last_records
-from cbm.production.forecasting.undrilled import UNDRILLED
+from cbm.production.forecasting.forecast import Method
+from cbm.production.forecasting.status import ENDED, STOPPED, UNDRILLED, last_records
+from cbm.production.forecasting.timeline import step_lengths
 from cbm.production.outputs.earlier import Earlier
 from cbm.production.outputs.hindcast import span
-from cbm.production.outputs.projection import Projection, days_of
 from cbm.production.outputs.reserves import Reserves
 from cbm.production.outputs.tables import by_target, with_field
 from cbm.production.outputs.volumes import Periods
+from cbm.production.scenarios.projection import Projection, origins_of
 from cbm.words import some
 
 CAUSES = ("downtime", "performance", "new_wells", "not_measured")
@@ -69,7 +69,7 @@ class _Compared:
         field, spans = projection.drilled, earlier.rates.groupby("well").step.agg(["min", "size"])
         wells = field.wells.index.union(spans.index)
         first = spans["min"].reindex(wells, fill_value=spans["min"].min() if field.calendar else 0).to_numpy()
-        ends = pd.Series(projection.origins, projection.field.wells.index).reindex(spans.index)
+        ends = pd.Series(origins_of(projection.field), projection.field.wells.index).reindex(spans.index)
         reached = int((ends + 1 - spans["min"]).max())
         if reached < 1:
             raise UserError(
@@ -95,7 +95,7 @@ class _Compared:
         actual, unmeasured = np.nan_to_num(rate), np.isnan(rate) & ~self._taken_for_idle()
         lost = forecast * (1 - self._running(target))
         # Gas from a well that was expected to stay down is downtime that did not happen.
-        back_early = to_be_idle & (median <= self.projection.forecaster.stack.status.trickle * actual)
+        back_early = to_be_idle & (median <= self.projection.pipeline.settings.status.trickle * actual)
         downtime = np.where(back_early, actual - forecast, -lost)
 
         new, difference = self._is_new, actual - forecast
@@ -191,7 +191,7 @@ class _Compared:
 
 def _reported_days(field: Field) -> np.ndarray:
     """[time]: a last month that is only partly reported counts for that part."""
-    days = days_of(field.times.to_numpy(), field.step).copy()
+    days = step_lengths(field.times.to_numpy(), field.step).copy()
     days[-1] *= field.last_reported
     return days
 

@@ -7,21 +7,23 @@ import pandas as pd
 
 from cbm.production.data.field import Field
 from cbm.production.data.units import unit
-from cbm.production.fitted import Forecasting
+from cbm.production.forecasting.pipeline import Pipeline
 from cbm.production.outputs.faults import DROPPED, LATELY, SLIDING, Fault, Review
-from cbm.production.outputs.projection import Projection, days_of, origins_of
 from cbm.production.outputs.tables import DECIMALS
+from cbm.production.scenarios.projection import Projection, origins_of
 
+PATHS = 40  # enough, since the list reads only P50 and P90, which are exact for the wells that the model forecasts
 MONTHS = 3  # a fault that is older has become the well's new normal
 OLD_SHORTFALL = 0.3  # of a fall from before the last month, which must also have been sudden
 
 
-def watch_list(field: Field, forecaster: Forecasting, units: str) -> pd.DataFrame:
+def watch_list(field: Field, pipeline: Pipeline, units: str) -> pd.DataFrame:
     """The largest loss comes first."""
     found: dict[int, Fault] = {}
+    pipeline = pipeline.gas_only(PATHS)
     ends, month = origins_of(field), field.step.per_month
     for months in range(MONTHS, 0, -1):
-        for well, review in _reviews(field, forecaster, months * month):
+        for well, review in _reviews(field, pipeline, months * month):
             fault = None if well in found else review.fault()
             if fault and fault.lost > 0 and (months == 1 or _stands_out(fault, month)):
                 found[well] = fault._replace(since=ends[well] - months * month + 1 + fault.since)
@@ -44,17 +46,17 @@ def watch_list(field: Field, forecaster: Forecasting, units: str) -> pd.DataFram
     return table.sort_values([f"lost gas ({name})", "well"], ascending=[False, True], ignore_index=True)
 
 
-def _reviews(field: Field, forecaster: Forecasting, steps: int) -> Iterator[tuple[int, Review]]:
+def _reviews(field: Field, pipeline: Pipeline, steps: int) -> Iterator[tuple[int, Review]]:
     """Of each well that was on line `steps` ago."""
     origins = origins_of(field) - steps
-    past = Projection(field, forecaster, np.where(field.start <= origins, origins, -1), steps)
-    gas, trickle = field.channel("gas"), forecaster.stack.status.trickle
-    for wells, forecast in past.forecasts:
-        first, cases = len(forecast.history), forecast.cases
-        days = days_of(field.times[first : first + steps].to_numpy(), field.step)
+    past = Projection(field, pipeline, np.where(field.start <= origins, origins, -1), steps)
+    gas, trickle = field.channel("gas"), pipeline.settings.status.trickle
+    for wells, forecast in past.forecasts():
+        quantiles, days = forecast.quantiles(), forecast.timeline.days
         for row, well in enumerate(wells):
+            first = origins[well] + 1
             before = gas[:first, well][-MONTHS * field.step.per_month :]
-            rates = gas[first : first + steps, well], cases.p50[row, :, 0], cases.p90[row, :, 0]
+            rates = gas[first : first + steps, well], quantiles.p50[row, :, 0], quantiles.p90[row, :, 0]
             yield well, Review(*rates, days, before, field.step, trickle)
 
 

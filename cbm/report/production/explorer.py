@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from cbm.production.evaluation.assessment import Backtested
-from cbm.production.forecasting.rates import Method
-from cbm.production.outputs.projection import origins_of
+from cbm.production.forecasting.forecast import Method
 from cbm.production.outputs.results import Outlook
+from cbm.production.scenarios.projection import origins_of
 from cbm.report.page import Explorer, Json, Section
 from cbm.report.production import maps, tables
 from cbm.report.production.packing import FINE, Ahead, Detail, History, Life, Line, pack
@@ -17,7 +17,9 @@ from cbm.report.tables import listed
 
 PRESSURES = {"bhp": "bottom-hole", "casing_pressure": "casing"}
 CASES = ("p90", "p50", "p10")
-TAIL = (Method.LIFE_MODEL.label, Method.DECLINE_CURVE.label, Method.HELD_LEVEL.label)
+TAIL = tuple(
+    each.label for each in (Method.LIFE_MODEL, Method.LONG_TERM_METHOD, Method.DECLINE_CURVE, Method.HELD_LEVEL)
+)
 
 
 def of_outlook(view: View[Outlook]) -> Section:

@@ -6,8 +6,8 @@ import pandas as pd
 from cbm.production import rolling
 from cbm.production.evaluation.assessment import Backtested
 from cbm.production.forecasting.status import ENDED
-from cbm.production.outputs.projection import origins_of
 from cbm.production.outputs.results import Outlook
+from cbm.production.scenarios.projection import origins_of
 from cbm.report.page import Json
 from cbm.report.production.view import View
 from cbm.report.tables import listed

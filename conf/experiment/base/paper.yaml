@@ -10,7 +10,7 @@ overrides:
   - tail.paths=20
   - plans.adapt=false
   - ranges.recalibrate_from=0
-  - ranges.origins=25
+  - backtest.validation_origins=25
 baseline: persistence
 columns: [mae, rmse, r2, one_minus_wape, r2_median_well]
 arms:

@@ -8,16 +8,16 @@ from cbm import lifecycle
 from cbm.learning.splits import TimeSplit
 from cbm.production.data.field import Field
 from cbm.production.evaluation import scoring
-from cbm.production.evaluation.backtest import backtest
+from cbm.production.evaluation.backtest import MEASURES, Backtest
 from cbm.production.evaluation.origins import Backtesting
 from cbm.production.forecaster import Holdout
-from cbm.production.forecasting.ranges import Calibration
-from cbm.production.forecasting.tail import Tail
+from cbm.production.forecasting.ranges import RangeSettings
+from cbm.production.forecasting.settings import LongTermSettings
 from cbm.production.models.linear import Linear
 from cbm.production.models.persistence import Persistence
 from cbm.production.task import Production
 
-TASK = Production(40, backtest=Backtesting(origins=30, stride=30), tail=Tail(adapt=False, paths=20))
+TASK = Production(40, backtest=Backtesting(origins=30, stride=30), tail=LongTermSettings(adapt=False, paths=20))
 
 
 def gas_field(gas):
@@ -28,8 +28,11 @@ def gas_field(gas):
 
 def test_scores_worked_by_hand():
     field = gas_field([[12], [np.nan], [8], [np.nan], [0], [10]])
-    nines = dict.fromkeys(("forecast", "p90", "p10"), np.full((1, 4, 1), 9.0))
-    run = backtest(lambda history, wells: nines, Holdout(field, np.array([1]), np.array([[True]]), 4), ["gas"])
+    nines, holdout = (
+        dict.fromkeys(MEASURES, np.full((1, 1, 4, 1), 9.0)),
+        Holdout(field, np.array([1]), np.array([[True]]), 4),
+    )
+    run = Backtest(holdout, ("gas",), holdout.actual(["gas"]), nines, 0, pd.DataFrame(), {})
     table = scoring.long_table(run)
     # The gap is not scored, the shut-in is, and persistence repeats the last measured value.
     assert table[["origin", "time", "lead", "actual", "persistence"]].to_numpy().tolist() == [
@@ -73,13 +76,13 @@ def test_ranges_hold_80_per_cent_at_every_lead_for_steady_and_unsteady_wells():
 
 
 def test_recalibration_mends_ranges_once_the_wells_have_changed():
-    field, once = walks(drift=0.8), replace(TASK, ranges=Calibration(recalibrate_from=0))
+    field, once = walks(drift=0.8), replace(TASK, ranges=RangeSettings(recalibrate_from=0))
     recalibrated, fixed = (scored(field, task).rows.query("origin > 900") for task in (TASK, once))
     assert 0.76 < recalibrated.actual.between(recalibrated.p90, recalibrated.p10).mean() < 0.84
     assert not 0.74 < fixed.actual.between(fixed.p90, fixed.p10).mean() < 0.86
 
 
-def test_fewer_origins_for_the_ranges_still_span_the_validation_and_leave_the_forecasts_alone():
+def test_fewer_validation_origins_still_span_the_validation_and_leave_the_forecasts_alone():
     class Watched(Persistence):
         def forecast(self, history, wells, horizon, plan=None):
             origins.append(len(history))
@@ -88,7 +91,8 @@ def test_fewer_origins_for_the_ranges_still_span_the_validation_and_leave_the_fo
     field, validated, rows = walks().until(299), [], []
     for most in (None, 3):
         origins = []
-        task = replace(TASK, horizon=2, ranges=Calibration(recalibrate_from=0, origins=most))
+        task = replace(TASK, horizon=2, backtest=replace(TASK.backtest, validation_origins=most))
+        task = replace(task, ranges=RangeSettings(recalibrate_from=0))
         rows.append(lifecycle.train(task, field, Watched(), TimeSplit(cutoff=250))[1].rows)
         validated.append([origin for origin in origins if origin < 250])
     every, few = validated
@@ -107,6 +111,7 @@ def test_a_field_that_never_changes_has_finite_ranges():
 def test_a_very_wide_range_reaches_neither_zero_nor_many_times_the_best_rate():
     field = gas_field(100 + 10 * np.sin(np.arange(120.0))[:, None])
     ranges = lifecycle.train(replace(TASK, horizon=5), field, Persistence(), TimeSplit())[0].ranges
-    steadiness = ranges.steadiness(field, field.names, ["gas"])
-    p90, p10 = replace(ranges, mix=1000 * ranges.mix).bounds(np.full((1, 5, 1), 100.0), steadiness)
+    p90, p10 = replace(ranges, mix=1000 * ranges.mix).bounds(
+        np.full((1, 5, 1), 100.0), field, np.array([0]), ["gas"], TASK.ranges
+    )
     assert (p90 > 0).all() and p10 == pytest.approx(330, rel=0.001)

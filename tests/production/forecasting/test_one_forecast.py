@@ -9,10 +9,11 @@ import pytest
 import cbm
 from tests.fields import make_field
 from tests.production.every_model import MODELS
-from tests.production.outputs.fitting import rates_of
+from tests.production.fitting import rates_of
 from tests.tiny_chronos import small_if_chronos
 
 LIGHT = {"tail": {"paths": 20, "adapt": False}, "plans": {"adapt": False}, "trainer": "quick", "impute": "last"}
+SAME = {"forecast_x": "p50", "mean": "forecast_y", "p90_x": "p90_y", "p10_x": "p10_y"}
 
 
 def troubled_field():
@@ -36,8 +37,23 @@ def test_a_backtest_equals_a_prediction_from_the_data_cut_at_its_origin(model):
     predicted = run.model.task.answer(run.model.fitted, field.until(174).to_frame(), field)
     scored = rows[rows.origin == field.times[174]].merge(predicted, on=["well", "lead", "target"])
     assert set(scored.status) == {"flowing", "down", "shut in", "dewatering"}
-    same = {"forecast_x": "p50", "mean": "forecast_y", "p90_x": "p90_y", "p10_x": "p10_y"}
-    np.testing.assert_allclose(scored[list(same)], scored[list(same.values())], rtol=1e-4, atol=1e-3)
+    np.testing.assert_allclose(scored[list(SAME)], scored[list(SAME.values())], rtol=1e-4, atol=1e-3)
+
+
+@pytest.mark.parametrize(("step", "steps", "beyond"), [("day", 700, 150), ("month", 72, 12)])
+def test_so_does_one_with_every_default_within_and_past_the_near_term(step, steps, beyond):
+    """The life model is adapted, the ranges are recalibrated, and one well is young and one shut in."""
+    field = make_field(wells=6, steps=steps, step=step)
+    values, month = field.values.copy(), field.step.per_month
+    values[: steps - 16 * month, 5], values[steps - 17 * month : steps - 8 * month, 2, :2] = np.nan, 0
+    field = replace(field, values=values)
+    run = cbm.train(field, trainer="quick", split={"cutoff": field.label(steps - 15 * month)}, backtest={"origins": 2})
+    for scored in (run.to_frame(), run.evaluate(horizon=beyond).to_frame()):
+        for origin in scored.origin.unique()[[0, -1]]:
+            predicted = rates_of(field.until(field.times.get_loc(origin)), run.model.fitted, scored.lead.max())
+            both = scored[scored.origin == origin].merge(predicted, on=["well", "lead", "target"])
+            assert len(both) == (scored.origin == origin).sum()
+            np.testing.assert_allclose(both[list(SAME)], both[list(SAME.values())], rtol=1e-4, atol=1e-3)
 
 
 def test_so_does_one_past_the_trained_horizon():

@@ -6,7 +6,7 @@ from petbox import dca
 
 from cbm.production.outputs.workbook import Summary, write_workbook
 from tests.fields import make_field
-from tests.production.outputs.fitting import DAYS, DECLINE, changed, field_of, predict, renamed, train
+from tests.production.fitting import DAYS, DECLINE, changed, field_of, predict, renamed, train
 
 NAMES = ["=1+1", "007", "{=1+1}", "https://example.invalid", "../up", "<b>x</b>", "白杨河-1", "NA"]
 

@@ -7,7 +7,7 @@ import pytest
 
 from cbm.production.lives import spacing_area
 from tests.fields import make_field
-from tests.production.outputs.fitting import (
+from tests.production.fitting import (
     DAYS,
     DECLINE,
     SPREAD,
@@ -33,7 +33,9 @@ def test_means_add_up_and_ranges_do_not(real):
     assert list(rows_of(monthly, "W01").days) == [14, 31, 30, 31, 29]
     wells = monthly.groupby(["target", "month"])[["forecast", "p90", "p10"]].sum()
     np.testing.assert_allclose(whole.forecast, wells.forecast, rtol=1e-5)
-    assert ((whole.p10 - whole.p90).to_numpy() < wells.p10 - wells.p90).all()
+    # A month's P90 of the field may take in an outage that is too rare for any one well's P90.
+    assert (whole.p10.to_numpy() < wells.p10).all()
+    assert ((whole.p10 - whole.p90).groupby(whole.target).sum() < (wells.p10 - wells.p90).groupby("target").sum()).all()
     assert ((whole.p90 < whole.p50) & (whole.p50 < whole.p10)).all()
 
     assert list(result.totals)[:6] == ["well", "target", "forecast", "p90", "p50", "p10"]

@@ -7,7 +7,7 @@ import pytest
 from cbm.errors import UserError
 from cbm.production.outputs.variance import CAUSES
 from cbm.stored.folder import write_tables
-from tests.production.outputs.fitting import ending, field_of, predict, train
+from tests.production.fitting import ending, field_of, predict, train
 
 STEADY = np.full(400, 1000.0)
 

@@ -4,7 +4,7 @@ import pytest
 
 from cbm.production.data.step import Step
 from cbm.production.outputs.faults import Review
-from tests.production.outputs.fitting import DAYS, ending, field_of, predict, train
+from tests.production.fitting import DAYS, ending, field_of, predict, train
 
 STEADY = np.full(400, 1000.0)
 METERED = STEADY + DAYS % 2

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import optimize
 
-from cbm.production.evaluation.backtest import Backtest
+from cbm.production.forecaster import Holdout
 from cbm.production.scenarios.plans.pressures import Pressures, flowing, softened
 from cbm.production.scenarios.plans.response import Response
 
@@ -33,10 +33,16 @@ SPREADS = {
 WATER_SHARES = (0.6, 0.15, 0.3, 1.0, 1.5)
 
 
-def learn(run: Backtest) -> Response:
-    """The prior, where the field has too few pressures to say otherwise."""
-    prior, step = Response(), run.holdout.field.step
-    if (found := _examples(run)) is None:
+def fit_response(holdout: Holdout, forecast: np.ndarray, outcome: np.ndarray) -> Response:
+    """Fit the response to pressure, or return the prior if the field has too few pressures on record.
+
+    Args:
+        holdout: The validation origins.
+        forecast: [origin, well, lead, target], the median forecasts from them, made with no plan.
+        outcome: [origin, well, lead, target], what was measured, or NaN.
+    """
+    prior, step = Response(), holdout.field.step
+    if (found := _examples(holdout, forecast, outcome)) is None:
         return prior
     wells, bhp, base, actual = found
     measured = np.isfinite(actual[..., 0])
@@ -61,13 +67,15 @@ def learn(run: Backtest) -> Response:
     return min(options, key=lambda each: np.nansum(np.abs(base + each.extra(wells, base, bhp, step) - actual)[..., 1]))
 
 
-def _examples(run: Backtest) -> tuple[Pressures, np.ndarray, np.ndarray, np.ndarray] | None:
+def _examples(
+    holdout: Holdout, forecast: np.ndarray, outcome: np.ndarray
+) -> tuple[Pressures, np.ndarray, np.ndarray, np.ndarray] | None:
     """Of wells that were flowing at the origin: their pressures then and after, the forecast and the outcome."""
-    holdout, field = run.holdout, run.holdout.field
+    field = holdout.field
     if "bhp" not in field.channels:
         return None
     bhp = softened(holdout.actual(["bhp"])[:, :, :MOST_LEADS, 0])
-    usable = np.isfinite(bhp + run.actual[:, :, :MOST_LEADS, 0]).any(axis=2)
+    usable = np.isfinite(bhp + outcome[:, :, :MOST_LEADS, 0]).any(axis=2)
     usable &= flowing(field, np.arange(len(field.names)))[holdout.origins]
     usable &= np.isfinite(field.channel("bhp")[holdout.origins])
     if usable.sum() < FEWEST_FORECASTS:
@@ -80,6 +88,6 @@ def _examples(run: Backtest) -> tuple[Pressures, np.ndarray, np.ndarray, np.ndar
     return (
         Pressures.joined(states),
         bhp[chosen],
-        run.forecast[chosen][:, :MOST_LEADS],
-        run.actual[chosen][:, :MOST_LEADS],
+        forecast[chosen][:, :MOST_LEADS],
+        outcome[chosen][:, :MOST_LEADS],
     )

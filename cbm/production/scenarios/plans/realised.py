@@ -4,19 +4,27 @@ import numpy as np
 
 from cbm.production.data.field import Field
 from cbm.production.forecaster import Plan
-from cbm.production.forecasting.status import DOWN, SHUT_IN, Status
+from cbm.production.forecasting.origin import Origin
+from cbm.production.forecasting.status import DOWN, SHUT_IN
 from cbm.production.scenarios.plans.pressures import BUILT_UP, Pressures, softened
 
 RELIEVED = 0.15  # of the build-up: once the pressure has fallen by this much, the well is open again
 
 
-def realised_plan(history: Field, wells: np.ndarray, statuses: list[Status], bhp: np.ndarray) -> Plan:
-    """From `bhp` [well, lead] alone: no rate after the origin is read, so stops are known only by their build-up."""
-    shut_in, restarts = np.zeros(bhp.shape, bool), np.zeros(len(wells), bool)
-    stopped = np.flatnonzero([status.name in (DOWN, SHUT_IN) for status in statuses] & np.isfinite(bhp).any(axis=1))
+def realised_plan(origin: Origin, field: Field, horizon: int) -> Plan:
+    """Return a plan, for every well of `field`, with the pressures recorded in the `horizon` steps after `origin`.
+
+    No later rate is read, so a well that is stopped at the origin returns when its built-up pressure falls.
+    """
+    history = origin.history
+    recorded = field.channel("bhp")[len(history) : len(history) + horizon].T
+    bhp = np.pad(recorded, ((0, 0), (0, horizon - recorded.shape[1])), constant_values=np.nan)
+    shut_in, restarts = np.zeros(bhp.shape, bool), np.zeros(len(bhp), bool)
+    stopped = origin.positions[np.isin(origin.status_names, (DOWN, SHUT_IN))]
+    stopped = stopped[np.isfinite(bhp[stopped]).any(axis=1)]
     if len(stopped):
-        usual, later = Pressures.of(history, wells[stopped]).recent[:, None], softened(bhp[stopped])
-        highest = np.fmax(np.fmax.accumulate(later, axis=1), softened(history.channel("bhp")[-1, wells[stopped], None]))
+        usual, later = Pressures.of(history, stopped).recent[:, None], softened(bhp[stopped])
+        highest = np.fmax(np.fmax.accumulate(later, axis=1), softened(history.channel("bhp")[-1, stopped, None]))
         opened = later <= np.maximum(highest - RELIEVED * (highest - usual), BUILT_UP * usual)
         shows = highest[:, 0] > BUILT_UP * usual[:, 0]
         restarts[stopped] = shows

@@ -21,7 +21,7 @@ RETURN_DAYS = 20.0  # in which a pressure that has strayed goes back to its usua
 
 
 @dataclass(frozen=True)
-class Plans(Settings):
+class PlanSettings(Settings):
     """conf/task/production.yaml explains each setting."""
 
     config_group = "plans"

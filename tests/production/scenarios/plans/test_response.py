@@ -6,10 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cbm.production.data.step import Step
-from cbm.production.evaluation.backtest import Backtest
 from cbm.production.forecaster import Holdout
 from cbm.production.scenarios.plans.changes import past_changes
-from cbm.production.scenarios.plans.learning import learn
+from cbm.production.scenarios.plans.learning import fit_response
 from cbm.production.scenarios.plans.matched import handed_over
 from cbm.production.scenarios.plans.pressures import Pressures, softened
 from cbm.production.scenarios.plans.response import Response, held_back
@@ -65,7 +64,7 @@ def test_a_fields_response_is_learned_and_failed_pumps_do_not_inflate_it(elastic
     origins = np.arange(300, 660, 30)
     holdout = Holdout(field, origins, np.ones((len(origins), 8), bool), 30)
     last = np.repeat(field.stack(["gas"])[origins][:, :, None], 30, axis=2)
-    response = learn(Backtest(holdout, ("gas",), holdout.actual(["gas"]), {"forecast": last}, 0))
+    response = fit_response(holdout, last, holdout.actual(["gas"]))
     wells = Pressures.of(field, np.arange(8))
     lower = np.repeat(softened(0.8 * wells.last[:, None] - 0.1), 30, axis=1)
     found = response.extra(wells, np.ones((8, 30, 1)), lower, field.step).mean()
@@ -76,7 +75,7 @@ def test_a_field_with_no_pressures_keeps_the_prior():
     field = make_field()
     field = replace(field, values=field.values[..., :1], channels=("gas",))
     holdout = Holdout(field, np.array([100]), np.ones((1, 8), bool), 5)
-    assert learn(Backtest(holdout, ("gas",), holdout.actual(["gas"]), {}, 0)) == Response()
+    assert fit_response(holdout, holdout.actual(["gas"]), holdout.actual(["gas"])) == Response()
 
 
 def test_past_changes_are_the_lasting_ones():

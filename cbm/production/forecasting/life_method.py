@@ -1,0 +1,98 @@
+"""The life model as a long-term method. docs/life.md describes the model."""
+
+from dataclasses import dataclass, field, replace
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from cbm.learning.memo import MEMO, Arrays, digest
+from cbm.life import MonthlyHistories
+from cbm.production.data.field import TARGETS, Field
+from cbm.production.forecasting.forecast import Method
+from cbm.production.forecasting.long_term import LongTermMethod
+from cbm.production.forecasting.origin import Origin
+from cbm.production.lives import lives_of
+
+if TYPE_CHECKING:
+    from cbm.life import LifeModel
+
+INPUTS = ("water", "bhp", "uptime", "gas_in_place")
+MAX_REMEMBERED = 50_000  # wells x months x paths. So few are cheap to keep, and an experiment's arms share them.
+
+
+@dataclass(frozen=True)
+class LifeMethod(LongTermMethod):
+    """Its settings are the keys of the same names under `tail`. Until `fit` is called it has the shipped weights."""
+
+    adapt: bool = True
+    max_steps: int | None = None
+    inputs: tuple[str, ...] = INPUTS
+    seed: int = 0
+    adapted: "LifeModel | None" = field(default=None, repr=False)
+
+    label = Method.LIFE_MODEL
+
+    @property
+    def model(self) -> "LifeModel":
+        return self.adapted or _pretrained()
+
+    def fit(self, records: Field) -> Self:
+        if not self.adapt:
+            return self
+        histories = _only(self.inputs, lives_of(records))
+        request = _Adaptation(_digest_of(histories), self.seed, self.max_steps, histories)
+        return replace(self, adapted=_adapted(request))
+
+    def paths(self, origin: Origin, months: int, count: int) -> np.ndarray:
+        histories = _only(self.inputs, origin.histories)
+        columns = [TARGETS.index(name) for name in origin.targets]
+
+        def draw() -> Arrays:
+            drawn = self.model.paths(histories, origin.positions, months, count, self.seed)
+            return {"paths": np.ascontiguousarray(drawn.transpose(1, 2, 3, 0)[:, :, columns])}
+
+        if len(histories.names) * months * count > MAX_REMEMBERED:
+            return draw()["paths"]
+        key = digest(_digest_of(histories), self.model.fingerprint, self.seed, origin.positions, months, columns, count)
+        return MEMO.get(key, draw)["paths"]
+
+
+@dataclass(frozen=True)
+class _Adaptation:
+    """What fixes an adapted model. Two are equal if their histories have the same digest."""
+
+    digest: str
+    seed: int
+    max_steps: int | None
+    histories: MonthlyHistories = field(compare=False)
+
+
+@lru_cache(maxsize=4)  # the trials of a study, and repeated predictions, adapt to the same records
+def _adapted(request: _Adaptation) -> "LifeModel":
+    """On one thread, since the order of floating-point sums would otherwise depend on the number of cores."""
+    import torch
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        return _pretrained().adapted(request.histories, request.seed, request.max_steps)
+    finally:
+        torch.set_num_threads(threads)
+
+
+@cache
+def _pretrained() -> "LifeModel":
+    from cbm.life import LifeModel  # torch takes two seconds to import
+
+    return LifeModel.pretrained()
+
+
+@lru_cache(maxsize=1)  # every chunk of a field must get the same object, whose features the life model keeps
+def _only(inputs: tuple[str, ...], histories: MonthlyHistories) -> MonthlyHistories:
+    unread = [name for name in INPUTS if name not in inputs]
+    return histories.without(*unread) if unread else histories
+
+
+def _digest_of(histories: MonthlyHistories) -> str:
+    return digest(histories.names, histories.gas, *(getattr(histories, name) for name in INPUTS))

@@ -1,0 +1,101 @@
+"""An engineer's own changes to single wells: a return date, a decline curve, a multiplier, or ignored records."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from cbm.production.forecasting.forecast import Forecast, Method
+from cbm.production.forecasting.origin import Origin
+from cbm.production.forecasting.quantiles import quantiles_of
+from cbm.production.forecasting.status import STOPPED
+from cbm.production.forecasting.step import PipelineStep
+from cbm.production.forecasting.timeline import Timeline
+from cbm.production.scenarios.planned import shut_in
+from cbm.production.scenarios.restarts import HistoryChange
+from cbm.reservoir.decline import Arps
+
+
+@dataclass(frozen=True)
+class Edit:
+    """The changes to one well. Times are in days after the origin.
+
+    Attributes:
+        start: When the multiplier and the curve begin.
+        multiplier: On gas and water.
+        curve: The gas rate in m³/d. Its day 0 is `start`.
+        returns: When the well runs again. Until then it is shut in.
+        first_record: The step of the field before which the well's records are ignored.
+    """
+
+    start: float = 0.0
+    multiplier: float = 1.0
+    curve: Arps | None = None
+    returns: float | None = None
+    first_record: int = 0
+
+    @property
+    def changes_history(self) -> bool:
+        return self.returns is not None or self.first_record > 0
+
+    def history_change(self, well: str, status: str) -> HistoryChange:
+        return HistoryChange((well,), self.returns is not None and status in STOPPED, self.first_record)
+
+
+@dataclass(frozen=True)
+class ReturnDates(PipelineStep):
+    """Keeps each well shut in until the return date of its edit. `edits` is by the well's name."""
+
+    name = "return date"
+
+    edits: Mapping[str, Edit]
+
+    def __call__(self, forecast: Forecast, origin: Origin) -> Forecast:
+        downtime = np.zeros(forecast.methods.shape[:2], np.float32)
+        for row, well in enumerate(forecast.wells):
+            if returns := self.edits.get(well, Edit()).returns:
+                downtime[row] = 1 - forecast.timeline.share_after(returns)
+        return shut_in(forecast, downtime)
+
+
+@dataclass(frozen=True)
+class OwnForecasts(PipelineStep):
+    """Puts each edited well on its own curve, and then applies its multiplier. `edits` is by the well's name."""
+
+    name = "edit"
+
+    edits: Mapping[str, Edit]
+
+    def __call__(self, forecast: Forecast, origin: Origin) -> Forecast:
+        if not (rows := np.flatnonzero([well in self.edits for well in forecast.wells])).size:
+            return forecast
+        paths, methods = forecast.paths[rows], forecast.methods[rows]
+        for index, well in enumerate(forecast.wells[rows]):
+            edit = self.edits[well]
+            share = forecast.timeline.share_after(edit.start)
+            if edit.curve is not None:
+                running = methods[index, :, 0] != Method.PLANNED_SHUT_IN
+                paths[index, :, 0] = _on_curve(paths[index, :, 0], edit, forecast.timeline) * running[:, None]
+                methods[index, running & (share > 0), 0] = Method.OWN_DECLINE
+            # A well that starts with its return has all of that period's gas after the start.
+            share = np.ceil(share) if edit.start == edit.returns else share
+            paths[index] *= (1 + share * (edit.multiplier - 1))[:, None, None]
+        return forecast.with_wells(rows, paths, methods)
+
+
+def _on_curve(gas: np.ndarray, edit: Edit, timeline: Timeline) -> np.ndarray:
+    """Replace one well's gas, [period, path], by the edit's curve from its start on.
+
+    The paths lie evenly about the curve, as widely as the model's did. So the curve is both their mean and their
+    median, however they are summed.
+    """
+    assert edit.curve is not None
+    rates = np.diff(edit.curve.volume(np.maximum(timeline.day_edges - edit.start, 0))) / timeline.days
+    low, _, high = quantiles_of(gas)
+    before = 1 - timeline.share_after(edit.start)
+    widths = np.divide(high - low, gas.mean(axis=1), out=np.where(before < 1, np.inf, 0), where=gas.any(axis=1))
+    half_width = np.minimum(np.maximum.accumulate(widths) / 1.6, 1)  # 80% of an even spread is 1.6 half widths
+    rank = gas[gas.any(axis=1).argmax()].argsort(kind="stable").argsort()
+    factors = 1 + half_width[:, None] * ((2 * rank + 1) / len(rank) - 1)
+    own_gas = 0 if edit.start == edit.returns else gas * before[:, None]
+    return own_gas + rates[:, None] * factors

@@ -1,0 +1,140 @@
+"""`Projection`: the forecast of a whole field, with its plan, new wells and edits."""
+
+import dataclasses
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from cbm.production.data.field import Field
+from cbm.production.forecaster import Plan
+from cbm.production.forecasting.forecast import Forecast
+from cbm.production.forecasting.origin import Origin
+from cbm.production.forecasting.pipeline import Pipeline, apply
+from cbm.production.forecasting.status import UNDRILLED, last_records
+from cbm.production.forecasting.step import PipelineStep
+from cbm.production.forecasting.timeline import Timeline
+from cbm.production.scenarios.edited import Edit, OwnForecasts, ReturnDates
+from cbm.production.scenarios.new_wells import LostToNewWells, NewWells
+from cbm.production.scenarios.planned import plan_steps
+from cbm.production.scenarios.plans.response import PlanSettings, Response
+from cbm.production.scenarios.restarts import Reforecast
+
+
+@dataclass(frozen=True)
+class Projection:
+    """What is to be forecast. `forecasts` runs the pipeline for it.
+
+    Attributes:
+        drilled: The field's records. A well that is only planned is not in it, and so moves no other well's inputs.
+        pipeline: The fitted pipeline.
+        origins: [drilled well], the step that each well is forecast from. A well with a negative one is left out.
+        horizon: In steps.
+        plan: For every drilled well, from its own origin.
+        response: How the field's wells respond to a planned pressure.
+        plan_settings: The keys under `plans`.
+        new_wells: The wells still to be drilled.
+        edits: By the well's name.
+        by_month: Whether daily steps past the near term are merged into months.
+    """
+
+    drilled: Field
+    pipeline: Pipeline
+    origins: np.ndarray
+    horizon: int
+    plan: Plan | None = None
+    response: Response = Response()
+    plan_settings: PlanSettings = PlanSettings()
+    new_wells: NewWells | None = None
+    edits: Mapping[str, Edit] = dataclasses.field(default_factory=dict)
+    by_month: bool = False
+
+    def forecasts(self) -> Iterator[tuple[np.ndarray, Forecast]]:
+        """Yield the forecast of a few wells at a time, with their positions in `field`.
+
+        The new wells come first, since the gas that they take is missing from the others.
+        """
+        edits = [OwnForecasts(self.edits)] if self.edits else []
+        scenarios = self._scenarios()
+        if self.new_wells:
+            lost = np.zeros((len(self.drilled.names), len(self.timeline)))
+            for origin, forecast in self.new_wells.forecast(self.pipeline, self.timeline):
+                lost += self.new_wells.gas_taken(forecast)
+                yield origin.positions, apply(edits, forecast, origin)
+            scenarios.append(LostToNewWells(lost))
+        for origin in self._origins:
+            for forecast in self.pipeline.forecast(origin, self._timeline_after(origin.history), scenarios, edits):
+                yield self.field.positions(list(forecast.wells)), forecast
+
+    def _scenarios(self) -> list[PipelineStep]:
+        steps: list[PipelineStep] = []
+        if self.plan:
+            names = self.drilled.wells.index.to_numpy(object)
+            steps += plan_steps(self.plan, names, self.pipeline, self.response, self.plan_settings)
+        statuses = dict(zip(self.field.names, self.status_names, strict=True))
+        changes = [
+            edit.history_change(well, statuses[well]) for well, edit in self.edits.items() if edit.changes_history
+        ]
+        if changes:  # after a plan's restarts, and before its shut-ins
+            steps[1:1] = [Reforecast(self.pipeline, changes), ReturnDates(self.edits)]
+        return steps
+
+    @property
+    def field(self) -> Field:
+        """The drilled and the new wells. The tables of a prediction have a row for each."""
+        return self.new_wells.field if self.new_wells else self.drilled
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return self.pipeline.targets
+
+    @cached_property
+    def is_new(self) -> np.ndarray:
+        """[well of `field`]: whether it is still to be drilled."""
+        return ~self.field.wells.index.isin(self.drilled.wells.index)
+
+    @cached_property
+    def status_names(self) -> np.ndarray:
+        """[well of `field`]: its status at its origin, or an empty text for a well that is left out."""
+        names = np.where(self.is_new, UNDRILLED, "").astype(object)
+        for origin in self._origins:
+            names[self.field.positions(list(origin.wells))] = origin.status_names
+        return names
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        """The periods. Where the wells have origins of their own, its times are those after the latest origin."""
+        return self._timeline_after(self.drilled.until(int(self.origins.max())))
+
+    @cached_property
+    def times(self) -> np.ndarray:
+        """[well of `field`, lead]: the date or number of each step."""
+        origins = origins_of(self.field)
+        origins[~self.is_new] = self.origins
+        if not np.ptp(origins):
+            return np.broadcast_to(self.timeline.times, (len(origins), self.horizon))
+        times = self.drilled.times.append(self.drilled.future_times(self.horizon)).to_numpy()
+        return times[origins[:, None] + np.arange(1, self.horizon + 1)]
+
+    @cached_property
+    def _origins(self) -> list[Origin]:
+        groups = pd.Series(self.drilled.names).groupby(self.origins)
+        return [
+            self.pipeline.origin(self.drilled.until(step), list(wells), self.horizon)
+            for step, wells in groups
+            if step >= 0
+        ]
+
+    def _timeline_after(self, history: Field) -> Timeline:
+        timeline = Timeline.after(history, self.horizon)
+        return timeline.monthly_after(self.pipeline.near_leads) if self.by_month else timeline
+
+
+def origins_of(field: Field) -> np.ndarray:
+    """Return the step that each well is forecast from, [well].
+
+    That is the field's last step. Where steps are each well's own age, it is the well's own last record.
+    """
+    return np.full(len(field.names), len(field) - 1) if field.calendar else np.maximum(last_records(field), 0)
