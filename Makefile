@@ -6,13 +6,16 @@ OUT ?= outputs/paper
 TORCH_INDEX ?= $(shell nvidia-smi -L >/dev/null 2>&1 || echo https://download.pytorch.org/whl/cpu)
 INSTALL := $(BIN)/pip install --constraint constraints.txt
 
-.PHONY: run test lint install paper paper-gcn paper-transfer paper-cgan paper-surrogate
+.PHONY: run test test-fast lint install paper paper-gcn paper-transfer paper-cgan paper-surrogate
 
 run: .venv/with-cbm
 	$(BIN)/cbm train $(ARGS)
 
 test: install
 	$(BIN)/pytest -q -rfEs -n 2 --dist loadfile
+
+test-fast: install
+	$(BIN)/pytest -q -n 2 --dist loadfile -m "not slow"
 
 lint: install
 	$(BIN)/ruff check .

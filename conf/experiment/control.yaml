@@ -1,6 +1,6 @@
 # A positive control: a model that finds nothing here says nothing about a real field's edges (docs/controls.md).
 question: Which models with a graph find an effect that is planted? One well of each pad leads the others by ten days.
-overrides: [dataset=pads, split=time, horizon=10, tail.adapt=false, tail.paths=20, ranges.recalibrate_from=0]
+overrides: [dataset=pads, split=time, horizon=10, tail.paths=20, ranges.recalibrate_from=0]
 baseline: persistence
 versus: bigru
 columns: [mae, mae_ratio, rmse, r2]

@@ -1,6 +1,6 @@
 # Table 1 and Figures 5 and 6 of the GCN-BiGRU paper. It trains nothing.
 question: What do the data hold, and what does repeating the last value score under the paper's split?
-overrides: [split=wells, horizon=1, backtest.origins=100, tail.adapt=false]
+overrides: [split=wells, horizon=1, backtest.origins=100]
 seeds: [0]
 arms:
   persistence: {overrides: [model=persistence]}

@@ -3,7 +3,7 @@ defaults: [base/paper, _self_]
 question: Are a learning rate of 0.001 and batches of 32 the best, as the paper finds?
 # Arms are compared on validation data too, so every origin of it is forecast.
 overrides:
-  [trainer=paper, split=wells, horizon=1, backtest.origins=100, tail.adapt=false, tail.paths=20, ranges.recalibrate_from=0]
+  [trainer=paper, split=wells, horizon=1, backtest.origins=100, tail.paths=20, ranges.recalibrate_from=0]
 versus: rate_0.001
 seeds: [0]
 folds: 3

@@ -7,7 +7,6 @@ overrides:
   - trainer=paper
   - horizon=1
   - backtest.origins=100
-  - tail.adapt=false
   - tail.paths=20
   - plans.adapt=false
   - ranges.recalibrate_from=0

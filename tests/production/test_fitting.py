@@ -44,7 +44,9 @@ def test_validation_scores_are_of_the_delivered_forecast_whatever_the_origins_of
     gas = run.to_frame().query("target == 'gas'")
     assert gas.lead.max() > 3
     assert run.metrics["val_mae"] == pytest.approx((gas.forecast - gas.actual).abs().mean(), rel=1e-5)
-    assert trained("ranges.origins=2", split="all").metrics["val_mae"] == pytest.approx(run.metrics["val_mae"], rel=1e-5)
+    assert trained("ranges.origins=2", split="all").metrics["val_mae"] == pytest.approx(
+        run.metrics["val_mae"], rel=1e-5
+    )
 
 
 @pytest.mark.slow

@@ -58,20 +58,20 @@ class RankedPaths:
         Between zero and P10 the map is piecewise linear. Above P10 a path keeps its excess, which shrinks if the
         range narrows, and never grows.
         """
-        below, above = (Quantiles(*(case[..., None] for case in each)) for each in (self.below, self.above))
-        low, middle, high = (np.where(case > TRACE, case, 0).astype(np.float32)[..., None] for case in wanted)
-        result = np.maximum(self.paths - above.p10, 0)
-        width = above.p10 - below.p50
-        result *= np.where(width > TRACE, np.minimum(ratio(high - middle, width), 1), result > TRACE)
-        pieces = (0, below.p90, low), (above.p90, below.p50, middle - low), (above.p50, below.p10, high - middle)
+        low, middle, high = (case[..., None] for case in self.quantiles)
+        new = [np.where(case > TRACE, case, 0).astype(np.float32)[..., None] for case in wanted]
+        result = np.maximum(self.paths - high, 0)
+        result *= np.where(high - middle > TRACE, np.minimum(ratio(new[2] - new[1], high - middle), 1), result > TRACE)
         share = np.empty_like(result)  # reused, since allocation would take much of the time
-        for start, end, rise in pieces:
-            np.subtract(self.paths, end, out=share)
+        for start, end, rise in (0, low, new[0]), (low, middle, new[1] - new[0]), (middle, high, new[2] - new[1]):
+            np.subtract(self.paths, start, out=share)
             share *= 1 / np.maximum(end - start, np.float32(1e-20))
-            share.clip(-1, 0, out=share)
-            share += 1
+            share.clip(0, 1, out=share)
             share *= rise
             result += share
+        # The map has a kink between the two paths that a quantile is read from, so both are put on the quantile.
+        for below, above, value in zip(self.below, self.above, new, strict=True):
+            np.copyto(result, value, where=(self.paths >= below[..., None]) & (self.paths <= above[..., None]))
         return result
 
 

@@ -6,7 +6,6 @@ overrides:
   - horizon=1
   - backtest.origins=100
   # One day ahead needs no long tail and no response to plans, and no score here is of a range.
-  - tail.adapt=false
   - tail.paths=20
   - plans.adapt=false
   - ranges.recalibrate_from=0

@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import cbm
 from cbm.errors import UserError
 from cbm.production.forecasting.long_term import LongTermMethod
 from tests.fields import make_field
-from tests.production.fitting import changed, field_of, predict, rates_of, rows_of
-from tests.running import TINY, code_blocks, write_config
+from tests.production.fitting import changed, field_of, predict, rates_of
+from tests.running import TINY, code_blocks
 
 
 def test_each_wells_steps_end_at_its_total(real):

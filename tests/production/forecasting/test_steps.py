@@ -61,10 +61,12 @@ def test_rescaled_paths_have_exactly_the_wanted_quantiles_and_keep_their_order(s
     assert (after >= 0).all() and (np.diff(in_order) >= -1e-5 * in_order[:, 1:]).all()
 
 
-def test_a_stopped_wells_paths_stay_at_zero_and_its_few_returns_are_kept():
-    paths = np.float32([[0] * 95 + [300] * 5])
+@pytest.mark.parametrize("running", [0, 5, 50, 70])
+def test_rescaling_to_their_own_quantiles_brings_no_stopped_path_back(running):
+    paths = np.float32([[0] * (100 - running) + [300] * running])
     ranked = RankedPaths.of(paths)
-    np.testing.assert_allclose(ranked.rescaled(ranked.quantiles), paths, rtol=1e-3)
+    after = ranked.rescaled(ranked.quantiles)
+    assert after.sum() == pytest.approx(paths.sum(), rel=1e-3) and (after > 1e-3).sum() <= running + 1
 
 
 def test_a_recentered_range_covers_both_medians():
@@ -105,7 +107,7 @@ def test_the_join_fades_the_models_last_level_into_the_long_term(level):
     joined = join(near, long, origin_with([level] * 4), LongTermSettings())
     expected = 100 + (level - 100) * np.exp(-np.maximum(np.arange(40) - 3, 0) / 3)
     np.testing.assert_allclose(joined.quantiles().p50[0, :, 0], expected, rtol=1e-3)
-    np.testing.assert_allclose(joined.paths[:, -1], long.paths[:, -1], rtol=1e-3)
+    np.testing.assert_allclose(joined.mean()[:, -1], long.mean()[:, -1], rtol=1e-3)
     np.testing.assert_array_equal(joined.paths[:, :4], near.paths)
 
 
