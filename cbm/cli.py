@@ -6,7 +6,7 @@ import importlib
 import sys
 
 from cbm import __version__
-from cbm.errors import UserError, redact
+from cbm.errors import OUT_OF_MEMORY, UserError, is_out_of_memory, redact
 from cbm.streams import print_any_character
 
 VERBS = {
@@ -57,8 +57,10 @@ def main(argv: list[str] | None = None) -> int:
     except PermissionError as error:
         print(f"cbm: {redact(str(error))}. Change its permissions, or work in a folder of your own.", file=sys.stderr)
         return 1
-    except (UserError, OSError) as error:
-        print(f"cbm: {redact(str(error))}", file=sys.stderr)
+    except Exception as error:
+        if not (is_out_of_memory(error) or isinstance(error, UserError | OSError)):
+            raise
+        print(f"cbm: {OUT_OF_MEMORY if is_out_of_memory(error) else redact(str(error))}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("cbm: interrupted.", file=sys.stderr)

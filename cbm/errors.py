@@ -1,8 +1,20 @@
 """Errors that are shown to the user as one message, with no traceback."""
 
+import errno
 import importlib
 import re
 from types import ModuleType
+
+OUT_OF_MEMORY = (
+    "The memory ran out. Use fewer wells (sample.share), a shorter horizon, fewer workers, "
+    "a smaller model or trainer.batch_size, or a machine with more memory."
+)
+# Torch, XGBoost and the system's loader report it in their own exception types, so only the words tell.
+_FAILED_ALLOCATION = re.compile(
+    r"can't allocate memory|cannot allocate memory|not enough memory|out of memory|bad_alloc|bad_malloc"
+    r"|failed to map segment",
+    re.IGNORECASE,
+)
 
 
 class UserError(Exception):
@@ -22,6 +34,21 @@ class TooShort(Unsuitable):
 
 class Diverged(UserError):
     """Training produced a loss that is not finite."""
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """Return whether an exception says that the computer's or a GPU's memory ran out."""
+    if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
+        return True
+    return isinstance(error, RuntimeError | ValueError | ImportError) and bool(_FAILED_ALLOCATION.search(str(error)))
+
+
+def describe(error: BaseException) -> str:
+    """Return an exception's message as one line for the user."""
+    if is_out_of_memory(error):
+        return OUT_OF_MEMORY
+    text = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+    return redact(" ".join(text.split()))
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

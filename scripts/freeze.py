@@ -142,6 +142,8 @@ def drop_pictures(folder: Path) -> None:
 
 def forget_machine(folder: Path) -> None:
     replacements = {str(folder): NOWHERE, socket.gethostname(): "elsewhere"}
+    for path in folder.rglob(".*.location"):
+        path.write_text(path.read_text("utf-8").replace(str(folder), NOWHERE), "utf-8")
     for path in (*folder.rglob("*.yaml"), *folder.rglob("*.json")):
         path.write_text(path.read_text("utf-8").replace(f"{folder}/", ""), "utf-8")
     for path in folder.rglob("*.db"):

@@ -42,3 +42,10 @@ def test_each_has_a_tested_version():
     pins = re.findall(r"^\S+==", (ROOT / "constraints.txt").read_text("utf-8"), re.MULTILINE)
     declared = names(PROJECT["dependencies"]).union(*map(names, PROJECT["optional-dependencies"].values()))
     assert declared - names(pins) == set()
+
+
+def test_a_saved_model_requires_this_distribution():
+    from cbm.stored.libraries import requirements
+
+    assert PROJECT["name"] == "cbm-forecast" and PROJECT["name"] in names(requirements())
+    assert "cbm" not in names(requirements())

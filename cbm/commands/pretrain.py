@@ -21,7 +21,8 @@ def _pretrain(call: Call) -> None:
 
     settings, folder = build(call.config["pretraining"]), call.output_dir or new_name("pretrain")
     last: dict[str, float] = {}
-    with track("pretrain life", {"command": "pretrain", "simulated": "true"}) as logged:
+    # It reads none of the user's data, so a server may have all that it makes.
+    with track("pretrain life", {"command": "pretrain", "simulated": "true"}, share_data=True) as logged:
         logged.log_params({"pretraining": asdict(settings)})
 
         def progress(step: int, losses: dict[str, float]) -> None:

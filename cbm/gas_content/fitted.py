@@ -13,7 +13,7 @@ from cbm.gas_content.inputs import Inputs
 from cbm.gas_content.logs import Logs
 from cbm.gas_content.models.regressor import Regressor, Samples
 from cbm.gas_content.splits import Fold
-from cbm.learning.fingerprints import fingerprint
+from cbm.learning.fingerprints import FINGERPRINTS, fingerprint
 from cbm.learning.splits import others
 from cbm.words import some
 
@@ -153,7 +153,8 @@ class Fitted:
         members = [
             {"inputs": asdict(m.inputs), "fold": asdict(m.fold), "mean": m.mean, "scale": m.scale} for m in self.members
         ]
-        (folder / "fitted.json").write_text(json.dumps(vars(self) | {"members": members}))
+        (folder / "fitted.json").write_text(json.dumps(vars(self) | {"members": members, "fingerprints": {}}))
+        (folder / FINGERPRINTS).write_text(json.dumps(self.fingerprints))
         for number, member in enumerate(self.members):
             (folder / f"fold{number}").mkdir()
             member.model.save(folder / f"fold{number}")
@@ -161,6 +162,8 @@ class Fitted:
     @classmethod
     def load(cls, model: Regressor, folder: Path) -> "Fitted":
         saved, members = json.loads((folder / "fitted.json").read_text()), []
+        if (folder / FINGERPRINTS).exists():  # a tracking server does not get it
+            saved["fingerprints"] = json.loads((folder / FINGERPRINTS).read_text())
         for number, each in enumerate(saved["members"]):
             own, inputs = copy.deepcopy(model), Inputs(**each["inputs"])
             own.load(folder / f"fold{number}", len(inputs.attributes), len(inputs.offsets))

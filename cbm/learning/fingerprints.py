@@ -5,6 +5,9 @@ import hashlib
 import numpy as np
 from numpy.typing import ArrayLike
 
+# A few measurements can be found from their fingerprint by trial, so fingerprints are data and have their own file.
+FINGERPRINTS = "fingerprints.json"
+
 
 def fingerprint(values: ArrayLike) -> str:
     """Of a run of measurements, each to about 1%, so that it survives a change of unit and back."""

@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from cbm import lifecycle
-from cbm.errors import UserError
+from cbm.errors import UserError, describe
 from cbm.library.run import Run
 from cbm.stored.blueprints import Blueprint, build, planned
 from cbm.stored.documents import Config
 from cbm.stored.model import SavedModel
+from cbm.stored.reloading import check_reloading
 from cbm.task import Data
 
 _FINE_TUNED = "A fine-tuned network keeps the model, graph and impute settings, scaling and loss of its source run."
@@ -18,8 +19,7 @@ class Unscored(UserError):
     """A fit finished, and then could not be scored. `run` holds it."""
 
     def __init__(self, run: Run, cause: BaseException | None) -> None:
-        reason = cause if isinstance(cause, UserError) else f"{type(cause).__name__}: {cause}"
-        super().__init__(f"{run.verdict} {reason}")
+        super().__init__(f"{run.verdict} {describe(cause) if cause else ''}")
         self.run = run
 
 
@@ -37,7 +37,8 @@ def fit(config: Config, data: Data, title: str, source: Run | None = None) -> Ru
         config = _with_model_of(source, config)
 
     def run_of(fitted: object, scores: lifecycle.Scores) -> Run:
-        saved = SavedModel(task, config["model"], fitted, scores.verdict)
+        saved, notes = check_reloading(SavedModel(task, config["model"], fitted, scores.verdict), data)
+        scores.notes += notes
         return Run(scores, _with_absolute_paths(config), title, data.simulated, saved, data)
 
     try:

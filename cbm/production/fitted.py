@@ -12,7 +12,7 @@ import pydantic
 from cbm.errors import UserError
 from cbm.production.data.field import Field
 from cbm.production.data.outline import Outline
-from cbm.production.data.training_wells import SeenWell, last_seen
+from cbm.production.data.training_wells import SeenWell, last_seen, load_fingerprints, save_fingerprints
 from cbm.production.forecaster import Forecaster
 from cbm.production.forecasting.forecast import Forecast
 from cbm.production.forecasting.ranges import Ranges
@@ -120,7 +120,8 @@ class Fitted:
             self.model.save(folder / "forecaster")
             self.ranges.save(folder)
         facts = {name: getattr(stack, name) for name in _STACK_FACTS}
-        saved = _Saved(**facts, life_alone=self.model is None, own_life=True, outline=self.outline, seen=self.seen)
+        seen = save_fingerprints(self.seen, folder)
+        saved = _Saved(**facts, life_alone=self.model is None, own_life=True, outline=self.outline, seen=seen)
         if self.latest:
             self.latest.life.save(folder / "life_latest")
             saved.latest = self.latest.time
@@ -131,6 +132,7 @@ class Fitted:
         from cbm.life import LifeModel
 
         saved = _Saved.model_validate_json((folder / "fitted.json").read_bytes())
+        saved.seen = load_fingerprints(saved.seen, folder)
         life = LifeModel.load(folder / "life") if saved.own_life else LifeModel.pretrained()
         facts = {name: getattr(saved, name) for name in _STACK_FACTS}
         latest = None if saved.latest is None else Latest(LifeModel.load(folder / "life_latest"), saved.latest)

@@ -10,18 +10,18 @@ from pathlib import Path
 
 import filelock
 
-from cbm.errors import Unsuitable, UserError, redact
+from cbm.errors import Unsuitable, UserError, describe, redact
 from cbm.library.run import Run
 from cbm.library.training import Unscored
 from cbm.runs.faults import StoreError
 from cbm.runs.record import record_training
 from cbm.runs.references import open_run
-from cbm.runs.sources import Sources
+from cbm.runs.sources import Sources, users_packages
 from cbm.runs.tracking import PARENT, find, open_store, track
-from cbm.stored.blueprints import build
-from cbm.stored.documents import Config
+from cbm.stored.blueprints import build, planned
+from cbm.stored.documents import Config, read_yaml
 from cbm.stored.folder import is_whole, writing
-from cbm.stored.kinds import Trust
+from cbm.stored.model import DESCRIPTION
 from cbm.task import Data
 
 
@@ -48,7 +48,7 @@ class Job(Member):
     sources: Sources
     stage: int
     """1 for a job that fine-tunes another's run, and so waits for it; else 0."""
-    trust: Trust
+    trust: list[str]
 
     @property
     def name(self) -> str:
@@ -89,9 +89,8 @@ class Job(Member):
             raise  # every other arm would wait for the store in turn, and fail too
         except Exception as error:
             status = "skipped" if isinstance(error, Unsuitable) else "failed"
-            reason = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
             detail = "" if isinstance(error, UserError) else traceback.format_exc()
-            self._trouble_file.write_text(redact(f"{status}: {' '.join(reason.split())}\n{detail}"), "utf-8")
+            self._trouble_file.write_text(redact(f"{status}: {describe(error)}\n{detail}"), "utf-8")
             outcome = ". ".join(self.status())
         print(f"{self.name}: {outcome}", file=sys.stderr)
 
@@ -107,11 +106,17 @@ class Job(Member):
                 return None
             with writing(self.folder) as staging:
                 shutil.copytree(origin, staging, dirs_exist_ok=True)
-        with track(self.name, self.tags(parent) | {"folder": str(self.folder), "reused": "true"}) as run:
+        with track(
+            self.name,
+            self.tags(parent) | {"folder": str(self.folder), "reused": "true"},
+            share_data=self.config["share_data"],
+        ) as run:
             run.log_params(self.config)
             run.log_data(data)
             run.log_curves(self.folder)
-            run.log_outcome(self.folder, self.config)
+            saved = read_yaml(self.folder / "model" / DESCRIPTION)["model"]
+            trusted = [*self.trust, *users_packages(self.config)]
+            run.log_outcome(self.folder, self.config, planned(saved, trusted))
         return origin
 
     def _fit(self, data: Data, parent: str) -> None:

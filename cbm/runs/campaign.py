@@ -5,29 +5,57 @@ import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from cbm.errors import UserError
 from cbm.runs.faults import StoreError
 from cbm.runs.tracking import Logged, track
+from cbm.stored.documents import readable
 from cbm.stored.folder import claim, contents
 
 _MARK = "campaign.json"
 
 
+def read_mark(folder: Path) -> dict[str, Any]:
+    """Return what an earlier start left in the folder: its `identity`, its MLflow `run` and any `settings`."""
+    with readable(folder / _MARK):
+        return json.loads((folder / _MARK).read_text()) if (folder / _MARK).exists() else {}
+
+
 @contextmanager
-def campaign(command: str, name: str, folder: Path, identity: str, edition: str = "") -> Iterator[Logged]:
-    """`identity` must be the same for the folder to be resumed, and `edition` too for its MLflow run to be."""
+def campaign(
+    command: str,
+    name: str,
+    folder: Path,
+    identity: str,
+    share_data: bool,
+    edition: str = "",
+    settings: dict[str, Any] | None = None,
+) -> Iterator[Logged]:
+    """Claim the folder, and open its parent run in MLflow.
+
+    Args:
+        command: The verb.
+        name: Of the parent run.
+        folder: A new folder, or that of an earlier start.
+        identity: Must be that of the earlier start, or the folder is refused.
+        share_data: Whether a server may get everything.
+        edition: Must be that of the earlier start too, or a new parent run is made.
+        settings: Kept in the folder, for the next start to compare its own with.
+    """
     with claim(folder):
         mark, draft = folder / _MARK, folder / f".{_MARK}"
-        earlier = json.loads(mark.read_text()) if mark.exists() else {}
+        earlier = read_mark(folder)
         if set(contents(folder)) - {draft} and earlier.get("identity") != identity:
             raise UserError(
                 f"{folder} holds other work, or this {command} with other settings or data. Give another output_dir."
             )
         resumed = earlier.get("run") if earlier.get("edition", "") == edition else None
         try:
-            with track(name, {"command": command, "folder": str(folder)}, resumed) as run:
-                draft.write_text(json.dumps({"identity": identity, "edition": edition, "run": run.id}))
+            with track(name, {"command": command, "folder": str(folder)}, resumed, share_data) as run:
+                draft.write_text(
+                    json.dumps({"identity": identity, "edition": edition, "run": run.id, "settings": settings})
+                )
                 draft.replace(mark)
                 yield run
         except StoreError as error:

@@ -3,12 +3,15 @@
 MLflow is imported late, since `cbm.runs.store` must set it up first.
 """
 
+import re
 import shutil
 import sqlite3
 import sys
 import tempfile
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
+from urllib.parse import urlparse
+from urllib.request import url2pathname
 
 import sqlalchemy
 
@@ -16,7 +19,15 @@ from cbm.runs.addresses import sqlite_url
 from cbm.runs.faults import StoreError
 
 LOCK_SECONDS = 20  # as long as MLflow waits
-_ARTIFACT_PATHS = {"experiments": "artifact_location", "runs": "artifact_uri", "logged_models": "artifact_location"}
+_ARTIFACT_PATHS = (
+    ("experiments", "artifact_location"),
+    ("runs", "artifact_uri"),
+    ("logged_models", "artifact_location"),
+    ("model_versions", "source"),
+    ("model_versions", "storage_location"),
+    ("trace_tags", "value"),
+)
+_RUN_OR_MODEL = re.compile(r"(?P<folder>.*/mlartifacts)/(?P<own>(models/m-)?[0-9a-f]{32})/")
 
 
 def lacks_tables(database: Path) -> bool:
@@ -52,18 +63,45 @@ def migrate(database: Path) -> None:
         _copy(draft, database)
 
 
-def follow_move(database: Path, artifacts: str) -> None:
-    """MLflow keeps artifact paths absolute: point them here again after the folder has moved."""
+def follow_move(database: Path) -> str:
+    """Point the store's artifact paths, which MLflow keeps absolute, at the mlartifacts/ folder beside it.
+
+    Only paths inside a place where that same folder stood earlier are changed.
+
+    Returns:
+        The folder's URI.
+    """
+    folder = database.parent / "mlartifacts"
+    note = database.with_name(f".{database.name}.location")  # it shows a move even before any run has a file
+    noted = note.read_text("utf-8") if note.exists() else None
     with closing(_connect(database)) as connection, connection:
-        query = "SELECT DISTINCT artifact_location FROM experiments WHERE artifact_location LIKE 'file:%/mlartifacts'"
-        for (old,) in connection.execute(query).fetchall():
-            if old != artifacts and (database.parent / "mlartifacts").is_dir():
-                for table, column in _ARTIFACT_PATHS.items():
-                    connection.execute(
-                        f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
-                        f"WHERE substr({column}, 1, length(:old)) = :old",
-                        {"old": old, "new": artifacts},
-                    )
+        for old in {*_earlier_locations(connection, folder), noted} - {None, folder.as_uri()}:
+            _replace_folder(connection, str(old), folder.as_uri())
+            _replace_folder(connection, url2pathname(urlparse(str(old)).path), str(folder))
+    if noted != folder.as_uri():
+        with suppress(OSError):  # a read-only store can still be read
+            note.write_text(folder.as_uri(), "utf-8")
+    return folder.as_uri()
+
+
+def _earlier_locations(connection: sqlite3.Connection, folder: Path) -> set[str]:
+    """Find the folders in which the store looks for a run or a model whose files are in fact in `folder`."""
+    found = set()
+    for table, column in _ARTIFACT_PATHS:
+        query = f"SELECT {column} FROM {table} WHERE {column} LIKE 'file:%' AND instr({column}, ?) != 1"
+        for (uri,) in connection.execute(query, [f"{folder.as_uri()}/"]):
+            if (parts := _RUN_OR_MODEL.match(uri)) and (folder / parts["own"]).is_dir():
+                found.add(parts["folder"])
+    return found
+
+
+def _replace_folder(connection: sqlite3.Connection, old: str, new: str) -> None:
+    for table, column in _ARTIFACT_PATHS:
+        connection.execute(
+            f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
+            f"WHERE instr({column} || '/', :old || '/') = 1",
+            {"old": old, "new": new},
+        )
 
 
 def _copy(source: Path, target: Path) -> None:

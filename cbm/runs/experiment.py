@@ -53,7 +53,8 @@ def run_experiment(
     settings = _parameters(name, comparison, jobs, seeds)
     # MLflow's parameters cannot change, and a parent should hold no fit of other settings.
     edition = fingerprint(settings, [job.folder.name for job in jobs])
-    with campaign("ablate", title, folder.resolve(), name, edition) as parent:
+    share_data = all(job.config["share_data"] for job in jobs)
+    with campaign("ablate", title, folder.resolve(), name, share_data, edition) as parent:
         (folder / "arms").mkdir(exist_ok=True)
         withdraw(folder)
         parent.tag(experiment=name, overrides=" ".join(overrides)[:5000])
@@ -69,8 +70,7 @@ def run_experiment(
             pending.sort(key=lambda job: job is not first[job.key])
             launch_jobs(partial(arms.run_job, pending, parent.id), len(pending), launcher)
 
-        share_data = all(job.config["share_data"] for job in jobs)
-        results = publish(comparison, folder, parent, share_data, _reuse_notes(jobs, done, parent.id))
+        results = publish(comparison, folder, parent, _reuse_notes(jobs, done, parent.id))
         if failed := int((results.status == "failed").sum()):
             raise UserError(f"{failed} of {len(jobs)} fits failed. Mend the cause, and add output_dir={folder}.")
         if not (results.status == "finished").any():

@@ -41,7 +41,7 @@ def compose_call(data: Data, groups: dict[str, Any], overrides: Sequence[str], s
                 context.runtime.choices[key] = plan.target.__name__
             else:
                 OmegaConf.update(config, key, node)
-        resolved = plain_config(config, context)
+        resolved = plain_config(config, context, also_set=_dotted_keys(values))
     resolved["choices"]["dataset"] = None
     return planned(resolved | {"dataset": None}, classes=classes)
 
@@ -49,6 +49,14 @@ def compose_call(data: Data, groups: dict[str, Any], overrides: Sequence[str], s
 def _plain(given: Any) -> Any:
     """The caller's own Hydra program may hand over nodes of its config."""
     return OmegaConf.to_container(given, resolve=True) if OmegaConf.is_config(given) else given
+
+
+def _dotted_keys(values: dict[str, Any]) -> list[str]:
+    return [
+        f"{key}.{inner}" if inner else key
+        for key, value in values.items()
+        for inner in (_dotted_keys(value) if isinstance(value, dict) else [""])
+    ]
 
 
 def _following(node: Any, group: str, named: set[str]) -> Any:

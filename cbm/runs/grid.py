@@ -59,11 +59,12 @@ def compare_sweep(config: Config, folder: Path) -> None:
         simulated=any(SIMULATED in (member / "notes.txt").read_text("utf-8") for member in folders),
         datasets={},
     )
-    with campaign("ablate", comparison.title, folder.resolve(), "sweep", fingerprint(reference)) as parent:
+    edition = fingerprint(reference)
+    with campaign("ablate", comparison.title, folder.resolve(), "sweep", config["share_data"], edition) as parent:
         withdraw(folder)
         parent.log_params({"sweep": reference})
         write_yaml({"sweep": reference, "members": [str(member) for member in folders]}, folder / "config.yaml")
-        publish(comparison, folder, parent, config["share_data"], [])
+        publish(comparison, folder, parent, [])
 
 
 def _members(reference: str) -> tuple[list[Path], list[str]]:

@@ -1,11 +1,12 @@
 """Hydra: composing configs, and running functions through its launchers."""
 
 import argparse
+import copy
 import difflib
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -24,12 +25,12 @@ from hydra.version import VersionBase
 from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
-from cbm.errors import UserError
+from cbm.errors import UserError, is_out_of_memory
 from cbm.paths import CONF, OUTPUTS, options, require_writable
 from cbm.runs.arguments import Arguments, key_of, quoted, root_of
+from cbm.runs.linking import links
 from cbm.runs.settings import check_config, options_with
-from cbm.stored import upgrades
-from cbm.stored.documents import Config
+from cbm.stored.documents import Config, upgraded_config
 
 # cbm writes its own run folders, so Hydra keeps nothing but a launcher's logs.
 _QUIET = [
@@ -73,6 +74,8 @@ def launch_jobs(job: Callable[[int], None], count: int, launcher: list[str]) -> 
     try:
         _run_hydra("job", sweep, partial(_call_job, job))
     except RuntimeError as error:  # joblib's and submitit's word for a worker that was killed, or never started
+        if is_out_of_memory(error):
+            raise
         reason = str(error).strip().partition("\n")[0]
         raise UserError(
             f"The launcher failed: {reason} What finished is kept: resume with the same output_dir."
@@ -89,7 +92,7 @@ def compose_each(overrides: list[str], config_dir: Path | None, changes: list[di
     for change in changes:
         for key, value in change.items():
             OmegaConf.update(config, key, value)
-        yield plain_config(config, context)
+        yield plain_config(config, context, also_set=change)
 
 
 def compose_unresolved(name: str, overrides: list[str], config_dir: Path | None) -> tuple[DictConfig, Any]:
@@ -188,7 +191,7 @@ def _repeated(config: Config, given: dict[str, str]) -> Config:
     """A run's own config.yaml. What it trusts and shares is for the command line alone to say."""
     if given.keys() - {"output_dir", *PERMISSIONS}:
         raise UserError("A run's config.yaml is resolved, so it repeats the run as it was: only output_dir can change.")
-    config = config if "format" in config else upgrades.config_from_1(config)
+    config = upgraded_config(config)
     return config | {key: config[key] if key in given else denied for key, denied in PERMISSIONS.items()}
 
 
@@ -205,7 +208,29 @@ def _call_job(job: Callable[[int], None], config: DictConfig) -> None:
     job(config.job)
 
 
-def plain_config(config: DictConfig, context: Any, resolve: bool = True) -> Config:
+def links_of(config: DictConfig, context: Any, also_set: Collection[str] = ()) -> dict[str, Any]:
+    """Return the changes that hand the config's groups to its model, by dotted key. See `plain_config`."""
+    if "choices" in config:  # a saved run's config is complete, and may name classes that are not trusted
+        return {}
+    unresolved: Any = OmegaConf.to_container(config)
+    return links(unresolved, {*map(key_of, context.overrides.task), *also_set})
+
+
+def plain_config(config: DictConfig, context: Any, resolve: bool = True, also_set: Collection[str] = ()) -> Config:
+    """Turn a composed config into a checked dict.
+
+    Args:
+        config: As Hydra composed it.
+        context: Hydra's own node, which has the overrides and the option chosen in each group.
+        resolve: Whether interpolations are replaced by their values.
+        also_set: The dotted keys that the caller has set, besides those of the overrides.
+    """
+    if changes := links_of(config, context, also_set):
+        config = copy.deepcopy(config)
+        for key, value in changes.items():
+            group, _, name = key.partition(".")
+            with open_dict(config[group]):
+                config[group][name] = value
     resolved: Any = OmegaConf.to_container(config, resolve=resolve, throw_on_missing=True)
     choices = {group: option for group, option in context.runtime.choices.items() if group.isidentifier()}
     plain = {"choices": choices} | resolved

@@ -3,11 +3,10 @@
 import re
 from typing import Any
 
+from cbm.runs.linking import GROUP_OF_ARGUMENT
 from cbm.stored.blueprints import Blueprint, is_directive
 
 _NOT_SETTINGS = ("choices", "task", "format")  # the task's settings are top-level keys too
-# A model is handed whole groups of the config, as these arguments.
-_GROUPS = {"trainer": "trainer", "graph": "graph", "imputer": "impute", "recipe": "recipe", "tail": "tail"}
 _OWN_SEEDS = ("split", "sample", "dataset")
 
 
@@ -27,7 +26,9 @@ def _is_copy(key: str, flat: dict[str, Any]) -> bool:
     """Whether it only repeats the setting that it follows. One that differs from that is a setting of its own."""
     root, *inner = key.split(".")
     followed = [
-        ".".join([_GROUPS[part], *inner[position + 1 :]]) for position, part in enumerate(inner) if part in _GROUPS
+        ".".join([GROUP_OF_ARGUMENT[part], *inner[position + 1 :]])
+        for position, part in enumerate(inner)
+        if part in GROUP_OF_ARGUMENT
     ]
     if inner[-1:] == ["seed"] and root not in _OWN_SEEDS:
         followed.append("seed")

@@ -1,7 +1,6 @@
 """Writing a comparison's tables and figures: to its folder, to its MLflow run and to the terminal."""
 
 from collections import defaultdict
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -15,8 +14,9 @@ from cbm.report.style import styled
 from cbm.runs import differences
 from cbm.runs.comparison import Comparison
 from cbm.runs.parameters import as_key
+from cbm.runs.sharing import public_results
 from cbm.runs.terminal import show
-from cbm.runs.tracking import Logged, may_see_data
+from cbm.runs.tracking import Logged
 from cbm.tables import write_csv
 from cbm.task import Result
 
@@ -31,7 +31,7 @@ def withdraw(folder: Path) -> None:
         stale.unlink(missing_ok=True)
 
 
-def publish(comparison: Comparison, folder: Path, parent: Logged, share_data: bool, aside: list[str]) -> pd.DataFrame:
+def publish(comparison: Comparison, folder: Path, parent: Logged, aside: list[str]) -> pd.DataFrame:
     """`aside` are notes for the terminal alone. Returns the table of results.csv."""
     results, fits = comparison.gather()
     summary, explained = comparison.summarise(results, fits)
@@ -40,19 +40,27 @@ def publish(comparison: Comparison, folder: Path, parent: Logged, share_data: bo
     write_csv(results, folder / "results.csv")
     write_csv(paired, folder / "differences.csv")
 
-    notes = [*comparison.notes, *explained]
-    if comparison.simulated:
-        notes.insert(0, SIMULATED)
+    notes = [SIMULATED, *comparison.notes] if comparison.simulated else comparison.notes
     sections = []
     if len(paired):
         text = differences.explanation(paired, comparison.task.unit)
         sections.append(Section("Differences", text, differences.side_by_side(paired)))
-    # The figures, the further tables and the arms' notes tell of single wells.
-    public = Results(comparison.title, comparison.question, summary, notes, sections, [], comparison.simulated)
+    # The figures, the further tables, the arms' notes and the reasons for failures tell of single wells.
+    public_summary, public_notes = comparison.summarise(public_results(results), fits)
+    public = Results(
+        comparison.title, comparison.question, public_summary, notes + public_notes, sections, [], comparison.simulated
+    )
     figures = _draw(comparison, fits, folder)
     further = [make(fits) for make in comparison.tables if fits]
-    whole = replace(
-        public, notes=notes + _arms_notes(comparison, fits), sections=sections + further, figures=list(figures)
+    all_notes = notes + explained + _arms_notes(comparison, fits)
+    whole = Results(
+        comparison.title,
+        comparison.question,
+        summary,
+        all_notes,
+        sections + further,
+        list(figures),
+        comparison.simulated,
     )
     for name, write in _PAGES.items():
         (folder / f".{name}").write_text(write(whole), encoding="utf-8")
@@ -60,7 +68,7 @@ def publish(comparison: Comparison, folder: Path, parent: Logged, share_data: bo
 
     parent.log_metrics(_means(results, comparison.columns))
     parent.log_files(folder / "config.yaml", *(folder / name for name in _TABLES))
-    if may_see_data(share_data):
+    if parent.may_see_data:
         parent.log_files(*(folder / name for name in _PAGES), *folder.glob("figures"))
     else:
         for name, write in _PAGES.items():

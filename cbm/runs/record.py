@@ -50,7 +50,7 @@ def record_training(
                     troubles.append(trouble)
                 before_keeping()
             kept = True
-            logged.log_outcome(folder, config)
+            logged.log_outcome(folder, config, run.model.blueprint)
     except Exception as error:
         if not kept:
             raise
@@ -90,7 +90,7 @@ def record_use(
 
 @contextmanager
 def _tracking(config: Config, data: Data | None, folder: Path, name: str, tags: dict[str, str]) -> Iterator[Logged]:
-    with track(name, tags | {"folder": str(folder.resolve())}) as logged:
+    with track(name, tags | {"folder": str(folder.resolve())}, share_data=bool(config.get("share_data"))) as logged:
         logged.log_params(config)
         if data is not None:
             logged.log_data(data)

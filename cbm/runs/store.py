@@ -79,11 +79,9 @@ def open_store() -> tuple[mlflow.MlflowClient, str]:
             return client, _experiment(client, name, None)
         database = _database(uri)
         database.parent.mkdir(parents=True, exist_ok=True)
-        artifacts = (database.parent / "mlartifacts").as_uri()
         with filelock.FileLock(database.with_name(f".{database.name}.lock"), timeout=OPENING_SECONDS):
             client = _local_client(uri, database)
-            follow_move(database, artifacts)
-            return client, _experiment(client, name, artifacts)
+            return client, _experiment(client, name, follow_move(database))
 
 
 def _database(uri: str) -> Path:

@@ -32,12 +32,7 @@ class SharedStudy:
 
     @classmethod
     def open(cls, url: str, name: str, **options: Any) -> "SharedStudy":
-        with using(f"storage={url}", ImportError, ValueError, StorageInternalError):
-            try:
-                storage = _open_storage(url)
-            except (sqlalchemy.exc.IntegrityError, sqlalchemy.exc.ProgrammingError):
-                time.sleep(BEAT_SECONDS)  # another machine is making the tables
-                storage = _open_storage(url)
+        with _connected(url) as storage:
             return cls(optuna.create_study(study_name=name, storage=storage, load_if_exists=True, **options), storage)
 
     def review(self) -> list[FrozenTrial]:
@@ -100,6 +95,18 @@ class SharedStudy:
         return self.storage.get_trial_id_from_study_id_trial_number(study_id, number)
 
 
+def stored_studies(url: str) -> dict[str, dict[str, Any]]:
+    """Return the user attributes of every study in a storage, by its name."""
+    with _connected(url) as storage:
+        return {study.study_name: study.user_attrs for study in storage.get_all_studies()}
+
+
+def stored_trials(url: str, study: str) -> list[FrozenTrial]:
+    """Return the trials of the study with this name."""
+    with _connected(url) as storage:
+        return storage.get_all_trials(storage.get_study_id_from_name(study))
+
+
 def is_cut_off(trial: FrozenTrial) -> bool:
     """Such a trial has no outcome, and does not count."""
     return trial.state == TrialState.FAIL and "error" not in trial.user_attrs
@@ -117,6 +124,17 @@ def local_storage(folder: Path) -> str:
         _open_storage(sqlite_url(draft)).engine.dispose()
         draft.rename(database)
     return sqlite_url(database)
+
+
+@contextmanager
+def _connected(url: str) -> Iterator[optuna.storages.RDBStorage]:
+    with using(f"storage={url}", ImportError, ValueError, StorageInternalError):
+        try:
+            storage = _open_storage(url)
+        except (sqlalchemy.exc.IntegrityError, sqlalchemy.exc.ProgrammingError):
+            time.sleep(BEAT_SECONDS)  # another machine is making the tables
+            storage = _open_storage(url)
+        yield storage
 
 
 def _open_storage(url: str) -> optuna.storages.RDBStorage:

@@ -24,7 +24,8 @@ def sweep_parent(verb: str, arguments: Arguments) -> Iterator[dict[str, str]]:
     swept = [key for key, value in given.items() if arguments.is_swept(value) and key != "output_dir"]
     started = False
     try:
-        with track(f"sweep {' × '.join(swept)}".strip(), {"command": verb, "sweep": ", ".join(swept)}) as parent:
+        name, share_data = f"sweep {' × '.join(swept)}".strip(), arguments.value("share_data") == "true"
+        with track(name, {"command": verb, "sweep": ", ".join(swept)}, share_data=share_data) as parent:
             parent.log_params({as_key(key): value for key, value in given.items()})
             started = True
             yield {PARENT: parent.id}

@@ -1,11 +1,13 @@
 """Logging a run to MLflow."""
 
 import signal
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,25 +15,29 @@ import pandas as pd
 
 from cbm.errors import redact
 from cbm.learning.progress import Epoch
-from cbm.runs import process
+from cbm.runs import process, sharing
 from cbm.runs.faults import DATABASE_ERRORS
 from cbm.runs.parameters import as_key, parameters
 from cbm.runs.provenance import provenance
 from cbm.runs.store import briefly, is_local, mlflow, open_store, using_mlflow
+from cbm.stored.blueprints import Blueprint
 from cbm.stored.folder import contents, finite, read_metrics
 from cbm.task import Data
 
 MAX_PARAMETER = 6000  # MLflow's limit; config.yaml has the whole value
 PARENT = "mlflow.parentRunId"
-# Field data are often confidential. Of a folder, these alone hold no records, coordinates or geology.
-SHARED_FILES = ("config.yaml", "metrics.json", "loss.csv", "model")
+PAGE_SIZE = 1000  # runs in one answer of a search
 
 
 @dataclass(frozen=True)
 class Logged:
+    """A run in MLflow. All that cbm logs goes through this class."""
+
     client: mlflow.MlflowClient
     experiment: str
     id: str
+    may_see_data: bool
+    """False for a server without `share_data=true`, which gets only what `cbm.runs.sharing` lists."""
     unsent: list[mlflow.entities.Metric] = field(default_factory=list)
 
     def log_params(self, config: dict[str, Any]) -> None:
@@ -42,18 +48,19 @@ class Logged:
         self.client.log_batch(self.id, params=params)
 
     def log_data(self, data: Data) -> None:
-        dataset = mlflow.entities.Dataset(data.name, data.digest(), "code", '{"tags": {}}')
+        digest = data.digest() if self.may_see_data else sharing.public_digest(data)
+        dataset = mlflow.entities.Dataset(data.name, digest, "code", '{"tags": {}}')
         self.client.log_inputs(self.id, [mlflow.entities.DatasetInput(dataset)])
         self.tag(dataset=data.name, dataset_hash=dataset.digest, simulated=str(data.simulated).lower())
 
     def log_metrics(self, metrics: dict[str, float], step: int = 0, model: str | None = None) -> None:
-        self.client.log_batch(self.id, metrics=_points(metrics, step, model))
+        self.client.log_batch(self.id, metrics=self._points(metrics, step, model))
 
     def log_curves(self, folder: Path) -> None:
         """Of a fit that was made earlier."""
         if (folder / "loss.csv").exists():
             epochs = pd.read_csv(folder / "loss.csv", dtype={"fit": str}).itertuples()
-            points = [point for epoch in epochs for point in _points(_losses(epoch), epoch.epoch)]
+            points = [point for epoch in epochs for point in self._points(_losses(epoch), epoch.epoch)]
             self.client.log_batch(self.id, metrics=points)
 
     def try_metrics(self, metrics: dict[str, float], step: int) -> None:
@@ -61,17 +68,21 @@ class Logged:
         if not self.unsent:
             with suppress(Exception), briefly():
                 return self.log_metrics(metrics, step)
-        return self.unsent.extend(_points(metrics, step))
+        return self.unsent.extend(self._points(metrics, step))
 
     def try_epoch(self, epoch: Epoch) -> None:
         self.try_metrics(_losses(epoch), epoch.epoch)
 
-    def log_outcome(self, folder: Path, config: dict[str, Any]) -> None:
-        """A finished folder's metrics, files and model."""
-        whole = may_see_data(bool(config.get("share_data")))
-        self.log_files(*(path for path in contents(folder) if whole or path.name in SHARED_FILES))
-        model = self._log_model(folder / "model", config["choices"]["model"]) if (folder / "model").is_dir() else None
-        self.log_metrics(read_metrics(folder), model=model)
+    def log_outcome(self, folder: Path, config: dict[str, Any], trained: Blueprint | None = None) -> None:
+        """Log a finished folder's files and metrics, and the model that was `trained`, if one was."""
+        self.log_files(*(path for path in contents(folder) if path.name != "model"))
+        model_id = None
+        if trained is not None:
+            with self._allowed(folder / "model", trained) as model:
+                assert model is not None
+                self.client.log_artifacts(self.id, str(model), "model")
+                model_id = self._log_model(model, config["choices"]["model"])
+        self.log_metrics(read_metrics(folder), model=model_id)
 
     def _log_model(self, folder: Path, name: str) -> str | None:
         """Returns its id. The run keeps its own copy of the files, which `run=ID` reads."""
@@ -89,32 +100,57 @@ class Logged:
 
     def log_files(self, *paths: Path) -> None:
         for path in paths:
-            if path.is_dir():
-                self.client.log_artifacts(self.id, str(path), path.name)
-            else:
-                self.client.log_artifact(self.id, str(path))
+            with self._allowed(path) as allowed:
+                if allowed and allowed.is_dir():
+                    self.client.log_artifacts(self.id, str(allowed), path.name)
+                elif allowed:
+                    self.client.log_artifact(self.id, str(allowed))
 
     def tag(self, **tags: str) -> None:
+        tags = tags if self.may_see_data else sharing.public_tags(tags)
         self.client.log_batch(self.id, tags=[mlflow.entities.RunTag(key, redact(text)) for key, text in tags.items()])
 
+    def tag_error(self, error: BaseException) -> None:
+        text = f"{type(error).__name__}: {error}" if self.may_see_data else sharing.public_error(error)
+        self.tag(error=redact(text)[:2000])
 
-def may_see_data(share_data: bool) -> bool:
-    return share_data or is_local()
+    @contextmanager
+    def _allowed(self, path: Path, model: Blueprint | None = None) -> Iterator[Path | None]:
+        """Yield as much of a file or folder as the store may have."""
+        with tempfile.TemporaryDirectory() as scratch:
+            yield path if self.may_see_data else sharing.public_copy(path, Path(scratch), model)
+
+    def _points(self, metrics: dict[str, float], step: int, model: str | None = None) -> list[Any]:
+        now = int(time.time() * 1000)
+        return [
+            mlflow.entities.Metric(name, value, now, step, model_id=model)
+            for name, value in finite(metrics).items()
+            if self.may_see_data or sharing.is_public_metric(name)
+        ]
 
 
 @contextmanager
-def track(name: str, tags: dict[str, str], resume: str | None = None) -> Iterator[Logged]:
-    """A run that ends FINISHED only if the block does. `resume` takes up an earlier run, if the store has it."""
+def track(name: str, tags: dict[str, str], resume: str | None = None, share_data: bool = False) -> Iterator[Logged]:
+    """Open an MLflow run, which ends as FINISHED only if the block does.
+
+    Args:
+        name: Of the run.
+        tags: Besides those that say which code and process made it.
+        resume: The id of an earlier run to take up, if the store has it.
+        share_data: Whether a server may get everything, as a local store does.
+    """
+    may_see_data = share_data or is_local()
     client, experiment = open_tidy_store()
     tags = tags | provenance() | {"process": process.identity()}
+    tags = tags if may_see_data else sharing.public_tags(tags)
     with using_mlflow():
         if resume and find(client, experiment, run_id=resume):
-            run = Logged(client, experiment, resume)
+            run = Logged(client, experiment, resume, may_see_data)
             run.tag(**tags)
             client.update_run(resume, status="RUNNING")
         else:
             created = client.create_run(experiment, run_name=redact(name)[:250], tags=tags)
-            run = Logged(client, experiment, created.info.run_id)
+            run = Logged(client, experiment, created.info.run_id, may_see_data)
         try:
             with _terminate_as_interrupt():
                 yield run
@@ -123,18 +159,22 @@ def track(name: str, tags: dict[str, str], resume: str | None = None) -> Iterato
         except BaseException as error:
             # The next command closes the run if the store cannot be written now.
             with suppress(mlflow.MlflowException, *DATABASE_ERRORS), briefly():
-                run.tag(error=redact(f"{type(error).__name__}: {error}")[:2000])
+                run.tag_error(error)
                 client.set_terminated(run.id, "FAILED" if isinstance(error, Exception) else "KILLED")
             raise
         client.set_terminated(run.id, "FINISHED")
 
 
 def find(client: mlflow.MlflowClient, experiment: str, tags: dict[str, str] | None = None, **attributes: str) -> Any:
-    """Runs with the given tags and attributes, which are never users' text."""
+    """Return every run with the given tags and attributes, which are never users' text."""
     terms = [f"attributes.{key} = '{value}'" for key, value in attributes.items()]
     terms += [f"tags.`{key}` = '{value}'" for key, value in (tags or {}).items()]
     with using_mlflow():
-        return client.search_runs([experiment], " and ".join(terms))
+        search = partial(client.search_runs, [experiment], " and ".join(terms), max_results=PAGE_SIZE)
+        pages = [search()]
+        while pages[-1].token:
+            pages.append(search(page_token=pages[-1].token))
+    return [run for page in pages for run in page]
 
 
 def open_tidy_store() -> tuple[mlflow.MlflowClient, str]:
@@ -160,11 +200,6 @@ def _close(client: mlflow.MlflowClient, experiment: str, has_died: Callable[[str
 
 def _losses(epoch: Any) -> dict[str, float]:
     return {f"loss/{epoch.fit}/train": epoch.train_loss, f"loss/{epoch.fit}/validation": epoch.val_loss}
-
-
-def _points(metrics: dict[str, float], step: int, model: str | None = None) -> list[Any]:
-    now = int(time.time() * 1000)
-    return [mlflow.entities.Metric(name, value, now, step, model_id=model) for name, value in finite(metrics).items()]
 
 
 @contextmanager

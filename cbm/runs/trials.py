@@ -12,11 +12,12 @@ import optuna
 from optuna.exceptions import UpdateFinishedTrialError
 from optuna.trial import TrialState
 
-from cbm.errors import Diverged, UserError
+from cbm.errors import Diverged, UserError, describe
 from cbm.learning.progress import Epoch, watching
 from cbm.runs.arguments import quoted
 from cbm.runs.faults import StoreError
 from cbm.runs.launch import compose
+from cbm.runs.sharing import public_error
 from cbm.runs.studies import SharedStudy, using_storage
 from cbm.runs.tracking import PARENT, track
 from cbm.stored.blueprints import build
@@ -45,6 +46,8 @@ def distributions(space: Config) -> dict[str, optuna.distributions.BaseDistribut
 
 def as_overrides(settings: dict[str, Any]) -> list[str]:
     def spelt(value: Any) -> str:
+        if isinstance(value, list):
+            return f"[{','.join(map(spelt, value))}]"
         return "null" if value is None else quoted(value) if isinstance(value, str) else str(value)
 
     return [f"{key}={spelt(value)}" for key, value in settings.items()]
@@ -63,6 +66,7 @@ class Workers:
     """Differs from start to start, or a resumed study would draw its first trials again."""
     code: str
     """The digest of the sources."""
+    share_data: bool
 
     def __call__(self, worker: int) -> None:
         with using_storage():
@@ -94,15 +98,17 @@ class Workers:
             return self._run(trial, data)
         except (StoreError, UpdateFinishedTrialError):
             raise
-        except (UserError, ArithmeticError, RuntimeError, ValueError) as error:
-            reason = " ".join(str(error).split())
-            trial.set_user_attr("error", reason)
+        except (UserError, ArithmeticError, MemoryError, RuntimeError, ValueError) as error:
+            reason = describe(error)
+            may_see_data = self.share_data or os.environ[STORAGE_VARIABLE].startswith("sqlite")
+            trial.set_user_attr("error", reason if may_see_data else public_error(error))
             return reason
 
     def _run(self, trial: optuna.Trial, data: Data) -> str:
         """The study is told the outcome before MLflow is, so that a failing server costs no fit."""
         config = compose("train", [*self.overrides, *as_overrides(trial.params)], self.config_dir)
-        with track(f"trial {trial.number}", {PARENT: self.parent, "trial": str(trial.number)}) as run:
+        tags = {PARENT: self.parent, "trial": str(trial.number)}
+        with track(f"trial {trial.number}", tags, share_data=self.share_data) as run:
             run.log_params(config)
             run.log_data(data)
             fits: list[str] = []

@@ -23,17 +23,17 @@ from cbm.runs.addresses import with_escaped_login
 from cbm.runs.arguments import key_of, listed, root_of
 from cbm.runs.campaign import campaign
 from cbm.runs.importance import explain
-from cbm.runs.launch import PERMISSIONS, compose, launch_jobs
+from cbm.runs.launch import PERMISSIONS, compose, compose_unresolved, launch_jobs, links_of
 from cbm.runs.settings import check_keys
 from cbm.runs.sources import Sources, fingerprint
 from cbm.runs.studies import BEAT_SECONDS, SILENT_SECONDS, SharedStudy, is_cut_off, local_storage, using_storage
+from cbm.runs.study_identity import SETTINGS, Definition, identify
 from cbm.runs.terminal import show
 from cbm.runs.trials import SAMPLERS, STORAGE_VARIABLE, Workers, as_overrides, distributions
 from cbm.settings import Count, checked, wanted
 from cbm.stored.blueprints import build
 from cbm.stored.documents import Config
 from cbm.stored.folder import write_yaml
-from cbm.stored.upgrades import as_in_1
 from cbm.tables import write_csv
 from cbm.task import Result
 from cbm.words import counted
@@ -63,18 +63,22 @@ def tune(config: Config, passed_on: list[str], launcher: list[str], config_dir: 
     base = compose("train", overrides, config_dir)
     _check(config, base, overrides, config_dir)
     data = build(base["dataset"])
-    decisive = {key: value for key, value in search.items() if key != "trials"}
-    identity = fingerprint(decisive, *(as_in_1(base[group]) for group in ("task", "split", "model")), data.digest())
+    server = with_escaped_login(str(config["storage"])) if config["storage"] else None
+    definition = Definition(name, search, overrides, config_dir, base, data.digest())
+    identity, settings, share_data = identify(definition, folder, server), definition.settings, base["share_data"]
     title = f"tune {base['choices']['model']} on {data.name}"
-    with campaign("tune", title, folder.resolve(), identity) as parent, using_storage():
+    with campaign("tune", title, folder.resolve(), identity, share_data, settings=settings) as parent, using_storage():
         parent.tag(search=name, overrides=" ".join(passed_on)[:5000])
-        url = with_escaped_login(str(config["storage"])) if config["storage"] else local_storage(folder)
+        url = server or local_storage(folder)
         os.environ[STORAGE_VARIABLE] = url
         shared = SharedStudy.open(url, f"{name}-{identity}")
         study = shared.study
+        study.set_user_attr(SETTINGS, settings)
         code = Sources.of([base[group] for group in ("task", "split", "model")], folder).digest
         earlier = _earlier_notes(study.trials, code)
-        workers = Workers(study.study_name, search, overrides, config_dir, parent.id, config["trials"], 0, code)
+        workers = Workers(
+            study.study_name, search, overrides, config_dir, parent.id, config["trials"], 0, code, share_data
+        )
         # Machines that join a study at the same moment must not draw the same settings.
         seeds = [base["seed"], parent.id] if config["storage"] else [base["seed"]]
         _fill(shared, workers, config["workers"], launcher, seeds)
@@ -190,6 +194,9 @@ def _as_config(overrides: list[str], base: Config, config_dir: Path | None) -> d
             groups[override.key_or_group] = override.value()
         else:
             OmegaConf.update(values, override.key_or_group, override.value())
+    # A value in a file does not override the model's own as one on the command line does, so the outcome is written.
+    for key, value in links_of(*compose_unresolved("train", kept, config_dir)).items():
+        OmegaConf.update(values, key, value, merge=False)
     defaults = ["train", "_self_", *({f"override {group}": option} for group, option in groups.items())]
     search = {"hydra": {"searchpath": [f"file://{config_dir}"]}} if config_dir else {}
     return {"defaults": defaults, **dict(OmegaConf.to_container(values)), **search}  # type: ignore[arg-type]

@@ -73,21 +73,29 @@ def configured(plan: Any, classes: dict[str, Callable]) -> Any:
     return _written(plan, name)
 
 
+def classes_in(plan: Any) -> list[Callable]:
+    """Return every class that a blueprint builds, at any depth, the outermost first."""
+    if isinstance(plan, Blueprint):
+        return [plan.target, *classes_in(plan.arguments)]
+    values = plan.values() if isinstance(plan, dict) else plan if isinstance(plan, list) else ()
+    return [target for value in values for target in classes_in(value)]
+
+
 def is_directive(key: Any) -> bool:
     return bool(re.fullmatch("_.*_", str(key)))
 
 
 def _completed(target: Callable, given: dict[str, Any]) -> Blueprint:
-    signature, defaults = inspect.signature(target), _defaults(target)
+    signature, defaults = inspect.signature(target), defaults_of(target)
     try:
         signature.bind(**defaults | given)
     except TypeError as error:
         raise UserError(f"The config does not fit {kinds.path_of(target)}: {error}.") from None
     arguments = dict(given)
-    for name, default in defaults.items():
-        if name not in given:
+    for name, default in arguments_of(target).items():
+        if name in defaults and name not in given:
             arguments[name] = planned(default)
-        elif isinstance(given[name], dict) and dataclasses.is_dataclass(default):
+        elif isinstance(given.get(name), dict) and dataclasses.is_dataclass(default):
             arguments[name] = _merged(planned(default), given[name])
     return Blueprint(target, arguments)
 
@@ -100,12 +108,25 @@ def _merged(default: Any, given: Any) -> Any:
     return _completed(default.target, default.arguments | changed)
 
 
-def _defaults(target: Callable) -> dict[str, Any]:
+def defaults_of(target: Callable) -> dict[str, Any]:
+    """Return the default of each argument that has one, with a dataclass's factories called."""
     parameters = inspect.signature(target).parameters
     found = {name: each.default for name, each in parameters.items() if each.default is not each.empty}
     for field in dataclasses.fields(target) if dataclasses.is_dataclass(target) else ():
         if field.name in found and field.default_factory is not dataclasses.MISSING:
             found[field.name] = field.default_factory()
+    return found
+
+
+def arguments_of(target: Callable) -> dict[str, Any]:
+    """Return each argument's default, or `Parameter.empty`. `**kwargs` stands for the base class's arguments."""
+    found: dict[str, Any] = {}
+    for owner in inspect.getmro(target)[:-1] if inspect.isclass(target) else [target]:
+        parameters = inspect.signature(owner).parameters.values()
+        named = [each.name for each in parameters if each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)]
+        found = dict.fromkeys(named, inspect.Parameter.empty) | defaults_of(owner) | found
+        if all(each.kind != each.VAR_KEYWORD for each in parameters):
+            break
     return found
 
 

@@ -7,9 +7,10 @@ from typing import Any
 
 import yaml
 
-from cbm.errors import UserError
+from cbm.errors import UserError, is_out_of_memory
 from cbm.stored import kinds, upgrades
 from cbm.stored.blueprints import is_directive
+from cbm.stored.libraries import DISTRIBUTION
 
 Config = dict[str, Any]
 """A resolved config, with the option chosen in each group under `choices`."""
@@ -19,8 +20,13 @@ def read_config(path: Path) -> Config:
     """A run's config.yaml, in the present format."""
     config = read_yaml(path)
     with readable(path):
-        config = config if "format" in config else upgrades.config_from_1(config)
+        config = upgraded_config(config)
     return vetted(config, path)
+
+
+def upgraded_config(config: Config) -> Config:
+    """Bring a saved config, of a run or a study, to the present format. One of a later format is returned as it is."""
+    return config if "format" in config else upgrades.config_from_1(config)
 
 
 def read_yaml(path: Path) -> Config:
@@ -31,7 +37,8 @@ def read_yaml(path: Path) -> Config:
 def vetted(content: Config, path: Path) -> Config:
     if content.get("format") != upgrades.FORMAT:
         raise UserError(
-            f"{path} has format {content.get('format')}, and this cbm reads up to {upgrades.FORMAT}. Upgrade cbm."
+            f"{path} has format {content.get('format')}, and this cbm reads up to {upgrades.FORMAT}. "
+            f"Upgrade {DISTRIBUTION}."
         )
     reader = content["dataset"].get(kinds.KIND) if isinstance(content.get("dataset"), dict) else None
     for key, value in _entries(content):
@@ -49,9 +56,9 @@ def vetted(content: Config, path: Path) -> Config:
 def readable(path: Path) -> Iterator[None]:
     try:
         yield
-    except UserError:
-        raise
     except Exception as error:  # each library has its own errors for a damaged file
+        if isinstance(error, UserError) or is_out_of_memory(error):
+            raise
         reason = str(error).strip().partition("\n")[0]
         raise UserError(f"{path} is damaged or incomplete ({reason}). Copy the run again, or train it anew.") from None
 

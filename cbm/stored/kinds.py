@@ -8,6 +8,7 @@ from typing import Any
 
 from cbm.errors import UserError
 from cbm.settings import Settings
+from cbm.stored.libraries import DISTRIBUTION
 
 ENTRY_POINTS = "cbm.kinds"
 KIND, VERSION, CLASS = "_kind_", "_version_", "_class_"
@@ -93,12 +94,14 @@ def resolve(node: dict[str, Any], trust: Trust) -> Callable:
     elif kind in KINDS:
         target = locate(KINDS[kind])
     else:
-        raise UserError(f"The run names the kind '{kind}', which this cbm lacks, so it is not loaded. Upgrade cbm.")
+        raise UserError(
+            f"The run names the kind '{kind}', which this cbm lacks, so it is not loaded. Upgrade {DISTRIBUTION}."
+        )
     if (saved := node.get(VERSION)) != (known := getattr(target, "format_version", 1)):
         package = target.__module__.partition(".")[0]
         raise UserError(
             f"The run was saved by version {saved} of '{kind}', and this {package} has version {known}. "
-            f"Install the release of {package} that saved it, or train anew."
+            f"Install the release of {DISTRIBUTION if package == 'cbm' else package} that saved it, or train anew."
         )
     return target
 

@@ -3,6 +3,7 @@
 import hashlib
 import platform
 import tempfile
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -14,11 +15,12 @@ from cbm.stored.blueprints import Blueprint, build, planned, saved
 from cbm.stored.documents import read_yaml, readable, vetted
 from cbm.stored.folder import write_yaml
 from cbm.stored.kinds import Trust
-from cbm.stored.libraries import versions
+from cbm.stored.libraries import requirements
 from cbm.stored.signature import signature
 from cbm.task import Task
 
 DESCRIPTION = "model.yaml"
+REFUSAL = "refusal"  # the key under which that file says why the model cannot be loaded
 
 
 @dataclass(frozen=True)
@@ -29,11 +31,14 @@ class SavedModel:
     fitted: Any
     verdict: str
     """How it did when it was trained."""
+    refusal: str = ""
+    """Why its folder will not load, if the model could not be restored from it."""
 
     def write(self, folder: Path, run_id: str | None) -> None:
         """It is an MLflow model too. `run_id` lets that find the run's wells table, which the folder leaves out."""
         folder.mkdir()
-        self.fitted.save(folder)
+        with suppress(Exception) if self.refusal else nullcontext():  # a broken `save` must not cost the scores
+            self.fitted.save(folder)
         described = {
             "format": upgrades.FORMAT,
             "cbm": __version__,
@@ -41,15 +46,13 @@ class SavedModel:
             "model": saved(self.blueprint),
             "files": {path: _checksum(content) for path, content in _read_files(folder).items()},
         }
-        write_yaml(described, folder / DESCRIPTION)
+        write_yaml(described | ({REFUSAL: self.refusal} if self.refusal else {}), folder / DESCRIPTION)
         (folder / "verdict.txt").write_text(self.verdict, "utf-8")
         flavor = {"loader_module": "cbm.runs.pyfunc", "python_version": platform.python_version()}
         flavors = {"python_function": flavor | {"config": {"trust": None}}}
         columns = signature(self.task, self.fitted)
         write_yaml({"flavors": flavors, "run_id": run_id, "signature": columns}, folder / "MLmodel")
-        # A build's label, as in 2.13.0+cpu, is unknown to pip's index.
-        pins = [f"{name}=={version.partition('+')[0]}" for name, version in versions().items()]
-        (folder / "requirements.txt").write_text("\n".join(pins) + "\n")
+        (folder / "requirements.txt").write_text("\n".join(requirements()) + "\n")
 
     @classmethod
     def read(cls, folder: Path, trust: Trust = None) -> Self:
@@ -68,6 +71,8 @@ class SavedModel:
     @classmethod
     def _read(cls, folder: Path, shown: Path, trust: Trust) -> Self:
         described = vetted(read_yaml(folder / DESCRIPTION), shown / DESCRIPTION)
+        if REFUSAL in described:
+            raise UserError(f"This run's model cannot be loaded. {described[REFUSAL]}")
         with readable(shown):
             files = _read_files(folder)
             whole = [path for path, content in files.items() if _checksum(content) == described["files"].get(path)]

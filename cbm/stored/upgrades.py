@@ -149,24 +149,6 @@ def _node_from_1(node: Any) -> Any:
     return {KIND: kind, VERSION: 1} | settings
 
 
-def as_in_1(node: Any) -> Any:
-    """A config's node as format 1 would have it, wherever it says no more. A study is known by this form."""
-    if not isinstance(node, dict):
-        return node
-    kind = _KINDS_1.get(node.get("_target_", ""), "")
-    unwritten = _UNWRITTEN_1.get(kind, {})
-    kept = {key: as_in_1(value) for key, value in node.items() if key not in unwritten or value != unwritten[key]}
-    if kind == "production":
-        sample = kept.pop("sample")
-        kept |= kept.pop("backtest") | {key: sample[key.removeprefix("sample_")] for key in _SAMPLE_1}
-        del kept["tail"], kept["ranges"]  # no trial is scored that far ahead, or by recalibrated ranges
-        del kept["plans"], kept["neighbours"], kept["plan"]  # nor under a plan, or by a young well's long tail
-        kept["origins"] = kept["origins"] or 25
-    if kind == "trainer" and kept.get("grows_past") == 500:
-        del kept["grows_past"]
-    return kept
-
-
 def model_from_1(files: Files) -> Files:
     old, fitted = yaml.safe_load(files["model.yaml"]), json.loads(files["fitted.json"])
     described = _node_from_1(old) | {"format": 2, "files": {}}

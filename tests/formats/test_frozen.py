@@ -132,6 +132,46 @@ def test_the_study_goes_on_and_its_winner_trains(frozen, tmp_path):
     run_in(".", "train", "--config-dir", "study", "--config-name", "best", f"output_dir={tmp_path / 'best'}")
 
 
+@pytest.fixture
+def copied(frozen, archive, tmp_path, monkeypatch):
+    """The archive's commands, in a copy that no other test has changed."""
+    shutil.unpack_archive(archive, tmp_path / "copy", filter="data")
+    monkeypatch.chdir(tmp_path / "copy")
+    return frozen
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lost", ["study/best.yaml", "outputs/mlflow.db"], ids=["interrupted", "moved"])
+def test_the_study_is_migrated_from_what_is_left_and_refuses_other_settings(copied, lost):
+    tune = copied["study"].replace("trials=2", "trials=3").split()
+    Path(lost).unlink()
+    pd.read_csv("daily/production.csv").iloc[:-9].to_csv("less.csv", index=False)
+    changes = ["horizon=7", "split.test_share=0.3", "impute=none", "dataset.production=less.csv"]
+    for change in [*changes, "+search.space={model.trees:{low:1,high:3}}", "search.metric=val_rmse"]:
+        assert "other settings or data" in run_in(".", *tune, change, fails=True).err, change
+    assert "Reused from an earlier start: 2 trials" in run_in(".", *tune).out
+    assert "horizon was 8, and is now 7" in run_in(".", *tune, "horizon=7", fails=True).err
+
+
+@pytest.mark.slow
+def test_the_experiment_runs_again_in_its_folder_and_the_sweep_compares(copied, no_figures):
+    arms, before = set(Path("experiment/arms").glob("*/metrics.json")), pd.read_csv("experiment/results.csv")
+    run_in(".", *copied["experiment"].split())
+    after = pd.read_csv("experiment/results.csv")
+    assert list(after.arm) == list(before.arm) and set(after.status) == {"finished"}
+    assert arms and all(path.exists() for path in arms)
+    if "sweep" in copied:
+        run_in(".", "ablate", "sweep=sweep", "output_dir=compared")
+        compared = pd.read_csv("compared/results.csv")
+        assert list(compared.arm) == ["model.lags=2", "model.lags=3"]
+        assert list(compared.mae) == pytest.approx([metrics(f"sweep/{member}")["mae"] for member in (0, 1)])
+
+
+def test_a_run_saved_again_does_not_require_the_unrelated_package(frozen, tmp_path):
+    pins = (cbm.load("runs/linear").save(tmp_path / "again") / "model/requirements.txt").read_text().split()
+    assert [pin for pin in pins if pin.startswith("cbm")] == [f"cbm-forecast=={cbm.__version__}"]
+
+
 def test_an_arm_of_the_experiment_forecasts_from_its_files(frozen, tmp_path):
     (arm,) = Path("experiment/arms").glob("lstm-*")
     run_in(".", "eval", f"run={arm}", "dataset=saved", f"output_dir={tmp_path / 'scored'}")

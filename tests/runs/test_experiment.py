@@ -109,7 +109,7 @@ def test_a_killed_experiment_resumes_to_the_same_table(cbm, mine, workplace, mon
 def test_a_fit_would_outlive_a_kill_while_it_is_logged(cbm, mine, monkeypatch, no_figures):
     reusable = []
     monkeypatch.setattr(
-        "cbm.runs.tracking.Logged.log_outcome", lambda _, folder, config: reusable.append(_is_reusable(folder))
+        "cbm.runs.tracking.Logged.log_outcome", lambda _, folder, *rest: reusable.append(_is_reusable(folder))
     )
     cbm(*mine(LAGS % 5))
     assert reusable == [True, True]

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -70,3 +71,32 @@ def test_an_arm_that_could_not_be_scored_fails_and_keeps_its_model(cbm, command,
     (kept,) = Path("run/arms").resolve().glob("*-unscored")
     assert f"kept in {kept}." in printed and "1 of 1 fits failed" in printed
     assert len(load(kept).predict(FIELD).to_frame()) == 3 * 2
+
+
+def exhaust_numpy(*_, **__):
+    np.empty(2**58, np.uint8)
+
+
+def exhaust_torch(*_, **__):
+    import torch
+
+    torch.empty(2**58, dtype=torch.uint8)
+
+
+@pytest.mark.parametrize("exhaust", [exhaust_numpy, exhaust_torch])
+@pytest.mark.parametrize("where", ["cbm.production.models.linear.Linear.fit", SCORING])
+def test_running_out_of_memory_is_one_message(cbm, command, monkeypatch, exhaust, where):
+    monkeypatch.setattr(where, exhaust)
+    printed = cbm(*command, "model=linear", fails=True).err
+    assert "The memory ran out. Use fewer wells" in printed and printed.count("\n") == 1
+
+
+@pytest.mark.slow
+def test_so_it_is_in_a_sweep_a_study_and_a_saved_run(cbm, command, monkeypatch):
+    cbm(*command, "model=linear")
+    monkeypatch.setattr("cbm.production.models.linear.Linear.load", exhaust_numpy)
+    monkeypatch.setattr("cbm.production.models.linear.Linear.fit", exhaust_numpy)
+    settings = [*command[1:-1], "model=linear"]
+    for words in (["predict", "run=run"], ["train", "-m", *settings, "seed=0,1"], ["tune", *settings, "trials=1"]):
+        printed = cbm(*words, fails=True).err
+        assert "The memory ran out" in printed and "damaged" not in printed and "Traceback" not in printed

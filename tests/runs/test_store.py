@@ -1,5 +1,6 @@
 """The local store: older, newer, broken, and in an awkward place."""
 
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -8,9 +9,11 @@ import pandas as pd
 import pytest
 import sqlalchemy
 
+from cbm import load
 from cbm.runs import database
 from cbm.runs.faults import StoreError
 from cbm.runs.store import mlflow, open_store
+from cbm.runs.tracking import find
 from tests.running import logged, run_in
 
 pytestmark = pytest.mark.usefixtures("no_report")
@@ -119,3 +122,66 @@ def test_nor_does_a_store_that_fails_late_stop_it(cbm, odd_place, monkeypatch):
     monkeypatch.setattr("cbm.runs.tracking.Logged.log_files", refuse)
     assert "not logged to MLflow" in cbm("predict", f"run={odd_place / 'run'}", "output_dir=used").err
     assert len(pd.read_csv("used/forecast.csv")) and [run.info.status for run in logged()] == ["FAILED"]
+
+
+def log_a_file(store, experiment):
+    run = store.create_run(experiment).info.run_id
+    store.log_text(run, "theirs", "note.txt")
+    return run
+
+
+@pytest.mark.parametrize("moved", [False, True])
+@pytest.mark.parametrize("place", ["team/mlartifacts", "outputs/mlartifacts-old/mlartifacts"])
+def test_an_experiment_with_a_folder_of_its_own_is_left_alone(cbm, tmp_path, monkeypatch, moved, place):
+    store, ours = open_store()
+    log_a_file(store, ours)
+    theirs = store.create_experiment("theirs", (tmp_path / place).as_uri())
+    run = log_a_file(store, theirs)
+    if moved:
+        monkeypatch.chdir(shutil.copytree("outputs", tmp_path / "elsewhere/outputs").parent)
+    store, ours = open_store()
+    assert store.get_experiment(theirs).artifact_location == (tmp_path / place).as_uri()
+    assert [file.path for file in store.list_artifacts(run)] == ["note.txt"]
+    assert store.get_experiment(ours).artifact_location == Path("outputs/mlartifacts").resolve().as_uri()
+
+
+def test_a_store_with_no_files_yet_follows_a_move(cbm, tmp_path, monkeypatch):
+    open_store()
+    (tmp_path / "elsewhere").mkdir()
+    Path("outputs").rename("elsewhere/outputs")
+    monkeypatch.chdir("elsewhere")
+    log_a_file(*open_store())
+    assert list(Path("outputs").rglob("note.txt")) and not (tmp_path / "outputs").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("earlier_release", [False, True])
+def test_registered_models_load_after_a_move(cbm, least, tmp_path, monkeypatch, earlier_release):
+    def use_this_store():
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{STORE.resolve()}")
+        return open_store()[0]
+
+    run = cbm("train", *least, "output_dir=run").run_id
+    store = use_this_store()
+    mlflow.register_model(f"runs:/{run}/model", "budget")
+    files = STORE.resolve().parent / "mlartifacts" / run / "artifacts/model"
+    for source in (files.as_uri(), str(files)):
+        store.create_model_version("budget", source, run)
+    if earlier_release:
+        Path("outputs/.mlflow.db.location").unlink()
+    Path("elsewhere").mkdir()
+    Path("outputs").rename("elsewhere/outputs")
+    monkeypatch.chdir("elsewhere")
+    use_this_store()
+    records = load(tmp_path / "run").data.to_frame()
+    for version in (1, 2, 3):
+        answer = mlflow.pyfunc.load_model(f"models:/budget/{version}").predict(records)
+        assert list(answer.forecast) == pytest.approx(list(load(tmp_path / "run").predict().to_frame().forecast))
+
+
+def test_a_search_reads_every_page(cbm, monkeypatch):
+    monkeypatch.setattr("cbm.runs.tracking.PAGE_SIZE", 2)
+    store, experiment = open_store()
+    made = {store.create_run(experiment, tags={"arm": "a"}).info.run_id for _ in range(5)}
+    store.create_run(experiment, tags={"arm": "b"})
+    assert sorted(run.info.run_id for run in find(store, experiment, {"arm": "a"})) == sorted(made)

@@ -1,13 +1,16 @@
 import json
 import shlex
 import sqlite3
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+import optuna
 import pandas as pd
 import pytest
 import yaml
 
+from cbm.stored.upgrades import FORMAT
 from tests.fields import make_field, write_field
 from tests.running import TINY, logged, write_config
 
@@ -111,3 +114,42 @@ def test_trouble_with_the_store_stops_a_study_and_costs_it_no_trial(cbm, data, m
         assert "disk is full" in cbm(*tune, fails=True).err
     cbm(*tune)
     assert list(trials().state) == ["fail", "complete"]
+
+
+@pytest.mark.slow
+def test_a_study_is_refused_with_the_setting_that_changed(cbm, least):
+    tune = ["tune", *least, "trials=1", "output_dir=study"]
+    cbm(*tune)
+    for change, message in {
+        "backtest.origins=2": "backtest.origins was 1, and is now 2",
+        "split.test_share=0.3": "split.test_share was 0.2, and is now 0.3",
+        "search.metric=val_rmse": "search.metric was val_mae, and is now val_rmse",
+        "dataset.wells=null": "the data's hash was",
+    }.items():
+        assert message in cbm(*tune, change, fails=True).err
+
+
+@pytest.mark.slow
+def test_a_study_goes_on_once_its_settings_are_upgraded(cbm, least, monkeypatch):
+    """In its folder, and from another folder with the same storage."""
+    tune = ["tune", *least, "storage=sqlite:///shared.db"]
+    cbm(*tune, "trials=1", "output_dir=study")
+    mark = json.loads(Path("study/campaign.json").read_text())
+    older = mark["settings"]["config"]
+    older["format"], older["task"]["old_name"] = 0, older["task"].pop("horizon")
+    Path("study/campaign.json").write_text(json.dumps(mark | {"identity": "0lder"}))
+    study = optuna.load_study(study_name=None, storage="sqlite:///shared.db")
+    study.set_user_attr("settings", mark["settings"])
+    with closing(sqlite3.connect("shared.db")) as connection, connection:
+        connection.execute("UPDATE studies SET study_name = 'linear-0lder'")
+
+    def upgraded(config):
+        task = {"horizon" if key == "old_name" else key: value for key, value in config["task"].items()}
+        return config | {"format": FORMAT, "task": task}
+
+    monkeypatch.setattr("cbm.runs.study_identity.upgraded_config", upgraded)
+    cbm(*tune, "trials=2", "output_dir=other")
+    cbm(*tune, "trials=3", "output_dir=study")
+    assert trials().iloc[:2].equals(trials("other")) and len(trials()) == 3
+    cbm(*tune, "trials=1", "horizon=3", "output_dir=apart")
+    assert len(trials("apart")) == 1 and len(optuna.get_all_study_names("sqlite:///shared.db")) == 2

@@ -1,11 +1,13 @@
 """What a model has been fitted on, so that it can be told from other wells with the same names and dates."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from cbm.learning.fingerprints import fingerprint
+from cbm.learning.fingerprints import FINGERPRINTS, fingerprint
 from cbm.production.data.field import Field
 
 RUN_LENGTH = 12  # gas records in a fingerprint
@@ -32,6 +34,24 @@ def seen_wells(known: Field, ends: np.ndarray) -> list[SeenWell]:
         prints = [(labels[run[0]], labels[run[-1]], fingerprint(gas[run, well])) for run in runs]
         found.append(SeenWell(name, labels[end], prints))
     return found
+
+
+def save_fingerprints(seen: list[SeenWell], folder: Path) -> list[SeenWell]:
+    """Write the wells' fingerprints to a file of their own, which a tracking server does not get.
+
+    Returns:
+        The same wells without fingerprints, to be saved with the rest of the model.
+    """
+    (folder / FINGERPRINTS).write_text(json.dumps([well.runs for well in seen]))
+    return [replace(well, runs=None) for well in seen]
+
+
+def load_fingerprints(seen: list[SeenWell], folder: Path) -> list[SeenWell]:
+    """Return the wells with the fingerprints that `save_fingerprints` wrote, or as they are if that file is absent."""
+    if not (folder / FINGERPRINTS).exists():
+        return seen
+    saved = json.loads((folder / FINGERPRINTS).read_text())
+    return [replace(well, runs=runs and list(map(tuple, runs))) for well, runs in zip(seen, saved, strict=True)]
 
 
 def last_seen(seen: list[SeenWell], field: Field) -> pd.Series:

@@ -79,11 +79,13 @@ class LearnedGraph(Graph):
         return found
 
     def save(self, folder: Path) -> None:
-        self.wells.to_parquet(folder / "wells.parquet")
+        self.wells[[]].to_parquet(folder / "wells.parquet")
+        self.wells.to_parquet(folder / "coordinates.parquet")  # a tracking server gets only the names
         sparse.save_npz(folder / "edges.npz", self.edges)
 
     def load(self, folder: Path) -> None:
-        self.wells, self.edges = pd.read_parquet(folder / "wells.parquet"), sparse.load_npz(folder / "edges.npz")
+        table = "coordinates.parquet" if (folder / "coordinates.parquet").exists() else "wells.parquet"
+        self.wells, self.edges = _places(pd.read_parquet(folder / table)), sparse.load_npz(folder / "edges.npz")
 
     def remarks(self, field: Field) -> list[str]:
         led = int((self.edges.count_nonzero(axis=1) > 0).sum())
