@@ -91,11 +91,13 @@ class LearnedGraph(Graph):
         return found
 
     def save(self, folder: Path) -> None:
-        self.wells.to_parquet(folder / "wells.parquet")
+        self.wells[[]].to_parquet(folder / "wells.parquet")
+        self.wells.to_parquet(folder / "coordinates.parquet")  # a tracking server gets only the names
         sparse.save_npz(folder / "edges.npz", self.edges)
 
     def load(self, folder: Path) -> None:
-        self.wells = pd.read_parquet(folder / "wells.parquet")
+        table = "coordinates.parquet" if (folder / "coordinates.parquet").exists() else "wells.parquet"
+        self.wells = _coordinates(pd.read_parquet(folder / table))
         self.edges = sparse.load_npz(folder / "edges.npz")
 
     def remarks(self, field: Field) -> list[str]:
