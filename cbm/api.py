@@ -6,7 +6,7 @@ from typing import Any
 
 from cbm.errors import UserError
 from cbm.library.run import Run
-from cbm.library.training import Unscored, fit, title_of
+from cbm.library.training import UnscoredRun, fit, title_of
 from cbm.runs.references import open_run
 from cbm.stored.folder import new_name
 from cbm.stored.kinds import Trust
@@ -49,7 +49,7 @@ def train(
             raise UserError("output_dir goes with track=True. Without it, call save(folder) on the run.")
         try:
             return fit(config, data, title, source)
-        except Unscored as error:
+        except UnscoredRun as error:
             error.add_note("The fitted model is kept in this exception's `run`, which can be saved.")
             raise
 

@@ -15,7 +15,7 @@ _FINE_TUNED = "A fine-tuned network keeps the model, graph and impute settings, 
 _PATH_KEYS = ("production", "wells", "path", "samples", "las", "cores", "cases", "schedules")
 
 
-class Unscored(UserError):
+class UnscoredRun(UserError):
     """A fit finished, and then could not be scored. `run` holds it."""
 
     def __init__(self, run: Run, cause: BaseException | None) -> None:
@@ -44,7 +44,7 @@ def fit(config: Config, data: Data, title: str, source: Run | None = None) -> Ru
     try:
         fitted, scores = lifecycle.train(task, data, model, split)
     except lifecycle.Unscored as error:
-        raise Unscored(run_of(error.fitted, error.scores), error.__cause__) from error.__cause__
+        raise UnscoredRun(run_of(error.fitted, error.scores), error.__cause__) from error.__cause__
     if source is not None:
         scores.notes.append(_FINE_TUNED)
     return run_of(fitted, scores)

@@ -12,7 +12,7 @@ import pydantic
 from cbm.errors import UserError
 from cbm.production.data.field import Field
 from cbm.production.data.outline import Outline
-from cbm.production.data.training_wells import SeenWell, last_seen
+from cbm.production.data.training_wells import SeenWell, last_seen, load_fingerprints, save_fingerprints
 from cbm.production.forecaster import Forecaster
 from cbm.production.forecasting.calibration import Calibration
 from cbm.production.forecasting.long_term import LongTerm, Records
@@ -50,7 +50,7 @@ class Fitted:
         targets: What is forecast, gas first.
         outline: The kind of field that it was fitted on.
         seen: The wells and times that training and validation read, here or in the run that was fine-tuned.
-        last_time: The last date or step number of the run's data, test part included. None in a run of format 1.
+        last_time: The last date or step number of the run's data, test part included. None where an older run does not say.
         ranges: The calibrated widths of the near term.
         response: How the field's wells respond to a planned pressure.
         records: The run's copy of its data, from which the long-term method learns. It is not part of model/.
@@ -148,12 +148,14 @@ class Fitted:
         if self.ranges:
             self.ranges.save(folder)
         facts = _FittedFile(**{name: getattr(self, name) for name in _FittedFile.model_fields})
+        facts.seen = save_fingerprints(self.seen, folder)
         (folder / "fitted.json").write_text(facts.model_dump_json(), "utf-8")
 
     @classmethod
     def load(cls, model: Forecaster, settings: PipelineSettings, plan_settings: PlanSettings, folder: Path) -> Self:
         """Read what `save` wrote. `model` is new, and built from the saved settings."""
         facts = _FittedFile.model_validate_json((folder / "fitted.json").read_bytes())
+        facts.seen = load_fingerprints(facts.seen, folder)
         if facts.near_leads:
             model.load(folder / "forecaster")
         ranges = Ranges.load(folder) if (folder / "ranges.npz").exists() else None

@@ -11,7 +11,7 @@ from cbm.paths import CONF
 _NUMBER = r"[-+]?((0|[1-9]\d*)(\.\d*)?|\.\d+)([eE][-+]?\d{1,2})?"
 _WORD = r"(?!(?i:nan|inf)$)[A-Za-z_][A-Za-z0-9_/-]*"
 _GRAMMAR = r"""'.*'|".*"|\$\{.*\}|\{.*:.*\}|(range|choice|glob|interval|sort|shuffle)\(.*\)"""
-_ITEM = re.compile(r"""(?:'[^']*'|"[^"]*"|\[[^\]]*\]|[^,])+""")
+_ITEM = re.compile(r"""(?:'[^']*'|"[^"]*"|\[[^\]]*\]|\{[^}]*\}|[^,])+""")
 _FLAGS_WITH_VALUES = {"--config-dir", "-cd", "--config-name", "-cn", "--cfg", "-c", "--package", "-p"}
 _FLAGS = {*_FLAGS_WITH_VALUES, "--multirun", "-m", "--resolve", "--info"}
 

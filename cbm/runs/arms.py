@@ -12,7 +12,7 @@ import filelock
 
 from cbm.errors import Unsuitable, UserError, describe, redact
 from cbm.library.run import Run
-from cbm.library.training import Unscored
+from cbm.library.training import UnscoredRun
 from cbm.runs.faults import StoreError
 from cbm.runs.record import record_training
 from cbm.runs.references import open_run
@@ -127,7 +127,7 @@ class Job(Member):
             record_training(
                 self.config, data, self.folder, self.name, tags, source, lean=True, before_keeping=self._note_doubt
             )
-        except Unscored as error:
+        except UnscoredRun as error:
             kept = self.folder.with_name(f"{self.folder.name}-unscored")  # aside, since the arm has not finished
             shutil.rmtree(kept, ignore_errors=True)
             error.run.model.write(kept, None)

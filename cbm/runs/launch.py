@@ -30,7 +30,8 @@ from cbm.paths import CONF, OUTPUTS, options, require_writable
 from cbm.runs.arguments import Arguments, key_of, quoted, root_of
 from cbm.runs.linking import links
 from cbm.runs.settings import check_config, options_with
-from cbm.stored.documents import Config, upgraded_config
+from cbm.stored.documents import Config
+from cbm.stored.upgrades import upgraded_config
 
 # cbm writes its own run folders, so Hydra keeps nothing but a launcher's logs.
 _QUIET = [

@@ -8,7 +8,7 @@ from pathlib import Path
 from cbm.errors import UserError
 from cbm.learning.progress import watching
 from cbm.library.run import Output, Run
-from cbm.library.training import Unscored, fit
+from cbm.library.training import UnscoredRun, fit
 from cbm.runs.faults import StoreError
 from cbm.runs.store import using_mlflow
 from cbm.runs.tracking import Logged, track
@@ -41,7 +41,7 @@ def record_training(
                     with watching(logged.try_epoch):
                         run = fit(config, data, title, source)
                     run.id, run.data = logged.id, None if lean else data
-                except Unscored as error:
+                except UnscoredRun as error:
                     if lean:
                         raise
                     run, troubles = error.run, [str(error)]

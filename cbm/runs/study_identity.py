@@ -24,7 +24,7 @@ from cbm.runs.tracking import PARENT, find, open_store
 from cbm.runs.trials import as_overrides, distributions
 from cbm.stored import upgrades
 from cbm.stored.blueprints import planned, saved
-from cbm.stored.documents import Config, read_yaml, upgraded_config
+from cbm.stored.documents import Config, read_yaml
 
 SETTINGS = "settings"  # the key in the folder's mark, and the study's attribute in its storage
 _SCORED_BY = ("task", "split", "model")
@@ -97,7 +97,7 @@ def _saved(config: Config) -> Config:
 
 
 def _compared(settings: dict[str, Any]) -> dict[str, Any]:
-    config = upgraded_config(settings["config"])
+    config = upgrades.upgraded_config(settings["config"])
     groups = {group: config.get(group) for group in ("format", *_SCORED_BY)}
     return groups | {"search": settings["search"], "the data's hash": settings["data"]}
 

@@ -20,13 +20,8 @@ def read_config(path: Path) -> Config:
     """A run's config.yaml, in the present format."""
     config = read_yaml(path)
     with readable(path):
-        config = upgraded_config(config)
+        config = upgrades.upgraded_config(config)
     return vetted(config, path)
-
-
-def upgraded_config(config: Config) -> Config:
-    """Bring a saved config, of a run or a study, to the present format. One of a later format is returned as it is."""
-    return config if "format" in config else upgrades.config_from_1(config)
 
 
 def read_yaml(path: Path) -> Config:

@@ -57,13 +57,16 @@ class SavedModel:
     @classmethod
     def read(cls, folder: Path, trust: Trust = None) -> Self:
         described = read_yaml(folder / DESCRIPTION)
-        if described.get("format") != 1:
+        if (saved_format := described.get("format")) not in range(1, upgrades.FORMAT):
             return cls._read(folder, folder, trust)
         with tempfile.TemporaryDirectory() as scratch:
             with readable(folder):
                 files = _read_files(folder)
-                _refuse_lost(folder, upgrades.lost_from_1(files, _read_files(folder.parent / "data")))
-                for path, content in upgrades.model_from_1(files).items():
+                if saved_format == 1:
+                    _refuse_lost(folder, upgrades.lost_from_1(files, _read_files(folder.parent / "data")))
+                else:
+                    _refuse_lost(folder, _damaged(described, files))
+                for path, content in upgrades.upgraded_model(files, saved_format).items():
                     Path(scratch, path).parent.mkdir(parents=True, exist_ok=True)
                     Path(scratch, path).write_bytes(content)
             return cls._read(Path(scratch), folder, trust)
@@ -75,10 +78,15 @@ class SavedModel:
             raise UserError(f"This run's model cannot be loaded. {described[REFUSAL]}")
         with readable(shown):
             files = _read_files(folder)
-            whole = [path for path, content in files.items() if _checksum(content) == described["files"].get(path)]
-            _refuse_lost(shown, [path for path in described["files"] if path not in whole])
+            _refuse_lost(shown, _damaged(described, files))
             task, blueprint = build(described["task"], trust), planned(described["model"], trust)
             return cls(task, blueprint, task.load(build(blueprint), folder), files["verdict.txt"].decode())
+
+
+def _damaged(described: dict[str, Any], files: upgrades.Files) -> list[str]:
+    """The listed files that are missing, or whose checksum is not the listed one."""
+    listed = described["files"].items()
+    return [path for path, checksum in listed if path not in files or _checksum(files[path]) != checksum]
 
 
 def _refuse_lost(folder: Path, lost: list[str]) -> None:

@@ -22,12 +22,13 @@ pytestmark = pytest.mark.usefixtures("no_report")
 
 
 def assert_same_forecast(now, then):
-    """Of the wells that were flowing. Ranges are calibrated as far as the trained horizon."""
-    flowing = (then.status == "flowing").to_numpy()
-    assert flowing.any() and list(now.well) == list(then.well)
-    np.testing.assert_allclose(now.p50[flowing], then.get("p50", then.forecast)[flowing], rtol=1e-4, atol=1e-3)
-    calibrated = flowing & (then["range"] == "calibrated")
+    """Of the model's own leads, for the wells that were flowing. A run of the life model alone has no such leads."""
+    own = ((then.status == "flowing") & (then.method == "model")).to_numpy()
+    assert list(now.well) == list(then.well) and (own.any() or set(then.method) == {"life model"})
+    np.testing.assert_allclose(now.p50[own], then.get("p50", then.forecast)[own], rtol=1e-4, atol=1e-3)
+    calibrated = own & (then["range"] == "calibrated")
     np.testing.assert_allclose(now[["p90", "p10"]][calibrated], then[["p90", "p10"]][calibrated], rtol=1e-4, atol=1e-2)
+    assert now.forecast.sum() == pytest.approx(then.forecast.sum(), rel=0.2)
 
 
 def test_a_run_gives_its_numbers(frozen, name):
@@ -61,7 +62,9 @@ def test_a_run_scores_as_it_did(frozen, name):
     gas = cbm.load(f"runs/{name}").data.to_frame().set_index(["well", "time"]).gas.groupby("well").ffill()
     flowing = (gas.reindex(pd.MultiIndex.from_frame(then[["well", "origin"]])) > 0).to_numpy()
     assert flowing.any()
-    np.testing.assert_allclose(now.forecast[flowing], then.forecast[flowing], rtol=1e-4, atol=1e-3)
+    own = flowing & (then.lead <= cbm.load(f"runs/{name}").model.fitted.near_leads).to_numpy()
+    np.testing.assert_allclose(now.forecast[own], then.forecast[own], rtol=1e-4, atol=1e-3)
+    assert now.forecast[flowing].sum() == pytest.approx(then.forecast[flowing].sum(), rel=0.1)
 
 
 def test_a_run_saved_again_in_the_present_format_forecasts_the_same(frozen, tmp_path):
@@ -96,6 +99,17 @@ def test_the_commands_take_a_frozen_run(frozen, tmp_path):
     run_in(".", "train", "--config-dir", "runs/gcn", "--config-name", "config", f"output_dir={tmp_path / 'again'}")
     losses = [pd.read_csv(Path(folder, "loss.csv")).val_loss for folder in (tmp_path / "again", "runs/gcn")]
     np.testing.assert_allclose(*losses, rtol=1e-3)
+
+
+def test_a_budget_with_edits_is_reviewed_as_it_was(frozen, tmp_path):
+    if "review" not in frozen:
+        pytest.skip("predictions of format 1 had no edits")
+    run_in(".", *frozen["review"].replace("output_dir=review", f"output_dir={tmp_path / 'review'}").split())
+    now, then = (pd.read_csv(Path(folder, "variance.csv")) for folder in (tmp_path / "review", "review"))
+    pd.testing.assert_frame_equal(now, then)
+    now, then = (pd.read_csv(Path(folder, "forecast.csv")) for folder in (tmp_path / "review", "review"))
+    now, then = (rows[rows.method == "own decline"].p50 for rows in (now, then))
+    assert len(then) and list(now) == pytest.approx(list(then), rel=1e-4)
 
 
 def test_a_run_that_has_lost_its_imputer_is_refused(frozen, tmp_path):

@@ -147,7 +147,7 @@ def test_a_study_goes_on_once_its_settings_are_upgraded(cbm, least, monkeypatch)
         task = {"horizon" if key == "old_name" else key: value for key, value in config["task"].items()}
         return config | {"format": FORMAT, "task": task}
 
-    monkeypatch.setattr("cbm.runs.study_identity.upgraded_config", upgraded)
+    monkeypatch.setattr("cbm.stored.upgrades.upgraded_config", upgraded)
     cbm(*tune, "trials=2", "output_dir=other")
     cbm(*tune, "trials=3", "output_dir=study")
     assert trials().iloc[:2].equals(trials("other")) and len(trials()) == 3

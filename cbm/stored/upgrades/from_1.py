@@ -1,7 +1,4 @@
-"""Older formats, upgraded as data. Each function is pure, and spells out the values of its own format.
-
-Nothing here reads a default from the rest of cbm, since a default may change and a saved run must not.
-"""
+"""From format 1 to format 2."""
 
 import io
 import json
@@ -14,7 +11,6 @@ import yaml
 from cbm.learning.fingerprints import fingerprint
 from cbm.stored.kinds import CLASS, KIND, VERSION
 
-FORMAT = 2
 Files = dict[str, bytes]
 """A model's folder, by path."""
 
@@ -154,8 +150,8 @@ def model_from_1(files: Files) -> Files:
     described = _node_from_1(old) | {"format": 2, "files": {}}
     files = files | {"verdict.txt": fitted.pop("verdict", "").encode()}
     if described["task"][KIND] == "production":
-        fitted = _production_from_1(fitted, described["model"][KIND], files)
-        files = _forecaster_from_1(files, fitted["outline"]["step"])
+        fitted = _production_from_1(fitted, files)
+        files = _forecaster_from_1(files)
     elif described["task"][KIND] == "gas_content":
         members = [member | {"inputs": member["inputs"] | {"clip": 4.0}} for member in fitted["members"]]
         fitted |= {"members": members, "fingerprints": {}}
@@ -165,34 +161,24 @@ def model_from_1(files: Files) -> Files:
     }
 
 
-def _production_from_1(fitted: dict[str, Any], model: str, files: Files) -> dict[str, Any]:
+def _production_from_1(fitted: dict[str, Any], files: Files) -> dict[str, Any]:
     field = json.loads(files["field/field.json"])
     outline = {key: field[key] for key in ("name", "simulated", "step", "calendar", "channels")}
     outline["dated"] = _arrays(files["field/production.npz"])["times"].dtype.kind == "M"
     outline["wells"] = list(pd.read_parquet(io.BytesIO(files["field/wells.parquet"])).index)
     return {
         "life_alone": False,
-        "own_life": False,
         "horizon": fitted["horizon"],
         "min_history": 1,
-        "endless": model == "simulation",
         "targets": fitted["targets"],
-        "status": _STATUS_1,
-        "tail": _TAIL_1,
-        "plans": {},
         "response": {},  # it learned none, and so has the prior
-        "neighbours": _NEIGHBOURS_1,
         "outline": outline,
         "seen": [{"name": well, "last": last, "runs": None} for well, last in fitted["seen_wells"].items()],
     }
 
 
-def _forecaster_from_1(files: Files, step: str) -> Files:
-    ranges = io.BytesIO()
-    by_step = {name: values for name, values in _arrays(files["ranges.npz"]).items() if name != "multiples"}
-    np.savez(ranges, **by_step, spans=_RANGES_1["spans"][step], recalibration=[1, 0, 1], limits=[0, 0])  # type: ignore[index, arg-type]
+def _forecaster_from_1(files: Files) -> Files:
     upgraded = {path: content for path, content in files.items() if not path.startswith("field/")}
-    upgraded["ranges.npz"] = ranges.getvalue()
     for path in [path for path in files if path.endswith("/targets.txt")]:
         upgraded[path.replace("targets.txt", "prior.json")] = b"{}"  # decline curves had none
     for path in [path for path in files if path.endswith("/state.json")]:
