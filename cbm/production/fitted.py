@@ -50,7 +50,7 @@ class Fitted:
         targets: What is forecast, gas first.
         outline: The kind of field that it was fitted on.
         seen: The wells and times that training and validation read, here or in the run that was fine-tuned.
-        last_time: The last date or step number of the run's data, test part included. None where an older run does not say.
+        last_time: The last date or step number of the run's data, test part included. An older run may have None.
         ranges: The calibrated widths of the near term.
         response: How the field's wells respond to a planned pressure.
         records: The run's copy of its data, from which the long-term method learns. It is not part of model/.

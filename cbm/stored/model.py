@@ -66,7 +66,7 @@ class SavedModel:
                     _refuse_lost(folder, upgrades.lost_from_1(files, _read_files(folder.parent / "data")))
                 else:
                     _refuse_lost(folder, _damaged(described, files))
-                for path, content in upgrades.upgraded_model(files, saved_format).items():
+                for path, content in upgrades.upgraded_model(files, described["format"]).items():
                     Path(scratch, path).parent.mkdir(parents=True, exist_ok=True)
                     Path(scratch, path).write_bytes(content)
             return cls._read(Path(scratch), folder, trust)

@@ -16,7 +16,7 @@ from tests.running import TINY, code_blocks, write_config
 
 pytestmark = pytest.mark.usefixtures("no_report")
 
-MODEL, GRAPH = code_blocks("docs/architecture.md", "python")
+MODEL, GRAPH = code_blocks("docs/architecture.md", "python")[-2:]
 MODEL_YAML, GRAPH_YAML = code_blocks("docs/architecture.md", "yaml")
 FIELD = make_field(4, 70)
 

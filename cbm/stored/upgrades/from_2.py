@@ -31,7 +31,7 @@ def _settings_from_2(node: dict[str, Any], horizon: int | None) -> dict[str, Any
 
 def model_from_2(files: Files) -> Files:
     """Upgrade a model/ folder. The life model is adapted again when it is needed, so its weights are left out."""
-    described = config_from_2(yaml.safe_load(files["model.yaml"])) | {"files": {}}
+    described: dict[str, Any] = config_from_2(yaml.safe_load(files["model.yaml"])) | {"files": {}}
     files = files | {"model.yaml": yaml.safe_dump(described, sort_keys=False).encode()}
     if described["task"][KIND] != "production":
         return files

@@ -10,7 +10,7 @@ from cbm import lifecycle
 from cbm.errors import UserError
 from cbm.learning.splits import Split, TimeSplit
 from cbm.production.evaluation.origins import Backtesting
-from cbm.production.forecasting.tail import Tail
+from cbm.production.forecasting.settings import LongTermSettings
 from cbm.production.task import Production
 from cbm.runs.launch import compose
 from cbm.stored.blueprints import build
@@ -18,7 +18,7 @@ from tests.fields import make_field, write_field
 from tests.parts import plain_trainer
 
 BACKTEST = Backtesting(origins=1, min_history=10, stride=10)
-TASK = Production(horizon=3, backtest=BACKTEST, tail=Tail(adapt=False, paths=20))
+TASK = Production(horizon=3, backtest=BACKTEST, tail=LongTermSettings(adapt=False, paths=20))
 SOURCE, OTHER = make_field(wells=4, steps=90), make_field(wells=3, steps=90, seed=1)
 OTHER = replace(OTHER, wells=OTHER.wells.rename(index=lambda name: f"new {name}"))
 TRAINER = plain_trainer(epochs=2, epoch_size=64, max_steps=4, learning_rate=0.002)
