@@ -185,7 +185,7 @@ def test_a_strangers_run_executes_nothing(trained, cbm, small, tmp_path, file, k
     ("file", "content", "message"),
     [
         ("model/model.yaml", "!!python/object/apply:os.mkdir [executed]", "damaged"),
-        ("model/model.yaml", "format: 3", "Upgrade cbm"),
+        ("model/model.yaml", "format: 4", "Upgrade cbm"),
         ("model/forecaster/weights.safetensors", "cut sho", "damaged"),
         ("model/forecaster/imputer_0.ubj", None, "imputer_0.ubj is missing or damaged"),
         ("model/forecaster/graph/graph.json", '{"scaler": {}, "typical_distance": 9}', "graph.json is missing or"),

@@ -28,7 +28,8 @@ def assert_same_forecast(now, then):
     np.testing.assert_allclose(now.p50[own], then.get("p50", then.forecast)[own], rtol=1e-4, atol=1e-3)
     calibrated = own & (then["range"] == "calibrated")
     np.testing.assert_allclose(now[["p90", "p10"]][calibrated], then[["p90", "p10"]][calibrated], rtol=1e-4, atol=1e-2)
-    assert now.forecast.sum() == pytest.approx(then.forecast.sum(), rel=0.2)
+    flowing = then.status == "flowing"
+    assert now.p50[flowing].sum() == pytest.approx(then.get("p50", then.forecast)[flowing].sum(), rel=0.1)
 
 
 def test_a_run_gives_its_numbers(frozen, name):

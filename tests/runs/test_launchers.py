@@ -10,8 +10,11 @@ from tests.running import logged
 def test_workers_share_a_study_in_a_database(cbm, small):
     storage = f"storage=sqlite:///{Path('shared.db').resolve()}"
     in_turn = ["hydra/launcher=joblib", "hydra.launcher.n_jobs=1"]
-    cbm("tune", *small, "model=linear", "trials=3", "workers=2", *in_turn, storage, "output_dir=study")
+    unrepeatable = (
+        "+search.space={tail.seed:{low:0,high:1000000000}}"  # two workers may draw the same few lags by chance
+    )
+    cbm("tune", *small, "model=linear", unrepeatable, "trials=3", "workers=2", *in_turn, storage, "output_dir=study")
     trials = pd.read_csv("study/trials.csv")
     assert list(trials.state) == ["complete"] * 3 and not Path("study/study.db").exists()
-    assert trials["model.lags"][0] != trials["model.lags"][2]  # each worker's first draw
+    assert trials["tail.seed"][0] != trials["tail.seed"][2]  # each worker's first draw
     assert [run.data.tags["trial"] for run in logged()[1:]] == ["0", "1", "2"]

@@ -99,7 +99,13 @@ _STATUS_1 = {
     "may_stay_down": 9.0,
 }
 _TAIL_1 = {"follows": "decline", "terminal_decline": 0.05, "takes_over": False, "adapt": False}
-_RANGES_1 = {"spans": {"day": [7, 30, 365], "month": [3, 6, 24]}, "other_side": 0.25, "recalibrate_from": 0}
+_RANGES_1 = {
+    "spans": {"day": [7, 30, 365], "month": [3, 6, 24]},
+    "other_side": 0.25,
+    "recalibrate_from": 0,
+    "least_low": 0.0,
+    "most_high": 1e9,
+}
 _NEIGHBOURS_1 = {"lean": False}
 _SAMPLE_1 = ("share", "keep_test", "sample_seed")
 _WITH_RECIPE = ("bpnn", "gcn", "gcn_bigru", "gcn_bigru_serial", "recurrent", "xgboost")
