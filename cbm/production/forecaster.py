@@ -45,18 +45,25 @@ class Holdout:
 
 @dataclass(frozen=True)
 class Plan:
-    """How the wells will be run. Both arrays are [well, lead], in the order of the wells asked for."""
+    """How the wells will be run. The arrays are [well, lead], in the order of the wells asked for."""
 
     bhp: np.ndarray
     """MPa, on the same basis as the field's `bhp`; NaN keeps the pressure in force."""
     shut_in: np.ndarray
+    """True where the well is shut in for the whole step."""
     restarts: np.ndarray | None = None
     """[well]: stopped at the origin, and brought back by the plan at the end of its first shut-in."""
+    downtime: np.ndarray | None = None
+    """The share of each step that the well is shut in, which is 1 where `shut_in`. None: only whole steps."""
 
     def of(self, rows: np.ndarray, leads: int) -> "Plan":
         """For some of its wells. Past its end, its last row holds."""
         cells = rows[:, None], np.minimum(np.arange(leads), self.bhp.shape[1] - 1)
-        return Plan(self.bhp[cells], self.shut_in[cells], None if self.restarts is None else self.restarts[rows])
+        restarts = None if self.restarts is None else self.restarts[rows]
+        downtime = None
+        if self.downtime is not None:  # a part of a step is not repeated past the end
+            downtime = np.where(np.arange(leads) < self.bhp.shape[1], self.downtime[cells], self.shut_in[cells])
+        return Plan(self.bhp[cells], self.shut_in[cells], restarts, downtime)
 
 
 class Forecaster(Settings, ABC):

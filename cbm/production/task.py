@@ -24,6 +24,7 @@ from cbm.production.forecasting.ranges import Calibration
 from cbm.production.forecasting.status import StatusRules
 from cbm.production.forecasting.tail import Tail
 from cbm.production.imputation import cross_validate
+from cbm.production.quality import Quality
 from cbm.production.scenarios.drilling.neighbours import Neighbours
 from cbm.production.scenarios.plans.response import Plans
 from cbm.settings import Count
@@ -47,9 +48,10 @@ class Production(Task):
     ranges: Calibration = Calibration()
     plans: Plans = Plans()
     neighbours: Neighbours = Neighbours()
+    quality: Quality = Quality()
 
     def check(self, data: Field) -> Result:
-        return reading.check(data, self.units)
+        return reading.check(data, self.units, self.quality)
 
     def fit(self, data: Field, model: Forecaster, split: Split) -> Training:
         # A horizon that the user names is the model's own throughout.

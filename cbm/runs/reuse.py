@@ -56,7 +56,7 @@ def reuse(verb: str, args: list[str], use: Use) -> None:
         now = replace(build(config["task"]), **{key: getattr(task, key) for key in task.fixed})
         run = replace(saved, config=config, model=replace(saved.model, task=now))
         if new_data:
-            data = build(config["dataset"])
+            data = build(_with_run_units(config["dataset"], saved.config.get("dataset") or {}, arguments))
         elif verb == "predict":
             data = run.data_to_predict()
         else:
@@ -76,6 +76,19 @@ def reuse(verb: str, args: list[str], use: Use) -> None:
 
     with sweep_parent(verb, arguments) as tags:
         launch(verb, arguments, partial(command, tags), _presets(verb, saved, fixed, new_data))
+
+
+def _with_run_units(dataset: dict[str, Any], earlier: dict[str, Any], arguments: Arguments) -> dict[str, Any]:
+    """Offer the units that the run was given to a newer production table, for the columns that have none of their own."""
+    if "run_units" not in dataset or "production" not in earlier:
+        return dataset
+    units, remembered = dataset["units"] or {}, earlier.get("units") or {}
+    own = {
+        name: unit
+        for name, unit in units.items()
+        if unit != remembered.get(name) or arguments.value(f"dataset.units.{name}")
+    }
+    return dataset | {"units": own, "run_units": remembered}
 
 
 def _presets(verb: str, saved: Run, fixed: tuple[str, ...], new_data: bool) -> list[str]:

@@ -140,6 +140,12 @@ def _rows(table: Table, numbers: list[str], texts: list[str]) -> pd.DataFrame:
         raise UserError(f"{table.labels[0]} has {count:,} cases, and the limit is {MAX_CASES:,}. Divide the file.")
     _refuse_near_names(table, rows["case"].drop_duplicates())
     unstated = [column for column in numbers if table.sources[column].unit is None]
+    if table.sources["bhp"].unit is None and table.sources["bhp"].header.upper().startswith("WBHP"):
+        raise UserError(
+            f"{table.labels[0]}: '{table.sources['bhp'].header}' is in bar in a METRIC deck, and in psia in a FIELD one. "
+            f"Put the unit in the header, as in 'WBHP (bar)'{table.request.remedy('units.bhp=bar or psia')}."
+        )
+    table.refuse_assumed_units(dict.fromkeys(numbers, np.inf))
     if rows["time"].dtype.kind == "M":
         rows["time"] = (rows["time"] - rows.groupby("case")["time"].transform("min")) / pd.Timedelta(days=1)
         table.notes.append("Each case's first date is its day 0.")

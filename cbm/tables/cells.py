@@ -8,19 +8,20 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.tables.choosing import Request
+from cbm.tables.choosing import TableRequest
 from cbm.tables.columns import Column, Source, match
-from cbm.tables.layout import Body, not_data, refuse_second_header
-from cbm.tables.numbers import BLANK, Numbers, decimal_degrees, decimal_mark, parse_numbers
+from cbm.tables.layout import Body, refuse_second_header, totals_and_footnotes
+from cbm.tables.numbers import BLANK, Numbers, decimal_degrees, decimal_hours, decimal_mark, parse_numbers
 from cbm.tables.table import Table
-from cbm.tables.times import ORDERS, BadTime, date_parts, parse_times
+from cbm.tables.times import ORDERS, BadTime, date_part, date_parts, parse_times
 from cbm.tables.writing import ESCAPED
 
+_SPREADSHEET_ERROR = r"#(?:[A-Z]+[!?]|DIV/0!|N/A|#+)|Err:\d+"
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
 
 
-def typed_table(bodies: list[Body], request: Request) -> Table:
-    """Sheets with the same header, as one table, so that dates and decimal marks are settled from all of them."""
+def typed_table(bodies: list[Body], request: TableRequest) -> Table:
+    """Type sheets that have the same header together, so that all of them settle the dates and decimal marks."""
     body = replace(bodies[0], cells=pd.concat([each.cells for each in bodies]))
     if not body.headers:
         raise UserError(f"{body.sheet.label} is empty. Give a table with a header and rows under it.")
@@ -31,7 +32,7 @@ def typed_table(bodies: list[Body], request: Request) -> Table:
     chosen = request.choose(body)
     for column in request.columns:
         if column.name not in chosen and (column.required or column.name in request.headers):
-            raise request.lacking(body.sheet.label, body.headers, column.name)
+            raise request.missing_column(body.sheet.label, body.headers, column.name)
     table = _data_rows(table, body, chosen)
     body.cells = table.cells
     _type_columns(table, body, chosen)
@@ -43,7 +44,7 @@ def _data_rows(table: Table, body: Body, chosen: dict[str, int]) -> Table:
     dated_by = [column.name for column in table.request.columns if column.kind == "time" and column.required]
     time = chosen[dated_by[0]] if dated_by else None
     keys = [at for at, kind in kinds.items() if kind in ("text", "time")][:2]
-    if (dropped := not_data(table.cells, keys, time, table.sheets)).any():
+    if (dropped := totals_and_footnotes(table.cells, keys, time, table.sheets)).any():
         table.notes.append(f"{table.where(dropped)}: left out as totals or remarks.")
         table.title += "".join(f"; {cell}" for cell in table.cells[dropped].tail(5).to_numpy().ravel() if cell)
         table = table.keep(~dropped)
@@ -63,21 +64,29 @@ def _data_rows(table: Table, body: Body, chosen: dict[str, int]) -> Table:
 def _type_columns(table: Table, body: Body, chosen: dict[str, int]) -> None:
     request = table.request
     wanted = {column.name: column for column in request.columns}
-    typed, numbers, factors = {}, {}, {}
+    typed, numbers = {}, {}
     used = set(chosen.values())
     order = _shared_order([body.cells[at] for name, at in chosen.items() if wanted[name].kind == "time"])
     for name, at in chosen.items():
         cells, kind = body.cells[at], wanted[name].kind
-        table.sources[name], factors[name] = request.source(body, at, wanted[name])
+        table.sources[name] = request.source(body, at, wanted[name])
+        if wanted[name].strict and (errors := cells.astype("str").str.fullmatch(_SPREADSHEET_ERROR)).any():
+            raise UserError(
+                f"{table.where(errors)}: '{cells[errors].iloc[0]}' under '{body.headers[at]}' is a spreadsheet's "
+                "error. Correct the formula, or empty the cell."
+            )
         if kind == "text":
             typed[name] = as_text(cells)
         elif kind == "time":
             parts = _date_parts(body, at)
             used |= set(parts)
-            typed[name] = _times(table, body, parts or [at], wanted[name], factors[name], order)
+            typed[name] = _times(table, body, parts or [at], wanted[name], order)
         else:
             if kind == "degrees" and cells.dtype == "str":
                 cells = cells.map({cell: decimal_degrees(cell) for cell in cells.unique()}).astype("str")
+            if wanted[name].quantity == "uptime" and cells.dtype == "str" and cells.str.contains(r"^\d+:\d\d").any():
+                cells = cells.map({cell: decimal_hours(cell) for cell in cells.unique()}).astype("str")
+                table.sources[name] = Source(body.headers[at], "h", "duration")
             numbers[name] = parse_numbers(cells)
             _refuse_damaged(table, cells, wanted[name], numbers[name])
             if wanted[name].strict and len(numbers[name].percent):
@@ -93,8 +102,8 @@ def _type_columns(table: Table, body: Body, chosen: dict[str, int]) -> None:
         if found is None or len(found.unread) > np.isfinite(found.values).sum():
             left_out.append(header)
             continue
-        name, source, factor = request.further(body, at, set(table.sources))
-        numbers[name], table.sources[name], factors[name] = found, source, factor
+        name, source = request.extra_column(body, at, set(table.sources))
+        numbers[name], table.sources[name] = found, source
         marks |= found.marks
     if left_out:
         table.unused[body.sheet.label] = left_out
@@ -104,8 +113,8 @@ def _type_columns(table: Table, body: Body, chosen: dict[str, int]) -> None:
         _settle(table, name, found, marks, body.sheet.separator)
         is_share = name in wanted and wanted[name].quantity in ("share", "uptime")
         if is_share and len(found.percent) and source.unit in (None, "%"):
-            table.sources[name], factors[name] = Source(source.header, "%", "share", percent_signs=True), 0.01
-        typed[name] = found.finished() * factors[name]
+            table.sources[name] = Source(source.header, "%", "share", percent_signs=True)
+        typed[name] = table.sources[name].to_product_unit(found.finished())
         if len(found.unread):
             table.notes.append(f"{table.where(found.unread)}: text under '{source.header}' counts as missing.")
     table.frame = pd.DataFrame({name: typed[name] for name in table.sources}, index=body.cells.index, copy=False)
@@ -115,7 +124,7 @@ def _type_columns(table: Table, body: Body, chosen: dict[str, int]) -> None:
 
 
 def as_text(cells: pd.Series) -> pd.Series:
-    """Without the differences that nobody can see: how an accent is stored, kinds of space, control characters."""
+    """Return `cells` as text, without invisible differences: stored accents, kinds of space, control characters."""
     codes, distinct = pd.factorize(cells)
     text = pd.Series(distinct).astype("str")
     if cells.dtype.kind == "f":
@@ -167,7 +176,7 @@ def _settle(table: Table, name: str, found: Numbers, marks: set[str], separator:
 
 
 def _date_parts(body: Body, at: int) -> list[int]:
-    """None of them where the month column holds its own year, or counts on past December."""
+    """Return the positions of a date's parts, unless the month column has its own year or counts past December."""
     parts = date_parts(body.headers, at)
     if parts:
         months = pd.Series(body.cells[parts[1]].unique()).astype("str")
@@ -179,7 +188,7 @@ def _date_parts(body: Body, at: int) -> list[int]:
 
 
 def _shared_order(columns: list[pd.Series]) -> str | None:
-    """Of day, month and year, where a table has several columns of dates and they are all valid in just one."""
+    """Return the order of day, month and year, if several columns of dates are all valid in just one."""
     if len(columns) < 2:
         return None
     fitting = []
@@ -191,20 +200,21 @@ def _shared_order(columns: list[pd.Series]) -> str | None:
     return fitting[0] if len(fitting) == 1 else None
 
 
-def _times(
-    table: Table, body: Body, parts: list[int], column: Column, factor: float, shared_order: str | None
-) -> np.ndarray:
+def _times(table: Table, body: Body, parts: list[int], column: Column, shared_order: str | None) -> np.ndarray:
     cells, source = body.cells[parts[0]], table.sources[column.name]
+    order = table.request.date_order
     if len(parts) > 1:
         year, *others = (as_text(body.cells[part]) for part in parts)
-        cells = year.fillna("").str.cat(others, sep="-", na_rep="")
-        short = cells.str.match(r"\d\d-")
-        cells = cells.mask(short, ("20" + cells).where(cells < "69", "19" + cells))
+        if date_part(body.headers[parts[1]])[0] == "quarter":
+            others = [others[0].str.replace(r"^\D*([1-4])\D*$", r"Q\1", regex=True)]
+        cells, order = year.fillna("").str.cat(others, sep="-", na_rep=""), "ymd"
         table.sources[column.name] = source = Source(", ".join(body.headers[part] for part in parts))
     hint = re.sub(r"(.)\1+", r"\1", re.sub(r"[^dmy]", "", (source.unit or "").lower()))  # "Date (dd/mm/yyyy)"
-    order = table.request.date_order or (hint if hint in ORDERS else shared_order)
+    order = order or (hint if hint in ORDERS else shared_order)
     try:
-        times = parse_times(cells, order, counts=source.quantity is not None, series=not column.strict)
+        times = parse_times(
+            cells, order, counts=source.quantity is not None, series=not column.strict, past=column.past
+        )
     except BadTime as error:
         place = f"{table.where(error.position)}: '{str(cells.iloc[error.position])[:40]}' under '{source.header}'"
         if error.ambiguous:
@@ -216,4 +226,4 @@ def _times(
         raise UserError(
             f"{place} is not a date or number like the rest of its column. Write dates as 2021-03-05."
         ) from None
-    return times if times.dtype.kind == "M" else times * factor
+    return times if times.dtype.kind == "M" else source.to_product_unit(times)

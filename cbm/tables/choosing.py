@@ -1,4 +1,4 @@
-"""Which column of a sheet is which, in what unit, and what the user can set where that is unclear."""
+"""Choosing a sheet's column and unit for each column that a reader asks for."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -10,11 +10,14 @@ from cbm.tables.layout import Body
 from cbm.tables.units import find_unit, known_units
 
 _MONTH = re.compile(r"(?:19|20)\d\d[-/.年]?\d\d?|\d\d?[-/.](?:\d\d?[-/.])?\d{4}|[A-Z][a-z]{2}[- ]\d\d|\d\d?月")
+_REFERENCE = re.compile(r"(?i)\b(?:gauge|abs|absolute)\b|表压|绝压")
 _DATUM = re.compile(r"(?i)\b(?:NAD|WGS|GDA|MGA|ETRS|CGCS|EPSG|UTM|zone)[ :_-]*\d*[NS]?\b|北京54|西安80")
 
 
 @dataclass
-class Request:
+class TableRequest:
+    """The arguments of `read_parts`, which documents them."""
+
     columns: Sequence[Column]
     headers: Mapping[str, str]
     units: Mapping[str, str]
@@ -25,7 +28,7 @@ class Request:
     _named: dict[str, frozenset[str]] = field(default_factory=dict)
 
     def remedy(self, setting: str) -> str:
-        """The end of a message."""
+        """Return the end of a message, which points to `setting` if the table has settings."""
         return f", or set {self.settings}.{setting}" if self.settings else ""
 
     def rank(self, header: str, column: Column) -> int | None:
@@ -36,14 +39,14 @@ class Request:
         return spellings.index(True) if header and any(spellings) else None
 
     def named(self, row: Sequence[str]) -> set[str]:
-        """The wanted columns that a row of cells names."""
+        """Return the names of the wanted columns that the cells of `row` would head."""
         for cell in row:
             if cell not in self._named:
                 self._named[cell] = frozenset(c.name for c in self.columns if self.rank(cell, c) is not None)
         return set().union(*(self._named[cell] for cell in row))
 
     def choose(self, body: Body) -> dict[str, int]:
-        """The position of each wanted column that the sheet has. Headers that the user chose are served first."""
+        """Return the position of each wanted column in `body`. Headers that the user chose are served first."""
         chosen: dict[str, int] = {}
         for column in sorted(self.columns, key=lambda column: column.name not in self.headers):
             ranks = {at: self.rank(header, column) for at, header in enumerate(body.headers)}
@@ -61,7 +64,7 @@ class Request:
                 chosen[column.name] = best[0]
         return {column.name: chosen[column.name] for column in self.columns if column.name in chosen}
 
-    def lacking(self, label: str, headers: Sequence[str], name: str) -> UserError:
+    def missing_column(self, label: str, headers: Sequence[str], name: str) -> UserError:
         filled = [f"'{header[:40]}'" for header in headers if header]
         found = ", ".join(filled[:20]) + (", ..." if len(filled) > 20 else "")
         if name in self.headers:
@@ -74,19 +77,22 @@ class Request:
         advice = f" {column.advice}" if column.advice and self.settings else ""
         return UserError(f"{label} has no {name} column. Its headers: {found}. {remedy}{advice}")
 
-    def source(self, body: Body, at: int, column: Column) -> tuple[Source, float]:
-        """A wanted column's origin, and the factor that takes it to the product's unit."""
+    def source(self, body: Body, at: int, column: Column) -> Source:
+        """Return the header and unit of the wanted `column`, which is at position `at` in `body`."""
         header = body.headers[at]
         text = self.units.get(column.name) or body.units[at] or stated_unit(header, column)
-        return self.unit(body.sheet.label, header, text, column)
+        return self.source_in_unit(body.sheet.label, header, text, column)
 
-    def unit(self, label: str, header: str, text: str | None, column: Column) -> tuple[Source, float]:
+    def source_in_unit(self, label: str, header: str, text: str | None, column: Column) -> Source:
+        """Return the source of `column` in the unit that `text` spells. An unknown unit is refused."""
         if text is None or column.quantity is None:
-            return Source(header, text), 1
+            return Source(header, text)
+        if column.quantity == "pressure" and (reference := _REFERENCE.search(header)):
+            text = text + reference[0] if find_unit(text + reference[0]) else text
         if unit := find_unit(_DATUM.sub("", text).strip(", "), column.quantity):
-            return Source(header, unit.name, unit.quantity), unit.factor
+            return Source(header, unit.name, unit.quantity)
         if column.kind == "time":  # "Date (dd/mm/yyyy)"
-            return Source(header, text), 1
+            return Source(header, text)
         if _DATUM.search(text):
             raise UserError(
                 f"{label}: '{header}' names a datum, whose coordinates may be feet or metres. Add the unit, as in "
@@ -97,8 +103,8 @@ class Request:
             f"{known_units(column.quantity)} in the header{self.remedy(f'units.{column.name}=UNIT')}."
         )
 
-    def further(self, body: Body, at: int, taken: set[str]) -> tuple[str, Source, float]:
-        """The name, origin and factor of a column that nobody asked for."""
+    def extra_column(self, body: Body, at: int, taken: set[str]) -> tuple[str, Source]:
+        """Return a name not yet `taken`, and the source, for the column at `at`, which nobody asked for."""
         header = body.headers[at]
         stem, text = split_header(header)
         taken = taken | {column.name for column in self.columns}
@@ -110,5 +116,5 @@ class Request:
         text = self.units.get(name) or body.units[at] or text
         unit = find_unit(text) if text else None
         if unit is None or unit.quantity in ("share", "duration"):
-            return name, Source(header, text), 1
-        return name, Source(header, unit.name, unit.quantity), unit.factor
+            return name, Source(header, text)
+        return name, Source(header, unit.name, unit.quantity)

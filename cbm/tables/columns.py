@@ -1,13 +1,13 @@
-"""What a reader asks for, and which header answers."""
+"""The columns that a reader asks for, and how headers are matched to them."""
 
 import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 
-from cbm.tables.units import find_unit
+from cbm.tables.units import Unit, find_unit
 
 _BRACKETED = re.compile(r"(.+?)[\s/,]*[(\[【]([^()\[\]]*)[)\]】]")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W_]")
@@ -29,12 +29,16 @@ class Column:
     advice: str = ""
     """A further sentence for the message that the column is lacking."""
     strict: bool = False
-    """Each cell was typed by itself, so none is explained by the rest of its column. A word among numbers is refused,
-    where it would count as missing. So are a bare number among percentages, and dates whose order is in doubt."""
+    """For cells typed one by one. A word or a spreadsheet error is then refused, and not taken for a missing value.
+    So are a bare number among percentages, and dates whose order is in doubt."""
+    past: bool = False
+    """The dates are of past events, so the year 65 is 1965."""
 
 
 @dataclass(frozen=True)
 class Source:
+    """The header and unit that a column had in its file."""
+
     header: str
     unit: str | None = None
     """None where nothing states one: the numbers are then as in the file."""
@@ -43,19 +47,31 @@ class Source:
     percent_signs: bool = False
     """The cells say themselves that they are percentages."""
 
-    def described(self, name: str) -> str:
-        """As in: gas from 'Gas(MCF)' in Mcf."""
+    @property
+    def stated(self) -> Unit | None:
+        return find_unit(self.unit or "")
+
+    @property
+    def conversion(self) -> Unit:
+        """The unit that the numbers were converted from, or one that changes nothing."""
+        return (self.stated if self.quantity else None) or Unit("", "", 1)
+
+    def to_product_unit(self, values: Any) -> Any:
+        return values * self.conversion.factor + self.conversion.offset
+
+    def describe(self, name: str) -> str:
+        """Return words such as: gas from 'Gas(MCF)' in Mcf."""
         text = name if self.header == name else f"{name} from '{self.header}'"
         return f"{text} in {self.unit}" if self.unit else text
 
 
 def split_aliases(text: str) -> tuple[str, ...]:
-    """'well name, 井号' as `Column.aliases`."""
+    """Turn 'well name, 井号' into `Column.aliases`."""
     return tuple(text.split(", "))
 
 
 def plain(text: str) -> str:
-    """Letters and digits alone, in lower case."""
+    """Return the letters and digits of `text`, in lower case."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())
 
 
@@ -64,7 +80,7 @@ def snake_case(text: str) -> str:
 
 
 def find_words(text: str) -> list[re.Match[str]]:
-    """'BORE_GAS_VOL', 'GasProduced' and '产气量' alike; a Chinese character is a word."""
+    """Find the words of 'BORE_GAS_VOL', 'GasProduced' or '产气量'. Each Chinese character is a word."""
     return list(_WORD.finditer(text))
 
 
@@ -92,7 +108,7 @@ def _aliases(column: Column) -> dict[str, tuple[int, str | None]]:
 
 @cache
 def _readings(header: str) -> list[tuple[str, str | None, bool]]:
-    """Each way to take a header as a name and a unit, and whether that unit must be a known one to count."""
+    """Return each way to take a header as a name and a unit, and whether that unit must be a known one to count."""
     stem, unit = split_header(header)
     readings = [(plain(stem), unit, False)]
     if unit is None and len(stem) < 60:  # gas_mcf, GasMCF, 日产气量/m3
@@ -105,7 +121,7 @@ def _readings(header: str) -> list[tuple[str, str | None, bool]]:
 
 
 def match(header: str, column: Column) -> tuple[int, str | None] | None:
-    """How well a header names the column (lower is better), and the unit that it states or implies."""
+    """Return how well `header` names `column` (lower is better) and the unit that it implies, or None."""
     aliases = _aliases(column)
     for name, unit, must_be_known in _readings(header):
         if name not in aliases:
@@ -119,7 +135,7 @@ def match(header: str, column: Column) -> tuple[int, str | None] | None:
 
 
 def stated_unit(header: str, column: Column) -> str | None:
-    """The unit in a header that the user chose for the column, and that need not be one of its aliases."""
+    """Return the unit in `header`, which the user may have chosen for `column` and so need not be an alias."""
     if found := match(header, column):
         return found[1]
     stem, unit = split_header(header)

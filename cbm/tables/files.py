@@ -1,12 +1,17 @@
 """A file or folder as sheets of untyped cells."""
 
+import bz2
 import csv
+import gzip
 import io
+import lzma
 import re
 import zipfile
+import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from datetime import timedelta
 from itertools import islice
 from pathlib import Path
 
@@ -17,6 +22,7 @@ import pyarrow.parquet as pq
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from cbm.errors import UserError
+from cbm.words import some
 
 MAX_BYTES = 1_500_000_000
 MAX_ROWS = 20_000_000
@@ -24,20 +30,25 @@ MAX_CELLS = 200_000_000
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _PARQUET = (".parquet", ".pq")
 NOT_TEXT = (*_WORKBOOKS, *_PARQUET)
-_TABLES = (".csv", ".tsv", ".txt", ".parquet", *_WORKBOOKS)
+_COMPRESSED: dict[str, Callable] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_TABLES = (".csv", ".tsv", ".dsv", ".psv", ".txt", *NOT_TEXT)
+# zipfile raises RuntimeError for a password or an unknown method.
+_DAMAGED = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, csv.Error, CalamineError)
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
 
 
 @dataclass(frozen=True)
 class Origin:
+    """The file or workbook sheet that cells came from."""
+
     label: str
-    """Where a sheet is, for messages."""
+    """For messages."""
     file: str
-    """Its file's stem."""
+    """The file's name, without its suffix."""
     tab: str | None = None
-    """Its name in a workbook."""
+    """The sheet's name in a workbook."""
     alone: bool = True
-    """Its file shows no other sheet."""
+    """The file shows no other sheet."""
     hidden: bool = False
 
     @property
@@ -61,7 +72,7 @@ class Sheet:
 
 
 def files_at(path: Path, suffixes: tuple[str, ...], kind: str) -> list[Path]:
-    """The file itself, or a folder's files less the hidden ones and Excel's locks. `kind` names them in a message."""
+    """Return the file `path`, or the visible files with `suffixes` in that folder. Messages call them `kind`."""
     if not path.exists():
         raise UserError(f"There is no file or folder {path}. Check the path.")
     if not path.is_dir():
@@ -72,27 +83,49 @@ def files_at(path: Path, suffixes: tuple[str, ...], kind: str) -> list[Path]:
     return files
 
 
-def read_sheets(path: Path, encoding: str | None, remedy: str) -> list[Sheet]:
-    """`remedy` is the setting that names an encoding."""
-    files = files_at(path, _TABLES, "CSV, TSV, Excel or Parquet")
+def read_sheets(path: Path, encoding: str | None, remedy: str, notes: list[str]) -> list[Sheet]:
+    """Read a file, an archive or a folder. `remedy` names the setting for `encoding`; `notes` gains what is skipped."""
+    files = files_at(path, (*_TABLES, *_COMPRESSED, ".zip"), "CSV, TSV, Excel or Parquet")
+    skipped = [file.name for file in sorted(set(path.glob("[!.~]*")) - set(files))]
     sheets: list[Sheet] = []
-    rows = 0
+    size = rows = 0
     for file in files:
         try:
             if file is files[0]:
-                _limit(path, sum(f.stat().st_size for f in files), MAX_BYTES, "bytes")
-            if file.suffix.lower() in _WORKBOOKS:
-                new = list(_workbook(file))
-            elif file.suffix.lower() in _PARQUET:
-                new = [_parquet(file)]
-            else:
-                new = [_text(file, encoding, remedy)]
-        except (OSError, CalamineError, zipfile.BadZipFile, pa.ArrowException, csv.Error) as error:
+                _limit(path, sum(each.stat().st_size for each in files), MAX_BYTES, "bytes")
+            for name, data in _unpack(file, skipped):
+                _limit(path, size := size + len(data), MAX_BYTES, "bytes or more when unpacked")
+                if name.suffix.lower() in NOT_TEXT:
+                    new = [_parquet(name, data)] if name.suffix.lower() in _PARQUET else list(_workbook(name, data))
+                else:
+                    new = [_text(name, data, encoding, remedy)]
+                _limit(path, rows := rows + sum(len(sheet.cells) for sheet in new), MAX_ROWS, "rows")
+                sheets += new
+        except (*_DAMAGED, pa.ArrowException) as error:
             raise UserError(f"{file} cannot be read ({error}). Save it again as CSV, Excel or Parquet.") from error
-        rows += sum(len(sheet.cells) for sheet in new)
-        _limit(path, rows, MAX_ROWS, "rows")
-        sheets += new
+    if skipped:
+        notes.append(f"Not read, as no kind of table: {some(skipped)}.")
     return sheets
+
+
+def _unpack(file: Path, skipped: list[str]) -> Iterator[tuple[Path, bytes]]:
+    """Yield the name and bytes of each table in a file. Nothing is written to disk."""
+    suffix = file.suffix.lower()
+    if {".tar", ".tgz"} & set(file.suffixes):
+        raise UserError(f"{file} is a tar archive. Unpack it, and give the folder.")
+    if suffix == ".zip":
+        with zipfile.ZipFile(file) as archive:
+            _limit(file, sum(member.file_size for member in archive.infolist()), MAX_BYTES, "bytes when unpacked")
+            for name in sorted(archive.namelist()):
+                if Path(name).suffix.lower() in _TABLES and not Path(name).name.startswith((".", "~$")):
+                    yield file / name.lstrip("/"), archive.read(name)
+                elif not name.endswith("/"):
+                    skipped.append(name)
+    elif suffix in _COMPRESSED:
+        with _COMPRESSED[suffix](file) as stream:
+            yield file.with_suffix(""), stream.read(MAX_BYTES + 1)
+    else:
+        yield file, file.read_bytes()
 
 
 def typed_sheet(frame: pd.DataFrame, label: str) -> Sheet:
@@ -113,18 +146,18 @@ def _limit(path: Path, size: int, limit: int, what: str) -> None:
         )
 
 
-def _parquet(file: Path) -> Sheet:
-    with pq.ParquetFile(file) as source:
+def _parquet(file: Path, data: bytes) -> Sheet:
+    with pq.ParquetFile(pa.BufferReader(data)) as source:
         _limit(file, source.metadata.num_rows, MAX_ROWS, "rows")
         _limit(file, source.metadata.num_rows * source.metadata.num_columns, MAX_CELLS, "cells")
         table = source.read([name for name in source.schema_arrow.names if not name.startswith("__index_level_")])
     return typed_sheet(table.to_pandas(ignore_metadata=True, date_as_object=False), file.name)
 
 
-def _workbook(file: Path) -> Iterator[Sheet]:
-    if zipfile.is_zipfile(file):
-        _limit_workbook(file)
-    with CalamineWorkbook.from_path(file) as book:
+def _workbook(file: Path, data: bytes) -> Iterator[Sheet]:
+    if zipfile.is_zipfile(io.BytesIO(data)):
+        _limit_workbook(file, data)
+    with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
         tabs = [tab for tab in book.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet]
         shown = [tab.name for tab in tabs if tab.visible == SheetVisibleEnum.Visible]
         for tab in tabs:
@@ -137,9 +170,9 @@ def _workbook(file: Path) -> Iterator[Sheet]:
                 yield Sheet(Origin(label, file.stem, tab.name, alone, tab.name not in shown), cells)
 
 
-def _limit_workbook(file: Path) -> None:
+def _limit_workbook(file: Path, data: bytes) -> None:
     """A small archive can unpack to gigabytes, and one far-off cell makes the library lay out all before it."""
-    with zipfile.ZipFile(file) as archive:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
         _limit(file, sum(member.file_size for member in archive.infolist()), MAX_BYTES, "bytes when unpacked")
         for name in archive.namelist():
             with archive.open(name) as member:
@@ -150,6 +183,8 @@ def _limit_workbook(file: Path) -> None:
 
 
 def _cell(value: object) -> str:
+    if isinstance(value, timedelta):
+        return "{}:{:02}".format(*divmod(round(value.total_seconds() / 60), 60))
     if not isinstance(value, float):
         return str(value).strip()
     text = str(int(value) if value.is_integer() else value)
@@ -157,8 +192,7 @@ def _cell(value: object) -> str:
     return text + "0" if text[-4:-3] == "." and abs(value) < 1000 else text
 
 
-def _text(file: Path, encoding: str | None, remedy: str) -> Sheet:
-    data = file.read_bytes()
+def _text(file: Path, data: bytes, encoding: str | None, remedy: str) -> Sheet:
     _limit(file, data.count(b"\n"), MAX_ROWS, "rows")
     encoding = encoding or chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)["encoding"]
     if encoding is None:
@@ -196,7 +230,10 @@ def _widths(lines: list[str], separator: str) -> list[int]:
 
 
 def _separator(lines: list[str]) -> str:
-    """A comma may be a decimal mark, so another separator wins if it splits the header as it splits the rows."""
+    """Choose the separator that splits the header as it splits the rows. A comma may be a decimal mark, so it is last.
+
+    `csv.Sniffer` does not serve: it fails on a table with a title or a footnote.
+    """
 
     def even_lines(separator: str) -> list[int]:
         widths = [_widths([line], separator)[0] for line in lines]
@@ -204,7 +241,7 @@ def _separator(lines: list[str]) -> str:
         return [number for number, width in enumerate(widths) if usual and width == usual[0][0]]
 
     commas = even_lines(",")
-    for separator in "\t;|":
+    for separator in "\t;|}~^":
         even = even_lines(separator)
         if even and 2 * len(even) >= len(commas) and (even[0] not in commas or even[0] == commas[0]):
             return separator

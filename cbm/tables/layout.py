@@ -41,7 +41,7 @@ class Body:
 
 
 def find_body(sheet: Sheet, score: Callable[[list[str]], int]) -> Body:
-    """`score` counts the wanted columns that a row names."""
+    """Find the header and the rows of data in `sheet`. `score` counts the wanted columns that a row names."""
     if sheet.header is not None:
         return Body(sheet, tuple(sheet.header), ("",) * len(sheet.header), sheet.cells)
     cells = sheet.cells[~sheet.cells.isin(BLANK).all(axis=1)]
@@ -85,7 +85,7 @@ def find_body(sheet: Sheet, score: Callable[[list[str]], int]) -> Body:
 
 
 def _header_row(rows: list[list[str]], words: list[bool], score: Callable[[list[str]], int]) -> int:
-    """The first of those that name most columns, and by choice a wide one. `words` marks the rows with no number."""
+    """Return the first row that names most columns, a wide one if possible. `words` marks rows with no number."""
     widest = max(sum(map(bool, row)) for row in rows)
     # Rows of data seldom name anything, so only those down to a little past the last row of words are scored.
     last = max((number for number, wordy in enumerate(words) if wordy), default=0) + 3
@@ -107,7 +107,7 @@ def _without_rules(cells: pd.DataFrame) -> pd.DataFrame:
 
 
 def _spans(above: list[str], header: list[str]) -> bool:
-    """Names in merged cells, each over its own 'Gas', 'Water'."""
+    """Whether the row above holds names in merged cells, each over its own 'Gas' and 'Water'."""
     repeated = [at for at, cell in enumerate(header) if cell and header.count(cell) > 1]
     if not repeated:
         return False
@@ -168,8 +168,8 @@ def _is_units_row(row: list[str]) -> bool:
     return all(re.fullmatch(r"[(\[（].*[)\]）]|", cell) for cell in row)
 
 
-def not_data(cells: pd.DataFrame, keys: list[int], time: int | None, sheets: np.ndarray) -> np.ndarray:
-    """[row]: totals, and footnotes under each sheet. `keys` are the columns that say whose row it is."""
+def totals_and_footnotes(cells: pd.DataFrame, keys: list[int], time: int | None, sheets: np.ndarray) -> np.ndarray:
+    """Return a mask of the totals and footnotes. `keys` are the positions of the columns that identify a row."""
     text = [position for position, dtype in cells.dtypes.items() if dtype == "str"]
     total = np.zeros(len(cells), bool)
     for position in set(text) & {0, *keys}:

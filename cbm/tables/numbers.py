@@ -85,7 +85,7 @@ def parse_numbers(cells: pd.Series) -> Numbers:
 
 
 def decimal_degrees(cell: str) -> str:
-    """112°30′10″E or 107.5 W as a plain number; any other cell as it is."""
+    """Return an angle such as 112°30′10″E or 107.5 W as a plain number, and any other cell as it is."""
     angle = _ANGLE.fullmatch(unicodedata.normalize("NFKC", cell))
     if angle is None:
         return cell
@@ -98,8 +98,14 @@ def decimal_degrees(cell: str) -> str:
     return f"{sign}{degrees + minutes / 60 + seconds / 3600:.15f}"
 
 
+def decimal_hours(cell: str) -> str:
+    """Return a duration such as 12:30 as a number of hours, and any other cell as it is."""
+    clock = re.fullmatch(r"(\d+):([0-5]\d)(?::([0-5]\d))?", cell)
+    return f"{int(clock[1]) + int(clock[2]) / 60 + int(clock[3] or 0) / 3600:.6f}" if clock else cell
+
+
 def decimal_mark(column: Numbers, table: set[str], separator: str) -> str | None:
-    """For the column's cells that read either way: by its other cells, else the table's, else the format's habit."""
+    """Return the mark that the column's other cells show, or else the `table`'s, or else the file's `separator`."""
     commas = column.either.str.contains(",", regex=False).any()
     for marks in (column.marks, table):
         if marks:

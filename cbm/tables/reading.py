@@ -1,7 +1,7 @@
 """The one reader of users' tables."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,17 +10,18 @@ import pandas as pd
 
 from cbm.errors import UserError
 from cbm.tables.cells import typed_table
-from cbm.tables.choosing import Request
+from cbm.tables.choosing import TableRequest
 from cbm.tables.columns import Column, match
 from cbm.tables.files import Sheet, read_sheets, typed_sheet
 from cbm.tables.layout import TOTAL, Body, find_body
 from cbm.tables.table import Table, stack
 from cbm.tables.times import ORDERS
 from cbm.tables.units import find_unit
+from cbm.words import some
 
 
 def read_table(path: str | Path | pd.DataFrame, columns: Sequence[Column], **options: Any) -> Table:
-    """The tables of `read_parts`, stacked."""
+    """Read `columns` from `path` as one table. The arguments are those of `read_parts`."""
     table = stack(read_parts(path, columns, **options))
     table.note_unused()
     return table
@@ -39,25 +40,35 @@ def read_parts(
     ignore: Sequence[str] | Column = (),
     avoid: Sequence[Column] = (),
     settings: str | None = "dataset",
+    reshape: Callable[[Body, TableRequest], Body] = lambda body, _: body,
 ) -> list[Table]:
-    """Read a CSV, TSV, Excel or Parquet file, a folder of them, or a frame: a table for each row of headers in them.
+    """Read a user's table, and return one `Table` for each distinct row of headers in it.
 
-    `headers` and `units` are the user's word on a column, by its name; None and other tables' names are passed over.
-    `ignore` gives headers not to keep as further columns. Of several sheets, those with none of the required columns
-    are left out, as are hidden ones and those with a column of `avoid`. `settings` is the config group that messages
-    point to, which should have the keys `columns`, `units`, `encoding`, `date_order` and `decimal`, or is None.
+    Args:
+        path: A CSV, Excel or Parquet file, an archive or folder of them, or a frame.
+        columns: The columns wanted. Sheets with none of the required ones are left out, as are hidden sheets.
+        headers: The user's header for a column, by the column's name. None and unknown names are passed over.
+        units: The user's unit for a column, in the same way.
+        sheet: The one sheet of a workbook to read.
+        encoding: That of text files; by default it is detected.
+        date_order: "dmy", "mdy" or "ymd", where the dates do not show it.
+        decimal: "point" or "comma", where the numbers do not show it.
+        ignore: Headers that are not kept as extra columns.
+        avoid: Columns that mark a sheet as another kind of table.
+        settings: The config group that messages point to for the arguments above, or None.
+        reshape: Rearranges a sheet's cells before its columns are chosen.
     """
     if date_order not in (None, *ORDERS):
         raise UserError(f"date_order is '{date_order}'. Use one of {', '.join(ORDERS)}.")
     if decimal not in (None, "point", "comma"):
         raise UserError(f"decimal is '{decimal}'. Use point or comma.")
     ignored = ignore if isinstance(ignore, Column) else Column("unnamed 0", aliases=tuple(ignore))
-    request = Request(columns, given(headers), given(units), ignored, date_order, decimal, settings)
+    request = TableRequest(columns, given(headers), given(units), ignored, date_order, decimal, settings)
+    notes: list[str] = []
     if isinstance(path, pd.DataFrame):
         sheets = [typed_sheet(path, "The table")]
     else:
-        sheets = read_sheets(Path(str(path)).expanduser(), encoding, request.remedy("encoding=NAME"))
-    notes = []
+        sheets = read_sheets(Path(str(path)).expanduser(), encoding, request.remedy("encoding=NAME"), notes)
     if sheet is not None:
         sheets = _named(sheets, str(sheet))
     elif hidden := [each.label for each in sheets if each.origin.hidden]:
@@ -68,11 +79,12 @@ def read_parts(
 
     usual = replace(request, headers={}, _named={})
     bodies = [find_body(each, lambda row: len(request.named(row) | usual.named(row))) for each in sheets]
+    bodies = [reshape(body, request) for body in bodies]
     requests = _requests(bodies, request)
     wanted = [_belongs(body, own, avoid) for body, own in zip(bodies, requests, strict=True)]
     if not any(wanted):  # read them all the same, to say what they lack
         wanted = [True] * len(bodies)
-    alike: dict[tuple, tuple[list[Body], Request]] = {}
+    alike: dict[tuple, tuple[list[Body], TableRequest]] = {}
     skipped = []
     for body, own, keep in zip(bodies, requests, wanted, strict=True):
         if keep:
@@ -81,15 +93,14 @@ def read_parts(
         else:
             skipped.append(body.sheet.label)
     if skipped:
-        more = f" and {len(skipped) - 5:,} more" if len(skipped) > 5 else ""
-        notes.append(f"Left out, as no part of this table: {'; '.join(skipped[:5])}{more}.")
+        notes.append(f"Left out, as no part of this table: {some(skipped)}.")
     tables = [typed_table(group, own) for group, own in alike.values()]
     tables[0].notes += notes
     return tables
 
 
 def given(settings: Mapping[str, Any] | None) -> dict[str, str]:
-    """The settings that are not None, as text."""
+    """Return the `settings` that are not None, as text."""
     return {name: str(value) for name, value in (settings or {}).items() if value is not None}
 
 
@@ -106,11 +117,11 @@ def _named(sheets: list[Sheet], name: str) -> list[Sheet]:
     raise UserError(f"There is no sheet '{name}'. {remedy}")
 
 
-def _requests(bodies: list[Body], request: Request) -> list[Request]:
-    """For each body. A header that the user chose for some sheets leaves the others to their usual ones."""
+def _requests(bodies: list[Body], request: TableRequest) -> list[TableRequest]:
+    """Return a request for each body. Sheets that lack a header chosen by the user keep their usual ones."""
     named = [request.named(body.headers) for body in bodies]
     anywhere = set().union(*named)
-    requests: dict[frozenset[str], Request] = {}
+    requests: dict[frozenset[str], TableRequest] = {}
     elsewhere = [frozenset(set(request.headers) & anywhere - own) for own in named]
     for names in set(elsewhere):
         headers = {name: header for name, header in request.headers.items() if name not in names}
@@ -118,7 +129,7 @@ def _requests(bodies: list[Body], request: Request) -> list[Request]:
     return [requests[names] for names in elsewhere]
 
 
-def _belongs(body: Body, request: Request, avoid: Sequence[Column]) -> bool:
+def _belongs(body: Body, request: TableRequest, avoid: Sequence[Column]) -> bool:
     required = {column.name for column in request.columns if column.required}
     named = request.named(body.headers)
     return (

@@ -1,6 +1,6 @@
 """Typed columns that know where each row came from."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.tables.choosing import Request
+from cbm.tables.choosing import TableRequest
 from cbm.tables.columns import Source
 from cbm.tables.files import Origin
+from cbm.tables.units import PRODUCT_UNITS
 
 
 @dataclass
@@ -26,7 +27,7 @@ class Table:
     """[row]: its file or sheet, as a position in `origins`."""
     origins: list[Origin]
     headers: tuple[str, ...]
-    request: Request
+    request: TableRequest
     cells: pd.DataFrame
     """As the file has them, by header: every column but the wanted numbers. Indexed as `frame` is."""
     title: str = ""
@@ -45,7 +46,7 @@ class Table:
         return [origin.name for origin in self.origins]
 
     def where(self, which: Any) -> str:
-        """'a.csv, rows 4, 9' for a position, positions or a mask over `frame`."""
+        """Return words such as 'a.csv, rows 4, 9' for a position, positions or a mask over `frame`."""
         positions = np.atleast_1d(np.arange(len(self.rows))[np.asarray(which)])
         shown, places = positions[:10], []
         for sheet in dict.fromkeys(self.sheets[shown]):
@@ -56,28 +57,57 @@ class Table:
 
     def require(self, name: str) -> None:
         if name not in self.frame:
-            raise self.request.lacking(self.labels[0], self.headers, name)
+            raise self.request.missing_column(self.labels[0], self.headers, name)
+
+    @property
+    def extra_columns(self) -> list[str]:
+        """The columns of `frame` that nobody asked for."""
+        wanted = {"well", "label", "time", *(column.name for column in self.request.columns)}
+        return [name for name in self.sources if name not in wanted]
+
+    def refuse_assumed_units(self, most: Mapping[str, float]) -> None:
+        """Refuse a column with no unit, if the other headers or its own values contradict the product's unit.
+
+        Args:
+            most: The columns to check, each with the largest median that is likely in the product's unit.
+        """
+        stated = [(source.header, unit) for source in self.sources.values() if (unit := source.stated)]
+        for column in self.request.columns:
+            source = self.sources.get(column.name)
+            if column.name not in most or source is None or source.unit or self.frame[column.name].isna().all():
+                continue
+            assumed, median = PRODUCT_UNITS[str(column.quantity)], self.frame[column.name].dropna().median()
+            reasons = [f"{median:,.0f} {assumed} is unlikely"] if median > most[column.name] else []
+            for header, unit in stated:
+                if unit.is_oilfield or (unit.quantity == column.quantity == "pressure" and unit.factor != 1):
+                    reasons.append(f"'{header}' is in {unit.name}, so {assumed} is unlikely")
+            if reasons:
+                raise UserError(
+                    f"{self.labels[0]}: '{source.header}' states no unit, and {reasons[0]}. Put the unit in the header, "
+                    f"in brackets{self.request.remedy(f'units.{column.name}=UNIT')}."
+                )
 
     def keep(self, which: Any) -> "Table":
-        """The rows of a mask."""
+        """Return the table with only the rows of the mask `which`."""
         which = np.asarray(which)
         frame, cells = self.frame[which].reset_index(drop=True), self.cells[which].reset_index(drop=True)
         return replace(self, frame=frame, cells=cells, rows=self.rows[which], sheets=self.sheets[which])
 
     def of_sheets(self, positions: Sequence[int]) -> "Table":
-        """The rows of these files or sheets alone. `positions` are in `origins`, and ascend."""
+        """Return the table with only the files or sheets at these ascending `positions` in `origins`."""
         table = self.keep(np.isin(self.sheets, positions))
         origins = [self.origins[position] for position in positions]
         return replace(table, origins=origins, sheets=np.searchsorted(positions, table.sheets))
 
     def note_unused(self, used: Collection[str] = ()) -> None:
-        """`used` are headers that the caller read from `cells`."""
+        """Add a note of the unread columns, but for the headers that the caller `used` from `cells`."""
         for label, headers in self.unused.items():
             if listed := [f"'{header}'" for header in headers if header not in used]:
                 self.notes.append(f"Columns of {label} not used: {', '.join(listed)}.")
 
 
 def stack(tables: list[Table]) -> Table:
+    """Return the rows of all `tables` as one table. Columns whose units cannot be mixed are refused."""
     first = tables[0]
     if len(tables) == 1:
         return first
@@ -114,5 +144,8 @@ def _refuse_unlike(name: str, table: Table, other: Table) -> None:
     both = f"'{source.header}' in {table.origins[0].label} and '{theirs.header}' in {other.origins[0].label}"
     if table.frame[name].dtype.kind != other.frame[name].dtype.kind:
         raise UserError(f"{both} differ in kind, as dates and numbers do. Give them the same kind of values.")
-    if source.quantity != theirs.quantity:
-        raise UserError(f"{both} differ in kind or unit. State the unit in each header, in units of one kind.")
+    references = {source.conversion.reference, theirs.conversion.reference}
+    if source.quantity != theirs.quantity or references == {"gauge", None}:
+        raise UserError(
+            f"{both} differ in kind or unit. State the unit in each header, and whether pressures are gauge."
+        )

@@ -1,6 +1,5 @@
 """Cells to dates, or to plain numbers where they count days."""
 
-import calendar
 import re
 from collections.abc import Sequence
 
@@ -11,16 +10,18 @@ from cbm.tables.columns import spaced
 from cbm.tables.numbers import BLANK
 
 ORDERS = ("dmy", "mdy", "ymd")
-_NAMES = "january february march april may june july august september october november december"
-_MONTHS = {spelling: number for number, name in enumerate(_NAMES.split(), 1) for spelling in (name, name[:3], name[:4])}
+MONTH_NAME = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _TIME_OF_DAY = r"(?i)(?:T|,? +|(日))\d{1,2}[:：时]\d\d.*$"
 _WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|星期.|周."
+_QUARTER = r"(?i)(?:q|qtr|quarter) ?([1-4])(?=\D|$)|(?<!\d)([1-4]) ?(?:q(?![a-z])|季度?)|第([1-4一二三四])季度?"
 _EXCEL_EPOCH = np.datetime64("1899-12-30")
 _SERIALS = (18264, 73050)  # 1950 to 2099
 _NO_DATE = np.datetime64("NaT", "D")
 _PARTS = {
     "year": r"\b(?:year|yr|yyyy)\b|年[份度]?$",
     "month": r"\b(?:month|mo|mon|mth|mm)\b|月[份度]?$",
+    "quarter": r"\b(?:quarter|qtr)\b(?: [1-4])*|季度$",
     "day": r"\b(?:day|dd)\b|日$",
 }
 _OTHER_EVENT = re.compile(r"spud|drill|compl|first|last|start|vintage|fiscal|age\b|投产|完[井钻]|开钻")
@@ -33,34 +34,46 @@ class BadTime(ValueError):
         self.position, self.ambiguous = position, ambiguous
 
 
-def date_part(header: str) -> tuple[str, str] | None:
-    """'year', 'month' or 'day', and the header's one other word, if any: 'ReportYear' gives 'year' and 'report'."""
+def date_part(header: str) -> tuple[str, str]:
+    """Return the part of a date that `header` names, and its one other word: 'ReportYear' gives 'year' and 'report'.
+
+    The part is 'year', 'quarter', 'month' or 'day', or empty text for any other header.
+    """
     words = spaced(header)
     found = [part for part, pattern in _PARTS.items() if re.search(pattern, words)]
     if len(found) != 1 or _OTHER_EVENT.search(words):
-        return None
+        return "", ""
     rest = re.sub(_PARTS[found[0]], "", words).split()
-    return (found[0], "".join(rest)) if len(rest) <= 1 else None
+    return (found[0], "".join(rest)) if len(rest) <= 1 else ("", "")
 
 
 def date_parts(headers: Sequence[str], time: int) -> list[int]:
-    """The positions of a year, a month and perhaps a day, if the column at `time` is one of them."""
-    parts = {at: part for at, header in enumerate(headers) if (part := date_part(header))}
-    if time not in parts:
+    """Return the positions of a year, a month or quarter, and perhaps a day, if the column at `time` is one of them."""
+    parts = [date_part(header) for header in headers]
+    kind, prefix = parts[time]
+    alike_first = sorted(range(len(parts)), key=lambda at: (at != time, parts[at][1] != prefix))
+    year, month, quarter, day = (next((at for at in alike_first if parts[at][0] == part), None) for part in _PARTS)
+    if not kind or year is None:
         return []
-    prefix = parts[time][1]
-    alike_first = sorted(parts, key=lambda at: (at != time, parts[at][1] != prefix))
-    year, month, day = (next((at for at in alike_first if parts[at][0] == part), None) for part in _PARTS)
-    if year is None or month is None:
-        return []
+    if month is None:
+        return [] if quarter is None else [year, quarter]
     return [year, month] if day is None or parts[day][1] not in (prefix, "") else [year, month, day]
 
 
-def parse_times(cells: pd.Series, order: str | None = None, counts: bool = False, series: bool = True) -> np.ndarray:
-    """Dates with no time of day, or floats.
+def parse_times(
+    cells: pd.Series, order: str | None = None, counts: bool = False, series: bool = True, past: bool = False
+) -> np.ndarray:
+    """Return `cells` as dates with no time of day, or as floats. A month or a quarter gives its first day.
 
-    `counts`: the header states a unit, so numbers are never dates. `series`: the dates follow each other by days or
-    months, which may show their order.
+    Args:
+        cells: A column of text, numbers or dates.
+        order: One of `ORDERS`, where it is known.
+        counts: The header states a unit, so numbers are never dates.
+        series: The dates follow each other by days or months, which may show their order.
+        past: A year of two digits is at most five years ahead. Otherwise it runs to 2068, as in POSIX.
+
+    Raises:
+        BadTime: A cell is no time, or the order is in doubt.
     """
     if cells.dtype.kind == "M":
         return cells.dt.tz_localize(None).to_numpy().astype("M8[D]").astype("M8[us]")
@@ -72,7 +85,7 @@ def parse_times(cells: pd.Series, order: str | None = None, counts: bool = False
     codes, distinct = pd.factorize(cells.mask(cells.isin(BLANK)))
     text = pd.Series(distinct).str.normalize("NFKC").str.lstrip("'")
     try:
-        values = _distinct_times(text, order, counts, series)
+        values = _distinct_times(text, order, counts, series, pd.Timestamp.now().year + 5 if past else 2068)
     except BadTime as error:
         raise BadTime(int(np.argmax(codes == error.position)), error.ambiguous) from None
     if values.dtype.kind == "M":
@@ -80,7 +93,7 @@ def parse_times(cells: pd.Series, order: str | None = None, counts: bool = False
     return np.append(values, np.nan)[codes]
 
 
-def _distinct_times(text: pd.Series, order: str | None, counts: bool, series: bool) -> np.ndarray:
+def _distinct_times(text: pd.Series, order: str | None, counts: bool, series: bool, last_year: int) -> np.ndarray:
     if text.str.fullmatch(r"(?:19|20)\d\d\.(?:0[1-9]|1[012]?)").all() and text.str.contains(r"\.0").any():
         text = text.str.replace(r"\.1$", ".10", regex=True)  # a spreadsheet took October for a decimal
     grouped = text.str.fullmatch(r"[1-9]\d?[,. '’]\d{3}(?:[.,]0+)?")
@@ -103,20 +116,22 @@ def _distinct_times(text: pd.Series, order: str | None, counts: bool, series: bo
     readings = []
     possible = ORDERS if short_years else ("dmy", "mdy")
     for each in [order] if order else possible:
-        dates = np.array([_date(cell, each) for cell in words], "M8[D]")
+        iso = [_year_first(cell, each, order == "ymd", last_year) for cell in words]
+        dates = pd.to_datetime(iso, format="%Y-%m-%d", errors="coerce").to_numpy().astype("M8[D]")
         dates[serial] = _EXCEL_EPOCH + numbers[serial].astype(int)
         readings.append(dates)
     fewest = min(readings, key=lambda dates: np.isnat(dates).sum())
     if np.isnat(fewest).any():
         raise BadTime(int(np.isnat(fewest).argmax()))
-    month_last = np.array([len(cell) == 2 and cell[1] in _MONTHS and len(cell[0]) == 2 for cell in words])
-    if month_last.any() and not (series and len(fewest) > 1 and _regular(fewest)):  # 21-Mar may be a day with no year
+    month_last = np.array([len(cell) == 2 and cell[1].isalpha() and len(cell[0]) == 2 for cell in words])
+    month_last &= order != "ymd"  # 21-Mar may be a day with no year
+    if month_last.any() and not (series and len(fewest) > 1 and _regular(fewest, (3,))):
         raise BadTime(int(month_last.argmax()))
     return _settle([dates for dates in readings if not np.isnat(dates).any()], series)
 
 
 def _settle(readings: list[np.ndarray], series: bool) -> np.ndarray:
-    """Of the orders in which every cell is a date, the only one that gives a daily or monthly series."""
+    """Return the one reading that gives a regular series, where the readings differ."""
     if len(readings) > 1 and any((dates != readings[0]).any() for dates in readings):
         regular = [dates for dates in readings if series and _regular(dates)]
         if not regular or any((dates != regular[0]).any() for dates in regular):
@@ -126,37 +141,41 @@ def _settle(readings: list[np.ndarray], series: bool) -> np.ndarray:
     return readings[0]
 
 
-def _regular(dates: np.ndarray) -> bool:
+def _regular(dates: np.ndarray, spacings: tuple[int, ...] = (3, 12)) -> bool:
     days, months = np.unique(dates), np.unique(dates.astype("M8[M]"))
     steps = (months if len(months) == len(days) else days).astype(int)
+    if len(months) == len(days) > 2 and (spacing := np.gcd.reduce(np.diff(steps))) in spacings:
+        steps //= spacing
     return 2 * len(steps) > steps[-1] - steps[0] + 1
 
 
 def _words(cell: str) -> list[str]:
+    """Split a date into its numbers and the short name of its month. A quarter becomes its first month."""
     cell = re.sub(rf"{_WEEKDAY}|(?<=\d)(?:st|nd|rd|th)\b", "", cell.casefold())
+    if quarter := re.search(_QUARTER, cell):
+        first_month = _MONTHS[3 * ("1234一二三四".index("".join(quarter.groups(""))) % 4)]
+        cell = f"{first_month} {cell[: quarter.start()]} {cell[quarter.end() :]}"
     if packed := re.fullmatch(r"(\d{4})(\d\d)(?:(\d\d)(?:\d{6})?)?", cell):
         return [part for part in packed.groups() if part]
-    return re.findall(r"\d+|[^\W\d_年月日号份]+", cell)
+    words = re.findall(r"\d+|[^\W\d_年月日号份]+", cell)
+    return [word[:3] if re.fullmatch(MONTH_NAME, word) else word for word in words]
 
 
-def _date(words: list[str], order: str) -> np.datetime64:
+def _year_first(words: list[str], order: str, year_leads: bool, last_year: int) -> str:
+    """Arrange a date's words as year-month-day, or return empty text if they cannot be one."""
     named = [word in _MONTHS for word in words]
-    if len(words) not in (2, 3) or sum(named) > 1 or not all(w in _MONTHS or w.isdecimal() for w in words):
-        return _NO_DATE
-    if len(words[0]) >= 4 and not named[0]:
-        order = "ymd" if len(words) == 3 else "ym"
+    if len(words) not in (2, 3) or sum(named) > 1:
+        return ""
+    if len(words[0]) >= 4:
+        order = "ymd"
     elif len(words) == 2:  # Mar-21, 21-Mar and 03/2021 are months; 03/05 and 5-Mar lack a year
-        if not any(named) and len(words[1]) != 4:
-            return _NO_DATE
-        order = "ym" if named[1] else "my"
+        if not any(named) and len(words[1]) != 4 and not year_leads:
+            return ""
+        order = "my" if named[0] or len(words[1]) == 4 else "ym"
     elif any(named):
-        order = "mdy" if named[0] else "dmy"
-    parts = dict(zip(order, words, strict=True))
-    if len(parts["y"]) not in (2, 4) or not (parts["y"] + parts.get("d", "1")).isdecimal():
-        return _NO_DATE
-    year, month, day = int(parts["y"]), _MONTHS.get(parts["m"]) or int(parts["m"]), int(parts.get("d", 1))
-    if len(parts["y"]) == 2:
-        year += 1900 if year >= 69 else 2000  # as POSIX has it
-    if not (year and 1 <= month <= 12 and 1 <= day <= calendar.monthrange(year, month)[1]):
-        return _NO_DATE
-    return np.datetime64(f"{year:04}-{month:02}-{day:02}")
+        order = "mdy" if named[0] else "ymd" if year_leads else "dmy"
+    parts = dict(zip(order, words, strict=False))
+    year, month = parts["y"], parts["m"]
+    if len(year) == 2 and year.isdecimal():
+        year = str(last_year - (last_year - int(year)) % 100)
+    return f"{year}-{_MONTHS.index(month) + 1 if month in _MONTHS else month}-{parts.get('d', 1)}"

@@ -11,6 +11,9 @@ FOOT = 0.3048
 CUBIC_FOOT = FOOT**3
 BARREL = 0.158987294928
 SHORT_TON = 0.90718474  # tonnes
+PSI = 0.006894757293168  # MPa
+ATMOSPHERE = 0.101325  # MPa
+NORMAL_TO_STANDARD = 288.15 / 273.15  # a volume of gas at 15 °C, over the same gas at 0 °C
 
 PRODUCT_UNITS = {
     "volume": "m3",
@@ -31,11 +34,17 @@ _EITHER = {"flow": ("volume", "rate"), "uptime": ("duration", "share")}
 # The first spelling is the one shown. Mm3 and Mcm are left out: they mean a thousand to some and a million to others.
 _SPELLINGS: dict[str, dict[str, float]] = {
     "volume": {
-        "m3 sm3 nm3 scm 方 立方米 标方 kl cubicmetres cubicmeters": 1,
-        "1e4m3 104m3 e4m3 10000m3 104nm3 104方 万m3 万方 万立方米": 1e4,
-        "e3m3 103m3 1e3m3 1000m3 103sm3 ksm3 thousandm3 thousandcubicmetres thousandcubicmeters 千方 千立方米": 1e3,
+        "m3 方 立方米 kl cubicmetres cubicmeters": 1,
+        "1e4m3 104m3 e4m3 10000m3 104方 万m3 万方 万立方米": 1e4,
+        "e3m3 103m3 1e3m3 1000m3 thousandm3 thousandcubicmetres thousandcubicmeters 千方 千立方米": 1e3,
+        "Sm3 scm 标方": 1,
+        "kSm3 103sm3 e3sm3 1000sm3": 1e3,
+        "e6Sm3 106sm3": 1e6,
+        "Nm3 ncm": 1,
+        "kNm3 103nm3 e3nm3 1000nm3": 1e3,
+        "1e4Nm3 104nm3 万nm3": 1e4,
         "ML megalitres": 1e3,
-        "e6m3 106m3 1e6m3 106sm3 millionm3 百万方": 1e6,
+        "e6m3 106m3 1e6m3 millionm3 百万方": 1e6,
         "1e8m3 108m3 亿m3 亿方 亿立方米": 1e8,
         "scf cf ft3 cubicfeet": CUBIC_FOOT,
         "Mcf mscf kscf mcfs thousandcubicfeet thousandscf thousandcf": 1e3 * CUBIC_FOOT,
@@ -47,11 +56,11 @@ _SPELLINGS: dict[str, dict[str, float]] = {
     },
     "pressure": {
         "MPa 兆帕": 1,
-        "kPa kpaa kpag 千帕": 1e-3,
+        "kPa 千帕": 1e-3,
         "Pa": 1e-6,
-        "bar bara barg bars": 0.1,
-        "atm": 0.101325,
-        "psi psia psig": 0.006894757293168,
+        "bar bars": 0.1,
+        "atm": ATMOSPHERE,
+        "psi": PSI,
     },
     "length": {"m metre metres meter meters 米": 1, "km": 1e3, "ft f feet foot": FOOT, "ftUS usft": 1200 / 3937},
     "duration": {
@@ -76,7 +85,17 @@ class Unit:
     name: str
     quantity: str
     factor: float
-    """One of it, in the product's unit of its quantity."""
+    """The size of this unit in the product's unit of its quantity."""
+    reference: str | None = None
+    """Either "gauge" or "absolute" for a pressure, and "normal" or "standard" for gas, where the spelling says which."""
+
+    @property
+    def offset(self) -> float:
+        return ATMOSPHERE if self.reference == "gauge" else 0.0
+
+    @property
+    def is_oilfield(self) -> bool:
+        return bool(re.search("cf|bbl|psi|ft", self.name))
 
 
 def _key(text: str) -> str:
@@ -91,16 +110,20 @@ def _registry() -> dict[str, Unit]:
     units = {}
     for quantity, sizes in _SPELLINGS.items():
         for spellings, factor in sizes.items():
-            unit = Unit(spellings.split()[0], quantity, factor)
-            for key in map(_key, spellings.split()):
-                units[key] = unit
-                if quantity == "volume":
-                    daily = Unit(f"{unit.name}/d", "rate", factor)
-                    units |= {key + per: daily for per in ("/d", "/day", "/天", "/日", "d", "pd", "day")}
-                    units |= {key + per: Unit(f"{unit.name}/h", "rate", 24 * factor) for per in ("/h", "/hr")}
-                    # Months differ in length, so an amount a month is that month's volume.
-                    monthly = Unit(f"{unit.name}/month", "volume", factor)
-                    units |= {key + per: monthly for per in ("/month", "/mo", "/mon", "/mth", "/月")}
+            name = spellings.split()[0]
+            reference = "normal" if "Nm3" in name else "standard" if re.search("Sm3|cf$", name) else None
+            forms = {"": Unit(name, quantity, factor, reference)}
+            if quantity == "pressure" and name not in ("Pa", "atm"):
+                forms["g gauge 表压"] = Unit(f"{name}g", quantity, factor, "gauge")
+                forms["a abs absolute 绝压"] = Unit(f"{name}a", quantity, factor, "absolute")
+            if quantity == "volume":
+                forms["/d /day /天 /日 d pd day"] = Unit(f"{name}/d", "rate", factor, reference)
+                forms["/h /hr"] = Unit(f"{name}/h", "rate", 24 * factor, reference)
+                # Months differ in length, so an amount a month is that month's volume.
+                for period in ("/month /mo /mon /mth /月", "/quarter /qtr /季", "/year /yr /a /年"):
+                    forms[period] = Unit(name + period.split()[0], "volume", factor, reference)
+            for endings, unit in forms.items():
+                units |= {_key(stem) + ending: unit for stem in spellings.split() for ending in endings.split(" ")}
     return units
 
 
@@ -108,7 +131,7 @@ _UNITS = _registry()
 
 
 def find_unit(text: str, quantity: str | None = None) -> Unit | None:
-    """The unit that `text` spells, if it is one of `quantity` (or of any quantity)."""
+    """Return the unit that `text` spells, or None. With `quantity`, only a unit of that quantity counts."""
     unit = _UNITS.get(_key(text))
     return unit if unit and (quantity is None or unit.quantity in _EITHER.get(quantity, (quantity,))) else None
 
@@ -116,15 +139,22 @@ def find_unit(text: str, quantity: str | None = None) -> Unit | None:
 def known_units(quantity: str) -> str:
     quantities = _EITHER.get(quantity, (quantity,))
     names = dict.fromkeys(unit.name for unit in _UNITS.values() if unit.quantity in quantities)
-    return ", ".join(name for name in names if not name.endswith(("/h", "/month")))
+    return ", ".join(name for name in names if not name.endswith(("/h", "/month", "/quarter", "/year")))
 
 
 def convert(values: Any, unit: str, to: str | None = None) -> Any:
-    """A number, array or series from `unit` into `to`, which is by default the product's unit of that quantity."""
+    """Convert between two units of one quantity.
+
+    Args:
+        values: A number, array or series.
+        unit: The unit of `values`. A gauge pressure gains one standard atmosphere.
+        to: The unit of the result; by default the product's own.
+    """
     source = find_unit(unit)
     if source is None:
-        raise UserError(f"'{unit}' is not a known unit. docs/data.md lists them.")
+        raise UserError(f"'{unit}' is not a known unit. docs/files.md lists them.")
     target = find_unit(to or PRODUCT_UNITS[source.quantity], source.quantity)
     if target is None:
         raise UserError(f"{unit} cannot be converted into '{to}'. Use one of {known_units(source.quantity)}.")
-    return values * (source.factor / target.factor)
+    converted = values * (source.factor / target.factor)
+    return converted + (source.offset - target.offset) / target.factor if source.offset != target.offset else converted

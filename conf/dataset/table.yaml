@@ -1,6 +1,6 @@
 # Your own field: CSV, TSV, Excel or Parquet. docs/data.md lists the headers, units and rules.
 _target_: cbm.production.reading.read_field
-production: ???  # a file, or a folder with one file a well
+production: ???  # a file, an archive, or a folder of them
 wells: null  # coordinates, zone and geology
 name: null  # null: the file's name
 
@@ -22,7 +22,9 @@ columns:  # the header of each column
   thickness: null
   gas_content: null
   reservoir_pressure: null
-units:  # such as Mcf (a volume a step), Mcf/d, 1e4m3, bbl, psi, h or ft
+  first_production: null
+  completion_date: null
+units:  # such as Mcf (a volume a step), Mcf/d, 1e4m3, bbl, psig, h or ft
   gas: null
   water: null
   bhp: null
@@ -41,9 +43,11 @@ sheet: null  # the one sheet of a workbook to read
 well_names: null  # with no well column, what names the wells: headers, sheets or files
 only: null  # HEADER:VALUE, to read only the rows that have this value
 repeats: null  # several rows for a well and step: sum, last or mean
-as_recorded: false  # true: keep spikes, late rows, a partial last step, totals and injectors
+exclude: null  # wells to leave out, as [A-1,A-2]
+as_recorded: false  # true: no quality rule applies, and totals and injectors stay
 encoding: null  # such as gbk or cp1251
 date_order: null  # dmy, mdy or ymd
 decimal: null  # point or comma
-step: null  # day or month
+step: null  # day, month, quarter or year
 clock: null  # what day or month numbers count: calendar (shared by all wells) or age (each well's own)
+run_units: null  # predict and eval put a saved run's units here. A header that states another is then refused

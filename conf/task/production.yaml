@@ -21,6 +21,14 @@ sample:
   keep_test: false  # true: thin out the training wells only
   seed: 0
 
+quality:  # the rules that judge the records (docs/data.md); false turns one off
+  spike: true  # a lone value far above the well's other records is kept from the models
+  low_last_step: true  # so is a last step that is low in every well, unless something shows it to be whole
+  late_records: true  # a stray row long after all others is set aside; many such rows are refused
+  field_stops: true  # refuses last months of zeros in every well, as a template has
+  changed_unit: true  # refuses gas that moves by a unit's factor and stays there
+  sum_of_wells: true  # refuses a well whose gas is the sum of the others
+
 # What wraps every model, in backtests and in cbm predict alike (docs/forecasts.md). Counts are in the data's steps.
 status:
   shut_in_after: {day: 30, month: 2}  # a well that has been down this long is shut in
@@ -90,3 +98,4 @@ task:
   ranges: ${ranges}
   plans: ${plans}
   neighbours: ${neighbours}
+  quality: ${quality}

@@ -72,7 +72,7 @@ def read_samples(
     if (negative := frame["depth"] < 0).any():
         raise UserError(f"{table.where(negative)}: the depth is negative. Give depths down from the surface.")
     names = {each.name for each in wanted}
-    read = [source.described(name) for name, source in table.sources.items() if name in names]
+    read = [source.describe(name) for name, source in table.sources.items() if name in names]
     table.notes.insert(0, f"Read from {table.labels[0]}: {'; '.join(read)}.")
     settle = Settler(table.notes)
     for curve in curves:

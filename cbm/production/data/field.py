@@ -2,19 +2,22 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
-from cbm.production.data.step import Step
+from cbm.production.data.joining import join_fields
+from cbm.production.data.row_index import RowIndex
+from cbm.production.data.step import Step, days_in_step, step_numbers
 
 TARGETS = ("gas", "water")
 _DESCRIPTION = ("channels", "step", "calendar", "name", "simulated", "notes", "last_reported")
+_STATED = ("as_recorded", "references", "start_dates")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +33,7 @@ class Field:
     channels: tuple[str, ...]
     """`gas` first."""
     times: pd.Index
-    """Every step with none left out: dates (a month's first day) or step numbers."""
+    """Every step with none left out: dates (each step's first day) or step numbers."""
     wells: pd.DataFrame
     """Indexed by name, in sorted order. `zone` and `label` are text; other columns are numbers, and may hold NaN."""
     step: Step = Step.DAY
@@ -41,6 +44,18 @@ class Field:
     notes: tuple[str, ...] = ()
     last_reported: float = 1.0
     """The share of the last step that was reported, alike for all wells. Its rates are those of a whole step."""
+    as_recorded: bool = False
+    """The user vouches for every record, so no quality rule applies."""
+    references: Mapping[str, str] = field(default_factory=dict)
+    """By channel, where the file's unit states one: "gauge" or "absolute" for a pressure, which is then held as
+    absolute, and "normal" (0 °C) or "standard" for gas."""
+    start_dates: Mapping[str, str] = field(default_factory=dict)
+    """By well, where known: the ISO date of its first production, or else of its completion."""
+    unrecorded: pd.DataFrame | None = None
+    """`well, step, gas`: m³ that the file states but that belong to no one step, such as an opening cumulative.
+    `step` is the step number at which the volume became known."""
+    row_indexes: tuple[RowIndex, ...] = ()
+    """Where the records came from, oldest file first. See `source_rows`."""
 
     task: ClassVar[str] = "production"
 
@@ -67,6 +82,16 @@ class Field:
     @property
     def dated(self) -> bool:
         return isinstance(self.times, pd.DatetimeIndex)
+
+    @cached_property
+    def step_numbers(self) -> np.ndarray:
+        """[time]: whole steps since 1970 for dates, and otherwise the times themselves."""
+        return step_numbers(self.times.to_numpy(), self.step)
+
+    @property
+    def step_days(self) -> np.ndarray:
+        """[time]: the length of each step in days."""
+        return np.broadcast_to(days_in_step(self.step_numbers, self.step, self.dated), len(self))
 
     @cached_property
     def start(self) -> np.ndarray:
@@ -97,18 +122,90 @@ class Field:
         """The field as it was known at step `origin`, counted from 0 and included."""
         times = self.times[: origin + 1]
         reported = self.last_reported if len(times) == len(self) else 1.0
-        return replace(self, values=self.values[: origin + 1], times=times, last_reported=reported)
+        unrecorded = self._unrecorded_until(np.full(len(self.wells), len(times) - 1))
+        return replace(
+            self, values=self.values[: len(times)], times=times, last_reported=reported, unrecorded=unrecorded
+        )
 
     def ended(self, ends: np.ndarray) -> Self:
         """With no record of a well after its step in `ends`, which is [well]."""
         later = np.arange(len(self))[:, None] > ends
         if not later.any():
             return self
-        return replace(self, values=np.where(later[..., None], np.float32("nan"), self.values))
+        values = np.where(later[..., None], np.float32("nan"), self.values)
+        return replace(self, values=values, unrecorded=self._unrecorded_until(ends))
+
+    def _unrecorded_until(self, ends: np.ndarray) -> pd.DataFrame | None:
+        """Return the rows of `unrecorded` for this field's wells that were known by each well's step in `ends`."""
+        if self.unrecorded is None or len(self) == 0:
+            return None
+        last = self.unrecorded["well"].map(pd.Series(self.step_numbers[0] + ends, self.wells.index))
+        return self.unrecorded[self.unrecorded["step"] <= last.astype(float)]
 
     def select(self, wells: Sequence[str]) -> Self:
         positions = np.sort(self.positions(wells))
-        return replace(self, values=self.values[:, positions], wells=self.wells.iloc[positions])
+        unrecorded = None if self.unrecorded is None else self.unrecorded[self.unrecorded["well"].isin(wells)]
+        return replace(self, values=self.values[:, positions], wells=self.wells.iloc[positions], unrecorded=unrecorded)
+
+    def extended(self, newer: "Field") -> "Field":
+        """Join newer records to this history.
+
+        Args:
+            newer: A field with the same kind of step. Its times may overlap this one's, or begin later.
+
+        Returns:
+            A field with the wells, channels and times of both. Where both have a value, the newer one wins.
+
+        Raises:
+            UserError: The two differ in their step, or in the reference of a unit.
+        """
+        return join_fields(self, newer)
+
+    def produced(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return each well's gas to date, in m³.
+
+        Returns:
+            Two [well] arrays. The first is the sum of the records. The second is the gas made outside them: what
+            the file states (`unrecorded`), and an estimate for the rest of a partly reported last step and for gaps
+            in daily records, at the rate before each gap.
+        """
+        gas, days = self.channel("gas"), self.step_days
+        unreported = (1 - self.last_reported) * days[-1] * np.nan_to_num(gas[-1]).astype(float)
+        stated = self._unrecorded_until(np.full(len(self.wells), len(self) - 1))
+        outside = unreported + (self._daily_gaps(stated) if self.step is Step.DAY else 0)
+        if stated is not None:
+            outside += np.bincount(self.positions(stated["well"]), stated["gas"], len(self.wells))
+        return days @ np.nan_to_num(gas) - unreported, outside
+
+    def _daily_gaps(self, stated: pd.DataFrame | None) -> np.ndarray:
+        """[well]: m³ for the days between records, but for the gaps whose gas a running total has `stated`."""
+        well, time = np.nonzero(~np.isnan(self.channel("gas")).T)
+        missing = np.where(np.diff(well) == 0, np.diff(time) - 1, 0)  # after each record
+        if stated is not None:
+            cells = self.positions(stated["well"]) * len(self) + (stated["step"] - self.step_numbers[0]).clip(lower=0)
+            record_before = np.searchsorted(well * len(self) + time, cells) - 1
+            missing[record_before[(record_before >= 0) & (record_before < len(missing))]] = 0
+        gaps = np.flatnonzero(missing)
+        return np.bincount(well[gaps], missing[gaps] * self.channel("gas")[time[gaps], well[gaps]], len(self.wells))
+
+    def age_at_start(self) -> np.ndarray:
+        """Return [well]: the days from each well's `start_dates` entry to the step of its first record.
+
+        The age is 0 where the records begin by that date, and NaN where the date or the records are lacking.
+        """
+        if not (self.dated and self.start_dates):
+            return np.full(len(self.wells), np.nan)
+        began = np.array([self.start_dates.get(name, "NaT") for name in self.names], "M8[D]")
+        first_record = np.append(self.times.to_numpy(), np.datetime64("NaT", "D"))[self.start]
+        return np.maximum((first_record - began) / np.timedelta64(1, "D"), 0)
+
+    def source_rows(self, time: np.ndarray, well: np.ndarray) -> pd.DataFrame:
+        """Return `file, row` for the records at these positions. Both are missing for a record from no file."""
+        files, rows = np.full(len(time), None, object), np.zeros(len(time), int)
+        for index in self.row_indexes:
+            file, row = index.find(self.wells.index[well], self.step_numbers[time])
+            files, rows = np.where(row > 0, file, files), np.where(row > 0, row, rows)
+        return pd.DataFrame({"file": pd.array(files, "str"), "row": pd.Series(rows, dtype="Int64").mask(rows == 0)})
 
     def future_times(self, horizon: int) -> pd.Index:
         last = self.times[-1]
@@ -120,7 +217,7 @@ class Field:
         """A step's time as a person would write it."""
         time = self.times[step]
         if isinstance(time, pd.Timestamp):
-            return time.strftime(self.step.date_format)
+            return f"{time.year}-Q{time.quarter}" if self.step is Step.QUARTER else time.strftime(self.step.date_format)
         return f"{self.step} {time}"
 
     def to_frame(self) -> pd.DataFrame:
@@ -130,6 +227,7 @@ class Field:
         return pd.DataFrame({"well": self.wells.index[well], "time": self.times[time], **columns})
 
     def digest(self) -> str:
+        """Return a fingerprint of the records and the wells' attributes, by which a study knows its data."""
         described = (self.channels, str(self.step), self.calendar, self.label(0), self.wells.to_csv())
         content = hashlib.sha256(repr(described).encode())
         content.update(np.nan_to_num(self.values, nan=-np.inf).tobytes())
@@ -138,14 +236,25 @@ class Field:
         return content.hexdigest()[:16]
 
     def save(self, folder: Path) -> None:
-        np.savez_compressed(folder / "production.npz", values=self.values, times=self.times.to_numpy())
+        arrays: dict[str, Any] = {"values": self.values, "times": self.times.to_numpy()}
+        described = {key: getattr(self, key) for key in (*_DESCRIPTION, *_STATED)} | {"row_indexes": []}
+        for number, index in enumerate(self.row_indexes):
+            arrays[f"rows_{number}"] = np.stack([index.cells, index.codes])
+            described["row_indexes"].append([index.files, index.wells, index.first_step, index.steps])
+        if self.unrecorded is not None:
+            described["unrecorded"] = self.unrecorded.to_dict("list")
+        np.savez_compressed(folder / "production.npz", **arrays)
         self.wells.to_parquet(folder / "wells.parquet")
-        (folder / "field.json").write_text(json.dumps({key: getattr(self, key) for key in _DESCRIPTION}))
+        (folder / "field.json").write_text(json.dumps(described))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         described = json.loads((folder / "field.json").read_text())
         described |= {key: tuple(described[key]) for key in ("channels", "notes")}
+        if "unrecorded" in described:
+            described["unrecorded"] = pd.DataFrame(described["unrecorded"]).astype({"step": int, "gas": float})
         wells = pd.read_parquet(folder / "wells.parquet")
         with np.load(folder / "production.npz") as arrays:
+            indexes = enumerate(described.get("row_indexes", ()))
+            described["row_indexes"] = tuple(RowIndex(*index, *arrays[f"rows_{number}"]) for number, index in indexes)
             return cls(values=arrays["values"], times=pd.Index(arrays["times"]), wells=wells, **described)

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Generic, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from cbm.life.histories import DAYS_A_MONTH, DAYS_A_YEAR
 
@@ -14,57 +15,71 @@ T = TypeVar("T")
 class Step(StrEnum):
     DAY = "day"
     MONTH = "month"
+    QUARTER = "quarter"
+    YEAR = "year"
 
-    def pick(self, day: T, month: T) -> T:
-        return day if self is Step.DAY else month
+    def pick(self, day: T, month: T, quarter: T | None = None, year: T | None = None) -> T:
+        """Return the value for this step. A quarter or a year with no value of its own takes the monthly one."""
+        if self is Step.DAY:
+            return day
+        own = quarter if self is Step.QUARTER else year if self is Step.YEAR else None
+        return month if own is None else own
+
+    @property
+    def months(self) -> float:
+        """The step's length in months."""
+        return self.pick(1 / DAYS_A_MONTH, 1, 3, 12)
 
     @property
     def days(self) -> float:
-        """Its mean length."""
-        return self.pick(1.0, DAYS_A_MONTH)
+        """The step's mean length in days."""
+        return self.pick(1.0, self.months * DAYS_A_MONTH)
 
     @property
     def per_year(self) -> float:
-        return self.pick(DAYS_A_YEAR, 12.0)
+        return self.pick(DAYS_A_YEAR, 12 / self.months)
 
     @property
     def per_month(self) -> int:
-        """Whole steps, for where a month is a rule of thumb."""
+        """Whole steps in a month, and at least one, for where a month is a rule of thumb."""
         return self.pick(30, 1)
 
     @property
     def recent(self) -> int:
         """How many of a well's last records show its present rate."""
-        return self.pick(7, 3)
+        return self.pick(7, 3, 2, 1)
 
     @property
     def adjective(self) -> str:
-        return self.pick("daily", "monthly")
+        return self.pick("daily", "monthly", "quarterly", "yearly")
 
     @property
     def frequency(self) -> str:
         """For pandas."""
-        return self.pick("D", "MS")
+        return self.pick("D", "MS", "QS", "YS")
 
     @property
     def date_type(self) -> str:
         """For NumPy."""
-        return self.pick("M8[D]", "M8[M]")
+        return self.pick("M8[D]", "M8[M]", "M8[3M]", "M8[Y]")
 
     @property
     def date_format(self) -> str:
-        return self.pick("%Y-%m-%d", "%Y-%m")
+        """For `strftime`, which has no quarters: a quarter is written as its first month."""
+        return self.pick("%Y-%m-%d", "%Y-%m", year="%Y")
 
 
 @dataclass(frozen=True)
 class ByStep(Generic[T]):
-    """A setting that has one value for daily data, and another for monthly."""
+    """A setting with a value for each kind of step. Quarters and years take the monthly value by default."""
 
     day: T
     month: T
+    quarter: T | None = None
+    year: T | None = None
 
     def __getitem__(self, step: Step) -> T:
-        return step.pick(self.day, self.month)
+        return step.pick(self.day, self.month, self.quarter, self.year)
 
 
 def step_numbers(times: np.ndarray, step: str) -> np.ndarray:
@@ -74,11 +89,18 @@ def step_numbers(times: np.ndarray, step: str) -> np.ndarray:
     return times.astype(np.int64)
 
 
+def step_starts(number: np.ndarray, step: str, dated: bool) -> np.ndarray:
+    """Return the times of these `step_numbers`: each step's first day if `dated`, and otherwise the numbers."""
+    return number.astype(Step(step).date_type).astype("M8[us]") if dated else number
+
+
+def step_times(first: int, last: int, step: str, dated: bool) -> pd.Index:
+    """Return `Field.times` for the `step_numbers` from `first` to `last`, both included."""
+    return pd.Index(step_starts(np.arange(first, last + 1), step, dated)) if dated else pd.RangeIndex(first, last + 1)
+
+
 def days_in_step(number: np.ndarray, step: str, dated: bool) -> np.ndarray | float:
-    """Return the length in days of the steps with these `step_numbers`. Undated months have the mean length."""
-    if step == "day":
-        return 1.0
-    if not dated:
-        return DAYS_A_MONTH
-    month = number.astype("M8[M]")
-    return ((month + 1).astype("M8[D]") - month.astype("M8[D]")).astype(float)
+    """Return the length in days of the steps with these `step_numbers`. Undated steps have the mean length."""
+    if step == "day" or not dated:
+        return Step(step).days
+    return (step_starts(number + 1, step, dated) - step_starts(number, step, dated)) / np.timedelta64(1, "D")

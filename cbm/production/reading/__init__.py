@@ -1,4 +1,4 @@
-"""Users' production, wells and plan tables. docs/data.md states every rule."""
+"""Users' production, wells and plan tables. docs/data.md states the rules, and docs/files.md the formats."""
 
 from cbm.production.reading.checking import check, clean_tables
 from cbm.production.reading.plan import read_plan

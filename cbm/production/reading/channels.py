@@ -1,28 +1,71 @@
-"""The rules that turn a table's numbers into measurements. Each says what it did in the table's notes."""
+"""Which columns are measurements, and which of their values are physically impossible."""
 
 import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
 from cbm.production.data.step import Step
-from cbm.tables import PRODUCT_UNITS, Source, Table, find_unit
+from cbm.production.reading.wording import Basis, read_header
+from cbm.tables import PRODUCT_UNITS, Source, Table
 
 MAX_PRESSURE = 200  # MPa: above any reservoir's
-_FLOAT32 = float(np.finfo(np.float32).max)
+_LIKELY = {
+    "bhp": 30,
+    "casing_pressure": 30,
+    "reservoir_pressure": 200,
+    "depth": 9e3,
+    "thickness": 9e3,
+    "gas_content": 60,
+}
+"""The largest median of a column that is taken to be in the product's unit, where none is stated."""
 
 
 def written_by_cbm(table: Table) -> bool:
-    """Its own tables have `time` and bare names, and hold rates in its own units."""
+    """Whether the table has the bare headers `time` and `gas`, which mean rates in the product's units."""
     return all(name in table.sources and table.sources[name].header == name for name in ("time", "gas"))
 
 
-def to_share(table: Table, step: Step, days: np.ndarray | float) -> None:
-    """Uptime as a share of its step."""
+def refuse_unlikely_units(table: Table) -> None:
+    """Refuse pressures, lengths and gas contents whose unit the values or the other headers contradict."""
+    table.refuse_assumed_units(_LIKELY | ({"bhp": 200, "casing_pressure": 200} if written_by_cbm(table) else {}))
+    for name in {"bhp", "casing_pressure", "reservoir_pressure"} & set(table.frame):
+        if (usual := table.frame[name].dropna().median()) > MAX_PRESSURE:
+            raise UserError(
+                f"{table.labels[0]}: '{table.sources[name].header}' reads as {usual:,.0f} MPa, which is unlikely. "
+                f"Correct its unit{table.request.remedy(f'units.{name}=UNIT')}."
+            )
+
+
+def drop_non_measurements(table: Table, well: np.ndarray | None = None) -> None:
+    """Drop the extra columns that are cumulative or hold codes. `well` numbers each row's well, in a table of records.
+
+    A code is a whole number with no unit that has a leading zero, always has the same five or more digits, or never
+    changes within a well.
+    """
+    dropped = []
+    for name in table.extra_columns:
+        source, values = table.sources[name], table.frame[name]
+        is_code = False
+        if source.quantity is None and len(given := values.dropna()) and (given % 1 == 0).all():
+            written = table.cells.get(source.header, pd.Series(dtype="str")).astype("str")
+            is_code = written.str.match(r"0\d").any() or 1e4 <= 10 ** (len(f"{given.max():.0f}") - 1) <= given.min()
+            if well is not None:  # a long number that changes is a measurement
+                by_well = values.groupby(well)
+                is_code = by_well.count().max() > 1 and by_well.nunique().max() == 1
+        if is_code or read_header(source.header).basis(None) is Basis.CUMULATIVE or not values.fillna(0).any():
+            dropped.append(repr(source.header))
+            del table.frame[name], table.sources[name]
+    if dropped:
+        table.notes.append(f"Columns left out as codes, cumulative, empty or all zero: {', '.join(dropped)}.")
+
+
+def uptime_to_share(table: Table, step: Step, days: np.ndarray) -> None:
+    """Turn uptime into a share of its step, which is `days` long on each row."""
     uptime, source = table.frame["uptime"], table.sources["uptime"]
     if source.quantity == "duration":
         uptime = uptime / days
     elif source.quantity is None and (top := uptime.quantile(0.95)) > 1.05:
-        if top <= (25 if step is Step.DAY else 31):
+        if top <= (25 if step is Step.DAY else np.max(days)):
             unit, full = ("h", 24.0) if step is Step.DAY else ("d", days)
         else:
             unit, full = ("%", 100.0) if top <= 100 else ("h", 24 * days)
@@ -34,65 +77,34 @@ def to_share(table: Table, step: Step, days: np.ndarray | float) -> None:
     if impossible.sum() > uptime.count() / 2:
         table.notes.append(f"'{source.header}' mostly exceeds a whole {step}, so it was not taken for uptime.")
         uptime = uptime * np.nan
-    table.frame["uptime"] = uptime
-    _discard(table, "uptime", impossible & uptime.notna(), f"uptime below zero or above a whole {step}")
-    table.frame["uptime"] = table.frame["uptime"].clip(upper=1)
+    table.frame["uptime"] = uptime.clip(upper=1)
+    discard(table, "uptime", impossible & uptime.notna(), f"uptime below zero or above a whole {step}")
 
 
-def refuse_unlikely_pressure(table: Table, name: str, most: float = MAX_PRESSURE) -> None:
-    """`most` is what a column with no stated unit may usually read before it is more likely psi or kPa."""
-    if (usual := table.frame[name].dropna().median()) > (MAX_PRESSURE if table.sources[name].unit else most):
-        raise UserError(
-            f"{table.labels[0]}: '{table.sources[name].header}' reads as {usual:,.0f} MPa, which is unlikely. "
-            f"Put its unit in the header, as in '{name} (psi)'{table.request.remedy(f'units.{name}=UNIT')}."
-        )
+def discard_dead_gauges(table: Table) -> None:
+    """Empty the pressures that no working gauge reads. A gauge pressure may be below zero, down to a full vacuum."""
+    for name in {"bhp", "casing_pressure"} & set(table.frame):
+        pressure, offset = table.frame[name], table.sources[name].conversion.offset
+        dead = (pressure < 0) | (pressure == offset)
+        if name == "casing_pressure":  # before gas desorbs, the casing of a pumped well truly stands at zero
+            dead = (pressure < 0) | ((pressure == 0) & (table.frame["gas"] > 0))
+        discard(table, name, dead, f"{name} of 0 or less (a dead gauge; for a vacuum, state a gauge unit such as psig)")
 
 
-def discard_negative(table: Table, names: list[str]) -> None:
-    """After rows are added up, since a correction may be booked as a negative row."""
-    for name in names:
-        _discard(table, name, table.frame[name] < 0, f"negative {name}")
-
-
-def discard_impossible(table: Table, names: list[str]) -> None:
-    frame = table.frame
-    for name in names:
-        _discard(table, name, frame[name].abs() > _FLOAT32, f"an impossibly large {name}")
-        if name in ("bhp", "casing_pressure"):
-            # Before gas desorbs, the casing of a pumped well truly stands at zero.
-            flowing = frame["gas"] > 0 if name == "casing_pressure" else True
-            dead = (frame[name] < 0) | ((frame[name] == 0) & flowing)
-            _discard(table, name, dead, f"{name} of 0 or less (a dead gauge)")
-            refuse_unlikely_pressure(table, name, MAX_PRESSURE if written_by_cbm(table) else 30)
-
-
-def _discard(table: Table, name: str, bad: pd.Series, what: str) -> None:
-    if bad.any():
-        table.frame[name] = table.frame[name].mask(bad)
-        table.notes.append(f"{table.where(bad)}: {what} counts as not measured.")
+def discard(table: Table, name: str, rows: pd.Series, what: str) -> None:
+    """Empty the column `name` in a mask of `rows`, with a note that says `what` they held."""
+    if rows.any():
+        table.frame[name] = table.frame[name].mask(rows)
+        table.notes.append(f"{table.where(rows)}: {what} counts as not measured.")
 
 
 def describe_columns(table: Table, names: list[str]) -> str:
-    """'gas from 'Gas(MCF)' in Mcf', and so on."""
+    """Return a note of the header and the unit that each of the columns `names` was read from."""
     quantities = {column.name: column.quantity for column in table.request.columns}
     parts = []
     for name in names:
-        source, quantity = table.sources[name], quantities.get(name)
-        assumed = PRODUCT_UNITS.get(quantity or "")
-        part = source.described(name)
-        if assumed and not source.unit:
-            part += f" ({assumed} assumed)"
-        parts.append(part)
+        source, assumed = table.sources[name], PRODUCT_UNITS.get(quantities.get(name) or "")
+        parts.append(source.describe(name) + (f" ({assumed} assumed)" if assumed and not source.unit else ""))
+        parts[-1] += ", made absolute" if source.conversion.offset else ""
     label = table.labels[0] + (f" and {len(table.labels) - 1} more" if len(table.labels) > 1 else "")
     return f"Read from {label}: {'; '.join(parts)}."
-
-
-def gas_volume(m3: float) -> str:
-    """To the six digits that a Field's values hold."""
-    return f"{float(f'{m3:.6g}'):,.0f} m3 of gas"
-
-
-def factor_of(source: Source) -> float:
-    """What the reader multiplied a column by."""
-    unit = find_unit(source.unit or "") if source.quantity else None
-    return unit.factor if unit else 1

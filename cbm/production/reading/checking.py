@@ -3,22 +3,20 @@
 import numpy as np
 import pandas as pd
 
-from cbm.errors import UserError
 from cbm.production.data.field import TARGETS, Field
-from cbm.production.data.step import ByStep, step_numbers
+from cbm.production.data.step import ByStep, step_numbers, step_starts
 from cbm.production.data.units import unit
-from cbm.production.reading.headers import CHANNEL_UNITS, REPORTED
-from cbm.production.reading.producers import named_as_no_producer
-from cbm.production.reading.screening import screen
+from cbm.production.quality import Quality
+from cbm.production.reading.headers import CHANNEL_UNITS, REPORTED, UNRECORDED
 from cbm.production.reading.steps import find_clock, find_step
 from cbm.task import Result
 from cbm.words import counted, some
 
-_FEW_RECORDS = ByStep(day=30, month=3)
+_FEW_RECORDS = ByStep(day=30, month=3, year=2)
 
 
 def clean_tables(field: Field) -> dict[str, pd.DataFrame]:
-    """production.csv and wells.csv, which `read_field` turns into the same Field."""
+    """Return production.csv and wells.csv, which `read_field` turns into the same `field`."""
     production = field.to_frame()
     well, times = pd.factorize(production["well"])[0], production["time"].to_numpy()
     settings: dict[str, str] = {}
@@ -27,31 +25,35 @@ def clean_tables(field: Field) -> dict[str, pd.DataFrame]:
     clock = "calendar" if field.calendar else "age"
     if times.dtype.kind != "M" and find_clock(well, step_numbers(times, field.step)) != clock:
         settings["time_clock"] = clock
-    if _would_be_screened(field):
+    if field.as_recorded:
         settings["as_recorded"] = "yes"
     if field.last_reported < 1:
         production[REPORTED.name] = np.where(production["time"] == field.times[-1], field.last_reported, np.nan)
     if silent := sorted(set(field.names) - set(production["well"].unique())):
         empty = pd.DataFrame({"well": silent, "time": field.times[0]})
         production = pd.concat([production, empty], ignore_index=True)
-    return {"production.csv": production.assign(**settings), "wells.csv": field.wells.rename_axis("well").reset_index()}
+    if field.unrecorded is not None:
+        stated = (
+            field.unrecorded.groupby(["well", "step"], as_index=False).sum().rename(columns={"gas": UNRECORDED.name})
+        )
+        stated["time"] = step_starts(stated.pop("step").to_numpy(), field.step, field.dated)
+        production = production.merge(stated, "outer", ["well", "time"])
+    wells = field.wells.rename_axis("well").reset_index()
+    if field.start_dates:
+        wells["first_production"] = wells["well"].map(field.start_dates)
+    return {"production.csv": production.assign(**settings), "wells.csv": wells}
 
 
-def _would_be_screened(field: Field) -> bool:
-    try:
-        return bool(named_as_no_producer(field.names)) or screen(field, lambda _: "") is not field
-    except UserError:
-        return True
-
-
-def check(field: Field, units: str = "metric") -> Result:
+def check(field: Field, units: str = "metric", quality: Quality = Quality()) -> Result:
+    """Return the result of `cbm check` on `field`. `units` is "metric" or "field", and `quality` has the rules."""
+    findings, notes = quality.findings(field), [*field.notes, *quality.notes(field)]
+    field = quality.accept(field)
     by_well = _by_well(field)
     steps = f"{field.step}s"
     name = f"{field.name} (simulated)" if field.simulated else field.name
     wells = counted(len(by_well), "well")
     clock = "" if field.calendar else ", counted by the age of each well"
     verdict = f"{name}: {wells}, {len(field):,} {steps} from {field.label(0)} to {field.label(-1)}{clock}."
-    notes = [*field.notes]
     for column, what in (("not_measured", "Gaps: gas is not measured"), ("shut_in", "Shut-ins: gas is zero")):
         count, wells = by_well[column].sum(), (by_well[column] > 0).sum()
         none = f"{what.split(':')[0]}: none."
@@ -69,10 +71,10 @@ def check(field: Field, units: str = "metric") -> Result:
     metrics |= {name: int(by_well[name].sum()) for name in ("measured", "not_measured", "shut_in")}
     return Result(
         metrics={name: float(value) for name, value in metrics.items()},
-        tables=clean_tables(field) | {"by_well.csv": by_well},
+        tables=clean_tables(field) | {"by_well.csv": by_well, "findings.csv": findings},
         summary=_by_channel(field, units),
         verdict=verdict,
-        notes=notes + _switched_off(field),
+        notes=notes + _missing_inputs(field),
     )
 
 
@@ -120,7 +122,7 @@ def _shown_in(channel: str, units: str) -> tuple[str, float]:
     return own, 1.0
 
 
-def _switched_off(field: Field) -> list[str]:
+def _missing_inputs(field: Field) -> list[str]:
     wells, notes = field.wells, []
     if "water" not in field.channels:
         notes.append("No water: only gas is forecast.")

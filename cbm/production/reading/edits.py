@@ -13,7 +13,8 @@ from cbm.production.reading.names import match_names, refuse_numbers
 from cbm.production.reading.plan import ANY_WELL, require_same_clock
 from cbm.reservoir.decline import B_RANGE, nominal_of
 from cbm.tables import Column, Table, read_table
-from cbm.tables.columns import snake_case
+from cbm.tables.columns import plain, snake_case, split_header
+from cbm.tables.units import NORMAL_TO_STANDARD
 from cbm.words import some
 
 FILE = "edits.csv"
@@ -37,8 +38,18 @@ _WANTED = (
     ),
     Column("start", "time", ("start date", "from", "effective date"), strict=True),
     Column("rate", aliases=("qi", "initial rate", "gas rate"), quantity="rate", strict=True),
-    Column("nominal_decline", aliases=("decline", "di", "decline nominal"), quantity="share", strict=True),
-    Column("secant_decline", aliases=("effective decline", "secant effective decline"), quantity="share", strict=True),
+    Column(
+        "nominal_decline",
+        aliases=("decline nominal", "di nominal", "nominal di", "decline", "di"),
+        quantity="share",
+        strict=True,
+    ),
+    Column(
+        "secant_decline",
+        aliases=("secant effective decline", "di secant", "effective decline", "di effective"),
+        quantity="share",
+        strict=True,
+    ),
     Column("b", aliases=("b factor", "exponent"), strict=True),
     Column("terminal_decline", aliases=("terminal", "dmin", "dterm"), quantity="share", strict=True),
     Column("comment", "text", ("comments", "note", "notes", "reason", "remark", "remarks", "备注")),
@@ -46,9 +57,16 @@ _WANTED = (
 
 
 def read_edits(source: str | Path | pd.DataFrame, field: Field, units: str) -> tuple[Table, pd.DataFrame]:
-    """The rows that are filled in, and their `COLUMNS` by well: rates in m³/d, and declines as shares a year.
+    """Read an engineer's edits.
 
-    A folder is an earlier prediction's.
+    Args:
+        source: A file or frame, or the folder of an earlier prediction.
+        field: The field whose wells are edited.
+        units: "metric" or "field", for a rate with no unit in its header.
+
+    Returns:
+        The table of the rows that are filled in, and their `COLUMNS` by well. Rates are in m³/d, declines are shares
+        a year, and dates are as typed, to the day.
     """
     if not isinstance(source, pd.DataFrame) and (kept := Path(source).expanduser() / FILE).is_file():
         source = kept
@@ -56,16 +74,34 @@ def read_edits(source: str | Path | pd.DataFrame, field: Field, units: str) -> t
     refuse_numbers(source, table)
     _refuse_strange_columns(table)
     table = table.keep(table.frame.reindex(columns=[*CHANGES, "comment"]).notna().any(axis=1))
-    rows = table.frame.reindex(columns=list(COLUMNS))
     for name in DATES:
-        if rows[name].notna().any():
+        if name in table.frame and table.frame[name].notna().any():
             require_same_clock(table, name, field)
+    rows = table.frame.reindex(columns=list(COLUMNS))
     if "rate" in table.sources and table.sources["rate"].unit is None:
         rows["rate"] *= unit(units, "gas")[1]
+    elif "rate" in table.sources and (given := table.sources["rate"].conversion.reference):
+        rows["rate"] *= NORMAL_TO_STANDARD ** ((given == "normal") - (field.references.get("gas") == "normal"))
+    _state_conventions(table, rows)
     wells = _wells(table, field)
     _check_numbers(table, rows)
     _check_curves(table, rows)
     return table, rows.set_axis(wells)
+
+
+def _state_conventions(table: Table, rows: pd.DataFrame) -> None:
+    """Refuse `Di`, which is nominal in textbooks and effective in US software, and note any other unstated kind."""
+    for name, kind in (("nominal_decline", "nominal"), ("secant_decline", "secant"), ("terminal_decline", "nominal")):
+        header = table.sources[name].header if rows[name].notna().any() else name
+        if plain(split_header(header)[0]) in ("di", "dipct", "dipercent"):
+            raise UserError(
+                f"{table.labels[0]}: '{header}' may be a nominal or an effective decline. Head the column "
+                "nominal_decline, or secant_decline for the share of the rate that is lost in the first year."
+            )
+        if kind not in header.casefold() and not header.startswith(name):
+            table.notes.append(
+                f"'{header}' was taken for a {kind} decline, a year. docs/monthly.md has the conventions."
+            )
 
 
 def _refuse_strange_columns(table: Table) -> None:
@@ -131,5 +167,6 @@ def _check_curves(table: Table, rows: pd.DataFrame) -> None:
 
 
 def nominal_declines(rows: pd.DataFrame) -> pd.Series:
+    """Return the nominal decline of each of `rows`, from whichever kind it gives."""
     from_secant = nominal_of(rows.secant_decline.to_numpy(float), np.nan_to_num(rows.b.to_numpy(float)))
     return rows.nominal_decline.fillna(pd.Series(from_secant, rows.index))

@@ -6,26 +6,36 @@ import pandas as pd
 from cbm.errors import UserError
 from cbm.production.data.step import Step
 from cbm.production.reading.channels import written_by_cbm
-from cbm.production.reading.headers import BY_WELL, FLUIDS, fluids_in
-from cbm.production.reading.settings import Settings, typed
-from cbm.production.reading.wording import Basis, in_cubic_feet, rank_header, read_header, read_title, title_words
+from cbm.production.reading.headers import BY_WELL, CUMULATIVE, FLUIDS, fluids_in
+from cbm.production.reading.names import is_regulators_number
+from cbm.production.reading.settings import ReadingSettings, as_typed
+from cbm.production.reading.wording import (
+    RATES,
+    VOLUMES,
+    Basis,
+    in_cubic_feet,
+    rank_header,
+    read_header,
+    read_title,
+    title_words,
+)
 from cbm.tables import Source, Table, find_unit
 from cbm.tables.columns import plain
 from cbm.tables.numbers import parse_numbers
-from cbm.tables.units import Unit, known_units
+from cbm.tables.units import NORMAL_TO_STANDARD, Unit, known_units
 
-_RATES = (Basis.RATE, Basis.CALENDAR_DAY_RATE, Basis.PRODUCING_DAY_RATE)
+_RATES = (*RATES, Basis.PRODUCING_DAY_RATE)
 _SUGGESTED = {"gas": ("m3", "e3m3", "1e4m3", "Mcf", "MMscf"), "water": ("m3", "bbl")}
 _AGREEMENT = 0.05  # between a rate and a volume
 
 
 def basis_column(name: str) -> str:
-    """Of the frame. Files differ, so each row has its own."""
+    """Return the column that holds each row's `Basis` for the fluid `name`, since files may differ."""
     return f"{name} basis"
 
 
-def convert_units(pieces: list[Table], settings: Settings) -> None:
-    """Bring each piece's gas and water to m³, and add their basis columns."""
+def convert_units(pieces: list[Table], settings: ReadingSettings) -> None:
+    """Bring the gas and water of each of `pieces` to m³, and add their basis columns."""
     own = [written_by_cbm(piece) and piece.sources["gas"].unit is None for piece in pieces]
     gas_units: list[Unit] = []
     for name in FLUIDS:
@@ -43,10 +53,26 @@ def convert_units(pieces: list[Table], settings: Settings) -> None:
         if len(kinds := {(piece.sources[name].header, piece.sources[name].unit) for piece, _ in holders}) > 1:
             listed = "; ".join(f"'{header}' in {unit}" for header, unit in sorted(kinds))
             pieces[0].notes.append(f"The {name} is under several headers or units: {listed}.")
+    _one_reference([piece for piece in pieces if "gas" in piece.frame], gas_units)
+
+
+def _one_reference(pieces: list[Table], units: list[Unit]) -> None:
+    """Where only some of the gas is in normal m³, convert that to standard m³."""
+    normal = [piece for piece, unit in zip(pieces, units, strict=True) if unit.reference == "normal"]
+    for piece in normal if len(normal) < len(pieces) else ():
+        piece.frame[[name for name in ("gas", CUMULATIVE.name) if name in piece.frame]] *= NORMAL_TO_STANDARD
+        piece.sources["gas"] = Source(piece.sources["gas"].header, "Sm3")
+        piece.notes.append(f"{piece.labels[0]}: Nm3 (0 °C) were converted to the other records' standard m3 (15 °C).")
 
 
 def _convert(piece: Table, name: str, unit: Unit, basis: Basis, assumed: bool) -> None:
     piece.frame[name] = piece.frame[name] * unit.factor
+    if name == "gas" and CUMULATIVE.name in piece.frame:
+        header = piece.sources[CUMULATIVE.name].header
+        piece.frame[CUMULATIVE.name] *= (
+            read_header(header).unit or piece.sources[CUMULATIVE.name].stated or unit
+        ).factor
+        piece.sources[CUMULATIVE.name] = Source(header, "m3", "volume")
     piece.frame[basis_column(name)] = pd.Series(basis.value, piece.frame.index, dtype="category")
     shown = "m3/d" if assumed and basis in _RATES else unit.name
     piece.sources[name] = Source(piece.sources[name].header, shown)
@@ -66,7 +92,7 @@ def _known(piece: Table, name: str, unit: Unit | str | None) -> Unit | None:
 
 
 def _stated(piece: Table, name: str) -> Unit | str | None:
-    """The file's unit, or the text that stands for one and is not known."""
+    """Return the file's unit for the fluid `name`, or the text that stands for an unknown one."""
     source = piece.sources[name]
     wording = read_header(source.header)
     found: Unit | str | None = wording.unit or wording.unknown
@@ -86,12 +112,15 @@ def _stated(piece: Table, name: str) -> Unit | str | None:
 
 
 def _assumed(piece: Table, name: str, stated: list[Unit | str | None], gas_units: list[Unit]) -> Unit:
-    """m³, for a header that is just `gas`, and for water beside gas in metric units."""
+    """Return m³ for a header of just `gas`, and for water beside metric gas, unless something contradicts that."""
     header = piece.sources[name].header
-    if name == "gas":
-        metric = plain(header) == "gas"
+    units = [source.stated or read_header(source.header).unit for source in piece.sources.values()]
+    metric = not any(unit and unit.is_oilfield for unit in (*units, *gas_units))
+    if name == "gas":  # regulators who number wells report in Mcf or e3m3
+        numbered = "well" in piece.frame and is_regulators_number(piece.frame["well"]) and not written_by_cbm(piece)
+        metric = metric and plain(header) == "gas" and not numbered
     else:
-        metric = read_header(header).unit is None and not any(map(in_cubic_feet, gas_units))
+        metric = metric and read_header(header).unit is None
     others_differ = any(isinstance(each, Unit) and each.factor != 1 for each in stated)
     if metric and not others_differ:
         return Unit("m3", "volume", 1)
@@ -104,8 +133,8 @@ def _assumed(piece: Table, name: str, stated: list[Unit | str | None], gas_units
     )
 
 
-def _basis(piece: Table, name: str, unit: Unit | None, settings: Settings, told: bool, own: bool) -> Basis:
-    """`told`: the user gave the unit. `own`: cbm wrote the table."""
+def _basis(piece: Table, name: str, unit: Unit | None, settings: ReadingSettings, told: bool, own: bool) -> Basis:
+    """Return what the numbers of the fluid `name` are. `told`: the user gave the unit. `own`: cbm wrote the table."""
     if name in settings.basis:
         return Basis(settings.basis[name])
     header = piece.sources[name].header
@@ -114,51 +143,48 @@ def _basis(piece: Table, name: str, unit: Unit | None, settings: Settings, told:
     if own and header == name and (basis is Basis.RATE or (name == "gas" and unit is None)):
         return Basis.CALENDAR_DAY_RATE
     if name == "water" and unit is None and plain(header) in ("water", "产水量", "产水"):
-        return gas if (gas := _of_gas(piece)) in _RATES else basis
+        of_gas = Basis(piece.frame[basis_column("gas")].iloc[0]) if "gas" in piece.frame else basis
+        return of_gas if of_gas in _RATES else basis
     if unit and unit.quantity == "volume" and told:
         # The user's volume beats 'rate' in a header, but not 'daily', which a volume fits too.
         return {Basis.UNCLEAR: Basis.VOLUME, Basis.RATE: Basis.UNCLEAR}.get(basis, basis)
     return basis
 
 
-def _of_gas(piece: Table) -> Basis | None:
-    return Basis(piece.frame[basis_column("gas")].iloc[0]) if "gas" in piece.frame else None
-
-
-def to_daily_rates(table: Table, step: Step, days: np.ndarray | float, settings: Settings) -> dict[str, pd.Series]:
-    """Cumulatives are left as they are. Returns, by fluid, the rows that hold one."""
-    frame, cumulative, divided = table.frame, {}, []
+def to_daily_rates(table: Table, step: Step, days: np.ndarray, settings: ReadingSettings) -> None:
+    """Turn volumes and producing-day rates into calendar-day rates. `days` is the length of each row's step."""
+    frame, divided = table.frame, []
     for name in fluids_in(frame):
         basis = frame.pop(basis_column(name)).where(frame[name].notna())
         _refuse_unclear(table, name, basis, step)
-        volume = basis.isin([Basis.VOLUME, Basis.MONTHLY_VOLUME])
-        producing = basis == Basis.PRODUCING_DAY_RATE
-        if step is Step.MONTH and volume.any():
+        volume, producing = basis.isin(VOLUMES), basis == Basis.PRODUCING_DAY_RATE
+        if step is not Step.DAY and volume.any():
             frame[name] = frame[name].mask(volume, frame[name] / days)
             divided.append(name)
         if producing.any():
             frame[name] = frame[name].mask(producing, _over_all_days(table, name, producing))
         if volume.any() and name not in settings.basis:
             _compare_with_rate(table, name, volume, chosen=name in settings.columns)
-        cumulative[name] = basis == Basis.CUMULATIVE
-    for name, source in table.sources.items():
-        if step is Step.MONTH and source.quantity == "volume" and read_header(source.header).basis(None) not in _RATES:
+    for name in table.extra_columns if step is not Step.DAY else ():
+        if (
+            table.sources[name].quantity == "volume"
+            and read_header(table.sources[name].header).basis(None) not in _RATES
+        ):
             frame[name] = frame[name] / days
             divided.append(name)
     if divided:
-        table.notes.append(f"Monthly volumes of {', '.join(divided)} were divided by the days of each month.")
-    return cumulative
+        table.notes.append(f"Volumes of {', '.join(divided)} were divided by the days of each {step}.")
 
 
 def _refuse_unclear(table: Table, name: str, basis: pd.Series, step: Step) -> None:
     header, setting = table.sources[name].header, f"dataset.basis.{name}"
+    if (other := basis.isin(set(VOLUMES) - {Basis.VOLUME, f"{step.adjective}_volume"})).any():
+        raise UserError(
+            f"{table.where(other.argmax())}: '{header}' says {basis[other].iloc[0].split('_')[0]}, but the records are "
+            f"{step.adjective}. Name another column as dataset.columns.{name}; if the rows cover another step, set "
+            f"dataset.step; if each value is one {step}'s volume, set {setting}=volume."
+        )
     if step is Step.DAY:
-        if (monthly := basis == Basis.MONTHLY_VOLUME).any():
-            raise UserError(
-                f"{table.where(monthly.argmax())}: '{header}' says monthly, but the records are daily. Name a column "
-                f"of daily {name} as dataset.columns.{name}; if the rows are months, set dataset.step=month; if these "
-                f"are days' volumes, set {setting}=volume."
-            )
         return
     if (unclear := basis == Basis.UNCLEAR).any():
         raise UserError(
@@ -173,7 +199,7 @@ def _refuse_unclear(table: Table, name: str, basis: pd.Series, step: Step) -> No
 
 
 def _kind_of_day_matters(table: Table, name: str, rows: pd.Series) -> bool:
-    """Not if wells nearly always ran, nor if the rate falls with the days on, as a calendar-day rate does."""
+    """The kind does not matter if wells nearly always ran, and is known if the rate falls with the days on."""
     records = table.frame.loc[rows, ["well", "time", name, "uptime"]].dropna().sort_values(["well", "time"])
     rate, uptime = records[name], records["uptime"]
     if (rate * uptime).sum() >= 0.98 * rate.sum():
@@ -198,7 +224,7 @@ def _over_all_days(table: Table, name: str, rows: pd.Series) -> pd.Series:
 
 
 def _compare_with_rate(table: Table, name: str, rows: pd.Series, chosen: bool) -> None:
-    """A volume rules over a rate beside it, which must agree with it over calendar days or over producing days."""
+    """Check the volumes against any rate beside them, which must agree over calendar days or producing days."""
     frame, volume = table.frame, table.sources[name].header
     for header, cells in table.cells.items():
         wording = read_header(header)
@@ -220,8 +246,8 @@ def _compare_with_rate(table: Table, name: str, rows: pd.Series, chosen: bool) -
         if differ.sum() > both.sum() / 2 and not chosen and not 1 / 3 < producing[differ].median() < 3:
             raise UserError(
                 f"{table.where(differ)}: '{volume}' comes to {calendar[differ].median():.3g} times '{header}'. Correct "
-                f"the unit that is wrong, or name the right column: {typed(f'columns.{name}', volume)} or "
-                f"{typed(f'columns.{name}', header)}."
+                f"the unit that is wrong, or name the right column: {as_typed(f'columns.{name}', volume)} or "
+                f"{as_typed(f'columns.{name}', header)}."
             )
         if differ.any():
             table.notes.append(f"{table.where(differ)}: '{header}' disagrees with '{volume}', which rules.")

@@ -11,18 +11,16 @@ from cbm.tables.times import date_part
 
 
 def _rank_time(header: str) -> int | None:
-    """A month or a date under any prefix, and only then `Days`, which beside one of those is the time on. A year
-    alone is found too, so that it can be refused as such."""
+    """Rank a month or a date under any prefix, then a quarter or a year. `Days` beside any of those is uptime."""
     words = spaced(split_header(header)[0])
-    part = date_part(header) if not re.search(r"\d", header) else None
-    kind = part[0] if part else None
-    if kind == "month":
+    kind, prefix = date_part(header)
+    if kind == "month" and not re.search(r"\d", header):
         return 0
     if _DATE.fullmatch(words):
         return 2 if re.search(r"\bend", words) else 1
-    if words in _COUNTS:
-        return 3 + _COUNTS.index(words)
-    return 3 + len(_COUNTS) if kind == "year" else None
+    if words in ("year quarter", "quarter year") or (kind in ("quarter", "year") and not prefix.isdecimal()):
+        return 4 if kind == "year" else 3
+    return 5 + _COUNTS.index(words) if words in _COUNTS else None
 
 
 def _rank_uptime(header: str) -> int | None:
@@ -34,9 +32,28 @@ def _rank_records(header: str) -> int | None:
     return None if read_header(header).basis(None) is Basis.CUMULATIVE else rank_header("gas", header)
 
 
+def _rank_cumulative(header: str) -> int | None:
+    """Rank a well's gas to date. A total that starts again each month or year is not one."""
+    wording = read_header(header)
+    if wording.basis(None) is not Basis.CUMULATIVE or re.search(r"[my]td|month|year|[月年]", " ".join(wording.words)):
+        return None
+    return rank if (rank := rank_header("gas", header)) is None else 100 * rank + len(header)
+
+
+def _rank_event(event: str, header: str) -> int | None:
+    words = spaced(split_header(header)[0]).replace("completed", "completion date")
+    found = re.fullmatch(rf"((?:date|year) (?:of )?)?(?:{event}) ?(date|dt|month|year|日期|时间)?", words)
+    is_date = found and (found[1] or found[2] or words.startswith(("first", "1 st")))
+    return len(header) + 100 * ("year" in words) if is_date else None
+
+
 def _rank_code(header: str) -> int | None:
     words = spaced(header)
-    return 0 if _CODE.search(words) or PART.fullmatch(words) or VERSION.search(words) else None
+    return (
+        0
+        if (_CODE.search(words) and not read_header(header).unit) or PART.fullmatch(words) or VERSION.search(words)
+        else None
+    )
 
 
 API = Column(
@@ -57,10 +74,10 @@ WELL = Column(
 )
 LABEL = Column("label", "text")
 _AGES = "age, well age, days on production, months on production, day on production, month on production"
-_COUNTS = ("days", "months", "天数")
+_COUNTS = ("days", "months", "quarters", "years", "天数")
 _DATE = re.compile(
     r"(?:(?:monthly|daily|prod\w*|prd|report\w*|reading|gauge|volume|calendar) )*"
-    r"(?:date|dt|period|month year|(?:first|end) of month|(?:period|month) (?:start|begin|end)\w*)(?: date)?"
+    r"(?:date|dt|period|month year|(?:first|end) of month|(?:period|month|quarter|year) (?:start|begin|end)\w*)(?: date)?"
 )
 TIME = Column(
     "time",
@@ -72,6 +89,7 @@ TIME = Column(
         f"time, 时间, day, month, 月份, 月, {_AGES}, day number, month number"
     ),
     required=True,
+    past=True,
     recognise=_rank_time,
     advice="If there is none, and a well's rows are its days in order, set dataset.columns.time=rows "
     "(with dataset.step=month for months).",
@@ -80,6 +98,8 @@ GAS = Column("gas", recognise=partial(rank_header, "gas"))
 WATER = Column("water", recognise=partial(rank_header, "water"))
 GAS_RECORDS = Column("gas", recognise=_rank_records)
 """A sheet with this column is no wells table."""
+CUMULATIVE = Column("cumulative_gas", recognise=_rank_cumulative)
+"""Beside a column of gas, it shows what was made before the records and in their gaps."""
 BY_WELL = "one column a well"
 """Stands for the header of gas, where the headers are wells' names."""
 FLUIDS = ("gas", "water")
@@ -109,7 +129,8 @@ UPTIME = Column(
         "run time, on time, time on, 生产时间 (h), 开井时间 (h), 生产时率, "
         "days on (d), days p/i (d), days produced (d), producing days (d), prod days (d), days prod (d), "
         "days on prod (d), days online (d), production days (d), operating days (d), on stream days (d), "
-        "prodn day num (d), 生产天数 (d), 开井天数 (d), days (d)"
+        "prodn day num (d), 生产天数 (d), 开井天数 (d), days (d), "
+        "months in production (month), months produced (month), months on (month)"
     ),
     quantity="uptime",
     recognise=_rank_uptime,
@@ -119,7 +140,9 @@ CHANNEL_UNITS = {"gas": "m3/d", "water": "m3/d", "bhp": "MPa", "casing_pressure"
 # `cbm check` writes these where the records alone would not give the same field back.
 STEP, CLOCK = Column("time_step", "text"), Column("time_clock", "text")
 AS_RECORDED = Column("as_recorded", "text")
-REPORTED = Column("step_reported")
+REPORTED, UNRECORDED = Column("step_reported"), Column("unrecorded_gas")
+SUMMARY = Column("summary_row", "text")
+"""Added by `reshaping`, to mark rows that sum other months."""
 
 ATTRIBUTES = (
     Column(
@@ -151,13 +174,28 @@ ATTRIBUTES = (
     ),
 )
 
-IGNORED = split_aliases("year, yr, 年, 年份, 日, quarter, week, id, no, index, row, 序号, 编号")
-"""Numbers that measure nothing."""
+_FIRST_GAS = r"(?:first|1 st|initial) (?:prod\w*|gas|sales?)|(?:prod\w*) start|on (?:line|stream|prod\w*)|online|投产"
+STARTS = (
+    Column("first_production", "text", recognise=partial(_rank_event, _FIRST_GAS)),
+    Column("completion_date", "text", recognise=partial(_rank_event, r"(?:well )?(?:compl|completion|comp)|完井")),
+)
+"""Dates that give a well's age, best first. They are text, so that a bad one does not refuse the table."""
+OPENING = Column(
+    "opening_gas", recognise=lambda header: 0 if _OPENING.fullmatch(spaced(split_header(header)[0])) else None
+)
+"""In a wells table: the gas made before the records."""
+
 # These patterns read a header's words, as `spaced` gives them.
-_CODE = re.compile(r"\b(?:id|idn|code|cde|no|num|nbr|number|key|flag)$|^api\b\D*$|^(?:unnamed 0|shift)$|编号|代码")
+_OPENING = re.compile(r"(?=.*\bgas\b)(?=.*\bcum)(?=.*\b(?:opening|prior|starting|initial|previous)\b).*")
+_CODE = re.compile(
+    r"(?:\b(?:k?id|idn|code|cd|cde|no|num|nbr|number|key|flag|ind|seq|fips|date|dt)|编号|代码|序号)$|^api\b\D*$|"
+    r"^(?:year|yr|年|年份|日|quarter|week|index|row|unnamed 0|shift|entity|operator|owner|county|district|state|lease|"
+    r"field|permit|licen[cs]e|uwi|pad|battery|facility|route|section|sec|township|twp|range|rng|meridian|zip|wells|"
+    r"(?:api|well|lease|permit|operator)(?:no|id|num)|(?:well )?(?:type|status|class))$"
+)
 PART = re.compile(
     r"(?:(?:well|producing|prod|coal) )?"
-    r"(?:formation|fm|completion|compl|zone|pool|reservoir|seam|interval|string|layer)"
+    r"(?:formation|fm|completion|compl|zone|pool|reservoir|seam|interval|string|layer|well ?bore|bore|sidetrack)"
     r"(?: (?:name|id|idn|code|cde|no|num|number))?|(?:生产|开采)?(?:层位|层系|煤层|产层|层段|层)(?:号|名称|编号)?"
 )
 """A column that names a part of a well."""
@@ -171,10 +209,8 @@ ROLE = re.compile(
     r"|井别|井型|(?:井|生产|数据)?(?:类型|状态|用途)"
 )
 """A column that may say that a well is no producer."""
-CODES = Column("code", aliases=IGNORED, recognise=_rank_code)
-"""Numbers in a production table that measure nothing."""
-SAYS_AGE = re.compile(r"(?i)age\b|on[\W_]*production")
-SAYS_MONTH = re.compile(r"(?i)month|月|\bmth\b")
+CODES = Column("code", recognise=_rank_code)
+"""Numbers that measure nothing."""
 
 
 def fluids_in(columns: Container[str]) -> list[str]:

@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.production.reading.channels import factor_of
 from cbm.production.reading.headers import BHP, BY_WELL, CASING, CHANNELS, FLUIDS, GAS, WATER
-from cbm.production.reading.settings import Settings, typed
+from cbm.production.reading.settings import ReadingSettings, as_typed
 from cbm.production.reading.wording import in_cubic_feet, names_gas, read_header
 from cbm.tables import Column, Source, Table, find_unit
 from cbm.tables.cells import as_text
@@ -40,8 +39,8 @@ _UNKNOWN_UNIT = re.compile(r"(?i)m.?3|m³|cm$|btu|^[gt]j$")
 _BORDER = re.compile(r"[\s_:/.|-]+|(?<=[\x00-\x7f])(?=[^\x00-\x7f])|(?<=[^\x00-\x7f])(?=[\x00-\x7f])|(?<=井)")
 
 
-def pieces(table: Table, settings: Settings) -> list[Table]:
-    """In each, gas and water are as written, and their source has the one unit that the file states, as text."""
+def split_by_layout(table: Table, settings: ReadingSettings) -> list[Table]:
+    """Split `table` into pieces with a column a channel. Gas and water stay as written, in one unit a piece."""
     unnamed = "well" not in table.frame and "api" not in table.frame
     if unnamed and ("gas" not in table.frame or settings.well_names == "headers"):
         found = [piece for sheets, channel in _by_sheet(table) for piece in _by_well(sheets, channel, settings)]
@@ -51,21 +50,20 @@ def pieces(table: Table, settings: Settings) -> list[Table]:
 
 
 def _further(table: Table) -> dict[str, Source]:
-    wanted = {"well", "time", *(column.name for column in table.request.columns)}
-    return {name: source for name, source in table.sources.items() if name not in wanted}
+    return {name: table.sources[name] for name in table.extra_columns}
 
 
 def _as_written(table: Table, name: str) -> pd.Series:
-    return table.frame[name] / factor_of(table.sources[name])
+    unit = table.sources[name].conversion
+    return (table.frame[name] - unit.offset) / unit.factor
 
 
 def _put(piece: Table, channel: Column, values: np.ndarray, source: Source) -> None:
-    factor = 1.0
     if channel.name not in FLUIDS:
         implied = match(source.header, channel)
         unit = piece.request.units.get(channel.name) or source.unit or (implied[1] if implied else None)
-        source, factor = piece.request.unit(piece.labels[0], source.header, unit, channel)
-    piece.frame[channel.name], piece.sources[channel.name] = values * factor, source
+        source = piece.request.source_in_unit(piece.labels[0], source.header, unit, channel)
+    piece.frame[channel.name], piece.sources[channel.name] = source.to_product_unit(values), source
 
 
 def _channel(text: str) -> tuple[Column, int] | None:
@@ -73,7 +71,7 @@ def _channel(text: str) -> tuple[Column, int] | None:
 
 
 def _by_sheet(table: Table) -> list[tuple[Table, tuple[Column, str]]]:
-    """Sheets by the channel that they are named for, with the words for it. Most names say none, and so mean gas."""
+    """Group the sheets by the channel that their names state. Most names state none, and so mean gas."""
     sheets: dict[tuple[Column, str], list[int]] = {}
     for at in np.unique(table.sheets):
         name = table.origins[at].name
@@ -85,8 +83,8 @@ def _by_sheet(table: Table) -> list[tuple[Table, tuple[Column, str]]]:
     return [(table.of_sheets(which), channel) for channel, which in sheets.items()]
 
 
-def _by_well(table: Table, of_sheet: tuple[Column, str], settings: Settings) -> list[Table]:
-    """One column a well, or a well and channel, if that is what the headers look like."""
+def _by_well(table: Table, of_sheet: tuple[Column, str], settings: ReadingSettings) -> list[Table]:
+    """Read a column for each well, or for each well and channel, if that is what the headers look like."""
     sources = {key: each for key, each in _further(table).items() if not re.fullmatch(TOTAL, each.header)}
     told = settings.well_names == "headers"
     columns = _labelled(sources, told) or _bare(table, sources, of_sheet, told)
@@ -111,7 +109,7 @@ def _by_well(table: Table, of_sheet: tuple[Column, str], settings: Settings) -> 
 
 
 def _labelled(sources: dict[str, Source], told: bool) -> dict[str, tuple[str, Column, str]]:
-    """'A-1 Gas (Mcf)', 'Water A-1': by column, its well, its channel and the words for that."""
+    """For headers such as 'A-1 Gas (Mcf)', map each column to its well, its channel and the channel's words."""
     best: dict[tuple[str, Column], tuple[int, str, str]] = {}
     for key, source in sources.items():
         stem = split_header(source.header)[0]
@@ -135,7 +133,7 @@ def _labelled(sources: dict[str, Source], told: bool) -> dict[str, tuple[str, Co
 def _bare(
     table: Table, sources: dict[str, Source], of_sheet: tuple[Column, str], told: bool
 ) -> dict[str, tuple[str, Column, str]]:
-    """Headers that are only names, perhaps with a unit. `of_sheet` is their channel, and the words for it."""
+    """Map headers that are only names, perhaps with a unit, as `_labelled` does. `of_sheet` is their channel."""
     names = {}
     for key, source in sources.items():
         unit = find_unit(source.unit or "")
@@ -166,7 +164,7 @@ def _product(value: str) -> Column | None:
 
 
 def _amount(table: Table) -> str | None:
-    """The one column of numbers whose header names no fluid, such as 'Volume'."""
+    """Return the one column of numbers whose header names no fluid, such as 'Volume'."""
     if "gas" in table.frame:
         return None if names_gas(table.sources["gas"].header) or "water" in table.frame else "gas"
     words = {key: spaced(" ".join(read_header(each.header).words)) for key, each in _further(table).items()}
@@ -175,7 +173,7 @@ def _amount(table: Table) -> str | None:
 
 
 def _products(table: Table, amount: str) -> tuple[str, dict[str, Column | None]] | None:
-    """The header of the column that says what each amount is of, and the channel of each of its values."""
+    """Return the header of the column that says what each amount is of, and the channel of each of its values."""
     # A column in Mcf is gas on every row, unless some are of water: 'OIL' beside it is then the kind of well.
     only_gas = in_cubic_feet(read_header(table.sources[amount].header).unit)
     for header, cells in table.cells.items():
@@ -191,14 +189,14 @@ def _products(table: Table, amount: str) -> tuple[str, dict[str, Column | None]]
         elif says_product and len(values) > 1:
             raise UserError(
                 f"{table.labels[0]}: none of the products under '{header}' is known for gas: {some(values)}. Set "
-                f"{typed('only', f'{header}:VALUE')} to the one that is, and "
-                f"{typed('columns.gas', table.sources[amount].header)}."
+                f"{as_typed('only', f'{header}:VALUE')} to the one that is, and "
+                f"{as_typed('columns.gas', table.sources[amount].header)}."
             )
     return None
 
 
 def _by_product(table: Table) -> list[Table]:
-    """One column of amounts, beside one that says of what."""
+    """Split a table that has one column of amounts beside a column of products."""
     amount = _amount(table)
     found = _products(table, amount) if amount else None
     if amount is None or found is None:
@@ -256,7 +254,7 @@ def _differ(text: str, source: Source) -> bool:
 
 
 def _unit_groups(table: Table, name: str, alone: bool) -> list[tuple[np.ndarray, str]]:
-    """Masks of rows, each with the unit that a column gives it. `alone`: a column of just 'Unit' is this channel's."""
+    """Return masks of rows, each with the unit that a column gives. With `alone`, a bare 'Unit' column counts."""
     for header, cells in table.cells.items():
         words = spaced(header)
         if cells.dtype != "str" or not _UNITS.search(words):

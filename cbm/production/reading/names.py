@@ -3,25 +3,25 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.production.reading.settings import Settings, typed
+from cbm.production.reading.headers import PART
+from cbm.production.reading.settings import ReadingSettings, as_typed
 from cbm.tables import Table
 from cbm.tables.columns import spaced
 from cbm.tables.files import Origin
+from cbm.tables.times import MONTH_NAME
 from cbm.words import some
 
 _ROUNDED = r"\d[.,]\d+[eE]\+\d\d"
 _API = re.compile(r"(?:US-?)?(\d{1,2})[- ]?(\d{3})[- ]?(\d{5})(?:[- ]?(\d\d))?(?:[- ]?(\d\d))?")
-_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-_PERIOD = (
-    rf"(?:19|20)\d\d(?: ?\d\d?)?|(?:{_MONTHS})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?|q [1-4]|\d\d? 月|[年月]"
-)
+_UWI = re.compile(r"(?:[a-z]{2}wi)?[12]?(\w\w(?:\d{9}[we]\d|[a-d]\d{3}[a-l]\d{3}[a-p]\d\d))0?(\d)")
+_PERIOD = rf"(?:19|20)\d\d(?: ?\d\d?)?|{MONTH_NAME}|q [1-4]|\d\d? 月|[年月]"
 _CONTENTS = (
     r"(?:sheet|table|page|part|export) \d+|sheet|data|production|prod|daily|monthly|report|history|export|raw|"
     r"calculated|gas|water|pressures?|rates?|volumes?|(?:生产|排采|数据|日报|月报|产量|工作|表)+(?: \d+)?"
@@ -30,8 +30,8 @@ _CONTENTS = (
 _NO_NAME = re.compile(rf"(?:(?:{_PERIOD}|{_CONTENTS}) ?)+")
 
 
-def name_by_origin(table: Table, settings: Settings, folder: str) -> None:
-    """Wells of a sheet with no well column take the name of the sheet, or else of its file or `folder`."""
+def name_by_origin(table: Table, settings: ReadingSettings, folder: str) -> None:
+    """Name the well of each sheet that has no well column after the sheet, or else its file or `folder`."""
     frame = table.frame
     if "well" not in frame or settings.well_names in ("sheets", "files"):
         frame["well"] = pd.Series(index=frame.index, dtype="str")
@@ -52,12 +52,18 @@ def _name(origin: Origin, choice: str | None, last_resort: str) -> str:
 
 
 def prefer_api(table: Table) -> None:
-    """An API number or UWI becomes `well`, and the name that it outranks `label`."""
+    """Make an API number or UWI the column `well`, and the name that it outranks `label`."""
     frame = table.frame
     # Beside a name, a column 'API' of short numbers is the oil's gravity.
     if "api" in frame and frame["api"].str.len().max() >= (6 if "well" in frame else 1):
         api = frame["api"]
-        refuse_rounded(table, "api")
+        _refuse_rounded(table, "api")
+        if (
+            "well" in frame
+            and PART.fullmatch(spaced(table.sources["well"].header))
+            and frame["well"].str.len().max() < 3
+        ):
+            del frame["well"]  # the number of a bore, and no name
         if "well" in frame:
             name = frame["label"] = frame["well"]
             placeholder = api.str.fullmatch(r"(?i)[0 -]+|\D*")  # 0, 'pending', 'TBD'
@@ -69,18 +75,18 @@ def prefer_api(table: Table) -> None:
             table.sources["label"] = table.sources["well"]
         frame["well"], table.sources["well"] = api, table.sources["api"]
     elif "well" in frame:
-        refuse_rounded(table, "well")
+        _refuse_rounded(table, "well")
     if "api" in frame:
         del frame["api"], table.sources["api"]
 
 
-def refuse_rounded(table: Table, name: str) -> None:
+def _refuse_rounded(table: Table, name: str) -> None:
     names = table.frame[name]
     distinct = pd.Series(names.dropna().unique(), dtype="str")
     if len(rounded := distinct[distinct.str.fullmatch(_ROUNDED)]):
         remedy = ""
         if name == "api" and "well" in table.sources:
-            remedy = f", or set {typed('columns.well', table.sources['well'].header)}"
+            remedy = f", or set {as_typed('columns.well', table.sources['well'].header)}"
         raise UserError(
             f"{table.where(names == rounded.iloc[0])}: a spreadsheet has rounded the well's number to "
             f"{rounded.iloc[0]}, so wells cannot be told apart. Export that column again as text{remedy}."
@@ -88,7 +94,7 @@ def refuse_rounded(table: Table, name: str) -> None:
 
 
 def refuse_numbers(source: str | Path | pd.DataFrame, table: Table) -> None:
-    """pandas reads the wells 1.1 and 1.10 as one number. `table` was read from `source`."""
+    """Refuse a frame, `source`, whose names are floats: pandas reads the wells 1.1 and 1.10 as one number."""
     if not isinstance(source, pd.DataFrame) or "well" not in table.sources:
         return
     header = table.sources["well"].header
@@ -100,7 +106,7 @@ def refuse_numbers(source: str | Path | pd.DataFrame, table: Table) -> None:
 
 
 def join_spellings(table: Table) -> None:
-    """Names that differ only in case are one well's, as are the short and long forms of an API number."""
+    """Give one name to spellings that differ only in case, and to the forms of one API number or UWI."""
     frame = table.frame
     forms = _one_form(frame["well"])
     names = frame["well"].replace(forms) if forms else frame["well"]
@@ -115,7 +121,7 @@ def join_spellings(table: Table) -> None:
 
 
 def one_spelling(text: pd.Series) -> dict[str, str]:
-    """For names that differ only in case or in the width of their letters: the commonest spelling of each."""
+    """Map names in `text` that differ only in case or in the width of their letters to the commonest spelling."""
     usual: dict[str, str] = {}
     spellings = {name: usual.setdefault(_folded(name), name) for name in _commonest_first(text)}
     return {name: common for name, common in spellings.items() if name != common}
@@ -132,7 +138,7 @@ def _one_form(names: pd.Series) -> dict[str, str]:
     for number in digits.values():
         by_hole[number[:10]].add(number)
     usual: dict[str, str] = {}
-    forms = {}
+    forms = {name: usual.setdefault(uwi, name) for name in _commonest_first(names) if (uwi := _uwi(name))}
     for name, number in digits.items():
         same_hole = by_hole[number[:10]] - {number}
         longer = {other.ljust(14, "0") for other in same_hole if other.startswith(number)}
@@ -142,7 +148,7 @@ def _one_form(names: pd.Series) -> dict[str, str]:
 
 
 def _api_digits(name: str) -> str | None:
-    """10, 12 or 14 of them, with the leading zero that a spreadsheet drops."""
+    """Return an API number's 10, 12 or 14 digits, with the leading zero that a spreadsheet drops."""
     if name.isdecimal():
         return name.zfill(len(name) + len(name) % 2) if 9 <= len(name) <= 14 else None
     parts = _API.fullmatch(name)
@@ -153,33 +159,41 @@ def _folded(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold()
 
 
-def _loose(name: str) -> str:
-    """A spreadsheet turns well 007 into 7, and a UWI is written with its slashes and dashes or without."""
-    bare = re.sub(r"[-/ ]", "", _folded(name))
-    return bare if re.fullmatch(r"1\w{11}[we]\d{2,3}", bare) else re.sub(r"^0+(?=\d)", "", _folded(name))
+def _uwi(name: str) -> str | None:
+    """Return the digits and letters that the 16-character and the short form of a Canadian UWI share."""
+    parts = _UWI.fullmatch(re.sub(r"[-/ ]", "", _folded(name)))
+    return parts[1] + parts[2] if parts else None
 
 
-def _api_to(length: int) -> Callable[[str], str | None]:
-    return lambda name: number.ljust(14, "0")[:length] if (number := _api_digits(name)) else None
+def is_regulators_number(names: pd.Series) -> bool:
+    """Whether most of `names` are API numbers or UWIs."""
+    distinct = names.dropna().unique()[:100]
+    return 2 * sum(bool(_api_digits(name) or _uwi(name)) for name in distinct) > len(distinct)
 
 
 def counterparts(names: Iterable[str], others: Iterable[str]) -> dict[str, str]:
-    """For each of `names`, the one of `others` that is the same well, where exactly one is."""
+    """Map each of `names` to the one of `others` that is the same well, where exactly one is."""
     names, others = list(names), list(others)
     found = {name: name for name in set(names) & set(others)}
-    for form in (_loose, _api_to(14), _api_to(12), _api_to(10)):
+    forms = (
+        lambda name: _uwi(name) or re.sub(r"^0+(?=\d)", "", _folded(name)),  # a spreadsheet turns well 007 into 7
+        *(lambda name, n=n: (number := _api_digits(name)) and number.ljust(14, "0")[:n] for n in (14, 12, 10)),
+    )
+    for form in forms:
         by_form = defaultdict(list)
         for other in others:
-            if form is not _loose or other not in found:
+            if form is not forms[0] or other not in found:
                 by_form[form(other)].append(other)
         for name in names:
             if name not in found and (key := form(name)) and len(by_form[key]) == 1:
-                found[name] = by_form[key][0]
+                bores = {(_api_digits(each) or "")[10:12] for each in (name, by_form[key][0])}
+                if len(bores - {""}) < 2:  # two bores of one hole are different wells
+                    found[name] = by_form[key][0]
     return found
 
 
 def match_names(names: Iterable[str], wells: pd.DataFrame) -> dict[str, str]:
-    """For each of `names`, the well of a field's `wells` that it names, by its number in any form or by its label."""
+    """Map each of `names` to the well in a field's `wells` that it names, by number in any form or by label."""
     names = list(names)
     labels = wells["label"].dropna().drop_duplicates(keep=False) if "label" in wells else pd.Series(dtype="str")
     well_of = dict(zip(np.asarray(labels), labels.index, strict=True))

@@ -10,7 +10,7 @@ from scipy import spatial
 from cbm.errors import UserError
 from cbm.production.data.field import Field
 from cbm.production.reading import headers
-from cbm.production.reading.channels import refuse_unlikely_pressure
+from cbm.production.reading.channels import refuse_unlikely_units
 from cbm.production.reading.names import match_names, prefer_api, refuse_numbers
 from cbm.production.reading.places import to_utm, utm_zone
 from cbm.production.reading.plan import leads_of
@@ -25,17 +25,24 @@ _START = Column("start", "time", split_aliases(f"{_START_ALIASES}, date, time, d
 
 
 def read_new_wells(source: str | Path | pd.DataFrame, field: Field) -> tuple[Field, pd.Series, list[str]]:
-    """The field with these wells added, their first leads on line (by name, counted from 0), and notes."""
+    """Read a table of wells to be drilled.
+
+    Args:
+        source: A file or frame with each well's name and start, and perhaps its place and geology.
+        field: The field that they join.
+
+    Returns:
+        The field with these wells added, each one's first lead on line (by name, counted from 0), and notes.
+    """
     wanted = (headers.API, headers.WELL, _START, *headers.ATTRIBUTES)
-    table = read_table(source, wanted, ignore=headers.IGNORED, settings=None)
+    table = read_table(source, wanted, ignore=headers.CODES, settings=None)
     refuse_numbers(source, table)
     prefer_api(table)
     table.require("well")
     table = table.keep(table.frame.notna().any(axis=1))
     if len(table.frame) > MOST_WELLS:
         raise UserError(f"{table.labels[0]} has {len(table.frame):,} wells, and the limit is {MOST_WELLS:,}.")
-    if "reservoir_pressure" in table.frame:
-        refuse_unlikely_pressure(table, "reservoir_pressure")
+    refuse_unlikely_units(table)
     names, starts, notes = _names(table, field), _starts(table, field), list(table.notes)
 
     known = [name for name in field.wells if name in table.frame and name not in ("x", "y", "label")]
@@ -112,7 +119,7 @@ def _places(table: Table, field: Field) -> np.ndarray:
 
 
 def _projected(degrees: np.ndarray) -> list[np.ndarray]:
-    """In the UTM zone of their middle, and in the next one where they lie near its edge."""
+    """Project into the UTM zone of the wells' middle, and into the next one where they lie near its edge."""
     on_globe = (np.abs(degrees) <= [360, 90]).all(axis=1)
     if not on_globe.any():
         return []

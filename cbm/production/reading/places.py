@@ -12,7 +12,7 @@ _SPREADS = 20  # times the median well's distance from the middle of the field
 
 
 def in_metres(wells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    """With `x` and `y` in place of any longitude and latitude."""
+    """Return `wells` with `x` and `y` in place of any longitude and latitude. `notes` gains what was assumed."""
     plane = wells.reindex(columns=["x", "y"]).dropna()
     globe = wells.reindex(columns=["longitude", "latitude"]).dropna()
     wells = wells.drop(columns=["longitude", "latitude"], errors="ignore")
@@ -45,7 +45,7 @@ def _is_gauss_kruger(wells: pd.DataFrame) -> bool:
 
 
 def _believable(places: pd.DataFrame, metres: float, notes: list[str]) -> pd.DataFrame:
-    """Without wells that a zero or a slip of the hand puts far from all others. `metres` is one unit's length."""
+    """Drop the wells that a zero or a typing slip puts far from all others. `metres` is one unit's length."""
     points = places.to_numpy(float)
     origin = (points == 0).all(axis=1)
     wrong = origin if origin.sum() > 1 or metres == _DEGREE else np.zeros(len(points), bool)
@@ -77,7 +77,7 @@ def utm_zone(longitude: float) -> int:
 
 
 def to_utm(degrees: np.ndarray, zone: int, south: bool) -> np.ndarray:
-    """From [well, (longitude, latitude)] to [well, (x, y)]."""
+    """Project `degrees`, [well, (longitude, latitude)], to [well, (x, y)] in a UTM `zone`."""
     import pyproj
 
     projection = pyproj.Proj(proj="utm", zone=zone, south=south, ellps="WGS84")

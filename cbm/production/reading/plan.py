@@ -15,11 +15,13 @@ from cbm.production.forecaster import Plan
 from cbm.production.reading.channels import MAX_PRESSURE
 from cbm.production.reading.headers import API, BHP, TIME, WELL
 from cbm.production.reading.names import match_names
+from cbm.production.reading.steps import share_elapsed, years_as_dates
 from cbm.tables import Column, Table, read_table
+from cbm.tables.units import ATMOSPHERE
 from cbm.words import some
 
-ANY_WELL = replace(WELL, aliases=(*API.aliases, "well", *WELL.aliases))
-_SHUT_IN = Column("shut_in", "text", ("shut", "closed", "关井", "status", "state", "状态"))
+ANY_WELL = replace(WELL, aliases=(*API.aliases, "well", *WELL.aliases), strict=True)
+_SHUT_IN = Column("shut_in", "text", ("shut", "closed", "关井", "status", "state", "状态"), strict=True)
 _YES = ("1", "1.0", "yes", "y", "true", "x", "shut", "shut in", "shut-in", "closed", "是", "关井")
 _NO = ("0", "0.0", "no", "n", "false", "open", "flowing", "producing", "否", "开井")
 _AN_END = re.compile(r"\b(ends?|until|to|through|finish|duration|restart|return|reopen)\b|结束|截止", re.IGNORECASE)
@@ -35,12 +37,23 @@ def read_plan(
     undrilled: Sequence[str] = (),
     ended: Sequence[str] = (),
 ) -> Plan:
-    """A row holds from its time until the well's next row. A row with no well is for all but the `closed` ones.
+    """Read a plan. A row holds from its date until the well's next row, and a row with no well is for all wells.
 
-    A `closed` well returns at the first row that names it and does not shut it in. A well that is `down` would come
-    back by itself, so only a row that says "no" under shut_in is its return date.
+    Args:
+        path: A file or frame with a time, and `bhp`, `shut_in` or both.
+        history: The field up to the origin.
+        wells: The wells to plan, in the order of the result.
+        horizon: The number of steps to plan.
+        closed: Wells long shut in. Only rows that name one apply to it, and the first that opens it brings it back.
+        down: Wells that would come back by themselves, so only a "no" under shut_in is a return date.
+        undrilled: Wells that a plan may not name.
+        ended: Wells whose records have ended, which cannot return.
+
+    Returns:
+        The plan. Where rows fall within a step, its `bhp` is their mean over time, and `downtime` is the share shut in.
     """
-    table = read_table(path, (ANY_WELL, TIME, BHP, _SHUT_IN), settings=None)
+    columns = (ANY_WELL, replace(TIME, past=False), replace(BHP, strict=True), _SHUT_IN)
+    table = read_table(path, columns, settings=None)
     if "bhp" not in table.frame and "shut_in" not in table.frame:
         raise UserError(f"{table.labels[0]} has neither a bhp nor a shut_in column. A plan needs one or both.")
     wanted = {"well", "time", "bhp", "shut_in"}
@@ -56,19 +69,15 @@ def read_plan(
     rows = table.frame.reindex(columns=sorted(wanted))
     rows["well"] = rows["well"].replace(match_names(rows["well"].dropna().unique(), history.wells))
     rows["lead"] = leads_of(table, "time", history)
+    if history.dated:
+        rows["lead"] += share_elapsed(table.frame["time"].to_numpy(), history.step)
     if (early := rows["well"].isin(undrilled)).any():
         raise UserError(f"{table.where(early)}: a new well is run as the field's past wells were. Delete its rows.")
     if (unknown := rows["well"].notna() & ~rows["well"].isin(history.names)).any():
         named = some(list(rows["well"][unknown].unique()))
         raise UserError(f"{table.where(unknown)}: {history.name} has no well {named}. Correct the name.")
-    most = MAX_PRESSURE
-    if "bhp" in table.frame and table.sources["bhp"].unit is None and "bhp" in history.channels:
-        most = np.fmin(most, 3 * np.fmax.reduce(history.channel("bhp"), axis=None))  # above that, it is psi or kPa
-    if (wrong := (rows["bhp"] <= 0) | (rows["bhp"] > most)).any():
-        raise UserError(
-            f"{table.where(wrong)}: a bhp of {rows['bhp'][wrong].iloc[0]:g} MPa is out of range. Correct it, or put "
-            "its unit in the header, as in 'bhp (psi)'."
-        )
+    if "bhp" in table.frame:
+        rows["bhp"] = _pressures(table, history)
     words = rows["shut_in"].astype("str").str.lower().fillna("no")
     if (unclear := ~words.isin(_YES + _NO)).any():
         raise UserError(f"{table.where(unclear)}: shut_in is '{words[unclear].iloc[0]}'. Write yes or no, or 1 or 0.")
@@ -81,41 +90,76 @@ def read_plan(
     rows["returns"] = words.isin(_NO) & may_return
     rows = rows.assign(shut_in=words.isin(_YES), own=rows["well"].notna()).drop(columns="time").drop_duplicates()
     if (twice := rows.duplicated(["well", "lead"], keep=False)).any():
-        raise UserError(f"{table.where(rows.index[twice])}: two plans for one well and {history.step}. Keep one.")
+        raise UserError(f"{table.where(rows.index[twice])}: two plans for one well and time. Keep one.")
     if (rows["lead"] >= horizon).all():
         raise UserError(
             f"{table.labels[0]} starts after the forecast, which covers {horizon} {history.step}s from "
             f"{history.label(-1)}. Correct its times."
         )
 
+    return _to_steps(rows, history, wells, horizon, closed)
+
+
+def _pressures(table: Table, history: Field) -> pd.Series:
+    """Return the planned pressures on the field's own reference."""
+    bhp, source, own = table.frame["bhp"], table.sources["bhp"], history.references.get("bhp")
+    if source.conversion.reference == "gauge" and own is None and "bhp" in history.channels:
+        raise UserError(
+            f"{table.labels[0]}: '{source.header}' is a gauge pressure, and the field's bhp does not say whether it is. "
+            f"Write the plan as the production table does, as 'bhp ({source.conversion.name[:-1]})', or state "
+            "dataset.units.bhp as gauge or absolute, such as psig or psia."
+        )
+    if source.unit and source.conversion.reference is None and own == "gauge":  # psi beside the field's psig
+        bhp = bhp + ATMOSPHERE
+    most = MAX_PRESSURE
+    if source.unit is None and "bhp" in history.channels:
+        most = np.fmin(most, 3 * np.fmax.reduce(history.channel("bhp"), axis=None))  # above that, it is psi or kPa
+    if (wrong := (bhp <= 0) | (bhp > most)).any():
+        raise UserError(
+            f"{table.where(wrong)}: a bhp of {bhp[wrong].iloc[0]:g} MPa is out of range. Correct it, or put its unit "
+            "in the header, as in 'bhp (psi)'."
+        )
+    return bhp
+
+
+def _to_steps(rows: pd.DataFrame, history: Field, wells: Sequence[str], horizon: int, closed: Sequence[str]) -> Plan:
+    """Lay the rows out over spans, which are the steps cut at each row's date, and then average over each step."""
+    starts = np.union1d(np.arange(horizon), rows["lead"][rows["lead"].between(0, horizon, "left")])
+    rows = rows.assign(span=np.searchsorted(starts, rows["lead"]))
     position = {well: number for number, well in enumerate(wells)}
-    bhp, shut_in = np.full((len(wells), horizon), np.nan), np.zeros((len(wells), horizon), bool)
+    bhp, shut = np.full((len(wells), len(starts)), np.nan), np.zeros((len(wells), len(starts)), bool)
     # At the same time, a well's own row comes after the one for every well, and so prevails.
-    for row in rows.sort_values(["lead", "own"]).itertuples():
-        if row.own and row.well not in position:
-            continue
-        which = position[row.well] if row.own else ~np.isin(wells, closed)
-        cells = (which, slice(max(row.lead, 0), None))
-        shut_in[cells] = row.shut_in
+    for row in rows[~rows["own"] | rows["well"].isin(wells)].sort_values(["lead", "own"]).itertuples():
+        cells = (position[row.well] if row.own else ~np.isin(wells, closed), slice(row.span, None))
+        shut[cells] = row.shut_in
         if not np.isnan(row.bhp):
             bhp[cells] = row.bhp
     restarts = np.zeros(len(wells), bool)
-    for well, lead in rows[rows["returns"] & rows["well"].isin(wells)].groupby("well")["lead"].min().items():
+    for well, span in rows[rows["returns"] & rows["well"].isin(wells)].groupby("well")["span"].min().items():
         restarts[position[well]] = True
-        shut_in[position[well], : max(lead, 0)] = True
-    return Plan(bhp, shut_in, restarts)
+        shut[position[well], :span] = True
+
+    lengths, firsts = np.diff(starts, append=horizon), np.searchsorted(starts, np.arange(horizon))
+    in_force = pd.DataFrame(history.channel("bhp")[:, history.positions(wells)]).ffill().to_numpy()[-1, :, None]
+    last = np.fmax.reduceat(bhp, firsts, axis=1)  # NaN for a step with no planned pressure
+    mean = np.add.reduceat(np.where(np.isnan(bhp), in_force, bhp) * lengths, firsts, axis=1)
+    shut_in = np.logical_and.reduceat(shut, firsts, axis=1)
+    downtime = np.where(shut_in, 1, np.add.reduceat(shut * lengths, firsts, axis=1))
+    return Plan(np.where(np.isnan(last + mean), last, mean), shut_in, restarts, downtime)
 
 
 def leads_of(table: Table, column: str, history: Field) -> np.ndarray:
-    """Counted from 0, the first step after the history."""
-    times = table.frame[column]
-    if times.isna().any():
-        raise UserError(f"{table.where(times.isna())}: no {column} is given. Fill it in, or delete the row.")
+    """Return the step of each time in `column`, counted from 0, the first step after `history`."""
+    if (missing := table.frame[column].isna()).any():
+        raise UserError(f"{table.where(missing)}: no {column} is given. Fill it in, or delete the row.")
     require_same_clock(table, column, history)
-    return step_numbers(times.to_numpy(), history.step) - step_numbers(history.times[-1:].to_numpy(), history.step) - 1
+    return step_numbers(table.frame[column].to_numpy(), history.step) - history.step_numbers[-1] - 1
 
 
 def require_same_clock(table: Table, column: str, history: Field) -> None:
+    """Refuse a `column` of dates for a `history` of step numbers, and the reverse. Years count as dates."""
+    if history.dated:
+        years_as_dates(table, column)
     if (table.frame[column].dtype.kind == "M") != history.dated:
         raise UserError(
             f"The times in {table.labels[0]} are not of the production table's kind, which ends at "

@@ -1,4 +1,4 @@
-"""Telling a producing well from a total, an injector or a disposal well."""
+"""Leaving out what the table itself, or the user, says is not a producing well."""
 
 import re
 from collections.abc import Iterable
@@ -7,55 +7,65 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.production.reading.headers import ROLE
+from cbm.production.reading.headers import CHANNELS, ROLE
 from cbm.production.reading.settings import KEEP
 from cbm.tables import Table
 from cbm.tables.columns import spaced
 from cbm.words import some
 
-# These patterns read words, as `spaced` gives them.
-_SUM = r"(?:sub ?|grand )?totals?|sum|summe|average|avg"
-_GROUP = "for|of|all|area|battery|block|field|group|lease|pad|phase|station|zone"
-_TOTAL = re.compile(
-    rf"^\D*\b(?:{_SUM})\b\D*$|\b(?:{_SUM})$|^(?:(?:sub ?|grand )totals?|totals? (?:{_GROUP}))\b|"
-    r"^all(?: \D*)?$|^(?:whole |entire )?field$|[合总小累]计|汇总|平均|^全[区矿厂部场田]|所有井"
+# Each pattern must match all of a cell's words, as `spaced` gives them. One word in free text decides nothing.
+_SUM = r"(?:sub ?|grand )?totals?|sum|summe|[合总小累]计|汇总"
+_SCOPE = r"(?:for|of|all|wells?|area|battery|block|field|group|lease|pad|station|zone|gas|monthly|daily)"
+_TOTAL_LABEL = re.compile(
+    rf"(?:{_SCOPE} )*(?:{_SUM}|average|avg)(?: {_SCOPE})*|all(?: wells)?|(?:whole |entire )?field|"
+    rf"(?:全[区矿厂部场田]|所有井)(?:{_SUM})?"
 )
-_NAMED_INJECTOR = re.compile(r"\b(?:inj|injector|injection|swd|wdw|wiw|disposal)\b|注[水气入]|回注")
-_NOT_PRODUCED = re.compile(
-    r"\b(?:inj\w*|ij|swd|wdw|[wg]iw?|wd|disp|disposal|storage|forecast|budget)\b|注[水气入]|回注|预测"
+_NAME_AND_TOTAL = re.compile(rf".+(?:\b|(?<=[^\x00-\x7f]))(?:{_SUM})|(?:{_SUM}) (?:for|of) .+")
+_DETAIL = r"(?:active|inactive|shut in|well|gas|water|wtr|salt|saltwater|brine|steam|co 2|acid|waste|class|ii|2|eor)"
+_INJECTOR = re.compile(
+    rf"(?:{_DETAIL} )*(?:inj|inject(?:or|ion|ing)|ij|swd|wdw?|[wg]iw?|disp|disposal|storage)(?: {_DETAIL})*|"
+    r"(?:注[水气入]|回注)井?"
 )
-_PRODUCES = re.compile(r"\bprod\w*|shut ?in|生产|采气")
-_AHEAD = re.compile(
+_ACTUAL = re.compile(r"actuals?|history|historical|measured|实际")
+_FORECAST = re.compile(
     r"(?:(?:gas|prod\w*|daily|monthly|fy|\d+) )*(?:forecasts?|fcst|budget|plan|projections?|targets?)(?: (?:fy|\d+))*|"
     r"[\d ]*(?:年|产量|生产)*(?:预测|计划|配产)表?"
 )
-_AGREEMENT = 0.005  # of a total with its wells, which rounding and nothing else sets apart
+_FILED_FLAG = re.compile(r"(?:(?:prod\w*|report|is|was) )*(?:filed|reported|received)(?: (?:flag|ind|indicator|yn))?")
 
 
-def named_as_no_producer(names: Iterable[str]) -> list[str]:
-    return [name for name in names if _TOTAL.search(spaced(name)) or _NAMED_INJECTOR.search(spaced(name))]
-
-
-def stated_as_no_producer(table: Table) -> pd.Series:
-    """[row]: a column of type, status or activity says that the row is not of production."""
+def not_production(table: Table) -> pd.Series:
+    """Return a mask of the rows whose type, status or activity is not production."""
     stated = pd.Series(False, table.cells.index)
     for header, cells in table.cells.items():
         if cells.dtype != "str" or not ROLE.fullmatch(spaced(header)):
             continue
         words = {value: spaced(value) for value in cells.dropna().unique()}
-        producing = [value for value in words if _PRODUCES.search(words[value])]
-        others = [value for value in words if _NOT_PRODUCED.search(words[value])]
-        if "activity" in spaced(header) and "PROD" in producing:  # Petrinex lists FUEL, VENT and the like beside it
-            others = [value for value in words if value]
-        stated |= cells.isin(set(others) - set(producing))
+        others = [value for value in words if _INJECTOR.fullmatch(words[value])]
+        if any(map(_ACTUAL.fullmatch, words.values())):
+            others += [value for value in words if _FORECAST.fullmatch(words[value])]
+        if "activity" in spaced(header) and "PROD" in words:  # Petrinex lists FUEL, VENT and the like beside it
+            others = [value for value in words if value not in ("", "PROD", "SHUTIN")]
+        stated |= cells.isin(others)
     return stated
 
 
+def _total_rows(table: Table) -> list[str]:
+    """Return the labels of totals. 'Pad 3 Total' could be a well's name, so its gas must show it to be a sum."""
+    gas = table.frame["gas"].groupby(table.frame["well"]).sum()
+    labels = [name for name in gas.index if _TOTAL_LABEL.fullmatch(spaced(name))]
+    subtotals = [name for name in gas.index if name not in labels and _NAME_AND_TOTAL.fullmatch(spaced(name))]
+    wells = gas.drop([*labels, *subtotals])
+    add_up = np.isclose(gas[subtotals].sum(), wells.sum(), rtol=0.01)
+    if doubtful := [name for name in subtotals if not (add_up or gas[name] > wells.max())]:
+        table.notes.append(f"Named like totals, but kept as wells: {some(doubtful)}. See dataset.exclude.")
+    return labels + [name for name in subtotals if name not in doubtful]
+
+
 def keep_producers(table: Table, listed: Iterable[str]) -> Table:
-    """`listed` are the wells that the wells table says are no producers."""
+    """Return `table` without totals, rows that are not production, and the `listed` wells."""
     names = table.frame["well"]
-    stated = stated_as_no_producer(table)
-    out = stated | names.isin([*named_as_no_producer(names.unique()), *listed])
+    out = not_production(table) | names.isin([*_total_rows(table), *listed])
     if not out.any():
         return table
     if out.all():
@@ -69,31 +79,21 @@ def keep_producers(table: Table, listed: Iterable[str]) -> Table:
     return table.keep(~out)
 
 
-def sums_of_others(gas: np.ndarray, names: list[str]) -> list[str]:
-    """The wells, of gas [time, well], that hold the others' total under any name, or their subtotals by group."""
-    volumes = np.nansum(gas, axis=0, dtype=float)
-    largest = np.arange(len(names)) == volumes.argmax()
-    numbered = np.array([bool(re.search(r"\d", name)) for name in names])
-    grouping = np.array([bool(re.search(rf"\b(?:{_GROUP})\b|[区站组台]", spaced(name))) for name in names])
-    for sums in (largest, ~numbered, grouping, ~numbered | grouping):
-        fewest = 3 if numbered[sums].any() else 2  # wells of 100, 200 and 300 are no sum
-        parts = (volumes[~sums] > 0).sum()
-        if parts >= fewest and parts > sums.sum() and _add_up(gas, sums):
-            return [name for name, is_sum in zip(names, sums, strict=True) if is_sum]
-    return []
-
-
-def _add_up(gas: np.ndarray, sums: np.ndarray) -> bool:
-    own, others = (np.nansum(gas, axis=1, where=wells, dtype=float) for wells in (sums, ~sums))
-    agree = (np.abs(others - own) <= _AGREEMENT * own)[own > 0]
-    return len(agree) >= 3 and bool(agree.mean() >= 0.9)
+def blank_unfiled(table: Table) -> None:
+    """Empty the zeros of rows whose flag says that no report was filed."""
+    for header, cells in table.cells.items():
+        if _FILED_FLAG.fullmatch(spaced(header)):
+            unfiled = cells.str.fullmatch(r"(?i)n|no|false|0") & ~(table.frame["gas"] > 0)
+            if unfiled.any():
+                table.frame.loc[unfiled, [column.name for column in CHANNELS if column.name in table.frame]] = np.nan
+                table.notes.append(f"{table.where(unfiled)}: not measured, since {header!r} says no.")
 
 
 def without_forecasts(parts: list[Table], notes: list[str]) -> list[Table]:
-    """A sheet or file named as a forecast looks like the records beside it."""
+    """Return `parts` without the sheets and files that are named as forecasts, unless all of them are."""
     labels, kept = [], []
     for part in parts:
-        ahead = [at for at, name in enumerate(part.names) if _AHEAD.fullmatch(spaced(name))]
+        ahead = [at for at, name in enumerate(part.names) if _FORECAST.fullmatch(spaced(name))]
         labels += [part.labels[at] for at in ahead]
         if others := [at for at in range(len(part.origins)) if at not in ahead]:
             kept.append(part.of_sheets(others) if ahead else part)

@@ -8,7 +8,7 @@ import pandas as pd
 from cbm.errors import UserError
 from cbm.production.data.step import Step
 from cbm.production.reading.headers import CHANNELS, FILED, FLUIDS, PART, TIME, VERSION, fluids_in
-from cbm.production.reading.settings import typed
+from cbm.production.reading.settings import as_typed
 from cbm.tables import Table
 from cbm.tables.columns import match, spaced
 from cbm.tables.times import BadTime, parse_times
@@ -23,7 +23,10 @@ _FEW = 3  # steps whose rows may conflict, and be voided, before the table is re
 def one_row_a_step(
     table: Table, key: np.ndarray, channels: list[str], how: str | None, step: Step
 ) -> tuple[Table, np.ndarray]:
-    """`key` is each row's well and step, and `how` the user's word. Also returns the mask of the rows that stay."""
+    """Merge the `channels` of rows with the same `key`, and return the table and a mask of the rows that stay.
+
+    `key` numbers each row's well and step, and `how` is `dataset.repeats`.
+    """
     repeated = pd.Series(key).duplicated(keep=False).to_numpy()
     if not repeated.any():
         return table, ~repeated
@@ -60,27 +63,27 @@ def one_row_a_step(
 
 
 def _codes(columns: pd.DataFrame) -> np.ndarray:
-    """[row]: one number for rows that are alike."""
+    """Number the rows, with one number for rows that are alike."""
     if columns.columns.empty:
         return np.zeros(len(columns), int)
     return columns.groupby(list(columns), dropna=False).ngroup().to_numpy()
 
 
 def _rivals(values: pd.DataFrame, keys: np.ndarray) -> np.ndarray:
-    """[row]: it and another with its key both give gas, or both give water."""
+    """Return a mask of the rows that give gas or water where another row with their key does too."""
     given = values[fluids_in(values)].notna()
     return (given & (given.groupby(keys).transform("sum") > 1)).any(axis=1).to_numpy()
 
 
 def _marks(rows: Table, keys: np.ndarray, rivals: np.ndarray) -> pd.DataFrame:
-    """The columns that measure nothing, and differ between rows that compete."""
+    """Return the columns that measure nothing, and differ between rival rows."""
     cells = rows.cells[[header for header in rows.cells if not any(match(header, each) for each in CHANNELS)]]
     marks = cells.astype("str").apply(lambda column: column.str.casefold())
     return marks[_differing(marks, keys, rivals, rows.frame)]
 
 
 def _differing(marks: pd.DataFrame, keys: np.ndarray, rivals: np.ndarray, values: pd.DataFrame) -> list[str]:
-    """Best first. A column that numbers the rows tells nothing."""
+    """Return the headers that tell rival rows apart, best first. A column of row numbers does not count."""
     counts = pd.Series(0, marks.columns)
     for name in fluids_in(values):
         among = rivals & values[name].notna().to_numpy()
@@ -94,7 +97,7 @@ def _differing(marks: pd.DataFrame, keys: np.ndarray, rivals: np.ndarray, values
 
 
 def _version(marks: pd.DataFrame) -> pd.Series | None:
-    """[row]: larger for a newer row, from a column of flags, numbers or dates."""
+    """Return a number that is larger for a newer row, from a column of flags, numbers or dates."""
     for header, cells in marks.fillna("").items():
         amended = cells.str.fullmatch(_AMENDED)
         spelt_out = (amended & (cells.str.len() > 4)).any()
@@ -122,7 +125,7 @@ def _newest(rows: Table, values: pd.DataFrame, group: np.ndarray, version: pd.Se
 
 
 def _agreed(rows: Table, values: pd.DataFrame, group: np.ndarray, marks: pd.DataFrame, step: Step) -> pd.DataFrame:
-    """One row a group. The order of rows plays no part."""
+    """Return each group's values, or NaN where its rows conflict."""
     groups = values.groupby(group)
     differ = groups.max() - groups.min() > 1e-6 * groups.max().abs()
     rivals = _rivals(values, group)
@@ -160,11 +163,11 @@ def _refusal(rows: Table, which: np.ndarray, telling: list[str], step: Step) -> 
     if header == rows.sources["time"].header:
         return UserError(f"{start} {ways}")
     if match(header, TIME):
-        return UserError(f"{start} If it is the date of production, set {typed('columns.time', header)}. {ways}")
+        return UserError(f"{start} If it is the date of production, set {as_typed('columns.time', header)}. {ways}")
     naming = f"{rows.sources['well'].header}+{header}" if "well" in rows.sources else header
     return UserError(
-        f"{start} If they are different wells, set {typed('columns.well', naming)}. To read one kind of row, set "
-        f"{typed('only', f'{header}:VALUE')}. {ways}"
+        f"{start} If they are different wells, set {as_typed('columns.well', naming)}. To read one kind of row, set "
+        f"{as_typed('only', f'{header}:VALUE')}. {ways}"
     )
 
 

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.production.reading import flows, layouts, names
-from cbm.production.reading.headers import CHANNELS
-from cbm.production.reading.producers import without_forecasts
-from cbm.production.reading.settings import Settings, typed
-from cbm.production.reading.steps import find_step
+from cbm.production.data.step import Step, step_numbers
+from cbm.production.reading import channels, flows, layouts, names, reshaping
+from cbm.production.reading.headers import CHANNELS, SUMMARY
+from cbm.production.reading.producers import blank_unfiled, without_forecasts
+from cbm.production.reading.settings import ReadingSettings, as_typed
+from cbm.production.reading.steps import find_step, years_as_dates
 from cbm.production.reading.wording import names_gas, read_header
 from cbm.tables import Source, Table, stack
 from cbm.tables.cells import as_text
@@ -20,23 +21,31 @@ from cbm.words import some
 _FEW_CODES = 12  # distinct numbers, up to which a column may be a code and no measurement
 
 
-def to_long(parts: list[Table], settings: Settings, folder: str) -> Table:
-    """With a well and a time on every row, and gas and water in m³. `parts` are from `read_parts`."""
+def to_long(parts: list[Table], settings: ReadingSettings, folder: str) -> Table:
+    """Return `parts`, from `read_parts`, as one table with a well and a time on every row, and fluids in m³.
+
+    A well with no other name takes that of `folder`.
+    """
     notes = parts[0].notes
     if not settings.as_recorded:
         parts = without_forecasts(parts, notes)
     for part in parts:
         if settings.columns.get("time") == "rows":
             _count_rows(part)
+        years_as_dates(part, "time")
         join_well_columns(part)
     if settings.only:
         parts = _only(parts, settings.only)
-    pieces = _of_production([piece for part in parts for piece in layouts.pieces(_filled(part), settings)], notes)
+    pieces = _of_production(
+        [piece for part in parts for piece in layouts.split_by_layout(_filled(part), settings)], notes
+    )
     pieces = _one_step(pieces, notes)
     for piece in pieces:
         _keep_marks(piece)
         names.prefer_api(piece)
     flows.convert_units(pieces, settings)
+    for piece in pieces:
+        channels.refuse_unlikely_units(piece)
     table = stack(pieces)
     table.notes = list(dict.fromkeys([*notes, *table.notes]))
     names.name_by_origin(table, settings, folder)
@@ -48,11 +57,14 @@ def to_long(parts: list[Table], settings: Settings, folder: str) -> Table:
         )
     table = table.keep(~blank) if blank.any() else table
     names.join_spellings(table)
+    blank_unfiled(table)
+    if SUMMARY.name in table.frame:
+        reshaping.set_summaries_apart(table)
     return table
 
 
 def join_well_columns(table: Table) -> None:
-    """`dataset.columns.well=Lease+Number` arrives as the columns 'well 0' and 'well 1'."""
+    """Join the columns 'well 0' and 'well 1', which `dataset.columns.well=Lease+Number` asks for."""
     if keys := [name for name in table.frame if name.startswith("well ")]:
         first, *others = (table.frame.pop(key) for key in keys)
         joined = first.fillna("").str.cat(others, sep=" ", na_rep="").str.strip()
@@ -61,7 +73,7 @@ def join_well_columns(table: Table) -> None:
 
 
 def _count_rows(table: Table) -> None:
-    """With no well column, an empty row is a step too."""
+    """Number each well's rows as its steps. With no well column, an empty row is a step too."""
     wells = [table.frame[name] for name in table.frame if name in ("api", "well") or name.startswith("well ")]
     rows = pd.Series(table.rows).groupby([table.sheets, *wells], dropna=False)
     count = rows.cumcount() if wells else table.rows - rows.transform("min")
@@ -93,7 +105,7 @@ def _measured(table: Table) -> pd.Series:
 
 
 def _filled(table: Table) -> Table:
-    """With the values of merged cells on each of their rows, and without sums that do not say 'total'."""
+    """Repeat the values of merged cells on each of their rows, and drop last rows of unlabelled sums."""
     frame, measured = table.frame, _measured(table)
     keys = [key for key in ("api", "well", "time") if key in frame]
     sums = frame[keys].isna().all(axis=1) & (np.diff(table.sheets, append=-1) != 0) & measured
@@ -113,12 +125,12 @@ def _filled(table: Table) -> Table:
 
 
 def _of_production(pieces: list[Table], notes: list[str]) -> list[Table]:
-    """A sheet of prices or events has dates too. One whose gas is under an unknown header must not pass for such."""
+    """Drop sheets of prices or events, but refuse one that may have gas under an unknown header."""
     with_gas = {piece.origins[0] for piece in pieces if "gas" in piece.frame}
     kept = []
     for piece in pieces:
         if not with_gas or (piece.origins[0] not in with_gas and _may_hold_gas(piece)):
-            lacking = str(piece.request.lacking(piece.labels[0], piece.headers, "gas"))
+            lacking = str(piece.request.missing_column(piece.labels[0], piece.headers, "gas"))
             if "well" not in piece.frame and "api" not in piece.frame:
                 lacking += " If each column is one well's gas, set dataset.well_names=headers."
             raise UserError(lacking)
@@ -130,52 +142,56 @@ def _of_production(pieces: list[Table], notes: list[str]) -> list[Table]:
 
 
 def _may_hold_gas(piece: Table) -> bool:
-    wanted = {column.name for column in piece.request.columns}
-    headers = [source.header for name, source in piece.sources.items() if name not in wanted]
+    headers = [piece.sources[name].header for name in piece.extra_columns]
     units = [unit for header in headers if (unit := read_header(header).unit)]
     named = any(names_gas(header) and "price" not in header.casefold() for header in headers)
     return named or any("bbl" not in unit.name for unit in units)
 
 
 def _one_step(pieces: list[Table], notes: list[str]) -> list[Table]:
-    """A monthly sheet that sums up a daily one is left out."""
-    if len({piece.origins[0] for piece in pieces}) == 1:
+    """Drop sheets with a longer step that only sum up the others, and refuse those that go beyond them."""
+    found = [_step(piece) for piece in pieces] if len({piece.origins[0] for piece in pieces}) > 1 else []
+    shortest = min(filter(None, found), key=lambda step: step.days, default=None)
+    coarse = {at: step for at, step in enumerate(found) if step not in (None, shortest)}
+    if not coarse or shortest is None:
         return pieces
-    daily = [piece for piece in pieces if _step(piece) == "day"]
-    monthly = [piece for piece in pieces if _step(piece) == "month"]
-    if not (daily and monthly):
-        return pieces
-    (first_day, last_day, daily_wells), (first, last, wells) = _extent(daily), _extent(monthly)
-    if first_day <= first and last <= last_day and wells <= daily_wells:
-        notes.append(f"Left out, as monthly figures of the daily records: {some([p.labels[0] for p in monthly])}.")
-        return [piece for piece in pieces if not any(piece is each for each in monthly)]
-    tabs = [group[0].origins[0].tab for group in (daily, monthly) if not group[0].origins[0].alone]
-    remedy = f"Set {' or '.join(typed('sheet', str(tab)) for tab in tabs)}" if tabs else "Give one kind of file"
-    raise UserError(f"{daily[0].labels[0]} is daily, and {monthly[0].labels[0]} monthly. {remedy}.")
+    records, sums = (
+        [p for p, step in zip(pieces, found, strict=True) if step == shortest],
+        [pieces[at] for at in coarse],
+    )
+    step = next(iter(coarse.values()))
+    (first_record, last_record, recorded), (first, last, summed) = _extent(records, step), _extent(sums, step)
+    if first_record <= first and last <= last_record and summed <= recorded:
+        notes.append(f"Left out, as sums of the {shortest.adjective} records: {some([p.labels[0] for p in sums])}.")
+        return [piece for at, piece in enumerate(pieces) if at not in coarse]
+    tabs = [group[0].origins[0].tab for group in (records, sums) if not group[0].origins[0].alone]
+    remedy = f"Set {' or '.join(as_typed('sheet', str(tab)) for tab in tabs)}" if tabs else "Give one kind of file"
+    raise UserError(
+        f"{records[0].labels[0]} is {shortest.adjective}, and {sums[0].labels[0]} {step.adjective}. {remedy}."
+    )
 
 
 def _wells(piece: Table) -> pd.Series:
     return next((piece.frame[key] for key in ("api", "well") if key in piece.frame), pd.Series(piece.sheets))
 
 
-def _step(piece: Table) -> str | None:
+def _step(piece: Table) -> Step | None:
     times, well = piece.frame["time"], pd.factorize(_wells(piece))[0]
     if times.dtype.kind != "M" or times.nunique() < 2 or "gas" not in piece.frame:
         return None
     return find_step(well[times.notna()], times.dropna().to_numpy())
 
 
-def _extent(pieces: list[Table]) -> tuple[pd.Period, pd.Period, int]:
-    """The first and last month, and the number of wells."""
-    times = pd.concat([piece.frame["time"] for piece in pieces])
-    return times.min().to_period("M"), times.max().to_period("M"), sum(_wells(piece).nunique() for piece in pieces)
+def _extent(pieces: list[Table], step: Step) -> tuple[int, int, int]:
+    """Return the first and last step number, and the number of wells."""
+    numbers = step_numbers(pd.concat([piece.frame["time"] for piece in pieces]).dropna().to_numpy(), step)
+    return numbers.min(), numbers.max(), sum(_wells(piece).nunique() for piece in pieces)
 
 
 def _keep_marks(piece: Table) -> None:
     """Leave in `cells` what may tell two rows of a well and step apart."""
     sources, frame = piece.sources, piece.frame
-    wanted = {column.name for column in piece.request.columns}
-    codes = [name for name in sources if name not in {*wanted, "well", "time"} and frame[name].nunique() <= _FEW_CODES]
+    codes = [name for name in piece.extra_columns if frame[name].nunique() <= _FEW_CODES]
     marks = ["zone", *codes]
     if "api" in sources:
         marks.append("well")  # the name is then only a label

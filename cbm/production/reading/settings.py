@@ -1,4 +1,4 @@
-"""The user's word on what a production table leaves unclear."""
+"""The settings with which the user settles what a production table leaves unclear."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,13 +10,13 @@ BASES = ("volume", "calendar_day_rate", "producing_day_rate", "cumulative")
 _OPTIONS = {
     "well_names": ("headers", "sheets", "files"),
     "repeats": ("sum", "last", "mean"),
-    "step": ("day", "month"),
+    "step": ("day", "month", "quarter", "year"),
     "clock": ("calendar", "age"),
 }
 
 
 @dataclass(frozen=True)
-class Settings:
+class ReadingSettings:
     """conf/dataset/table.yaml explains each. The mappings hold only what was given."""
 
     columns: Mapping[str, str] = field(default_factory=dict)
@@ -38,7 +38,7 @@ class Settings:
                 raise UserError(f"dataset.basis.{name}={basis} is unknown. Gas and water take {', '.join(BASES)}.")
 
 
-def typed(key: str, value: str) -> str:
-    """A setting as it is typed in a shell."""
+def as_typed(key: str, value: str) -> str:
+    """Return `dataset.key=value` as it is typed in a shell."""
     setting = f"dataset.{key}={value}"
     return setting if all(letter.isalnum() or letter in "._=+:/-" for letter in setting) else f"'{setting}'"

@@ -1,4 +1,4 @@
-"""From a column of times to steps: daily or monthly, on a shared calendar or by each well's age."""
+"""From a column of times to steps: days, months, quarters or years, on a shared calendar or by each well's age."""
 
 import re
 
@@ -6,154 +6,133 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.production.data.step import Step, days_in_step, step_numbers
-from cbm.production.reading.headers import SAYS_AGE, SAYS_MONTH
-from cbm.tables import Table, find_unit
+from cbm.production.data.step import Step, days_in_step, step_numbers, step_starts
+from cbm.tables import Table
 
 MAX_YEARS = 150
+_STEP_WORDS = {Step.DAY: r"\bdays?\b|\bd$|天", Step.MONTH: r"month|月|\bmth\b", Step.QUARTER: "quarter|qtr|季"}
+_STEP_WORDS[Step.YEAR] = r"year|\byr\b|年"
+_SAYS_AGE = re.compile(r"(?i)age\b|on[\W_]*production")
+_RUN = 6  # gaps of a longer step in a row, which missing records do not explain
 
 
-def usual_gap(well: np.ndarray, number: np.ndarray) -> float:
-    """The lower quartile of the gaps between a well's records, which missing records do not move; 1 with no gaps."""
+def years_as_dates(table: Table, name: str) -> None:
+    """Turn the column `name` into dates if it holds years. An old well's day numbers may lie in the same range."""
+    times, header = table.frame[name], table.sources[name].header
+    if times.dtype.kind != "f" or re.search(r"(?i)\bday|age\b|天", header) or not 0 < times.nunique() <= MAX_YEARS:
+        return
+    if times.dropna().isin(range(1850, 2101)).all():
+        table.frame[name] = pd.to_datetime(times.astype("Int64").astype("str"), format="%Y").astype("M8[us]")
+
+
+def _gaps(well: np.ndarray, number: np.ndarray) -> np.ndarray:
+    """Return the gaps between each well's distinct steps, in order, with 0 between one well and the next."""
     order = np.lexsort((number, well))
-    gaps = np.diff(number[order])[np.diff(well[order]) == 0]
-    return float(np.quantile(gaps[gaps > 0], 0.25, method="lower")) if (gaps > 0).any() else 1
+    gaps, same_well = np.diff(number[order]), np.diff(well[order]) == 0
+    return np.where(same_well, gaps, 0)[(gaps != 0) | ~same_well]
 
 
-def monthly_rows(well: np.ndarray, day: np.ndarray) -> np.ndarray:
-    """[row]: it begins half a year of records a month apart."""
-    order = np.lexsort((day, well))
-    gaps = np.diff(day[order])
-    a_month_on = (gaps >= 28) & (gaps <= 31) & (np.diff(well[order]) == 0)
-    count = np.r_[0, np.cumsum(a_month_on)]
-    rows = np.zeros(len(well), bool)
-    rows[order[:-6]] = count[6:] - count[:-6] == 6
-    return rows
+def _usual(gaps: np.ndarray) -> int:
+    """Return the lower quartile of the gaps, which missing records do not move, or 0 if there are none."""
+    return int(np.quantile(gaps[gaps > 0], 0.25, method="lower")) if gaps.any() else 0
+
+
+def _has_run(longer: np.ndarray) -> bool:
+    return bool(longer.any() and (np.convolve(longer, np.ones(_RUN, np.int8)) == _RUN).any())
 
 
 def find_step(well: np.ndarray, times: np.ndarray, header: str = "") -> Step | None:
-    """None where the records are neither."""
-    gap = usual_gap(well, step_numbers(times, "day"))
+    """Return the step of the records at `times`, or None if it is unclear. `well` numbers each record's well."""
+    named = next((step for step, words in _STEP_WORDS.items() if re.search(words, header.casefold())), None)
+    days = _gaps(well, step_numbers(times, Step.DAY))
+    usual = _usual(days)
     if times.dtype.kind != "M":
-        if gap > 1:
-            return None
-        return Step.MONTH if SAYS_MONTH.search(header) else Step.DAY
-    if gap == 1:
-        if monthly_rows(well, step_numbers(times, "day")).any():
-            return None
-        firsts = (times == times.astype("M8[M]")).all()
-        return Step.MONTH if firsts and (SAYS_MONTH.search(header) or times.min() < times.max()) else Step.DAY
-    return Step.MONTH if gap >= 25 and usual_gap(well, step_numbers(times, "month")) == 1 else None
+        return (named or Step.DAY) if usual <= 1 else None
+    if usual == 0:  # no well has two records
+        on_firsts = (times == times.astype("M8[M]")).all()
+        return (named or (Step.MONTH if times.min() < times.max() else Step.DAY)) if on_firsts else Step.DAY
+    if usual < 25:
+        return Step.DAY if usual == 1 and not _has_run((days >= 28) & (days <= 31)) else None
+    months = _gaps(well, step_numbers(times, Step.MONTH))
+    spacing = _usual(months)
+    step = {1: Step.MONTH, 3: Step.QUARTER, 12: Step.YEAR}.get(spacing)
+    mixed = any(_has_run(months == longer) for longer in (3, 12) if longer > spacing)
+    return None if mixed or (spacing > 1 and named is Step.MONTH and "end" not in header.casefold()) else step
 
 
 def read_steps(table: Table, well: np.ndarray, given: str | None) -> tuple[np.ndarray, Step]:
-    """Each row's step number (days or months from 1970, for dates), and the step."""
+    """Return each row's step number, and the step. `well` numbers each row's well; `given` is the user's step."""
     times, source = table.frame["time"].to_numpy(), table.sources["time"]
     if times.dtype.kind != "M":
-        unit = find_unit(source.unit or "", "duration")
-        if unit and unit.name not in ("d", "month"):
-            raise UserError(f"{table.labels[0]}: '{source.header}' counts in {unit.name}. Give dates, days or months.")
+        if re.fullmatch(r"(?i)h|hrs?|hours?|min\w*|s|sec\w*", source.unit or ""):
+            raise UserError(
+                f"{table.labels[0]}: '{source.header}' counts in {source.unit}. Give dates, days or months."
+            )
         if (bad := (times != np.round(times)) | (np.abs(times) > 1e9)).any():
             raise UserError(
                 f"{table.where(bad)}: {times[bad][0]:g} under '{source.header}' is neither a date nor a whole number "
                 "of days or months. Give one row a well and day, or a well and month."
             )
-        if times.min() >= 1900 and times.max() <= 2100 and _says_years(source.header, times):
-            raise UserError(
-                f"{table.labels[0]}: '{source.header}' holds years, and yearly records are too coarse to forecast "
-                "from. Give monthly or daily records; if a column holds the month, set dataset.columns.time to it."
-            )
     step = Step(given) if given else find_step(well, times, f"{source.header} {source.unit or ''}")
-    if step is None and usual_gap(well, step_numbers(times, "day")) == 1:
-        raise UserError(
-            f"{table.where(monthly_rows(well, step_numbers(times, 'day')))}: records a month apart, in a daily table. "
-            "Sum the table to months or, if each is one day's rate, set dataset.step=day."
-        )
     if step is None:
-        gap = usual_gap(well, step_numbers(times, "day"))
-        apart = f"{gap:g} days" if times.dtype.kind == "M" else f"{gap:g}"
-        remedy = "Sum them to months or, if each is one day's rate, set dataset.step=day."
-        if gap > 31:
-            remedy = "Quarterly and yearly records are too coarse to forecast from: give monthly or daily ones."
+        usual = _usual(_gaps(well, step_numbers(times, Step.DAY)))
         raise UserError(
-            f"{table.labels[0]}: a well's records are usually {apart} apart under '{source.header}', so they are "
-            f"neither daily nor monthly. {remedy}"
+            f"{table.labels[0]}: a well's records are {usual}{' days' * (times.dtype.kind == 'M')} apart or more under "
+            f"'{source.header}', and are not clearly all daily, all monthly, all quarterly or all yearly. Sum them to "
+            "one of those, or say what each record covers: set dataset.step=day, month, quarter or year."
         )
     number = step_numbers(times, step)
-    _refuse_strays(table, well, number, step)
+    _refuse_mistyped_years(table, well, number, step)
     return number, step
 
 
-def _says_years(header: str, times: np.ndarray) -> bool:
-    """For numbers between 1900 and 2100, which the days of an old well may be too."""
-    return not re.search(r"(?i)\bday|age\b|天", header) and len(np.unique(times)) <= MAX_YEARS
-
-
-def reported_share(times: np.ndarray) -> float | None:
-    """Of the last month, where its rows alone are dated within it: 31 January, 28 February, 10 March."""
-    days = np.unique(times.astype("M8[D]"))
-    months = days.astype("M8[M]")
-    day, length = (days - months).astype(int) + 1, days_in_step(months.astype(np.int64), "month", True)
-    last = months == months[-1]
-    at_ends = (day == length)[~last].all() or (day == 1)[~last].all()
-    if last.sum() > 1 or (~last).sum() < 2 or not at_ends or (day[~last] == day[-1]).all():
-        return None
-    share = day[-1] / np.asarray(length)[-1]
-    return float(share) if day[-1] > 1 and share < 1 else None
-
-
-def _refuse_strays(table: Table, well: np.ndarray, number: np.ndarray, step: Step) -> None:
-    """A mistyped year lies far from the rest of the table, and alone. A late one is left to the rules of the end."""
+def _refuse_mistyped_years(table: Table, well: np.ndarray, number: np.ndarray, step: Step) -> None:
+    """Refuse a few times far before the others, and any more than 30 years off."""
     distinct = np.unique(number)
-    year = step.per_year
-    runs = np.split(distinct, np.flatnonzero(np.diff(distinct) > _far(step)) + 1)
+    runs = np.split(distinct, np.flatnonzero(np.diff(distinct) > step.pick(366, 36, 12, 30)) + 1)
     main = max(runs, key=len)
-    for run in (runs[0], runs[-1]):
-        if run is main:
-            continue
+    for run in (run for run in (runs[0], runs[-1]) if run is not main):
         rows = (number >= run[0]) & (number <= run[-1])
-        far = max(main[0] - run[-1], run[0] - main[-1]) > 30 * year
-        few_and_early = run is runs[0] and len(run) <= 3 < len(main)
-        wells_have_others = np.isin(well[rows], well[~rows]).all()
-        if far or (few_and_early and wells_have_others):
-            dated = table.frame["time"].dtype.kind == "M"
+        far = max(main[0] - run[-1], run[0] - main[-1]) > 30 * step.per_year
+        if far or (run is runs[0] and len(run) <= 3 < len(main) and np.isin(well[rows], well[~rows]).all()):
             shown = np.array([run[0], main[0], main[-1]])
-            stray, first, last = shown.astype(step.date_type) if dated else shown
+            stray, first, last = shown.astype(step.date_type) if table.frame["time"].dtype.kind == "M" else shown
             raise UserError(
                 f"{table.where(rows)}: {stray} lies far from the other records, which run from {first} to {last}. "
-                f"If the {'year' if dated else 'number'} is mistyped, correct it; otherwise delete the row."
+                "If the time is mistyped, correct it; otherwise delete the row."
             )
-    if distinct[-1] - distinct[0] > MAX_YEARS * year:
+    if distinct[-1] - distinct[0] > MAX_YEARS * step.per_year:
         raise UserError(f"{table.labels[0]} spans more than {MAX_YEARS} years, which is the limit. Check its times.")
 
 
-def _far(step: Step) -> int:
-    """Steps between records, beyond which a year may be mistyped."""
-    return step.pick(366, 36)
+def share_elapsed(times: np.ndarray, step: Step) -> np.ndarray:
+    """Return the share of its step that has passed when each of the dates `times` begins."""
+    number = step_numbers(times, step)
+    return (times - step_starts(number, step, True)) / np.timedelta64(1, "D") / days_in_step(number, step, True)
 
 
-def lone_records(well: np.ndarray, number: np.ndarray, step: Step) -> np.ndarray:
-    """[row]: a well's first or last record, years from its others but within the field's span."""
-    order = np.lexsort((number, well))
-    same, gaps = np.diff(well[order]) == 0, np.diff(number[order])
-    far = same & (gaps > _far(step))
-    lone = np.zeros(len(well), bool)
-    is_first, is_last = np.r_[True, ~same], np.r_[~same, True]
-    far_from_next, far_from_previous = np.r_[far, False], np.r_[False, far]
-    lone[order] = (is_first & far_from_next) | (is_last & far_from_previous)
-    return lone
+def stated_share(times: np.ndarray, uptime: np.ndarray, step: Step) -> float:
+    """Return the share of the last step that its records say they cover.
+
+    Args:
+        times: Those of the gas records. After 31 January and 28 February, 10 March covers ten days.
+        uptime: [time, well]. A report made on the 10th shows most wells on for ten days, and none for more.
+        step: The records' step.
+    """
+    if times.dtype.kind == "M" and len(dates := np.unique(times)) > 2:
+        begun, ended = share_elapsed(dates, step), share_elapsed(dates + np.timedelta64(1, "D"), step)
+        if (not begun[:-1].any() or not ended[:-1].any()) and begun[-1] and ended[-1]:
+            return float(ended[-1])
+    running = uptime[-1][uptime[-1] > 0]
+    if len(uptime) < 2 or len(running) < 3 or not (uptime[-2] > 0.99).any() or running.max() > 0.95:
+        return 1.0
+    return float(running.max()) if np.median(running) > 0.95 * running.max() else 1.0
 
 
 def find_clock(well: np.ndarray, number: np.ndarray, header: str = "") -> str:
-    """For numbered steps: 'age' or 'calendar'."""
+    """Return what the step numbers of records count: 'age' or 'calendar'. `well` numbers each record's well."""
     spans = pd.Series(number).groupby(well).agg(["min", "max"])
     later = number > spans["max"].min()
     stray = later.sum() <= 3 and 4 * len(np.unique(well[later])) <= len(spans)  # a row past an end that all share
     ragged = later.any() and not stray
-    return "age" if SAYS_AGE.search(header) or (spans["min"].nunique() == 1 and ragged) else "calendar"
-
-
-def all_times(first: int, last: int, step: str, dated: bool) -> pd.Index:
-    if not dated:
-        return pd.RangeIndex(first, last + 1)
-    return pd.DatetimeIndex(np.arange(first, last + 1).astype(Step(step).date_type).astype("M8[us]"))
+    return "age" if _SAYS_AGE.search(header) or (spans["min"].nunique() == 1 and ragged) else "calendar"

@@ -22,7 +22,7 @@ _NOTES = (
 
 
 def read_tdgcn(path: str | Path | None = None) -> Field:
-    """From a folder that holds the two files as published, or else from a download that is checked and cached."""
+    """Read the two published files from the folder `path`, or else from a download that is checked and cached."""
     folder = _download() if path is None else Path(str(path)).expanduser()
     production, details = (folder / name for name in HASHES)
     if not (production.is_file() and details.is_file()):

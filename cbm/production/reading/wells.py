@@ -3,18 +3,19 @@
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.production.reading.channels import describe_columns, refuse_unlikely_pressure
-from cbm.production.reading.headers import ATTRIBUTES
+from cbm.production.reading.channels import describe_columns, drop_non_measurements, refuse_unlikely_units
+from cbm.production.reading.headers import ATTRIBUTES, OPENING, STARTS
 from cbm.production.reading.names import counterparts, one_spelling, prefer_api
 from cbm.production.reading.places import in_metres
-from cbm.production.reading.producers import stated_as_no_producer
+from cbm.production.reading.producers import not_production
 from cbm.production.reading.rows import join_well_columns
-from cbm.tables import Table
+from cbm.tables import Table, find_unit
+from cbm.tables.times import BadTime, parse_times
 from cbm.words import some
 
 
 def listed_wells(table: Table) -> Table:
-    """A wells file's rows that name a well."""
+    """Return the rows of a wells `table` that name a well."""
     join_well_columns(table)
     prefer_api(table)
     table.require("well")
@@ -22,14 +23,18 @@ def listed_wells(table: Table) -> Table:
     if (unnamed := table.frame["well"].isna()).any():
         table.notes.append(f"{table.where(unnamed)}: left out, with no well name.")
         table = table.keep(~unnamed)
-    if "reservoir_pressure" in table.frame:
-        refuse_unlikely_pressure(table, "reservoir_pressure")
+    refuse_unlikely_units(table)
+    drop_non_measurements(table)
+    if source := table.sources.get(OPENING.name):
+        if (unit := find_unit(source.unit or "", "volume")) is None:
+            raise UserError(f"{table.labels[0]}: '{source.header}' needs a unit of volume, in brackets, such as (Mcf).")
+        table.frame[OPENING.name] *= unit.factor
     table.notes.insert(0, describe_columns(table, list(table.frame)))
     return table
 
 
 def _entries(table: Table, wells: pd.DataFrame) -> dict[str, str]:
-    """For each of the production table's `wells`, its name in the wells table: by number, or else by a unique label."""
+    """Map the production table's `wells` to their names in the wells table, by number or else by a unique label."""
     ours = [wells.index.to_series()]
     if "label" in wells:
         ours.append(wells["label"].dropna().drop_duplicates(keep=False))
@@ -47,14 +52,14 @@ def _entries(table: Table, wells: pd.DataFrame) -> dict[str, str]:
     return entries
 
 
-def no_producers(table: Table, wells: pd.DataFrame) -> list[str]:
-    """Those of the production table's `wells` that every row of theirs calls an injector or a disposal well."""
-    stated = stated_as_no_producer(table).groupby(table.frame["well"]).all()
+def non_producers(table: Table, wells: pd.DataFrame) -> list[str]:
+    """Return those of the production table's `wells` that the wells `table` calls injectors or disposal wells."""
+    stated = not_production(table).groupby(table.frame["well"]).all()
     return [well for well, entry in _entries(table, wells).items() if stated[entry]] if stated.any() else []
 
 
 def attributes_from(table: Table, wells: pd.DataFrame) -> pd.DataFrame:
-    """The table's rows for the production table's `wells`. What was assumed joins the table's notes."""
+    """Return the wells `table`'s rows for the production table's `wells`. What was assumed joins the table's notes."""
     entries, label, names = _entries(table, wells), table.labels[0], list(wells.index)
     groups = table.frame.groupby("well")
     differ = groups.nunique() > 1
@@ -80,8 +85,26 @@ def attributes_from(table: Table, wells: pd.DataFrame) -> pd.DataFrame:
     return given
 
 
-def finish(wells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    """With coordinates in metres, no empty column, and the known columns first."""
+def start_dates(wells: pd.DataFrame, order: str | None, notes: list[str]) -> dict[str, str]:
+    """Return each well's ISO date of first production, or else of completion. `order` is `dataset.date_order`."""
+    dates: dict[str, str] = {}
+    for name in (column.name for column in STARTS if column.name in wells):
+        cells = wells[name].dropna().astype("str")
+        cells = cells[cells.str.contains("[1-9]")].str.replace(r"^(\d{4})$", r"\1-01", regex=True)
+        try:
+            times = parse_times(cells, order, series=False, past=True)
+        except BadTime as error:
+            fault = "is ambiguous. Set dataset.date_order" if error.ambiguous else "is no date. Correct it"
+            notes.append(f"The wells' {name} was not used: '{cells.iloc[error.position][:40]}' {fault}.")
+            continue
+        if times.dtype.kind == "M":
+            dates = dict(zip(cells.index, times.astype("M8[D]").astype(str).tolist(), strict=True)) | dates
+    return dates
+
+
+def final_attributes(wells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """Return `Field.wells`: coordinates in metres, no dates or empty columns, and the known columns first."""
+    wells = wells.drop(columns=[column.name for column in (*STARTS, OPENING)], errors="ignore")
     wells = wells.set_axis(pd.Index(wells.index, dtype="str", name="well"))
     if "zone" in wells:
         wells["zone"] = wells["zone"].replace(one_spelling(wells["zone"]))

@@ -15,6 +15,8 @@ class Basis(StrEnum):
 
     MONTHLY_VOLUME = "monthly_volume"
     VOLUME = "volume"
+    QUARTERLY_VOLUME = "quarterly_volume"
+    YEARLY_VOLUME = "yearly_volume"
     CALENDAR_DAY_RATE = "calendar_day_rate"
     RATE = "rate"
     """An amount a day, of either kind of day."""
@@ -24,16 +26,18 @@ class Basis(StrEnum):
     CUMULATIVE = "cumulative"
 
 
-_FLUIDS = {"gas": {"gas", "qg", "气"}, "water": {"water", "wat", "wtr", "qw", "水"}}
+RATES = (Basis.RATE, Basis.CALENDAR_DAY_RATE)
+VOLUMES = (Basis.VOLUME, Basis.MONTHLY_VOLUME, Basis.QUARTERLY_VOLUME, Basis.YEARLY_VOLUME)
+_FLUIDS = {"gas": {"gas", "qg", "气"}, "water": {"water", "wat", "wtr", "qw", "brine", "水"}}
 # The other words that a header of all that a well made may have. 'Sold', 'lift' or 'cut' make it something else.
 _QUALIFIERS = {
     *re.findall(
         r"\w+",
         "rate flow daily day per avg average mean monthly month mon calendar cal cd producing operating stream pd "
         "volume volumes vol production prod prd produced q qty quantity amount cumulative cum to date ytd mtd "
-        "gross raw allocated alloc prorated metered measured actual bore wellhead natural of in",
+        "gross raw allocated alloc prorated metered measured actual bore wellhead natural of in annual yearly year quarterly",
     ),
-    *"日月产量均平累计积井口核实际生历开天然煤层采出",
+    *"日月年季产量均平累计积井口核实际生历开天然煤层采出",
 }
 _KNOWN = _QUALIFIERS.union(*_FLUIDS.values())
 _GLUED = re.compile("|".join(sorted((word for word in _KNOWN if len(word) > 2), key=len, reverse=True)))
@@ -42,7 +46,11 @@ _PRODUCING_DAY = re.compile(r"\b(?:(?:producing|prod|operat\w+|stream|flowing) d
 _CALENDAR_DAY = re.compile(r"\b(?:calendar|cal|cd)\b|日 历")
 _DAILY = re.compile(r"\b(?:daily|per day|cal\w* day|cd)\b|日(?! [期报])")
 _RATE = re.compile(r"\b(?:rate|day|avg|average|mean|q[gw]|q gas|q water)\b|均")
-_MONTHLY = re.compile(r"\b(?:monthly|month|mon)\b|月")
+_PERIODS = {
+    Basis.MONTHLY_VOLUME: re.compile(r"\b(?:monthly|month|mon)\b|月"),
+    Basis.QUARTERLY_VOLUME: re.compile(r"\bquarter(?:ly)?\b|季"),
+    Basis.YEARLY_VOLUME: re.compile(r"\b(?:annual|yearly|year)\b|年"),
+}
 _MULTIPLE = re.compile(r"(?i)thousand|hundred|\b(?:[mb]ill\w*|mn|mio|0+s?)\b|[x×*] ?10|[十百千万亿]")
 _MULTIPLE_BEFORE = re.compile(r"(?i)(?:^|[\s_(\[])(?:[x×']?[01][\d^e,]*|k|mm?)[\s_*×]*$")
 _OTHER_PERIOD = re.compile(r"(?i)\s*(?:/|per\b)(?!\s*(?:prod|operat|stream|cal|[cp]d\b|day))")
@@ -53,30 +61,32 @@ _LONGEST_UNIT = 7  # words, as in 10 4 N m 3 per day
 
 @dataclass(frozen=True)
 class Wording:
+    """A header, split into its unit and its other words."""
+
     words: tuple[str, ...]
-    """Without the unit's."""
     unit: Unit | None = None
     unknown: str | None = None
     """What stands for a unit, and is not a known one."""
 
     def basis(self, unit: Unit | None) -> Basis:
+        """Return what the numbers are, given these words and their `unit`."""
         text = " ".join(self.words)
         if _CUMULATIVE.search(text):
             return Basis.CUMULATIVE
-        if unit and unit.name.endswith("/month"):
-            return Basis.MONTHLY_VOLUME
+        if unit and unit.quantity == "volume" and "/" in unit.name:
+            return next(basis for basis, pattern in _PERIODS.items() if pattern.search(unit.name))
         if _PRODUCING_DAY.search(text):
             return Basis.PRODUCING_DAY_RATE
         if (unit and unit.quantity == "rate") or _DAILY.search(text):
             return Basis.CALENDAR_DAY_RATE if _CALENDAR_DAY.search(text) else Basis.RATE
         if _RATE.search(text):
             return Basis.UNCLEAR
-        return Basis.MONTHLY_VOLUME if _MONTHLY.search(text) else Basis.VOLUME
+        return next((basis for basis, pattern in _PERIODS.items() if pattern.search(text)), Basis.VOLUME)
 
 
 @cache
 def read_header(header: str) -> Wording:
-    """The unit may stand anywhere: 'Gas (Mcf)', 'MCF Prod', 'GasMCF'."""
+    """Split `header` into a unit and words. The unit may stand anywhere: 'Gas (Mcf)', 'MCF Prod', 'GasMCF'."""
     text = " ".join(unicodedata.normalize("NFKC", header).split())[:120]
     text = re.sub(r"(?<!\d)['’‘]000s?", "thousand ", text)
     stem, bracketed = split_header(text)
@@ -96,7 +106,7 @@ def read_header(header: str) -> Wording:
 
 
 def _find_unit(text: str) -> tuple[int, int, Unit] | None:
-    """The longest run of words that spells one."""
+    """Return the start and end of the longest run of words that spells a unit, and that unit."""
     words = find_words(text)
     spans = [(first.start(), last.end()) for at, first in enumerate(words) for last in words[at : at + _LONGEST_UNIT]]
     spans += [(glued.end(), len(text)) for glued in _GLUED.finditer(text.lower())]  # GASMCF
@@ -125,8 +135,8 @@ def in_cubic_feet(unit: Unit | None) -> bool:
 
 
 def rank_header(fluid: str, header: str) -> int | None:
-    """How well a header names all of the fluid that a well made; lower is better."""
-    if not re.search(r"(?i)[gw气水]|cf", header):
+    """Return how well `header` names all the gas or water that a well made (lower is better), or None."""
+    if not re.search(r"(?i)[gw气水]|cf|brine", header):
         return None
     wording = read_header(header)
     words = set(wording.words)
@@ -136,29 +146,23 @@ def rank_header(fluid: str, header: str) -> int | None:
         named |= fluid[0] in words
         others -= {fluid[0], "lease"}
     by_unit = in_cubic_feet(wording.unit) if fluid == "gas" else bool(re.match(r"(?i)bw(?:pd)?\b", header))
-    is_time = wording.unit is None and others in ({"day"}, {"month"}, {"date"}, {"production", "date"})
+    is_time = wording.unit is None and others in ({"day"}, {"month"}, {"year"}, {"date"}, {"production", "date"})
     if not (named or by_unit) or not others <= _QUALIFIERS or is_time:
         return None
     basis = max(list(Basis).index(wording.basis(wording.unit)), 1)  # the two kinds of volume rank alike
-    plainness = _plainness(others) if named else 3
-    return (100 if wording.unknown else 0) + 10 * basis + plainness
-
-
-def _plainness(qualifiers: set[str]) -> int:
-    """'Gas' comes before 'Gas Volume', and that before any other wording."""
-    if not qualifiers:
-        return 0
-    return 1 if qualifiers & {"volume", "vol"} else 2
+    # 'Gas' comes before 'Gas Volume', that before any other wording, and a unit alone comes last.
+    plainness = 3 if not named else 0 if not others else 1 if others & {"volume", "vol"} else 2
+    return (1000 if wording.unknown else 0) + 10 * basis + plainness
 
 
 def title_words(title: str) -> Wording:
-    """What a title says of gas that has no header. It may have dates and much else, so only plain words count."""
+    """Return what `title` says of gas that has no header. A title has dates too, so only plain words count."""
     plain_words = {"daily": r"\bdaily\b|per day|日产|日均", "cum": r"\bcumulative\b|累计产|累产"}
     return Wording(tuple(word for word, pattern in plain_words.items() if re.search(pattern, title.casefold())))
 
 
 def read_title(title: str, fluid: str) -> list[Wording]:
-    """The clauses that state a unit which may be the fluid's: 'Daily gas, Mcf; water, bbl', '单位：万方'."""
+    """Return the clauses of `title` that may state the unit of `fluid`: 'Daily gas, Mcf; water, bbl', '单位：万方'."""
     stating: list[Wording] = []
     subject = "gas"
     for clause in _CLAUSES.split(title):

@@ -112,7 +112,8 @@ def test_an_old_wells_first_total_and_a_gap_are_no_months_gas(read):
     expected[0] = expected[10:12, 0] = np.nan
     field = read(frame)
     np.testing.assert_allclose(field.channel("gas"), expected[1:], rtol=1e-5)
-    assert noted(field, "no total for the month before")
+    np.testing.assert_allclose(sum(field.produced()), 5e6 + volumes().sum(axis=0))
+    assert noted(field, "belong to no one month")
 
 
 def test_water_beside_cubic_feet_needs_its_unit(read):
@@ -178,12 +179,6 @@ def test_products_are_columns(read, products):
 def test_products_under_codes(read):
     frame = pd.concat([monthly(Product=204, **{"Volume (m3)": volumes()}), monthly(Product=600, **{"Volume (m3)": 5})])
     assert_rates(advised(partial(read, frame), "only=Product:204", "columns.gas=Volume"))
-
-
-def test_a_unit_that_changes_with_no_header(read):
-    values = volumes() / np.where(np.arange(24) < 15, 1, MCF)[:, None]
-    with pytest.raises(UserError, match=r"rows 17, 41.*from 2023-04 on.*unit changed"):
-        read(monthly(**{"gas (m3)": values}))
 
 
 def test_a_wells_main_product_is_no_layout(read):

@@ -87,7 +87,7 @@ def test_what_day_numbers_count(read, header, second, clock, calendar):
         (rows(days("2021-01-01", 90) + days("2201-04-01", 30)), "2201-04-01 lies far"),
         (rows([1, 2, 3, 4, 5, 9_999_999]), "row 7: 9999999"),
         (rows(days("2021-03-05", 9, "7D")), "7 days apart"),
-        (rows(days("2021-01-01", 60)) + rows(days("2021-01-01", 9, "MS"), "B"), "a month apart, in a daily table"),
+        (rows(days("2021-01-01", 60)) + rows(days("2021-01-01", 9, "MS"), "B"), "not clearly all daily"),
         (rows([1, 1.5]), "row 3: 1.5"),
         (rows([1, "", 3]), "row 3: no time"),
         (rows([1, 2]) + ",3,1\n", "row 4: no well"),

@@ -78,7 +78,7 @@ def test_frames_are_read_as_files_are(read):
     assert read_field(clean(), PLACES.set_index("well")).digest() == read(clean(), PLACES.to_csv(index=False)).digest()
 
 
-@pytest.mark.parametrize("name", ["All Wells", "Lease Total", "Pad 3 Total", "全区", "一区合计", "Juniper", "GS-01"])
+@pytest.mark.parametrize("name", ["All Wells", "Lease Total", "Pad 3 Total", "全区", "一区合计"])
 def test_totals_are_no_wells(read, name):
     total = pd.DataFrame({"well": name, "month": MONTHS.strftime("%Y-%m"), "gas (m3)": volumes().sum(axis=1).round()})
     assert_rates(field := read(pd.concat([clean(), total])))
@@ -86,7 +86,7 @@ def test_totals_are_no_wells(read, name):
 
 
 def test_wells_that_sound_like_totals_stay(read):
-    names = ["Allison 1", "Field 2", "Injun 3", "Summit 4", "Total 14-2"]
+    names = ["All Star", "Field 2", "Inj 3", "Summit Total", "Total 14-2"]
     assert_rates(read(clean().assign(well=np.repeat(names, 24))), names=names)
 
 

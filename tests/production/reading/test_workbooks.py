@@ -93,10 +93,10 @@ def test_a_year_before_a_months_name(read):
 
 
 @pytest.mark.parametrize(("header", "form"), [("Reporting Year", "{}"), ("time", "{}"), ("date", "{}-12-31")])
-def test_yearly_records_are_refused(read, header, form):
-    with pytest.raises(UserError, match="yearly records") as refusal:
-        read(f"{header},gas (Mcf)\n" + "".join(f"{form.format(year)},3650\n" for year in range(2001, 2009)))
-    assert "step=day" not in str(refusal.value)
+def test_yearly_records(read, header, form):
+    field = read(f"{header},gas (m3)\n" + "".join(f"{form.format(year)},3660\n" for year in range(2001, 2009)))
+    assert (field.step, field.label(0), field.label(-1)) == ("year", "2001", "2008")
+    np.testing.assert_allclose(field.channel("gas")[2:4, 0], [3660 / 365, 10], rtol=1e-6)
 
 
 def test_times_across_the_top(read):

@@ -1,0 +1,103 @@
+"""Rules that judge a field's records by each other. docs/data.md states them.
+
+A rule is a function from a field to findings. It sees only the field that it is given, and changes no record.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from cbm.errors import UserError
+from cbm.production.data.field import Field
+from cbm.production.quality.finding import Action, Finding
+from cbm.production.quality.last_steps import field_stops, late_records, low_last_step
+from cbm.production.quality.mix_ups import changed_unit, sum_of_wells
+from cbm.production.quality.spikes import spike
+from cbm.settings import Settings
+from cbm.words import counted, some
+
+Rule = Callable[[Field], Iterator[Finding]]
+_EXCLUDING: tuple[Rule, ...] = (spike, low_last_step, late_records)
+_REFUSING: tuple[Rule, ...] = (changed_unit, sum_of_wells, field_stops, late_records)
+_ALL = tuple(dict.fromkeys(_EXCLUDING + _REFUSING))
+
+
+@dataclass(frozen=True)
+class Quality(Settings):
+    """A switch for each rule. None applies to a field that was read with `as_recorded`."""
+
+    config_group = "quality"
+
+    spike: bool = True
+    low_last_step: bool = True
+    late_records: bool = True
+    field_stops: bool = True
+    changed_unit: bool = True
+    sum_of_wells: bool = True
+
+    def accept(self, field: Field) -> Field:
+        """Return `field` up to where forecasts start, which is before any stray last record. Call this once, on reading.
+
+        Raises:
+            UserError: A rule refuses the field.
+        """
+        for rule, found in self._apply(_REFUSING, field):
+            if found.action is Action.REFUSED:
+                raise UserError(
+                    f"{_where(field, found)}: {found.detail} If the records are right, set quality.{rule}=false."
+                )
+            if found.action is Action.EXCLUDED:
+                last = np.flatnonzero(~np.isnan(field.channel("gas")[: found.time.min()]).all(axis=1))[-1]
+                return replace(field.until(last), notes=(*field.notes, _note(field, rule, found)))
+        return field
+
+    def model_inputs(self, field: Field) -> Field:
+        """Return `field` with NaN for the records that are kept from the models; the same object if there are none."""
+        excluded = [found for _, found in self._apply(_EXCLUDING, field) if found.action is Action.EXCLUDED]
+        if not excluded:
+            return field
+        values = field.values.copy()
+        for found in excluded:
+            channels = np.flatnonzero(np.isin(field.channels, found.channels))
+            values[found.time[:, None], found.well[:, None], channels] = np.nan
+        return replace(field, values=values)
+
+    def findings(self, field: Field) -> pd.DataFrame:
+        """Return `well, time, rule, action, detail, file, row`, with a row for each record that a rule names."""
+        none = Finding(Action.NOTED, "", np.array([], int), np.array([], int))
+        tables = [
+            pd.DataFrame({"well": field.wells.index[found.well], "time": field.times[found.time]})
+            .assign(rule=rule, action=str(found.action), detail=found.detail)
+            .join(field.source_rows(found.time, found.well))
+            for rule, found in self._apply(_ALL, field) or [("", none)]
+        ]
+        return pd.concat(tables).sort_values(["well", "time", "rule"], ignore_index=True)
+
+    def notes(self, field: Field) -> list[str]:
+        """Return one note for the user about each kind of finding in `field`."""
+        return [_note(field, rule, found) for rule, found in self._apply(_ALL, field)]
+
+    def _apply(self, rules: Iterable[Rule], field: Field) -> list[tuple[str, Finding]]:
+        active = [
+            rule for rule in rules if getattr(self, rule.__name__) and not field.as_recorded and field.values.size
+        ]
+        return [(rule.__name__, found) for rule in active for found in rule(field) if len(found.time)]
+
+
+def _where(field: Field, found: Finding) -> str:
+    """Return words such as 'a.csv, rows 4, 9 (A-1, A-2)'."""
+    wells = some(list(field.wells.index[np.unique(found.well)]))
+    rows = field.source_rows(found.time, found.well).dropna().groupby("file")["row"].unique()
+    places = [
+        f"{file}, row{'s' * (len(own) > 1)} {some(list(map(str, sorted(own))))}" for file, own in rows[:3].items()
+    ]
+    return f"{'; '.join(places)} ({wells})" if places else wells
+
+
+def _note(field: Field, rule: str, found: Finding) -> str:
+    note = f"{_where(field, found)}: {found.detail}"
+    if found.action is Action.EXCLUDED:
+        note += f" Kept from the models: {counted(len(found.time), 'record')}. To use all, set quality.{rule}=false."
+    return note

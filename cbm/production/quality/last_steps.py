@@ -1,0 +1,97 @@
+"""The rules for how a field's records end. They do not apply where each well has its own clock."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from cbm.production.data.field import Field
+from cbm.production.data.step import ByStep
+from cbm.production.quality.finding import Action, Finding
+
+_FEWEST_WELLS = 3  # before what they all do at once says something of the file
+_HISTORY = 12  # steps that show how the field usually moves
+_LEAST_FALL = 0.88  # above this ratio, the lengths of months explain a fall
+_LEAST_FALL_ALONE = 0.75  # the same for one or two wells, whose downtime looks alike
+_CLOSED_AFTER = ByStep(day=30, month=2)  # steps of zeros, from which a forecast takes a well for closed
+_ENDED_AFTER = ByStep(day=30, month=3)  # steps with no record, from which it does so
+
+
+def low_last_step(field: Field) -> Iterator[Finding]:
+    """Find a last step that is low in every well, and so is either partly reported or curtailed.
+
+    It is whole, and stands, if the water or the time on held up, or the pressures rose.
+    """
+    gas = field.channel("gas")[-_HISTORY - 2 :]
+    if not field.calendar or len(field) < 4 or not (wells := (gas[-2] > 0) & (gas[-1] >= 0)).any():
+        return
+    gas, few = gas[:, wells], wells.sum() < _FEWEST_WELLS
+    ratios = np.divide(gas[1:], gas[:-1], out=np.full(gas[1:].shape, np.nan), where=gas[:-1] > 0)
+    fall = float(np.median(ratios[-1]))
+    if fall > _LEAST_FALL or (few and fall == 0) or np.isfinite(ratios[:-1]).any(axis=1).sum() < 2:
+        return
+    earlier = np.array([np.median(row[np.isfinite(row)]) for row in ratios[:-1] if np.isfinite(row).any()])
+    usual = min(np.median(earlier), 1)
+    swings = np.abs(np.log(earlier.clip(1e-3) / max(usual, 1e-3)))
+    least = (
+        min(_LEAST_FALL_ALONE, np.exp(-2 * swings.max())) if few else min(_LEAST_FALL, np.exp(-6 * np.median(swings)))
+    )
+    midway = max(np.sqrt(fall), 0.3)
+    after_a_peak = earlier[-1] > 1 / midway
+    if fall > usual * least or after_a_peak or (ratios[-1] < midway).mean() < 0.9:
+        return
+
+    def change(name: str, summary: np.ufunc) -> float:
+        before, last = field.channel(name)[-2:, wells]
+        both = (before > 0) & (last >= 0)
+        return summary.reduce(last[both]) / summary.reduce(before[both]) if both.any() else np.nan
+
+    uptime = change("uptime", np.maximum)
+    built_up = change("bhp", np.add) > 1.1 or change("casing_pressure", np.add) > 1.1
+    records = np.nonzero(~np.isnan(field.channel("gas")[-1]))[0]
+    where = np.full(len(records), len(field) - 1), records
+    seen = f"Every well's gas falls in {field.label(-1)}, by about {1 - fall:.0%}."
+    if change("water", np.add) > midway or (uptime > midway and fall > 0) or uptime == 0 or built_up:
+        yield Finding(Action.NOTED, f"{seen} The water, time on or pressures show that the fall is real.", *where)
+    else:
+        detail = f"{seen} That {field.step} may be partly reported or curtailed. Its gas counts as produced."
+        yield Finding(Action.EXCLUDED, detail, *where, ("gas", "water", "uptime"))
+
+
+def late_records(field: Field) -> Iterator[Finding]:
+    """Find records long after most flowing wells' records stop at once, which would leave those wells as ended."""
+    gas, wait = field.channel("gas"), _ENDED_AFTER[field.step]
+    going_on = ~np.isnan(gas[-wait:]).all(axis=0)
+    if not field.calendar or not 0 < 4 * going_on.sum() <= len(going_on):
+        return
+    last = len(field) - 1 - (~np.isnan(gas[::-1])).argmax(axis=0)
+    stopping = np.bincount(last[~going_on & (gas[last, np.arange(len(last))] > 0)], minlength=1)
+    end = int(stopping.argmax())
+    if stopping[end] < _FEWEST_WELLS * (last > end).sum(where=~np.isnan(gas).all(axis=0)):
+        return
+    time, well = np.nonzero(~np.isnan(gas[end + 1 :]))
+    seen = f"{stopping[end]:,} flowing wells' records stop at {field.label(end)}"
+    if len(np.unique(time)) < wait and len(time) <= _FEWEST_WELLS:
+        detail = f"A stray record, long after {seen}. Forecasts start from there."
+        yield Finding(Action.EXCLUDED, detail, time + end + 1, well, field.channels)
+    else:
+        detail = (
+            f"These go on to {field.label(-1)}, but {seen}, so those wells would be forecast as closed. Delete the "
+        )
+        yield Finding(Action.REFUSED, f"{detail}later rows, or bring the other wells up to date.", time + end + 1, well)
+
+
+def field_stops(field: Field) -> Iterator[Finding]:
+    """Find last steps in which no well makes gas, as in a template, where no water or pressure shows a real outage."""
+    gas = field.channel("gas")
+    flowing = (gas > 0).sum(axis=1)
+    first = int(np.flatnonzero(flowing).max(initial=-1)) + 1
+    if not field.calendar or first == 0 or len(field) - first < _CLOSED_AFTER[field.step] or flowing[first - 1] < 2:
+        return
+    pressures = [field.channel(name)[first - 1 :] for name in ("bhp", "casing_pressure")]
+    gauged = any((np.fmax.reduce(each) > np.fmin.reduce(each)).any() for each in pressures)  # planned ones stand still
+    is_real = gauged or (field.channel("water")[first:] > 0).any() or flowing[first - 1] < _FEWEST_WELLS
+    time, well = np.nonzero(gas[first:] == 0)
+    detail = f"No well makes gas from {field.label(first)} on, so the field is forecast as shut in. If these are a "
+    yield Finding(
+        Action.NOTED if is_real else Action.REFUSED, f"{detail}template's rows, delete them.", time + first, well
+    )

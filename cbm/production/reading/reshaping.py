@@ -1,0 +1,87 @@
+"""Layouts that keep the time outside a plain column of dates, as regulators' files and daily reports do."""
+
+import re
+from dataclasses import replace
+
+import pandas as pd
+
+from cbm.production.reading.headers import CHANNELS, SUMMARY, UNRECORDED
+from cbm.tables import Table
+from cbm.tables.choosing import TableRequest
+from cbm.tables.columns import spaced
+from cbm.tables.layout import Body
+from cbm.tables.times import MONTH_NAME, date_part
+
+_PERIOD_IN_HEADER = re.compile(rf"(?i)(?<![a-z])(?:{MONTH_NAME}|q[1-4])(?![a-z\d])|(?<!\d)\d\d?月")
+_DATE_IN_NAME = re.compile(rf"(?i)(?:\d\d?[-_. ]?)?{MONTH_NAME}[-_. \d,]*\d\d|\d[-_. \d年月日]{{4,}}")
+_SUMMARY_MONTH = r"^(-1|0?0)(?:[-/](\d{4}))?$"
+
+
+def reshape(body: Body, request: TableRequest) -> Body:
+    """Return a sheet's `body` with a row for each well and time. `request` knows the columns by their headers."""
+    named = request.named(body.headers)
+    if "time" not in named and "gas" in named and named & {"well", "api"} and "time" in _wanted(request):
+        date = _DATE_IN_NAME.search(body.sheet.origin.name) or _DATE_IN_NAME.search(body.sheet.origin.file)
+        return _with_column(body, request.headers.get("time", "date"), date[0]) if date else body
+    if any(date_part(header)[0] == "year" for header in body.headers):
+        body = _unpivot(body)
+    return _mark_summaries(body)
+
+
+def _wanted(request: TableRequest) -> set[str]:
+    return {column.name for column in request.columns}
+
+
+def _with_column(body: Body, header: str, values: str | pd.Series) -> Body:
+    cells = body.cells.copy(deep=False)
+    cells.insert(0, -1, values)
+    cells = cells.set_axis(range(cells.shape[1]), axis=1)
+    return replace(body, headers=(header, *body.headers), units=("", *body.units), cells=cells)
+
+
+def _unpivot(body: Body) -> Body:
+    """Turn a row a year, with columns such as JAN_GAS and FEB_GAS, into a row a month or quarter."""
+    periods: dict[str, dict[str, int]] = {}
+    for at, header in enumerate(body.headers):
+        if period := _PERIOD_IN_HEADER.search(header):
+            rest = _PERIOD_IN_HEADER.sub("", body.heading(at), 1).strip(" _-.")
+            periods.setdefault(period[0].casefold(), {})[rest if rest[:1].isalnum() else f"Volume {rest}".strip()] = at
+    if len(periods) < 3:
+        return body
+    months = {name: columns for name, columns in periods.items() if not name.startswith("q")}
+    periods = months or periods  # quarters beside months are their sums
+    measures = list(dict.fromkeys(name for columns in periods.values() for name in columns))
+    # A header that is left, such as 'Gas' beside 'Jan Gas', is the year's total.
+    others = [
+        at for at, header in enumerate(body.headers) if not (_PERIOD_IN_HEADER.search(header) or header in measures)
+    ]
+    blocks = []
+    for period, columns in periods.items():
+        values = pd.DataFrame({name: body.cells.get(columns.get(name), "") for name in measures})
+        block = pd.concat([body.cells[others].assign(period=period), values], axis=1, ignore_index=True)
+        blocks.append(block[(values != "").any(axis=1)])
+    headers = (*(body.headers[at] for at in others), "Month" if months else "Quarter", *measures)
+    units = (*(body.units[at] for at in others), *[""] * (len(measures) + 1))
+    return replace(body, headers=headers, units=units, cells=pd.concat(blocks).sort_index(kind="stable"))
+
+
+def _mark_summaries(body: Body) -> Body:
+    """Mark month 0, which is a year's total, and month -1, the starting cumulative. Both are dated as January."""
+    has_year = any("year" in spaced(header) or date_part(header)[0] == "year" for header in body.headers)
+    for at, header in enumerate(body.headers):
+        if has_year and (date_part(header)[0] == "month" or spaced(header) == "month year"):
+            cells = body.cells[at].astype("str")
+            if (rows := cells.str.match(_SUMMARY_MONTH)).any():
+                marked = body.cells.copy(deep=False)
+                marked[at] = cells.mask(rows, cells.str.replace(r"^(?:-1|0+)", "1", regex=True))
+                return _with_column(replace(body, cells=marked), SUMMARY.name, cells.str[0].where(rows, ""))
+    return body
+
+
+def set_summaries_apart(table: Table) -> None:
+    """Move the gas of marked rows to `UNRECORDED`. A year's total counts only where the year has no months."""
+    frame, mark = table.frame, table.frame[SUMMARY.name]
+    months = frame["gas"].where(mark.isna()).groupby([frame["well"], frame["time"].dt.year]).transform("count")
+    frame[UNRECORDED.name] = frame["gas"].where((mark == "-") | ((mark == "0") & (months == 0)))
+    frame.loc[mark.notna(), [column.name for column in CHANNELS if column.name in frame]] = float("nan")
+    table.notes.append(f"{table.where(mark.notna())}: month 0 is a year's total, and month -1 the starting cumulative.")
