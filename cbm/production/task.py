@@ -9,7 +9,7 @@ import pandas as pd
 from cbm.errors import Unsuitable, UserError
 from cbm.learning.metrics import prefixed
 from cbm.learning.splits import Split
-from cbm.production import reading
+from cbm.production import checking, reading
 from cbm.production.data.field import Field
 from cbm.production.data.partition import Partition
 from cbm.production.data.sampling import Sample
@@ -51,7 +51,7 @@ class Production(Task):
     quality: Quality = Quality()
 
     def check(self, data: Field) -> Result:
-        return reading.check(data, self.units, self.quality)
+        return checking.check(data, self.units, self.quality)
 
     def fit(self, data: Field, model: Forecaster, split: Split) -> Training:
         # A horizon that the user names is the model's own throughout.

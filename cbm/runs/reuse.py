@@ -56,7 +56,7 @@ def reuse(verb: str, args: list[str], use: Use) -> None:
         now = replace(build(config["task"]), **{key: getattr(task, key) for key in task.fixed})
         run = replace(saved, config=config, model=replace(saved.model, task=now))
         if new_data:
-            data = build(_with_run_units(config["dataset"], saved.config.get("dataset") or {}, arguments))
+            data = build(_with_run_units(config["dataset"], saved.config.get("dataset"), arguments))
         elif verb == "predict":
             data = run.data_to_predict()
         else:
@@ -78,17 +78,18 @@ def reuse(verb: str, args: list[str], use: Use) -> None:
         launch(verb, arguments, partial(command, tags), _presets(verb, saved, fixed, new_data))
 
 
-def _with_run_units(dataset: dict[str, Any], earlier: dict[str, Any], arguments: Arguments) -> dict[str, Any]:
-    """Offer the units that the run was given to a newer production table, for the columns that have none of their own."""
-    if "run_units" not in dataset or "production" not in earlier:
+def _with_run_units(dataset: Any, earlier: Any, arguments: Arguments) -> Any:
+    """Hand a newer production table the units that the run was given, but for those that are given again."""
+    now, then = planned(dataset), planned(earlier)
+    if "run_units" not in now.arguments or getattr(then, "target", None) is not now.target:
         return dataset
-    units, remembered = dataset["units"] or {}, earlier.get("units") or {}
-    own = {
+    remembered = then.arguments["units"] or {}
+    units = {
         name: unit
-        for name, unit in units.items()
+        for name, unit in (now.arguments["units"] or {}).items()
         if unit != remembered.get(name) or arguments.value(f"dataset.units.{name}")
     }
-    return dataset | {"units": own, "run_units": remembered}
+    return replace(now, arguments=now.arguments | {"units": units, "run_units": remembered})
 
 
 def _presets(verb: str, saved: Run, fixed: tuple[str, ...], new_data: bool) -> list[str]:

@@ -10,8 +10,9 @@ import pandas as pd
 
 from cbm.errors import UserError
 from cbm.surrogate.cases import PARTS, PHASES, Cases, integrate
-from cbm.tables import PRODUCT_UNITS, Column, Table, read_table
+from cbm.tables import Column, Table, read_table
 from cbm.tables.columns import split_aliases
+from cbm.tables.units import PRODUCT_UNITS
 
 MAX_CASES = 20_000
 MAX_PRESSURE = 100.0  # MPa

@@ -70,11 +70,9 @@ def _type_columns(table: Table, body: Body, chosen: dict[str, int]) -> None:
     for name, at in chosen.items():
         cells, kind = body.cells[at], wanted[name].kind
         table.sources[name] = request.source(body, at, wanted[name])
-        if wanted[name].strict and (errors := cells.astype("str").str.fullmatch(_SPREADSHEET_ERROR)).any():
-            raise UserError(
-                f"{table.where(errors)}: '{cells[errors].iloc[0]}' under '{body.headers[at]}' is a spreadsheet's "
-                "error. Correct the formula, or empty the cell."
-            )
+        if wanted[name].strict:
+            errors = cells.astype("str").str.fullmatch(_SPREADSHEET_ERROR)
+            table.refuse(errors, "'{}' is a spreadsheet's error. Correct the formula, or empty the cell.", cells)
         if kind == "text":
             typed[name] = as_text(cells)
         elif kind == "time":
@@ -89,7 +87,7 @@ def _type_columns(table: Table, body: Body, chosen: dict[str, int]) -> None:
                 table.sources[name] = Source(body.headers[at], "h", "duration")
             numbers[name] = parse_numbers(cells)
             _refuse_damaged(table, cells, wanted[name], numbers[name])
-            if wanted[name].strict and len(numbers[name].percent):
+            if wanted[name].strict and numbers[name].percent.any():
                 _refuse_unclear_percent(table, cells, wanted[name], numbers[name])
     marks = set().union(*(column.marks for column in numbers.values()))
     left_out = []
@@ -99,7 +97,7 @@ def _type_columns(table: Table, body: Body, chosen: dict[str, int]) -> None:
         # A second header for a wanted column, such as `Day` beside `Date`, is no new measurement.
         spare = any(match(header, column) for column in (*request.columns, request.ignore))
         found = None if spare else parse_numbers(body.cells[at])
-        if found is None or len(found.unread) > np.isfinite(found.values).sum():
+        if found is None or found.unread.sum() > np.isfinite(found.values).sum():
             left_out.append(header)
             continue
         name, source = request.extra_column(body, at, set(table.sources))
@@ -112,11 +110,10 @@ def _type_columns(table: Table, body: Body, chosen: dict[str, int]) -> None:
         source = table.sources[name]
         _settle(table, name, found, marks, body.sheet.separator)
         is_share = name in wanted and wanted[name].quantity in ("share", "uptime")
-        if is_share and len(found.percent) and source.unit in (None, "%"):
+        if is_share and found.percent.any() and source.unit in (None, "%"):
             table.sources[name] = Source(source.header, "%", "share", percent_signs=True)
         typed[name] = table.sources[name].to_product_unit(found.finished())
-        if len(found.unread):
-            table.notes.append(f"{table.where(found.unread)}: text under '{source.header}' counts as missing.")
+        table.note(found.unread, f"text under '{source.header}' counts as missing.")
     table.frame = pd.DataFrame({name: typed[name] for name in table.sources}, index=body.cells.index, copy=False)
     measures = {at for name, at in chosen.items() if name in numbers}
     kept = {body.heading(at): at for at, header in enumerate(body.headers) if header and at not in measures}
@@ -136,29 +133,23 @@ def as_text(cells: pd.Series) -> pd.Series:
 
 def _refuse_damaged(table: Table, cells: pd.Series, column: Column, found: Numbers) -> None:
     """A word such as 'workover' stands for a missing value; '12O.5' is a value that would be lost."""
-    unread = cells.iloc[found.unread].astype("str")
-    damaged = unread[column.strict | (unread.str.contains(r"\d") & ~unread.str.startswith("#"))]
-    if len(damaged) or (len(unread) and not np.isfinite(found.values).any()):
-        damaged = damaged if len(damaged) else unread
-        raise UserError(
-            f"{table.where(damaged.index)}: '{damaged.iloc[0][:40]}' under '{table.sources[column.name].header}' is "
-            "not a number. Correct the cell or empty it; a unit belongs in the header."
-        )
+    if found.unread.any():
+        text = cells.astype("str")
+        damaged = text.str.contains(r"^(?:[^#].*)?\d") | column.strict | np.isnan(found.values).all()
+        fault = "is not a number. Correct the cell or empty it; a unit belongs in the header."
+        table.refuse(found.unread & damaged, f"'{{}}' under '{table.sources[column.name].header}' {fault}", text)
 
 
 def _refuse_unclear_percent(table: Table, cells: pd.Series, column: Column, found: Numbers) -> None:
     source = table.sources[column.name]
-
-    def refuse(rows: np.ndarray, fault: str) -> None:
-        if len(rows):
-            raise UserError(f"{table.where(rows)}: '{cells.iloc[rows[0]]}' under '{source.header}' {fault}")
-
+    cell = f"'{{}}' under '{source.header}'"
     if column.quantity != "share" or source.unit not in (None, "%"):
-        refuse(found.percent, "is a percentage, and that column takes none. Write the number itself.")
-    refuse(np.flatnonzero(cells.str.match(r"\+.*%")), "may be a change or the whole. For a tenth more, write 110%.")
-    if source.unit is None:
-        bare = np.setdiff1d(np.flatnonzero(np.abs(found.values) > 0), found.percent)
-        refuse(bare, "has no sign, in a column of percentages. Write all its cells as percentages, or none.")
+        table.refuse(found.percent, f"{cell} is a percentage, and that column takes none. Write the number.", cells)
+    table.refuse(
+        cells.str.match(r"\+.*%"), f"{cell} may be a change or the whole. For a tenth more, write 110%.", cells
+    )
+    bare = (np.abs(found.values) > 0) & ~found.percent & (source.unit is None)
+    table.refuse(bare, f"{cell} has no sign, in a column of percentages. Write all as percentages, or none.", cells)
 
 
 def _settle(table: Table, name: str, found: Numbers, marks: set[str], separator: str) -> None:

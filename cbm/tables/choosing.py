@@ -10,7 +10,6 @@ from cbm.tables.layout import Body
 from cbm.tables.units import find_unit, known_units
 
 _MONTH = re.compile(r"(?:19|20)\d\d[-/.年]?\d\d?|\d\d?[-/.](?:\d\d?[-/.])?\d{4}|[A-Z][a-z]{2}[- ]\d\d|\d\d?月")
-_REFERENCE = re.compile(r"(?i)\b(?:gauge|abs|absolute)\b|表压|绝压")
 _DATUM = re.compile(r"(?i)\b(?:NAD|WGS|GDA|MGA|ETRS|CGCS|EPSG|UTM|zone)[ :_-]*\d*[NS]?\b|北京54|西安80")
 
 
@@ -87,8 +86,6 @@ class TableRequest:
         """Return the source of `column` in the unit that `text` spells. An unknown unit is refused."""
         if text is None or column.quantity is None:
             return Source(header, text)
-        if column.quantity == "pressure" and (reference := _REFERENCE.search(header)):
-            text = text + reference[0] if find_unit(text + reference[0]) else text
         if unit := find_unit(_DATUM.sub("", text).strip(", "), column.quantity):
             return Source(header, unit.name, unit.quantity)
         if column.kind == "time":  # "Date (dd/mm/yyyy)"

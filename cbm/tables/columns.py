@@ -94,6 +94,7 @@ def spaced(text: str) -> str:
 def split_header(header: str) -> tuple[str, str | None]:
     """'Gas (Mcf)' gives 'Gas' and 'Mcf'."""
     header = " ".join(unicodedata.normalize("NFKC", header).split())
+    header = re.sub(r"(?i)(psi|bar|[km]pa) ?\(([ag])\)", r"\1\2", header)
     match = _BRACKETED.fullmatch(header)
     return (match[1], match[2].strip() or None) if match else (header, None)
 

@@ -45,7 +45,8 @@ def find_body(sheet: Sheet, score: Callable[[list[str]], int]) -> Body:
     if sheet.header is not None:
         return Body(sheet, tuple(sheet.header), ("",) * len(sheet.header), sheet.cells)
     cells = sheet.cells[~sheet.cells.isin(BLANK).all(axis=1)]
-    cells = _without_rules(cells)
+    ruled = cells[cells[0].str.fullmatch(_RULE)] if len(cells) else cells
+    cells = cells.drop(ruled.index[ruled.apply(lambda column: column.str.fullmatch(_RULE)).all(axis=1)])
     if sheet.separator:  # comment lines
         cells = cells[~cells[0].str.match(r"#[ #]") | (cells.iloc[:, 1:] != "").any(axis=1)]
     rows = cells.head(HEAD_ROWS).to_numpy().tolist()
@@ -95,15 +96,6 @@ def _header_row(rows: list[list[str]], words: list[bool], score: Callable[[list[
             scores[number] = 0
     wide = [2 * sum(map(bool, row)) > widest for row in rows]
     return max(range(len(scores)), key=lambda number: (scores[number], wide[number], -number))
-
-
-def _without_rules(cells: pd.DataFrame) -> pd.DataFrame:
-    ruled = cells
-    for position in cells:
-        if ruled.empty:
-            break
-        ruled = ruled[ruled[position].str.fullmatch(_RULE)]
-    return cells.drop(ruled.index) if len(ruled) else cells
 
 
 def _spans(above: list[str], header: list[str]) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -35,9 +35,9 @@ class Numbers:
     marks: set[str]
     """The decimal marks that other cells show."""
     unread: np.ndarray
-    """Positions of cells that hold something other than a number or a sign for a missing one."""
-    percent: np.ndarray = field(default_factory=lambda: np.array([], int))
-    """Positions of cells with a percent sign."""
+    """A mask of the cells that hold something other than a number or a sign for a missing one."""
+    percent: np.ndarray
+    """A mask of the cells with a percent sign."""
 
     def settle(self, decimal: str) -> None:
         group = "," if decimal == "." else "."
@@ -53,18 +53,19 @@ def _floats(text: pd.Series) -> np.ndarray:
 
 
 def parse_numbers(cells: pd.Series) -> Numbers:
-    nothing = np.array([], int)
+    nothing = np.zeros(len(cells), bool)
     if cells.dtype != "str":
         if cells.dtype.kind == "M":
             return parse_numbers(cells.astype("str").fillna(""))
-        return Numbers(cells.to_numpy(float, na_value=np.nan, copy=True), pd.Series([], dtype="str"), set(), nothing)
+        values = cells.to_numpy(float, na_value=np.nan, copy=True)
+        return Numbers(values, pd.Series([], dtype="str"), set(), nothing, nothing)
     text = cells.reset_index(drop=True)
     text = text.mask(text.isin(_MISSING))
     either = text.str.fullmatch(_EITHER)
     try:
         marks = {"."} if (text.str.contains(".", regex=False) & ~either).any() else set()
         values = _floats(text)
-        return Numbers(values, text[either], marks, np.flatnonzero(np.isinf(values)))
+        return Numbers(values, text[either], marks, np.isinf(values), nothing)
     except pa.ArrowInvalid:
         pass
 
@@ -80,8 +81,8 @@ def parse_numbers(cells: pd.Series) -> Numbers:
     values[comma] = _floats(text[comma].str.replace(".", "").str.replace(",", "."))
     values[point] = _floats(text[point].str.replace(",", ""))
     marks = {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}
-    unread = np.flatnonzero(text.notna() & ~point & ~comma)
-    return Numbers(values, text[either], marks, unread, np.flatnonzero(percent))
+    unread = (text.notna() & ~point & ~comma).to_numpy()
+    return Numbers(values, text[either], marks, unread, percent.to_numpy())
 
 
 def decimal_degrees(cell: str) -> str:

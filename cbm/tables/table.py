@@ -55,6 +55,17 @@ class Table:
             places.append(f"{self.origins[sheet].label}, {noun} {', '.join(map(str, rows))}")
         return "; ".join(places) + (f" and {len(positions) - 10:,} more" if len(positions) > 10 else "")
 
+    def refuse(self, rows: Any, message: str, cells: pd.Series | None = None) -> None:
+        """If the mask `rows` holds any, raise `message` with their place. Its `{}` becomes the first of their `cells`."""
+        if np.any(rows):
+            cell = "" if cells is None else str(cells[np.asarray(rows)].iloc[0])[:40]
+            raise UserError(f"{self.where(rows)}: {message.replace('{}', cell, 1)}")
+
+    def note(self, rows: Any, message: str) -> None:
+        """If the mask `rows` holds any, add `message` to the notes, with their place."""
+        if np.any(rows):
+            self.notes.append(f"{self.where(rows)}: {message}")
+
     def require(self, name: str) -> None:
         if name not in self.frame:
             raise self.request.missing_column(self.labels[0], self.headers, name)

@@ -70,5 +70,7 @@ def _is_contradicted(field: Field, name: str, time: np.ndarray, well: np.ndarray
     own[time, np.arange(len(time))] = others[np.arange(len(time)), well] = 0
     unmatched = (value > 2 * np.fmax.reduce(own, axis=0)) & (later | (level > _TRICKLE) | (name != "gas"))
     beyond_field = (value > _NO_REAL_EVENT * level) & (value > _ABOVE_OTHER_WELLS * np.fmax.reduce(others, axis=1))
-    alone = steady & witnessed & ~moved & (value > 3 * _RATIOS[name] * level)
-    return (steady & later & ~moved) | (unmatched & (beyond_field | alone))
+    alone = steady & witnessed & ~moved & (value > 3 * _RATIOS[name] * level) & (name != "water")  # it breaks through
+    # Token records, far under a rate that the well has had, show only that it runs now and then.
+    falls_back = steady & later & ~moved & (unmatched | (value < _NO_REAL_EVENT * level))
+    return falls_back | (unmatched & (beyond_field | alone))

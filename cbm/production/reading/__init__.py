@@ -1,8 +1,7 @@
 """Users' production, wells and plan tables. docs/data.md states the rules, and docs/files.md the formats."""
 
-from cbm.production.reading.checking import check, clean_tables
 from cbm.production.reading.plan import read_plan
 from cbm.production.reading.production import field_from_frame, read_field
 from cbm.production.reading.tdgcn import read_tdgcn
 
-__all__ = ["check", "clean_tables", "field_from_frame", "read_field", "read_plan", "read_tdgcn"]
+__all__ = ["field_from_frame", "read_field", "read_plan", "read_tdgcn"]

@@ -42,9 +42,8 @@ def assemble(table: Table, settings: ReadingSettings) -> Field:
     stated = None
     if UNRECORDED.name in table.frame:
         stated = table.frame[["well", "time", UNRECORDED.name]].dropna()
-        table = table.keep(
-            table.frame[[each.name for each in CHANNELS if each.name in table.frame]].notna().any(axis=1)
-        )
+        has_record = table.frame.filter([column.name for column in CHANNELS]).notna().any(axis=1)
+        table = table.keep(has_record)
     well = pd.Categorical(table.frame["well"], wells.index).codes.astype(np.int64)
     number, step = steps.read_steps(table, well, settings.step)
     records = pd.DataFrame({"well": well, "step": number, "days": days_in_step(number, step, dated)}, copy=False)
@@ -54,11 +53,8 @@ def assemble(table: Table, settings: ReadingSettings) -> Field:
 
     measured = table.frame[names].notna().any(axis=1).to_numpy()
     first, last = int(number[measured].min()), int(number[table.frame["gas"].notna()].max())
-    if (planned := measured & (number > last)).any():
-        table.notes.append(
-            f"{table.where(planned)}: left out, since no well has gas there or later. Planned pressures belong in a "
-            "plan, given as plan=FILE."
-        )
+    planned = measured & (number > last)
+    table.note(planned, "left out, since no well has gas there or later. Give planned pressures as plan=FILE.")
     measured = measured & ~planned
     shape = (last - first + 1, len(wells), len(names))
     if np.prod(shape) > MAX_VALUES:
@@ -84,6 +80,8 @@ def assemble(table: Table, settings: ReadingSettings) -> Field:
         table.notes.append(f"{unrecorded['gas'].sum():,.0f} m3 of gas belong to no one {step}, and count as produced.")
     shown = [name for name in ("well", "label", "time", *names, *wells) if name in table.sources]
     units = {name: table.sources[name].stated for name in ("gas", "bhp", "casing_pressure") if name in names}
+    sheets, rows = table.sheets[measured], table.rows[measured]
+    row_index = RowIndex.build(table.labels, list(wells.index), well, number, sheets, rows)
     field = Field(
         values=_idle_as_zero(values, names),
         channels=tuple(names),
@@ -95,9 +93,7 @@ def assemble(table: Table, settings: ReadingSettings) -> Field:
         as_recorded=settings.as_recorded,
         references={name: unit.reference for name, unit in units.items() if unit and unit.reference},
         unrecorded=unrecorded,
-        row_indexes=(
-            RowIndex.build(table.labels, list(wells.index), well, number, table.sheets[measured], table.rows[measured]),
-        ),
+        row_indexes=(row_index,),
     )
     if REPORTED.name in table.frame and 0 < (share := table.frame[REPORTED.name][measured][number == last].min()) < 1:
         return replace(field, last_reported=float(share))

@@ -6,7 +6,8 @@ import pandas as pd
 from cbm.errors import UserError
 from cbm.production.data.step import Step
 from cbm.production.reading.wording import Basis, read_header
-from cbm.tables import PRODUCT_UNITS, Source, Table
+from cbm.tables import Source, Table
+from cbm.tables.units import PRODUCT_UNITS
 
 MAX_PRESSURE = 200  # MPa: above any reservoir's
 _LIKELY = {
@@ -93,9 +94,8 @@ def discard_dead_gauges(table: Table) -> None:
 
 def discard(table: Table, name: str, rows: pd.Series, what: str) -> None:
     """Empty the column `name` in a mask of `rows`, with a note that says `what` they held."""
-    if rows.any():
-        table.frame[name] = table.frame[name].mask(rows)
-        table.notes.append(f"{table.where(rows)}: {what} counts as not measured.")
+    table.frame.loc[rows, name] = np.nan
+    table.note(rows, f"{what} counts as not measured.")
 
 
 def describe_columns(table: Table, names: list[str]) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,9 +14,8 @@ from cbm.production.reading.names import match_names, refuse_numbers
 from cbm.production.reading.plan import ANY_WELL, require_same_clock
 from cbm.reservoir.decline import B_RANGE, nominal_of
 from cbm.tables import Column, Table, read_table
-from cbm.tables.columns import plain, snake_case, split_header
+from cbm.tables.columns import plain, snake_case, split_aliases, split_header
 from cbm.tables.units import NORMAL_TO_STANDARD
-from cbm.words import some
 
 FILE = "edits.csv"
 DATES = ("return_date", "ignore_before", "start")
@@ -26,33 +26,23 @@ FOR_REFERENCE = ("status", "recent_rate")
 MOST_MULTIPLIER = 10.0
 MOST_BARE_DECLINE = 2.0  # a larger number with no percent sign is more likely a percentage
 
+
+def _column(name: str, aliases: str, **details: Any) -> Column:
+    return Column(name, aliases=split_aliases(aliases), strict=True, **details)
+
+
 _WANTED = (
     replace(ANY_WELL, required=True),
-    Column("multiplier", aliases=("factor", "mult", "系数"), quantity="share", strict=True),
-    Column("return_date", "time", ("return", "returns", "restart", "restart date", "back on", "复产日期"), strict=True),
-    Column(
-        "ignore_before",
-        "time",
-        ("ignore records before", "ignore data before", "records from", "fit from"),
-        strict=True,
-    ),
-    Column("start", "time", ("start date", "from", "effective date"), strict=True),
-    Column("rate", aliases=("qi", "initial rate", "gas rate"), quantity="rate", strict=True),
-    Column(
-        "nominal_decline",
-        aliases=("decline nominal", "di nominal", "nominal di", "decline", "di"),
-        quantity="share",
-        strict=True,
-    ),
-    Column(
-        "secant_decline",
-        aliases=("secant effective decline", "di secant", "effective decline", "di effective"),
-        quantity="share",
-        strict=True,
-    ),
-    Column("b", aliases=("b factor", "exponent"), strict=True),
-    Column("terminal_decline", aliases=("terminal", "dmin", "dterm"), quantity="share", strict=True),
-    Column("comment", "text", ("comments", "note", "notes", "reason", "remark", "remarks", "备注")),
+    _column("multiplier", "factor, mult, 系数", quantity="share"),
+    _column("return_date", "return, returns, restart, restart date, back on, 复产日期", kind="time"),
+    _column("ignore_before", "ignore records before, ignore data before, records from, fit from", kind="time"),
+    _column("start", "start date, from, effective date", kind="time"),
+    _column("rate", "qi, initial rate, gas rate", quantity="rate"),
+    _column("nominal_decline", "decline nominal, di nominal, nominal di, decline, di", quantity="share"),
+    _column("secant_decline", "secant effective decline, di secant, effective decline, di effective", quantity="share"),
+    _column("b", "b factor, exponent"),
+    _column("terminal_decline", "terminal, dmin, dterm", quantity="share"),
+    Column("comment", "text", split_aliases("comments, note, notes, reason, remark, remarks, 备注")),
 )
 
 
@@ -99,9 +89,7 @@ def _state_conventions(table: Table, rows: pd.DataFrame) -> None:
                 "nominal_decline, or secant_decline for the share of the rate that is lost in the first year."
             )
         if kind not in header.casefold() and not header.startswith(name):
-            table.notes.append(
-                f"'{header}' was taken for a {kind} decline, a year. docs/monthly.md has the conventions."
-            )
+            table.notes.append(f"'{header}' was taken for a {kind} decline, a year (docs/monthly.md).")
 
 
 def _refuse_strange_columns(table: Table) -> None:
@@ -117,16 +105,10 @@ def _refuse_strange_columns(table: Table) -> None:
 
 def _wells(table: Table, field: Field) -> pd.Index:
     typed = table.frame["well"]
-    if typed.isna().any():
-        raise UserError(f"{table.where(typed.isna())}: no well is named. An edit is of one well: name it.")
+    table.refuse(typed.isna(), "no well is named. An edit is of one well: name it.")
     wells = typed.map(match_names(typed.unique(), field.wells))
-    if (unknown := wells.isna()).any():
-        named = some(list(typed[unknown].unique()))
-        raise UserError(
-            f"{table.where(unknown)}: {field.name} has no well {named}. Correct the name, or delete the row."
-        )
-    if (twice := wells.duplicated(keep=False)).any():
-        raise UserError(f"{table.where(twice)}: {wells[twice].iloc[0]} has two rows. Put its edits into one.")
+    table.refuse(wells.isna(), f"{field.name} has no well {{}}. Correct the name, or delete the row.", typed)
+    table.refuse(wells.duplicated(keep=False), "{} has two rows. Put its edits into one.", wells)
     return pd.Index(wells, dtype="str", name="well")
 
 
@@ -155,15 +137,11 @@ def _check_numbers(table: Table, rows: pd.DataFrame) -> None:
 
 def _check_curves(table: Table, rows: pd.DataFrame) -> None:
     declines = rows[["nominal_decline", "secant_decline"]]
-    if (both := declines.notna().all(axis=1)).any():
-        raise UserError(f"{table.where(both)}: both a nominal and a secant decline are given. Keep one.")
-    begun = rows[list(CURVE)].notna().any(axis=1)
-    if (lacking := begun & (rows.rate.isna() | declines.isna().all(axis=1))).any():
-        raise UserError(
-            f"{table.where(lacking)}: a curve needs a rate and a decline. Fill in both, or empty its cells."
-        )
-    if (steeper := rows.terminal_decline > nominal_declines(rows)).any():
-        raise UserError(f"{table.where(steeper)}: the terminal decline is steeper than the first. Lower it.")
+    table.refuse(declines.notna().all(axis=1), "both a nominal and a secant decline are given. Keep one.")
+    lacking = rows[list(CURVE)].notna().any(axis=1) & (rows.rate.isna() | declines.isna().all(axis=1))
+    table.refuse(lacking, "a curve needs a rate and a decline. Fill in both, or empty its cells.")
+    steeper = rows.terminal_decline > nominal_declines(rows)
+    table.refuse(steeper, "the terminal decline is steeper than the first. Lower it.")
 
 
 def nominal_declines(rows: pd.DataFrame) -> pd.Series:

@@ -68,11 +68,9 @@ def _one_reference(pieces: list[Table], units: list[Unit]) -> None:
 def _convert(piece: Table, name: str, unit: Unit, basis: Basis, assumed: bool) -> None:
     piece.frame[name] = piece.frame[name] * unit.factor
     if name == "gas" and CUMULATIVE.name in piece.frame:
-        header = piece.sources[CUMULATIVE.name].header
-        piece.frame[CUMULATIVE.name] *= (
-            read_header(header).unit or piece.sources[CUMULATIVE.name].stated or unit
-        ).factor
-        piece.sources[CUMULATIVE.name] = Source(header, "m3", "volume")
+        total = piece.sources[CUMULATIVE.name]
+        piece.frame[CUMULATIVE.name] *= (read_header(total.header).unit or total.stated or unit).factor
+        piece.sources[CUMULATIVE.name] = Source(total.header, "m3", "volume")
     piece.frame[basis_column(name)] = pd.Series(basis.value, piece.frame.index, dtype="category")
     shown = "m3/d" if assumed and basis in _RATES else unit.name
     piece.sources[name] = Source(piece.sources[name].header, shown)
@@ -134,7 +132,7 @@ def _assumed(piece: Table, name: str, stated: list[Unit | str | None], gas_units
 
 
 def _basis(piece: Table, name: str, unit: Unit | None, settings: ReadingSettings, told: bool, own: bool) -> Basis:
-    """Return what the numbers of the fluid `name` are. `told`: the user gave the unit. `own`: cbm wrote the table."""
+    """Return what the fluid's numbers are. `told`: the user gave the unit. `own`: cbm wrote the table."""
     if name in settings.basis:
         return Basis(settings.basis[name])
     header = piece.sources[name].header
@@ -166,10 +164,8 @@ def to_daily_rates(table: Table, step: Step, days: np.ndarray, settings: Reading
         if volume.any() and name not in settings.basis:
             _compare_with_rate(table, name, volume, chosen=name in settings.columns)
     for name in table.extra_columns if step is not Step.DAY else ():
-        if (
-            table.sources[name].quantity == "volume"
-            and read_header(table.sources[name].header).basis(None) not in _RATES
-        ):
+        source = table.sources[name]
+        if source.quantity == "volume" and read_header(source.header).basis(None) not in _RATES:
             frame[name] = frame[name] / days
             divided.append(name)
     if divided:
@@ -186,11 +182,8 @@ def _refuse_unclear(table: Table, name: str, basis: pd.Series, step: Step) -> No
         )
     if step is Step.DAY:
         return
-    if (unclear := basis == Basis.UNCLEAR).any():
-        raise UserError(
-            f"{table.where(unclear.argmax())}: the words of '{header}' say a rate, but its unit a volume. Set "
-            f"{setting}=volume, calendar_day_rate or producing_day_rate."
-        )
+    remedy = f"Set {setting}=volume, calendar_day_rate or producing_day_rate."
+    table.refuse(basis == Basis.UNCLEAR, f"the words of '{header}' say a rate, but its unit a volume. {remedy}")
     if (rate := basis == Basis.RATE).any() and "uptime" in table.frame and _kind_of_day_matters(table, name, rate):
         raise UserError(
             f"{table.labels[0]}: '{header}' is a rate, and by '{table.sources['uptime'].header}' wells did not run "
@@ -218,8 +211,7 @@ def _over_all_days(table: Table, name: str, rows: pd.Series) -> pd.Series:
             f"dataset.columns.uptime=HEADER or, if the wells ran every day, dataset.basis.{name}=calendar_day_rate."
         )
     table.notes.append(f"'{header}' is a rate on producing days, and was multiplied by the share of time on.")
-    if (unknown := rows & frame["uptime"].isna() & (frame[name] > 0)).any():
-        table.notes.append(f"{table.where(unknown)}: with no time on, {name} counts as not measured.")
+    table.note(rows & frame["uptime"].isna() & (frame[name] > 0), f"with no time on, {name} counts as not measured.")
     return (frame[name] * frame["uptime"]).mask(frame[name] == 0, 0)
 
 
@@ -235,8 +227,7 @@ def _compare_with_rate(table: Table, name: str, rows: pd.Series, chosen: bool) -
             numbers.settle("," if numbers.marks == {","} else ".")
         written = pd.Series(numbers.finished())
         rate = written * wording.unit.factor
-        if (lost := frame[name].isna() & (rate > 0)).any():
-            table.notes.append(f"{table.where(lost)}: '{header}' has a value, but '{volume}', which rules, has none.")
+        table.note(frame[name].isna() & (rate > 0), f"'{header}' has a value, but '{volume}', which rules, has none.")
         both = rows & (frame[name] > 0) & (rate > 0)
         calendar = frame[name] / rate
         producing = calendar / frame["uptime"] if "uptime" in frame else calendar
@@ -249,5 +240,4 @@ def _compare_with_rate(table: Table, name: str, rows: pd.Series, chosen: bool) -
                 f"the unit that is wrong, or name the right column: {as_typed(f'columns.{name}', volume)} or "
                 f"{as_typed(f'columns.{name}', header)}."
             )
-        if differ.any():
-            table.notes.append(f"{table.where(differ)}: '{header}' disagrees with '{volume}', which rules.")
+        table.note(differ, f"'{header}' disagrees with '{volume}', which rules.")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container
 from functools import partial
+from typing import Any
 
 from cbm.production.reading.wording import Basis, rank_header, read_header
 from cbm.tables import Column
@@ -23,8 +24,8 @@ def _rank_time(header: str) -> int | None:
     return 5 + _COUNTS.index(words) if words in _COUNTS else None
 
 
-def _rank_uptime(header: str) -> int | None:
-    return 0 if _TIME_ON.fullmatch(spaced(split_header(header)[0])) else None
+def _rank_words(pattern: re.Pattern[str], header: str) -> int | None:
+    return 0 if pattern.fullmatch(spaced(split_header(header)[0])) else None
 
 
 def _rank_records(header: str) -> int | None:
@@ -49,51 +50,56 @@ def _rank_event(event: str, header: str) -> int | None:
 
 def _rank_code(header: str) -> int | None:
     words = spaced(header)
-    return (
-        0
-        if (_CODE.search(words) and not read_header(header).unit) or PART.fullmatch(words) or VERSION.search(words)
-        else None
-    )
+    is_code = _CODE.search(words) and not read_header(header).unit
+    return 0 if is_code or PART.fullmatch(words) or VERSION.search(words) else None
 
 
-API = Column(
-    "api",
-    "text",
-    split_aliases(
-        "api 14, api 12, api, uwi, api 10, api number, api no, api num, api well number, api well no, api uwi, "
-        "well api, well api number, well uwi, unique well identifier, unique well id, api id, api code, uwi api"
-    ),
-)
-WELL = Column(
-    "well",
-    "text",
-    split_aliases(
-        "well name, 井号, 井名, well id, well no, well number, wellbore, wellbore name, npd wellbore name, well code, "
-        "wellbore code, well identifier, well name and number, bore name, name, 井"
-    ),
-)
-LABEL = Column("label", "text")
-_AGES = "age, well age, days on production, months on production, day on production, month on production"
+_ALIASES = {
+    "api": "api 14, api 12, api, uwi, api 10, api number, api no, api num, api well number, api well no, api uwi, "
+    "well api, well api number, well uwi, unique well identifier, unique well id, api id, api code, uwi api",
+    "well": "well name, 井号, 井名, well id, well no, well number, wellbore, wellbore name, npd wellbore name, "
+    "well code, wellbore code, well identifier, well name and number, bore name, name, 井",
+    "time": "date, 日期, production date, prod date, prodn date, date prd, record date, 生产日期, date time, "
+    "timestamp, gas day, first day of month, production month, prod month, production period, report date, "
+    "report month, year month, 年月, 生产年月, period, report period, reporting period, cycle year month, "
+    "month ending, time, 时间, day, month, 月份, 月, age, well age, days on production, months on production, "
+    "day on production, month on production, day number, month number",
+    "bhp": "bottom hole pressure, flowing bottom hole pressure, bottom hole flowing pressure, flowing bhp, fbhp, "
+    "bhfp, pwf, sandface pressure, downhole pressure, 井底流压, 流压, 井底压力",
+    "casing_pressure": "casing, csg pressure, casing press, csg, chp, 套压, 套管压力",
+    "uptime": "uptime, hours on (h), hours (h), hrs on (h), producing hours (h), prod hours (h), on stream hours (h), "
+    "on stream hrs (h), on stream, hours produced (h), prd monthly hrs (h), production hours (h), "
+    "operating hours (h), hours online (h), flowing hours (h), 开井小时 (h), run time, on time, time on, "
+    "生产时间 (h), 开井时间 (h), 生产时率, days on (d), days p/i (d), days produced (d), producing days (d), "
+    "prod days (d), days prod (d), days on prod (d), days online (d), production days (d), operating days (d), "
+    "on stream days (d), prodn day num (d), 生产天数 (d), 开井天数 (d), days (d), "
+    "months in production (month), months produced (month), months on (month)",
+    "x": "easting, x coordinate, x coord, utm x, surface x, x坐标, 横坐标",
+    "y": "northing, y coordinate, y coord, utm y, surface y, y坐标, 纵坐标",
+    "longitude": "lon, long, lng, surface longitude, 经度",
+    "latitude": "lat, surface latitude, 纬度",
+    "depth": "coal seam depth, seam depth, burial depth, tvd, 埋深, 煤层埋深, 深度, 井深",
+    "zone": "block, formation, 区块, 分区, 区域",
+    "thickness": "coal seam thickness, seam thickness, coal thickness, net pay, 煤厚, 煤层厚度, 厚度",
+    "gas_content": "含气量, 煤层含气量",
+    "reservoir_pressure": "initial reservoir pressure, initial pressure, 储层压力, 地层压力",
+}
+
+
+def _column(name: str, **details: Any) -> Column:
+    return Column(name, aliases=split_aliases(_ALIASES[name]), **details)
+
+
+API, WELL, LABEL = _column("api", kind="text"), _column("well", kind="text"), Column("label", "text")
 _COUNTS = ("days", "months", "quarters", "years", "天数")
 _DATE = re.compile(
-    r"(?:(?:monthly|daily|prod\w*|prd|report\w*|reading|gauge|volume|calendar) )*"
-    r"(?:date|dt|period|month year|(?:first|end) of month|(?:period|month|quarter|year) (?:start|begin|end)\w*)(?: date)?"
+    r"(?:(?:monthly|daily|prod\w*|prd|report\w*|reading|gauge|volume|calendar) )*(?:date|dt|period|month year|"
+    r"(?:first|end) of month|(?:period|month|quarter|year) (?:start|begin|end)\w*)(?: date)?"
 )
-TIME = Column(
-    "time",
-    "time",
-    split_aliases(
-        "date, 日期, production date, prod date, prodn date, date prd, record date, 生产日期, date time, timestamp, "
-        "gas day, first day of month, production month, prod month, production period, report date, report month, "
-        "year month, 年月, 生产年月, period, report period, reporting period, cycle year month, month ending, "
-        f"time, 时间, day, month, 月份, 月, {_AGES}, day number, month number"
-    ),
-    required=True,
-    past=True,
-    recognise=_rank_time,
-    advice="If there is none, and a well's rows are its days in order, set dataset.columns.time=rows "
-    "(with dataset.step=month for months).",
+_BY_ROWS = (
+    "If there is none, and a well's rows are its days in order, set dataset.columns.time=rows (and dataset.step)."
 )
+TIME = _column("time", kind="time", required=True, past=True, recognise=_rank_time, advice=_BY_ROWS)
 GAS = Column("gas", recognise=partial(rank_header, "gas"))
 WATER = Column("water", recognise=partial(rank_header, "water"))
 GAS_RECORDS = Column("gas", recognise=_rank_records)
@@ -103,38 +109,12 @@ CUMULATIVE = Column("cumulative_gas", recognise=_rank_cumulative)
 BY_WELL = "one column a well"
 """Stands for the header of gas, where the headers are wells' names."""
 FLUIDS = ("gas", "water")
-BHP = Column(
-    "bhp",
-    aliases=split_aliases(
-        "bottom hole pressure, flowing bottom hole pressure, bottom hole flowing pressure, flowing bhp, fbhp, bhfp, "
-        "pwf, sandface pressure, downhole pressure, 井底流压, 流压, 井底压力"
-    ),
-    quantity="pressure",
-)
-CASING = Column(
-    "casing_pressure",
-    aliases=split_aliases("casing, csg pressure, casing press, csg, chp, 套压, 套管压力"),
-    quantity="pressure",
-)
+BHP, CASING = _column("bhp", quantity="pressure"), _column("casing_pressure", quantity="pressure")
 _RUNNING = r"(?:on|up|on ?line|on ?stream|op|oper\w*|prd|prod|produc(?:ed|ing)|flow\w*|run\w*|pump\w*)"
 _TIME_ON = re.compile(
     rf"(?:(?:gas|well|monthly|no of|number of) )*(?:{_RUNNING} (?:days|hours|hrs)|(?:days|hours|hrs) {_RUNNING}|hrs)"
 )
-UPTIME = Column(
-    "uptime",
-    aliases=split_aliases(
-        "uptime, hours on (h), hours (h), hrs on (h), producing hours (h), prod hours (h), on stream hours (h), "
-        "on stream hrs (h), on stream, hours produced (h), prd monthly hrs (h), production hours (h), "
-        "operating hours (h), hours online (h), flowing hours (h), 开井小时 (h), "
-        "run time, on time, time on, 生产时间 (h), 开井时间 (h), 生产时率, "
-        "days on (d), days p/i (d), days produced (d), producing days (d), prod days (d), days prod (d), "
-        "days on prod (d), days online (d), production days (d), operating days (d), on stream days (d), "
-        "prodn day num (d), 生产天数 (d), 开井天数 (d), days (d), "
-        "months in production (month), months produced (month), months on (month)"
-    ),
-    quantity="uptime",
-    recognise=_rank_uptime,
-)
+UPTIME = _column("uptime", quantity="uptime", recognise=partial(_rank_words, _TIME_ON))
 CHANNELS = (GAS, WATER, BHP, CASING, UPTIME)
 CHANNEL_UNITS = {"gas": "m3/d", "water": "m3/d", "bhp": "MPa", "casing_pressure": "MPa", "uptime": "fraction"}
 # `cbm check` writes these where the records alone would not give the same field back.
@@ -145,48 +125,25 @@ SUMMARY = Column("summary_row", "text")
 """Added by `reshaping`, to mark rows that sum other months."""
 
 ATTRIBUTES = (
-    Column(
-        "x", aliases=split_aliases("easting, x coordinate, x coord, utm x, surface x, x坐标, 横坐标"), quantity="length"
-    ),
-    Column(
-        "y",
-        aliases=split_aliases("northing, y coordinate, y coord, utm y, surface y, y坐标, 纵坐标"),
-        quantity="length",
-    ),
-    Column("longitude", "degrees", split_aliases("lon, long, lng, surface longitude, 经度")),
-    Column("latitude", "degrees", split_aliases("lat, surface latitude, 纬度")),
-    Column(
-        "depth",
-        aliases=split_aliases("coal seam depth, seam depth, burial depth, tvd, 埋深, 煤层埋深, 深度, 井深"),
-        quantity="length",
-    ),
-    Column("zone", "text", split_aliases("block, formation, 区块, 分区, 区域")),
-    Column(
-        "thickness",
-        aliases=split_aliases("coal seam thickness, seam thickness, coal thickness, net pay, 煤厚, 煤层厚度, 厚度"),
-        quantity="length",
-    ),
-    Column("gas_content", aliases=split_aliases("含气量, 煤层含气量"), quantity="gas_content"),
-    Column(
-        "reservoir_pressure",
-        aliases=split_aliases("initial reservoir pressure, initial pressure, 储层压力, 地层压力"),
-        quantity="pressure",
-    ),
+    *(_column(name, quantity="length") for name in ("x", "y")),
+    *(_column(name, kind="degrees") for name in ("longitude", "latitude")),
+    _column("depth", quantity="length"),
+    _column("zone", kind="text"),
+    _column("thickness", quantity="length"),
+    _column("gas_content", quantity="gas_content"),
+    _column("reservoir_pressure", quantity="pressure"),
 )
-
 _FIRST_GAS = r"(?:first|1 st|initial) (?:prod\w*|gas|sales?)|(?:prod\w*) start|on (?:line|stream|prod\w*)|online|投产"
 STARTS = (
     Column("first_production", "text", recognise=partial(_rank_event, _FIRST_GAS)),
     Column("completion_date", "text", recognise=partial(_rank_event, r"(?:well )?(?:compl|completion|comp)|完井")),
 )
 """Dates that give a well's age, best first. They are text, so that a bad one does not refuse the table."""
-OPENING = Column(
-    "opening_gas", recognise=lambda header: 0 if _OPENING.fullmatch(spaced(split_header(header)[0])) else None
-)
+_OPENING = re.compile(r"(?=.*\bgas\b)(?=.*\bcum)(?=.*\b(?:opening|prior|starting|initial|previous)\b).*")
+OPENING = Column("opening_gas", recognise=partial(_rank_words, _OPENING))
 """In a wells table: the gas made before the records."""
 
 # These patterns read a header's words, as `spaced` gives them.
-_OPENING = re.compile(r"(?=.*\bgas\b)(?=.*\bcum)(?=.*\b(?:opening|prior|starting|initial|previous)\b).*")
 _CODE = re.compile(
     r"(?:\b(?:k?id|idn|code|cd|cde|no|num|nbr|number|key|flag|ind|seq|fips|date|dt)|编号|代码|序号)$|^api\b\D*$|"
     r"^(?:year|yr|年|年份|日|quarter|week|index|row|unnamed 0|shift|entity|operator|owner|county|district|state|lease|"

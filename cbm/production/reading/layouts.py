@@ -46,11 +46,7 @@ def split_by_layout(table: Table, settings: ReadingSettings) -> list[Table]:
         found = [piece for sheets, channel in _by_sheet(table) for piece in _by_well(sheets, channel, settings)]
         if found:
             return found
-    return [piece for product in _by_product(table) for piece in _by_unit(product)]
-
-
-def _further(table: Table) -> dict[str, Source]:
-    return {name: table.sources[name] for name in table.extra_columns}
+    return list(_by_product(table))
 
 
 def _as_written(table: Table, name: str) -> pd.Series:
@@ -85,7 +81,9 @@ def _by_sheet(table: Table) -> list[tuple[Table, tuple[Column, str]]]:
 
 def _by_well(table: Table, of_sheet: tuple[Column, str], settings: ReadingSettings) -> list[Table]:
     """Read a column for each well, or for each well and channel, if that is what the headers look like."""
-    sources = {key: each for key, each in _further(table).items() if not re.fullmatch(TOTAL, each.header)}
+    sources = {
+        key: table.sources[key] for key in table.extra_columns if not re.fullmatch(TOTAL, table.sources[key].header)
+    }
     told = settings.well_names == "headers"
     columns = _labelled(sources, told) or _bare(table, sources, of_sheet, told)
     groups: dict[tuple[Column, str, str | None], dict[str, str]] = {}
@@ -167,8 +165,8 @@ def _amount(table: Table) -> str | None:
     """Return the one column of numbers whose header names no fluid, such as 'Volume'."""
     if "gas" in table.frame:
         return None if names_gas(table.sources["gas"].header) or "water" in table.frame else "gas"
-    words = {key: spaced(" ".join(read_header(each.header).words)) for key, each in _further(table).items()}
-    amounts = [key for key in words if _AMOUNT.fullmatch(words[key])]
+    words = {key: read_header(table.sources[key].header).words for key in table.extra_columns}
+    amounts = [key for key in words if _AMOUNT.fullmatch(spaced(" ".join(words[key])))]
     return amounts[0] if len(amounts) == 1 else None
 
 
@@ -195,62 +193,42 @@ def _products(table: Table, amount: str) -> tuple[str, dict[str, Column | None]]
     return None
 
 
-def _by_product(table: Table) -> list[Table]:
+def _by_product(table: Table) -> Iterator[Table]:
     """Split a table that has one column of amounts beside a column of products."""
     amount = _amount(table)
     found = _products(table, amount) if amount else None
     if amount is None or found is None:
-        return [table]
-    header, products = found
-    table.notes.append(f"'{header}' says what each row of '{table.sources[amount].header}' holds.")
+        yield from (piece for part in _by_unit(table, "gas") for piece in _by_unit(part, "water"))
+        return
+    (header, products), source = found, table.sources[amount]
+    table.notes.append(f"'{header}' says what each row of '{source.header}' holds.")
     if others := [value or "(empty)" for value, channel in products.items() if channel is None]:
         table.notes.append(f"Rows of other products were left out: {some(others)}.")
-    values = as_text(table.cells[header])
-    return [
-        piece
-        for value, channel in products.items()
-        if channel
-        for piece in _one_product(table.keep(values == value), amount, channel, value)
-    ]
+    for value, channel in ((value, channel) for value, channel in products.items() if channel):
+        stated = read_header(value).unit
+        unit = stated.name if stated else split_header(value)[1] or source.unit
+        of_product = table.keep(as_text(table.cells[header]) == value)
+        for rows, text in _unit_groups(of_product, channel.name, alone=True):
+            piece = of_product.keep(rows)
+            written = _as_written(piece, amount).to_numpy()
+            piece.frame = piece.frame.drop(columns=amount)
+            piece.sources = {name: each for name, each in table.sources.items() if name != amount}
+            _put(piece, channel, written, Source(f"{source.header}: {value}", text or unit))
+            yield piece
 
 
-def _one_product(table: Table, amount: str, channel: Column, value: str) -> Iterator[Table]:
-    source = table.sources[amount]
-    stated = read_header(value).unit
-    unit = stated.name if stated else split_header(value)[1] or source.unit
-    heading = f"{source.header}: {value}"
-    for rows, text in _unit_groups(table, channel.name, alone=True):
-        piece = table.keep(rows)
-        written = _as_written(piece, amount).to_numpy()
-        piece.frame = piece.frame.drop(columns=amount)
-        piece.sources = {name: each for name, each in table.sources.items() if name != amount}
-        _put(piece, channel, written, Source(heading, text or unit))
+def _by_unit(table: Table, name: str) -> Iterator[Table]:
+    """Split a table by the unit that a column gives to each row of the fluid `name`."""
+    if (source := table.sources.get(name)) is None:
+        yield table
+        return
+    for rows, text in _unit_groups(table, name, alone=name == "gas"):
+        in_column, in_header = find_unit(text, "flow"), read_header(source.header).unit
+        if in_column and in_header and in_column.factor != in_header.factor:
+            table.refuse(rows, f"the unit is given as '{text}', but the header is '{source.header}'. Correct one.")
+        piece = table if rows.all() else table.keep(rows)
+        piece.sources = table.sources | {name: Source(source.header, text or source.unit)}
         yield piece
-
-
-def _by_unit(table: Table) -> list[Table]:
-    found = [table]
-    for name in FLUIDS:
-        if name not in table.frame or table.sources[name].header not in table.headers:
-            continue
-        source, split = table.sources[name], []
-        for whole in found:
-            for rows, text in _unit_groups(whole, name, alone=name == "gas"):
-                if text and _differ(text, source):
-                    raise UserError(
-                        f"{whole.where(rows)}: the unit is given as '{text}', but the header is '{source.header}'. "
-                        "Take the unit out of the one that is wrong."
-                    )
-                piece = whole if rows.all() else whole.keep(rows)
-                piece.sources = whole.sources | {name: Source(source.header, text or source.unit)}
-                split.append(piece)
-        found = split
-    return found
-
-
-def _differ(text: str, source: Source) -> bool:
-    in_column, in_header = find_unit(text, "flow"), read_header(source.header).unit
-    return bool(in_column and in_header and in_column.factor != in_header.factor)
 
 
 def _unit_groups(table: Table, name: str, alone: bool) -> list[tuple[np.ndarray, str]]:

@@ -58,11 +58,8 @@ def prefer_api(table: Table) -> None:
     if "api" in frame and frame["api"].str.len().max() >= (6 if "well" in frame else 1):
         api = frame["api"]
         _refuse_rounded(table, "api")
-        if (
-            "well" in frame
-            and PART.fullmatch(spaced(table.sources["well"].header))
-            and frame["well"].str.len().max() < 3
-        ):
+        is_bore = "well" in frame and PART.fullmatch(spaced(table.sources["well"].header))
+        if is_bore and frame["well"].str.len().max() < 3:
             del frame["well"]  # the number of a bore, and no name
         if "well" in frame:
             name = frame["label"] = frame["well"]
@@ -81,16 +78,12 @@ def prefer_api(table: Table) -> None:
 
 
 def _refuse_rounded(table: Table, name: str) -> None:
-    names = table.frame[name]
-    distinct = pd.Series(names.dropna().unique(), dtype="str")
-    if len(rounded := distinct[distinct.str.fullmatch(_ROUNDED)]):
-        remedy = ""
-        if name == "api" and "well" in table.sources:
-            remedy = f", or set {as_typed('columns.well', table.sources['well'].header)}"
-        raise UserError(
-            f"{table.where(names == rounded.iloc[0])}: a spreadsheet has rounded the well's number to "
-            f"{rounded.iloc[0]}, so wells cannot be told apart. Export that column again as text{remedy}."
-        )
+    names, other = table.frame[name], table.sources.get("well") if name == "api" else None
+    remedy = "Export that column again as text" + (
+        f", or set {as_typed('columns.well', other.header)}" if other else ""
+    )
+    rounded = [each for each in names.dropna().unique() if re.fullmatch(_ROUNDED, each)]
+    table.refuse(names.isin(rounded), f"a spreadsheet has rounded the well's number to {{}}. {remedy}.", names)
 
 
 def refuse_numbers(source: str | Path | pd.DataFrame, table: Table) -> None:

@@ -63,15 +63,10 @@ def read_new_wells(source: str | Path | pd.DataFrame, field: Field) -> tuple[Fie
 
 def _names(table: Table, field: Field) -> pd.Index:
     names = table.frame["well"]
-    if names.isna().any():
-        raise UserError(f"{table.where(names.isna())}: no well name is given. Fill it in, or delete the row.")
-    if (twice := names.str.casefold().duplicated(keep=False)).any():
-        raise UserError(f"{table.where(twice)}: {names[twice].iloc[0]} is listed twice. Give each new well one row.")
-    if taken := match_names(names, field.wells):
-        raise UserError(
-            f"{table.where(names.isin(list(taken)))}: {field.name} already has a well {some(list(taken.values()))}. "
-            "Give a new well a name of its own."
-        )
+    table.refuse(names.isna(), "no well name is given. Fill it in, or delete the row.")
+    table.refuse(names.str.casefold().duplicated(keep=False), "{} is listed twice. Give each new well one row.", names)
+    taken = names.map(match_names(names, field.wells))
+    table.refuse(taken.notna(), f"{field.name} already has a well {{}}. Give a new well a name of its own.", taken)
     return pd.Index(names, dtype="str")
 
 
@@ -79,13 +74,9 @@ def _starts(table: Table, field: Field) -> np.ndarray:
     """Where steps are each well's own age, a start is the number of the step ahead."""
     starts = leads_of(table, "start", field) + (0 if field.calendar else field.times[-1])
     end = f"the data, which end at {field.label(-1)}" if field.calendar else f"the origin: the first {field.step} is 1"
-    if (early := starts < 0).any():
-        raise UserError(
-            f"{table.where(early)}: the start is not after {end}. Correct it, or put a well that is already on line "
-            "into the production table."
-        )
-    if (late := starts >= MOST_YEARS * field.step.per_year).any():
-        raise UserError(f"{table.where(late)}: the start is more than {MOST_YEARS} years away. Correct it.")
+    table.refuse(starts < 0, f"the start is not after {end}. Correct it, or put the well into the production table.")
+    late = starts >= MOST_YEARS * field.step.per_year
+    table.refuse(late, f"the start is more than {MOST_YEARS} years away. Correct it.")
     return starts
 
 
@@ -96,8 +87,8 @@ def _places(table: Table, field: Field) -> np.ndarray:
         table.frame.reindex(columns=pair).to_numpy(float) for pair in (["x", "y"], ["longitude", "latitude"])
     )
     given = np.isfinite(plane).all(axis=1) | np.isfinite(globe).all(axis=1)
-    if (half := ~given & np.isfinite(np.hstack([plane, globe])).any(axis=1)).any():
-        raise UserError(f"{table.where(half)}: only one of two coordinates is given. Give both, or neither.")
+    half = ~given & np.isfinite(np.hstack([plane, globe])).any(axis=1)
+    table.refuse(half, "only one of two coordinates is given. Give both, or neither.")
     # The wells table's reader may have projected or swapped the same columns, and the field does not keep how.
     readings = [plane, *_projected(globe), *_projected(plane), *_projected(plane[:, ::-1])]
     if (np.abs(plane[:, 1]) > 13e6).any():  # Gauss-Krüger, in which x is the northing
@@ -110,10 +101,8 @@ def _places(table: Table, field: Field) -> np.ndarray:
     if (far := given & (away.min(axis=0) > limit)).any():
         distance = away.min(axis=0)[far][0]
         where = f"{distance / 1000:,.0f} km from the nearest well of" if np.isfinite(distance) else "nowhere near"
-        raise UserError(
-            f"{table.where(far)}: {table.frame['well'][far].iloc[0]} would lie {where} {field.name}. Give its place as "
-            "the wells table does, with any unit in the header, as in 'x (ft)'."
-        )
+        remedy = "Give its place as the wells table does, with any unit in the header, as in 'x (ft)'."
+        table.refuse(far, f"{{}} would lie {where} {field.name}. {remedy}", table.frame["well"])
     nearest = np.where(away[0] <= limit, 0, away.argmin(axis=0))
     return np.array(readings)[nearest, np.arange(len(plane))]
 

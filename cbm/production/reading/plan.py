@@ -18,7 +18,6 @@ from cbm.production.reading.names import match_names
 from cbm.production.reading.steps import share_elapsed, years_as_dates
 from cbm.tables import Column, Table, read_table
 from cbm.tables.units import ATMOSPHERE
-from cbm.words import some
 
 ANY_WELL = replace(WELL, aliases=(*API.aliases, "well", *WELL.aliases), strict=True)
 _SHUT_IN = Column("shut_in", "text", ("shut", "closed", "关井", "status", "state", "状态"), strict=True)
@@ -71,21 +70,18 @@ def read_plan(
     rows["lead"] = leads_of(table, "time", history)
     if history.dated:
         rows["lead"] += share_elapsed(table.frame["time"].to_numpy(), history.step)
-    if (early := rows["well"].isin(undrilled)).any():
-        raise UserError(f"{table.where(early)}: a new well is run as the field's past wells were. Delete its rows.")
-    if (unknown := rows["well"].notna() & ~rows["well"].isin(history.names)).any():
-        named = some(list(rows["well"][unknown].unique()))
-        raise UserError(f"{table.where(unknown)}: {history.name} has no well {named}. Correct the name.")
+    names = rows["well"]
+    table.refuse(names.isin(undrilled), "a new well is run as the field's past wells were. Delete its rows.")
+    unknown = names.notna() & ~names.isin(history.names)
+    table.refuse(unknown, f"{history.name} has no well {{}}. Correct the name.", names)
     if "bhp" in table.frame:
         rows["bhp"] = _pressures(table, history)
     words = rows["shut_in"].astype("str").str.lower().fillna("no")
-    if (unclear := ~words.isin(_YES + _NO)).any():
-        raise UserError(f"{table.where(unclear)}: shut_in is '{words[unclear].iloc[0]}'. Write yes or no, or 1 or 0.")
-    if (gone := rows["well"].isin(ended) & rows["shut_in"].notna() & words.isin(_NO) & rows["bhp"].isna()).any():
-        raise UserError(
-            f"{table.where(gone)}: the records of {rows['well'][gone].iloc[0]} have ended, so it cannot return. "
-            "Add its idle records to the production table, or delete the row."
-        )
+    table.refuse(~words.isin(_YES + _NO), "shut_in is '{}'. Write yes or no, or 1 or 0.", words)
+    gone = names.isin(ended) & rows["shut_in"].notna() & words.isin(_NO) & rows["bhp"].isna()
+    table.refuse(
+        gone, "the records of {} have ended, so it cannot return. Add its idle records, or delete this.", names
+    )
     may_return = rows["well"].isin(closed) | (rows["well"].isin(down) & rows["shut_in"].notna())
     rows["returns"] = words.isin(_NO) & may_return
     rows = rows.assign(shut_in=words.isin(_YES), own=rows["well"].notna()).drop(columns="time").drop_duplicates()
@@ -105,7 +101,7 @@ def _pressures(table: Table, history: Field) -> pd.Series:
     bhp, source, own = table.frame["bhp"], table.sources["bhp"], history.references.get("bhp")
     if source.conversion.reference == "gauge" and own is None and "bhp" in history.channels:
         raise UserError(
-            f"{table.labels[0]}: '{source.header}' is a gauge pressure, and the field's bhp does not say whether it is. "
+            f"{table.labels[0]}: '{source.header}' is gauge, and the field's bhp does not say whether it is. "
             f"Write the plan as the production table does, as 'bhp ({source.conversion.name[:-1]})', or state "
             "dataset.units.bhp as gauge or absolute, such as psig or psia."
         )
@@ -114,11 +110,8 @@ def _pressures(table: Table, history: Field) -> pd.Series:
     most = MAX_PRESSURE
     if source.unit is None and "bhp" in history.channels:
         most = np.fmin(most, 3 * np.fmax.reduce(history.channel("bhp"), axis=None))  # above that, it is psi or kPa
-    if (wrong := (bhp <= 0) | (bhp > most)).any():
-        raise UserError(
-            f"{table.where(wrong)}: a bhp of {bhp[wrong].iloc[0]:g} MPa is out of range. Correct it, or put its unit "
-            "in the header, as in 'bhp (psi)'."
-        )
+    remedy = "Correct it, or put its unit in the header, as in 'bhp (psi)'."
+    table.refuse((bhp <= 0) | (bhp > most), f"a bhp of {{}} MPa is out of range. {remedy}", bhp.round(4))
     return bhp
 
 
@@ -150,8 +143,7 @@ def _to_steps(rows: pd.DataFrame, history: Field, wells: Sequence[str], horizon:
 
 def leads_of(table: Table, column: str, history: Field) -> np.ndarray:
     """Return the step of each time in `column`, counted from 0, the first step after `history`."""
-    if (missing := table.frame[column].isna()).any():
-        raise UserError(f"{table.where(missing)}: no {column} is given. Fill it in, or delete the row.")
+    table.refuse(table.frame[column].isna(), f"no {column} is given. Fill it in, or delete the row.")
     require_same_clock(table, column, history)
     return step_numbers(table.frame[column].to_numpy(), history.step) - history.step_numbers[-1] - 1
 

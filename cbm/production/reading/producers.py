@@ -74,8 +74,7 @@ def keep_producers(table: Table, listed: Iterable[str]) -> Table:
     if whole.any():
         called = some(list(names[whole].unique()))
         table.notes.append(f"Left out as totals, injectors or disposal wells: {called}. {KEEP}")
-    if (partly := out & ~whole).any():
-        table.notes.append(f"{table.where(partly)}: left out, as their type or activity is not production.")
+    table.note(out & ~whole, "left out, as their type or activity is not production.")
     return table.keep(~out)
 
 
@@ -84,9 +83,8 @@ def blank_unfiled(table: Table) -> None:
     for header, cells in table.cells.items():
         if _FILED_FLAG.fullmatch(spaced(header)):
             unfiled = cells.str.fullmatch(r"(?i)n|no|false|0") & ~(table.frame["gas"] > 0)
-            if unfiled.any():
-                table.frame.loc[unfiled, [column.name for column in CHANNELS if column.name in table.frame]] = np.nan
-                table.notes.append(f"{table.where(unfiled)}: not measured, since {header!r} says no.")
+            table.frame.loc[unfiled, [column.name for column in CHANNELS if column.name in table.frame]] = np.nan
+            table.note(unfiled, f"not measured, since {header!r} says no.")
 
 
 def without_forecasts(parts: list[Table], notes: list[str]) -> list[Table]:

@@ -18,9 +18,9 @@ from cbm.production.reading.rows import to_long
 from cbm.production.reading.settings import ReadingSettings
 from cbm.production.reading.wells import attributes_from, final_attributes, listed_wells, non_producers, start_dates
 from cbm.production.reading.wording import read_header
-from cbm.tables import Column, Table, find_unit, read_parts, read_table
+from cbm.tables import Column, Table, find_unit, read_table
 from cbm.tables.columns import stated_unit
-from cbm.tables.reading import given
+from cbm.tables.reading import given, read_parts
 from cbm.words import some
 
 SIMULATED_MARK = "SIMULATED.txt"

@@ -17,6 +17,7 @@ _AMENDED = r"y|yes|true|x|a|r|是|(?:amend|revis|correct)\w*|修订|更正|修�
 _ORIGINAL = r"|n|no|false|o|否|orig\w*|initial|原始"
 _WHOLE_WELL = r"|all|totals?|commingled|combined|合计|合采"
 _OTHER_WELL = re.compile(r"\b(?:api|uwi|lease|licen[cs]e|permit)\b|\bwell (?:id|no|number|code)")
+_ROW_NUMBER = re.compile(r"id|no|index|row|unnamed 0|序号")
 _FEW = 3  # steps whose rows may conflict, and be voided, before the table is refused
 
 
@@ -88,11 +89,7 @@ def _differing(marks: pd.DataFrame, keys: np.ndarray, rivals: np.ndarray, values
     for name in fluids_in(values):
         among = rivals & values[name].notna().to_numpy()
         counts += (marks[among].groupby(keys[among]).nunique() - 1).clip(lower=0).sum()
-    numbering = [
-        header
-        for header in marks
-        if re.fullmatch(r"id|no|index|row|unnamed 0|序号", spaced(header)) and marks[header].is_unique
-    ]
+    numbering = [header for header in marks if _ROW_NUMBER.fullmatch(spaced(header)) and marks[header].is_unique]
     return list(counts[counts > 0].drop(numbering, errors="ignore").sort_values(ascending=False, kind="stable").index)
 
 
@@ -118,9 +115,8 @@ def _version(marks: pd.DataFrame) -> pd.Series | None:
 def _newest(rows: Table, values: pd.DataFrame, group: np.ndarray, version: pd.Series) -> pd.DataFrame:
     versions = values.notna().mul(version + 1, axis=0)
     replaced = values.notna() & (versions < versions.groupby(group).transform("max"))
-    if (older := replaced[fluids_in(values)].any(axis=1)).any():
-        by = f"the newer row by '{version.name}'" if version.name else "the last row"
-        rows.notes.append(f"{rows.where(older)}: replaced by {by}.")
+    newer = f"the newer row by '{version.name}'" if version.name else "the last row"
+    rows.note(replaced[fluids_in(values)].any(axis=1), f"replaced by {newer}.")
     return values.mask(replaced)
 
 
@@ -135,13 +131,9 @@ def _agreed(rows: Table, values: pd.DataFrame, group: np.ndarray, marks: pd.Data
     telling = _differing(marks, group, rivals & flowing.to_numpy(), values)
     if telling or voided.sum() > _FEW:
         raise _refusal(rows, rivals if telling else rivals & conflict, telling, step)
-    if (copies := rivals & ~conflict).any():
-        rows.notes.append(f"{rows.where(copies)}: rows that repeat one well and {step} count once.")
-    if conflict.any():
-        rows.notes.append(
-            f"{rows.where(conflict)}: rows for one well and {step} conflict, so the values that differ count as not "
-            "measured. To add them up or keep the later one, set dataset.repeats=sum or last."
-        )
+    rows.note(rivals & ~conflict, f"rows that repeat one well and {step} count once.")
+    remedy = "To add them up or keep the later one, set dataset.repeats=sum or last."
+    rows.note(conflict, f"rows for one well and {step} conflict, so the values that differ are not measured. {remedy}")
     return groups.max().mask(differ)
 
 

@@ -74,7 +74,9 @@ def _mark_summaries(body: Body) -> Body:
             if (rows := cells.str.match(_SUMMARY_MONTH)).any():
                 marked = body.cells.copy(deep=False)
                 marked[at] = cells.mask(rows, cells.str.replace(r"^(?:-1|0+)", "1", regex=True))
-                return _with_column(replace(body, cells=marked), SUMMARY.name, cells.str[0].where(rows, ""))
+                return _with_column(
+                    replace(body, cells=marked), SUMMARY.name, cells.str[0].replace("-", "-1").where(rows, "")
+                )
     return body
 
 
@@ -82,6 +84,6 @@ def set_summaries_apart(table: Table) -> None:
     """Move the gas of marked rows to `UNRECORDED`. A year's total counts only where the year has no months."""
     frame, mark = table.frame, table.frame[SUMMARY.name]
     months = frame["gas"].where(mark.isna()).groupby([frame["well"], frame["time"].dt.year]).transform("count")
-    frame[UNRECORDED.name] = frame["gas"].where((mark == "-") | ((mark == "0") & (months == 0)))
+    frame[UNRECORDED.name] = frame["gas"].where((mark == "-1") | ((mark == "0") & (months == 0)))
     frame.loc[mark.notna(), [column.name for column in CHANNELS if column.name in frame]] = float("nan")
     table.notes.append(f"{table.where(mark.notna())}: month 0 is a year's total, and month -1 the starting cumulative.")

@@ -13,9 +13,10 @@ from cbm.production.reading.producers import blank_unfiled, without_forecasts
 from cbm.production.reading.settings import ReadingSettings, as_typed
 from cbm.production.reading.steps import find_step, years_as_dates
 from cbm.production.reading.wording import names_gas, read_header
-from cbm.tables import Source, Table, stack
+from cbm.tables import Source, Table
 from cbm.tables.cells import as_text
 from cbm.tables.columns import plain, split_header
+from cbm.tables.table import stack
 from cbm.words import some
 
 _FEW_CODES = 12  # distinct numbers, up to which a column may be a code and no measurement
@@ -49,12 +50,9 @@ def to_long(parts: list[Table], settings: ReadingSettings, folder: str) -> Table
     table = stack(pieces)
     table.notes = list(dict.fromkeys([*notes, *table.notes]))
     names.name_by_origin(table, settings, folder)
+    for key in ("well", "time"):
+        table.refuse(table.frame[key].isna() & _measured(table), f"no {key} is given. Fill it in, or delete the row.")
     blank = table.frame[["well", "time"]].isna().any(axis=1)
-    if (lost := blank & _measured(table)).any():
-        key = "well" if table.frame["well"][lost].isna().any() else "time"
-        raise UserError(
-            f"{table.where(lost & table.frame[key].isna())}: no {key} is given. Fill it in, or delete the row."
-        )
     table = table.keep(~blank) if blank.any() else table
     names.join_spellings(table)
     blank_unfiled(table)
@@ -177,9 +175,8 @@ def _wells(piece: Table) -> pd.Series:
 
 def _step(piece: Table) -> Step | None:
     times, well = piece.frame["time"], pd.factorize(_wells(piece))[0]
-    if times.dtype.kind != "M" or times.nunique() < 2 or "gas" not in piece.frame:
-        return None
-    return find_step(well[times.notna()], times.dropna().to_numpy())
+    has_series = times.dtype.kind == "M" and times.nunique() > 1 and "gas" in piece.frame
+    return find_step(well[times.notna()], times.dropna().to_numpy()) if has_series else None
 
 
 def _extent(pieces: list[Table], step: Step) -> tuple[int, int, int]:

@@ -64,15 +64,10 @@ def read_steps(table: Table, well: np.ndarray, given: str | None) -> tuple[np.nd
     """Return each row's step number, and the step. `well` numbers each row's well; `given` is the user's step."""
     times, source = table.frame["time"].to_numpy(), table.sources["time"]
     if times.dtype.kind != "M":
-        if re.fullmatch(r"(?i)h|hrs?|hours?|min\w*|s|sec\w*", source.unit or ""):
-            raise UserError(
-                f"{table.labels[0]}: '{source.header}' counts in {source.unit}. Give dates, days or months."
-            )
-        if (bad := (times != np.round(times)) | (np.abs(times) > 1e9)).any():
-            raise UserError(
-                f"{table.where(bad)}: {times[bad][0]:g} under '{source.header}' is neither a date nor a whole number "
-                "of days or months. Give one row a well and day, or a well and month."
-            )
+        if source.stated and source.stated.factor < 1:
+            raise UserError(f"{table.labels[0]}: '{source.header}' counts in {source.unit}. Give dates or days.")
+        fault = f"{{}} under '{source.header}' is neither a date nor a whole number of steps. Give one row a step."
+        table.refuse((times != np.round(times)) | (np.abs(times) > 1e9), fault, table.frame["time"])
     step = Step(given) if given else find_step(well, times, f"{source.header} {source.unit or ''}")
     if step is None:
         usual = _usual(_gaps(well, step_numbers(times, Step.DAY)))

@@ -20,9 +20,8 @@ def listed_wells(table: Table) -> Table:
     prefer_api(table)
     table.require("well")
     table = table.keep(table.frame.notna().any(axis=1))
-    if (unnamed := table.frame["well"].isna()).any():
-        table.notes.append(f"{table.where(unnamed)}: left out, with no well name.")
-        table = table.keep(~unnamed)
+    table.note(table.frame["well"].isna(), "left out, with no well name.")
+    table = table.keep(table.frame["well"].notna())
     refuse_unlikely_units(table)
     drop_non_measurements(table)
     if source := table.sources.get(OPENING.name):
@@ -63,10 +62,8 @@ def attributes_from(table: Table, wells: pd.DataFrame) -> pd.DataFrame:
     entries, label, names = _entries(table, wells), table.labels[0], list(wells.index)
     groups = table.frame.groupby("well")
     differ = groups.nunique() > 1
-    if (conflict := table.frame["well"].isin(differ.index[differ.any(axis=1)])).any():
-        table.notes.append(
-            f"{table.where(conflict)}: rows for one well conflict, so the values that differ are missing."
-        )
+    conflict = table.frame["well"].isin(differ.index[differ.any(axis=1)])
+    table.note(conflict, "rows for one well conflict, so the values that differ are missing.")
     idle = sorted(set(differ.index) - set(entries.values()))
     if not entries:
         raise UserError(

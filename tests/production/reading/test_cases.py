@@ -8,8 +8,9 @@ import pytest
 from pytest import approx
 
 from cbm.errors import UserError
+from cbm.production.checking import check
 from cbm.production.quality import Quality
-from cbm.production.reading import check, read_field, read_plan
+from cbm.production.reading import read_field, read_plan
 from cbm.production.reading.edits import read_edits
 from cbm.surrogate.reading import read_cases
 from tests.production.reading.records import MCF, noted

@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from cbm.production.checking import check
 from cbm.production.data.field import Field
-from cbm.production.reading import check, field_from_frame, read_field
+from cbm.production.reading import field_from_frame, read_field
 from cbm.tables import write_csv
 
 

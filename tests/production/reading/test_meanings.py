@@ -11,8 +11,9 @@ import pytest
 from pytest import approx
 
 from cbm.errors import UserError
+from cbm.production.checking import check
 from cbm.production.data.field import Field
-from cbm.production.reading import check, read_field, read_plan
+from cbm.production.reading import read_field, read_plan
 from cbm.production.reading.edits import read_edits
 from cbm.tables import files, write_csv
 from tests.production.reading.records import (

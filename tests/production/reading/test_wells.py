@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from cbm.errors import UserError
-from cbm.production.reading import check, field_from_frame, read_field, read_plan
+from cbm.production.checking import check
+from cbm.production.reading import field_from_frame, read_field, read_plan
 from cbm.tables import write_csv
 from tests.production.reading.records import MONTHS, RATES, WELLS, advised, assert_rates, clean, noted, volumes
 

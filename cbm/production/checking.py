@@ -44,8 +44,9 @@ def clean_tables(field: Field) -> dict[str, pd.DataFrame]:
     return {"production.csv": production.assign(**settings), "wells.csv": wells}
 
 
-def check(field: Field, units: str = "metric", quality: Quality = Quality()) -> Result:
+def check(field: Field, units: str = "metric", quality: Quality | None = None) -> Result:
     """Return the result of `cbm check` on `field`. `units` is "metric" or "field", and `quality` has the rules."""
+    quality = quality or Quality()
     findings, notes = quality.findings(field), [*field.notes, *quality.notes(field)]
     field = quality.accept(field)
     by_well = _by_well(field)
