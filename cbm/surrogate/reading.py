@@ -143,7 +143,7 @@ def _rows(table: Table, numbers: list[str], texts: list[str]) -> pd.DataFrame:
     unstated = [column for column in numbers if table.sources[column].unit is None]
     if table.sources["bhp"].unit is None and table.sources["bhp"].header.upper().startswith("WBHP"):
         raise UserError(
-            f"{table.labels[0]}: '{table.sources['bhp'].header}' is in bar in a METRIC deck, and in psia in a FIELD one. "
+            f"{table.labels[0]}: WBHP is in bar in a METRIC deck, and in psia in a FIELD one. "
             f"Put the unit in the header, as in 'WBHP (bar)'{table.request.remedy('units.bhp=bar or psia')}."
         )
     table.refuse_assumed_units(dict.fromkeys(numbers, np.inf))

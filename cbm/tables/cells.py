@@ -51,11 +51,9 @@ def _data_rows(table: Table, body: Body, chosen: dict[str, int]) -> Table:
     if table.cells.empty:
         raise UserError(f"{body.sheet.label} has no rows under its header. Give a table that holds data.")
     last = max((at for at, header in enumerate(body.headers) if header), default=0)
-    if body.sheet.separator and (beyond := (table.cells.iloc[:, last + 1 :] != "").any(axis=1)).any():
-        raise UserError(
-            f"{table.where(beyond)}: more cells than the header has. Name every column, and put quotation marks "
-            f"around cells that hold a '{body.sheet.separator}'."
-        )
+    if body.sheet.separator:
+        remedy = f"Name every column, and put quotation marks around cells that hold a '{body.sheet.separator}'."
+        table.refuse((table.cells.iloc[:, last + 1 :] != "").any(axis=1), f"more cells than the header has. {remedy}")
     measures = [at for at, kind in kinds.items() if kind == "number"]
     refuse_second_header(replace(body, cells=table.cells), measures, table.where)
     return table
@@ -90,7 +88,6 @@ def _type_columns(table: Table, body: Body, chosen: dict[str, int]) -> None:
             if wanted[name].strict and numbers[name].percent.any():
                 _refuse_unclear_percent(table, cells, wanted[name], numbers[name])
     marks = set().union(*(column.marks for column in numbers.values()))
-    left_out = []
     for at, header in enumerate(body.headers):
         if at in used or not header:
             continue
@@ -98,13 +95,11 @@ def _type_columns(table: Table, body: Body, chosen: dict[str, int]) -> None:
         spare = any(match(header, column) for column in (*request.columns, request.ignore))
         found = None if spare else parse_numbers(body.cells[at])
         if found is None or found.unread.sum() > np.isfinite(found.values).sum():
-            left_out.append(header)
+            table.unused.append(header)
             continue
         name, source = request.extra_column(body, at, set(table.sources))
         numbers[name], table.sources[name] = found, source
         marks |= found.marks
-    if left_out:
-        table.unused[body.sheet.label] = left_out
 
     for name, found in numbers.items():
         source = table.sources[name]
@@ -145,9 +140,8 @@ def _refuse_unclear_percent(table: Table, cells: pd.Series, column: Column, foun
     cell = f"'{{}}' under '{source.header}'"
     if column.quantity != "share" or source.unit not in (None, "%"):
         table.refuse(found.percent, f"{cell} is a percentage, and that column takes none. Write the number.", cells)
-    table.refuse(
-        cells.str.match(r"\+.*%"), f"{cell} may be a change or the whole. For a tenth more, write 110%.", cells
-    )
+    signed = cells.str.match(r"\+.*%")
+    table.refuse(signed, f"{cell} may be a change or the whole. For a tenth more, write 110%.", cells)
     bare = (np.abs(found.values) > 0) & ~found.percent & (source.unit is None)
     table.refuse(bare, f"{cell} has no sign, in a column of percentages. Write all as percentages, or none.", cells)
 
@@ -203,18 +197,13 @@ def _times(table: Table, body: Body, parts: list[int], column: Column, shared_or
     hint = re.sub(r"(.)\1+", r"\1", re.sub(r"[^dmy]", "", (source.unit or "").lower()))  # "Date (dd/mm/yyyy)"
     order = order or (hint if hint in ORDERS else shared_order)
     try:
-        times = parse_times(
-            cells, order, counts=source.quantity is not None, series=not column.strict, past=column.past
-        )
+        times = parse_times(cells, order, source.quantity is not None, series=not column.strict, past=column.past)
     except BadTime as error:
         place = f"{table.where(error.position)}: '{str(cells.iloc[error.position])[:40]}' under '{source.header}'"
-        if error.ambiguous:
-            remedy = table.request.remedy("date_order=dmy, mdy or ymd")
-            raise UserError(
-                f"{place} is ambiguous: nothing in the column shows the order of day, month and year. Write dates "
-                f"as 2021-03-05, or save the table as an Excel workbook{remedy}."
-            ) from None
+        if not error.ambiguous:
+            raise UserError(f"{place} is not a date or number like the others. Write dates as 2021-03-05.") from None
         raise UserError(
-            f"{place} is not a date or number like the rest of its column. Write dates as 2021-03-05."
+            f"{place} is ambiguous: nothing in the column shows the order of day, month and year. Write dates as "
+            f"2021-03-05, or save the table as an Excel workbook{table.request.remedy('date_order=dmy, mdy or ymd')}."
         ) from None
     return times if times.dtype.kind == "M" else source.to_product_unit(times)

@@ -140,10 +140,8 @@ def typed_sheet(frame: pd.DataFrame, label: str) -> Sheet:
 
 def _limit(path: Path, size: int, limit: int, what: str) -> None:
     if size > limit:
-        raise UserError(
-            f"{path} holds {size:,} {what}, and the limit is {limit:,}. "
-            "Keep fewer wells or columns, and delete any empty rows and columns."
-        )
+        remedy = "Keep fewer wells or columns, and delete any empty rows and columns."
+        raise UserError(f"{path} holds {size:,} {what}, and the limit is {limit:,}. {remedy}")
 
 
 def _parquet(file: Path, data: bytes) -> Sheet:

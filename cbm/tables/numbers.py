@@ -90,9 +90,8 @@ def decimal_degrees(cell: str) -> str:
     angle = _ANGLE.fullmatch(unicodedata.normalize("NFKC", cell))
     if angle is None:
         return cell
-    degrees, minutes, seconds = (
-        float((angle[part] or "0").replace(",", ".")) for part in ("degrees", "minutes", "seconds")
-    )
+    parts = angle.group("degrees", "minutes", "seconds")
+    degrees, minutes, seconds = (float((part or "0").replace(",", ".")) for part in parts)
     if minutes >= 60 or seconds > 60:
         return cell
     sign = "-" if {angle["before"], angle["after"]} & {"-", "S", "W", "西经", "南纬"} else ""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -85,21 +86,17 @@ def read_parts(
     if not any(wanted):  # read them all the same, to say what they lack
         wanted = [True] * len(bodies)
     alike: dict[tuple, tuple[list[Body], TableRequest]] = {}
-    skipped = []
-    for body, own, keep in zip(bodies, requests, wanted, strict=True):
-        if keep:
-            shape = (body.headers, body.units, _units_in(body.title), body.sheet.separator, *body.cells.dtypes)
-            alike.setdefault(shape, ([], own))[0].append(body)
-        else:
-            skipped.append(body.sheet.label)
-    if skipped:
+    for body, own in compress(zip(bodies, requests, strict=True), wanted):
+        shape = (body.headers, body.units, _units_in(body.title), body.sheet.separator, *body.cells.dtypes)
+        alike.setdefault(shape, ([], own))[0].append(body)
+    if skipped := [body.sheet.label for body, keep in zip(bodies, wanted, strict=True) if not keep]:
         notes.append(f"Left out, as no part of this table: {some(skipped)}.")
     tables = [typed_table(group, own) for group, own in alike.values()]
     tables[0].notes += notes
     return tables
 
 
-def given(settings: Mapping[str, Any] | None) -> dict[str, str]:
+def given(settings: Mapping[str, Any] | None) -> dict[Any, Any]:
     """Return the `settings` that are not None, as text."""
     return {name: str(value) for name, value in (settings or {}).items() if value is not None}
 
@@ -121,20 +118,13 @@ def _requests(bodies: list[Body], request: TableRequest) -> list[TableRequest]:
     """Return a request for each body. Sheets that lack a header chosen by the user keep their usual ones."""
     named = [request.named(body.headers) for body in bodies]
     anywhere = set().union(*named)
-    requests: dict[frozenset[str], TableRequest] = {}
-    elsewhere = [frozenset(set(request.headers) & anywhere - own) for own in named]
-    for names in set(elsewhere):
-        headers = {name: header for name, header in request.headers.items() if name not in names}
-        requests[names] = replace(request, headers=headers, _named={})
-    return [requests[names] for names in elsewhere]
+    kept = [{name: header for name, header in request.headers.items() if name not in anywhere - own} for own in named]
+    return [request if headers == request.headers else replace(request, headers=headers, _named={}) for headers in kept]
 
 
 def _belongs(body: Body, request: TableRequest, avoid: Sequence[Column]) -> bool:
     required = {column.name for column in request.columns if column.required}
     named = request.named(body.headers)
-    return (
-        len(body.cells) > 0
-        and bool(named & required if required else named)
-        and not re.fullmatch(TOTAL, body.sheet.origin.name)
-        and not any(match(header, column) for header in body.headers for column in avoid)
-    )
+    is_other_kind = any(match(header, column) for header in body.headers for column in avoid)
+    is_total = re.fullmatch(TOTAL, body.sheet.origin.name)
+    return bool(len(body.cells) and (named & required if required else named) and not (is_total or is_other_kind))

@@ -33,8 +33,8 @@ class Table:
     title: str = ""
     """Any text above the header or under the table."""
     notes: list[str] = field(default_factory=list)
-    unused: dict[str, list[str]] = field(default_factory=dict)
-    """By a sheet's label: its headers that are not in `frame`."""
+    unused: list[str] = field(default_factory=list)
+    """The headers that are not in `frame`."""
 
     @property
     def labels(self) -> list[str]:
@@ -51,12 +51,11 @@ class Table:
         shown, places = positions[:10], []
         for sheet in dict.fromkeys(self.sheets[shown]):
             rows = list(dict.fromkeys(self.rows[shown][self.sheets[shown] == sheet]))
-            noun = "rows" if len(rows) > 1 else "row"
-            places.append(f"{self.origins[sheet].label}, {noun} {', '.join(map(str, rows))}")
+            places.append(f"{self.origins[sheet].label}, row{'s' * (len(rows) > 1)} {', '.join(map(str, rows))}")
         return "; ".join(places) + (f" and {len(positions) - 10:,} more" if len(positions) > 10 else "")
 
     def refuse(self, rows: Any, message: str, cells: pd.Series | None = None) -> None:
-        """If the mask `rows` holds any, raise `message` with their place. Its `{}` becomes the first of their `cells`."""
+        """If the mask `rows` holds any, raise `message` at their place, with the first of their `cells` for `{}`."""
         if np.any(rows):
             cell = "" if cells is None else str(cells[np.asarray(rows)].iloc[0])[:40]
             raise UserError(f"{self.where(rows)}: {message.replace('{}', cell, 1)}")
@@ -94,8 +93,8 @@ class Table:
                     reasons.append(f"'{header}' is in {unit.name}, so {assumed} is unlikely")
             if reasons:
                 raise UserError(
-                    f"{self.labels[0]}: '{source.header}' states no unit, and {reasons[0]}. Put the unit in the header, "
-                    f"in brackets{self.request.remedy(f'units.{column.name}=UNIT')}."
+                    f"{self.labels[0]}: '{source.header}' states no unit, and {reasons[0]}. Put the unit in the "
+                    f"header, in brackets{self.request.remedy(f'units.{column.name}=UNIT')}."
                 )
 
     def keep(self, which: Any) -> "Table":
@@ -112,9 +111,8 @@ class Table:
 
     def note_unused(self, used: Collection[str] = ()) -> None:
         """Add a note of the unread columns, but for the headers that the caller `used` from `cells`."""
-        for label, headers in self.unused.items():
-            if listed := [f"'{header}'" for header in headers if header not in used]:
-                self.notes.append(f"Columns of {label} not used: {', '.join(listed)}.")
+        if listed := [f"'{header}'" for header in dict.fromkeys(self.unused) if header not in used]:
+            self.notes.append(f"Columns of {self.labels[0]} not used: {', '.join(listed)}.")
 
 
 def stack(tables: list[Table]) -> Table:
@@ -136,7 +134,6 @@ def stack(tables: list[Table]) -> Table:
     origins = list(dict.fromkeys(origin for table in tables for origin in table.origins))
     position = {origin: number for number, origin in enumerate(origins)}
     sheets = [np.array([position[origin] for origin in table.origins])[table.sheets] for table in tables]
-    unused = {tuple(headers): label for table in tables[::-1] for label, headers in table.unused.items()}
     return replace(
         first,
         frame=pd.concat([table.frame for table in tables], ignore_index=True),
@@ -146,7 +143,7 @@ def stack(tables: list[Table]) -> Table:
         sheets=np.concatenate(sheets),
         origins=origins,
         notes=list(dict.fromkeys(notes)),
-        unused={label: list(headers) for headers, label in unused.items()},
+        unused=[header for table in tables for header in table.unused],
     )
 
 
@@ -157,6 +154,4 @@ def _refuse_unlike(name: str, table: Table, other: Table) -> None:
         raise UserError(f"{both} differ in kind, as dates and numbers do. Give them the same kind of values.")
     references = {source.conversion.reference, theirs.conversion.reference}
     if source.quantity != theirs.quantity or references == {"gauge", None}:
-        raise UserError(
-            f"{both} differ in kind or unit. State the unit in each header, and whether pressures are gauge."
-        )
+        raise UserError(f"{both} differ in kind or unit. State each unit in full, with gauge or absolute.")

@@ -87,11 +87,16 @@ class Unit:
     factor: float
     """The size of this unit in the product's unit of its quantity."""
     reference: str | None = None
-    """Either "gauge" or "absolute" for a pressure, and "normal" or "standard" for gas, where the spelling says which."""
+    """Where the spelling says: "gauge" or "absolute" for a pressure, and "normal" or "standard" for gas."""
 
     @property
     def offset(self) -> float:
         return ATMOSPHERE if self.reference == "gauge" else 0.0
+
+    def fits(self, other: "Unit") -> bool:
+        """Whether this unit says all that `other` does, as psig does of psi."""
+        alike = (self.quantity, self.factor) == (other.quantity, other.factor)
+        return alike and other.reference in (None, self.reference)
 
     @property
     def is_oilfield(self) -> bool:
@@ -107,7 +112,7 @@ def _key(text: str) -> str:
 
 
 def _registry() -> dict[str, Unit]:
-    units = {}
+    units: dict[str, Unit] = {}
     for quantity, sizes in _SPELLINGS.items():
         for spellings, factor in sizes.items():
             name = spellings.split()[0]

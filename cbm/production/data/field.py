@@ -237,7 +237,7 @@ class Field:
 
     def save(self, folder: Path) -> None:
         arrays: dict[str, Any] = {"values": self.values, "times": self.times.to_numpy()}
-        described = {key: getattr(self, key) for key in (*_DESCRIPTION, *_STATED)} | {"row_indexes": []}
+        described: dict[str, Any] = {key: getattr(self, key) for key in (*_DESCRIPTION, *_STATED)} | {"row_indexes": []}
         for number, index in enumerate(self.row_indexes):
             arrays[f"rows_{number}"] = np.stack([index.cells, index.codes])
             described["row_indexes"].append([index.files, index.wells, index.first_step, index.steps])

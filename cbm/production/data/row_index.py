@@ -43,7 +43,8 @@ class RowIndex:
         first, steps = int(step.min()), int(np.ptp(step)) + 1
         codes = np.zeros(len(wells) * steps, np.int64)
         codes[well * steps + (step - first)] = file * _ROWS_PER_FILE + row
-        bends = np.flatnonzero(np.diff(codes, 2)) + 1
+        spacing = np.diff(codes)
+        bends = np.flatnonzero(spacing[1:] != spacing[:-1]) + 1
         cells = np.r_[0, bends, len(codes) - 1].astype(np.int32)
         return cls(files, wells, first, steps, cells, codes[cells])
 

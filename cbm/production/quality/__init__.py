@@ -38,16 +38,15 @@ class Quality(Settings):
     sum_of_wells: bool = True
 
     def accept(self, field: Field) -> Field:
-        """Return `field` up to where forecasts start, which is before any stray last record. Call this once, on reading.
+        """Return `field` up to where forecasts start, before any stray last record. Call this once, after reading.
 
         Raises:
             UserError: A rule refuses the field.
         """
         for rule, found in self._apply(_REFUSING, field):
             if found.action is Action.REFUSED:
-                raise UserError(
-                    f"{_where(field, found)}: {found.detail} If the records are right, set quality.{rule}=false."
-                )
+                remedy = f"If the records are right, set quality.{rule}=false."
+                raise UserError(f"{_where(field, found)}: {found.detail} {remedy}")
             if found.action is Action.EXCLUDED:
                 last = np.flatnonzero(~np.isnan(field.channel("gas")[: found.time.min()]).all(axis=1))[-1]
                 return replace(field.until(last), notes=(*field.notes, _note(field, rule, found)))
@@ -80,19 +79,16 @@ class Quality(Settings):
         return [_note(field, rule, found) for rule, found in self._apply(_ALL, field)]
 
     def _apply(self, rules: Iterable[Rule], field: Field) -> list[tuple[str, Finding]]:
-        active = [
-            rule for rule in rules if getattr(self, rule.__name__) and not field.as_recorded and field.values.size
-        ]
+        active = [] if field.as_recorded or not field.values.size else [r for r in rules if getattr(self, r.__name__)]
         return [(rule.__name__, found) for rule in active for found in rule(field) if len(found.time)]
 
 
 def _where(field: Field, found: Finding) -> str:
     """Return words such as 'a.csv, rows 4, 9 (A-1, A-2)'."""
     wells = some(list(field.wells.index[np.unique(found.well)]))
-    rows = field.source_rows(found.time, found.well).dropna().groupby("file")["row"].unique()
-    places = [
-        f"{file}, row{'s' * (len(own) > 1)} {some(list(map(str, sorted(own))))}" for file, own in rows[:3].items()
-    ]
+    sources = field.source_rows(found.time, found.well).dropna().sort_values("row")
+    rows = sources.astype("str").groupby("file")["row"].unique()
+    places = [f"{file}, {'rows' if len(own) > 1 else 'row'} {some(list(own))}" for file, own in rows[:3].items()]
     return f"{'; '.join(places)} ({wells})" if places else wells
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from cbm.production.data.field import Field
 from cbm.production.data.step import ByStep
 from cbm.production.quality.finding import Action, Finding
+from cbm.words import counted
 
 _FEWEST_WELLS = 3  # before what they all do at once says something of the file
 _HISTORY = 12  # steps that show how the field usually moves
@@ -32,9 +33,7 @@ def low_last_step(field: Field) -> Iterator[Finding]:
     earlier = np.array([np.median(row[np.isfinite(row)]) for row in ratios[:-1] if np.isfinite(row).any()])
     usual = min(np.median(earlier), 1)
     swings = np.abs(np.log(earlier.clip(1e-3) / max(usual, 1e-3)))
-    least = (
-        min(_LEAST_FALL_ALONE, np.exp(-2 * swings.max())) if few else min(_LEAST_FALL, np.exp(-6 * np.median(swings)))
-    )
+    least = min(_LEAST_FALL_ALONE if few else _LEAST_FALL, np.exp(-2 * swings.max() if few else -6 * np.median(swings)))
     midway = max(np.sqrt(fall), 0.3)
     after_a_peak = earlier[-1] > 1 / midway
     if fall > usual * least or after_a_peak or (ratios[-1] < midway).mean() < 0.9:
@@ -61,23 +60,20 @@ def late_records(field: Field) -> Iterator[Finding]:
     """Find records long after most flowing wells' records stop at once, which would leave those wells as ended."""
     gas, wait = field.channel("gas"), _ENDED_AFTER[field.step]
     going_on = ~np.isnan(gas[-wait:]).all(axis=0)
-    if not field.calendar or not 0 < 4 * going_on.sum() <= len(going_on):
+    if not field.calendar or not 0 < 2 * going_on.sum() <= len(going_on):
         return
     last = len(field) - 1 - (~np.isnan(gas[::-1])).argmax(axis=0)
     stopping = np.bincount(last[~going_on & (gas[last, np.arange(len(last))] > 0)], minlength=1)
     end = int(stopping.argmax())
-    if stopping[end] < _FEWEST_WELLS * (last > end).sum(where=~np.isnan(gas).all(axis=0)):
-        return
     time, well = np.nonzero(~np.isnan(gas[end + 1 :]))
-    seen = f"{stopping[end]:,} flowing wells' records stop at {field.label(end)}"
-    if len(np.unique(time)) < wait and len(time) <= _FEWEST_WELLS:
+    outnumbered = stopping[end] / len(np.unique(well))
+    seen = f"the records of {counted(stopping[end], 'flowing well')} stop at {field.label(end)}"
+    if outnumbered >= 1 and len(time) < min(wait, _FEWEST_WELLS + 1):
         detail = f"A stray record, long after {seen}. Forecasts start from there."
         yield Finding(Action.EXCLUDED, detail, time + end + 1, well, field.channels)
-    else:
-        detail = (
-            f"These go on to {field.label(-1)}, but {seen}, so those wells would be forecast as closed. Delete the "
-        )
-        yield Finding(Action.REFUSED, f"{detail}later rows, or bring the other wells up to date.", time + end + 1, well)
+    elif outnumbered >= _FEWEST_WELLS:
+        detail = f"These go on, but {seen}, which would be forecast as closed. Delete these rows, or add the others'."
+        yield Finding(Action.REFUSED, detail, time + end + 1, well)
 
 
 def field_stops(field: Field) -> Iterator[Finding]:
@@ -91,7 +87,5 @@ def field_stops(field: Field) -> Iterator[Finding]:
     gauged = any((np.fmax.reduce(each) > np.fmin.reduce(each)).any() for each in pressures)  # planned ones stand still
     is_real = gauged or (field.channel("water")[first:] > 0).any() or flowing[first - 1] < _FEWEST_WELLS
     time, well = np.nonzero(gas[first:] == 0)
-    detail = f"No well makes gas from {field.label(first)} on, so the field is forecast as shut in. If these are a "
-    yield Finding(
-        Action.NOTED if is_real else Action.REFUSED, f"{detail}template's rows, delete them.", time + first, well
-    )
+    detail = f"No well makes gas from {field.label(first)} on, so all count as shut in. Delete any template's rows."
+    yield Finding(Action.NOTED if is_real else Action.REFUSED, detail, time + first, well)

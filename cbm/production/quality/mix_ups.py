@@ -33,10 +33,8 @@ def changed_unit(field: Field) -> Iterator[Finding]:
     if peaks[well] > _UNITS_APART * np.delete(peaks, well).max(initial=0):
         for step in _jumps(gas[:, well], 1000 / 1.5, 1000 * 1.5, before=4, after=2):
             if gas[step - 1, well] > 30:  # first gas after a trickle is as steep
-                detail = f"From {field.label(step)} on, this well's gas is {gas[step, well] / gas[step - 1, well]:.4g} "
-                yield Finding(
-                    Action.REFUSED, f"{detail}times what it was, {remedy}", np.array([step]), np.array([well])
-                )
+                detail = f"From {field.label(step)} on, this well's gas differs by a factor of about 1,000, {remedy}"
+                yield Finding(Action.REFUSED, detail, np.array([step]), np.array([well]))
 
 
 def _jumps(series: np.ndarray, least: float, most: float, before: int, after: int) -> Iterator[int]:

@@ -41,10 +41,10 @@ def assemble(table: Table, settings: ReadingSettings) -> Field:
         raise UserError("Dates are a shared calendar, so dataset.clock=age needs day or month numbers in their place.")
     stated = None
     if UNRECORDED.name in table.frame:
-        stated = table.frame[["well", "time", UNRECORDED.name]].dropna()
+        stated = table.frame[["well", "time", UNRECORDED.name]].dropna().rename(columns={UNRECORDED.name: "gas"})
         has_record = table.frame.filter([column.name for column in CHANNELS]).notna().any(axis=1)
         table = table.keep(has_record)
-    well = pd.Categorical(table.frame["well"], wells.index).codes.astype(np.int64)
+    well = pd.Categorical(table.frame["well"], wells.index).codes.astype(np.int32)
     number, step = steps.read_steps(table, well, settings.step)
     records = pd.DataFrame({"well": well, "step": number, "days": days_in_step(number, step, dated)}, copy=False)
     has_volumes = not table.frame[flows.basis_column("gas")].isin(RATES).any()
@@ -62,6 +62,7 @@ def assemble(table: Table, settings: ReadingSettings) -> Field:
             f"{table.labels[0]} has {shape[0]:,} {step}s of {shape[1]:,} wells and {shape[2]} channels, and the limit "
             f"is {MAX_VALUES:,} values. Keep fewer wells, years or columns."
         )
+    measured = slice(None) if measured.all() else measured  # which spares a large table its copies
     well, number = well[measured], number[measured]
     values = np.full(shape, np.nan, np.float32)
     values[number - first, well] = table.frame[names].to_numpy(np.float32)[measured]
@@ -73,8 +74,7 @@ def assemble(table: Table, settings: ReadingSettings) -> Field:
 
     outside = [each.assign(well=wells.index[each["well"]]) for each in outside]
     if stated is not None:
-        outside.append(stated.set_axis(["well", "step", "gas"], axis=1))
-        outside[-1]["step"] = step_numbers(stated["time"].to_numpy(), step)
+        outside.append(stated.assign(step=step_numbers(stated["time"].to_numpy(), step))[["well", "step", "gas"]])
     unrecorded = pd.concat(outside, ignore_index=True) if any(map(len, outside)) else None
     if unrecorded is not None:
         table.notes.append(f"{unrecorded['gas'].sum():,.0f} m3 of gas belong to no one {step}, and count as produced.")
@@ -149,10 +149,8 @@ def _over_stated_days(field: Field, times: np.ndarray) -> Field:
     if share == 1:
         return field
     values = field.values.copy()
-    values[-1][:, np.isin(field.channels, ["gas", "water", "uptime"])] /= share
-    if "uptime" in field.channels:
-        uptime = values[-1, :, field.channels.index("uptime")]
-        uptime.clip(max=1, out=uptime)
+    values[-1][:, np.isin(field.channels, field.targets)] /= share
+    values[-1][:, np.isin(field.channels, "uptime")] = np.minimum(field.channel("uptime")[-1:].T / share, 1)
     note = (
         f"The records of {field.label(-1)} cover {share * field.step_days[-1]:.3g} days, by their date or time on, so "
         "their rates are over those days. If they cover all of it, set dataset.as_recorded=true."

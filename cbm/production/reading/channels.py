@@ -10,14 +10,7 @@ from cbm.tables import Source, Table
 from cbm.tables.units import PRODUCT_UNITS
 
 MAX_PRESSURE = 200  # MPa: above any reservoir's
-_LIKELY = {
-    "bhp": 30,
-    "casing_pressure": 30,
-    "reservoir_pressure": 200,
-    "depth": 9e3,
-    "thickness": 9e3,
-    "gas_content": 60,
-}
+_LIKELY = {"bhp": 30, "casing_pressure": 30, "reservoir_pressure": MAX_PRESSURE, "gas_content": 60, "depth": 9000}
 """The largest median of a column that is taken to be in the product's unit, where none is stated."""
 
 
@@ -28,13 +21,12 @@ def written_by_cbm(table: Table) -> bool:
 
 def refuse_unlikely_units(table: Table) -> None:
     """Refuse pressures, lengths and gas contents whose unit the values or the other headers contradict."""
-    table.refuse_assumed_units(_LIKELY | ({"bhp": 200, "casing_pressure": 200} if written_by_cbm(table) else {}))
-    for name in {"bhp", "casing_pressure", "reservoir_pressure"} & set(table.frame):
-        if (usual := table.frame[name].dropna().median()) > MAX_PRESSURE:
-            raise UserError(
-                f"{table.labels[0]}: '{table.sources[name].header}' reads as {usual:,.0f} MPa, which is unlikely. "
-                f"Correct its unit{table.request.remedy(f'units.{name}=UNIT')}."
-            )
+    pressures = {"bhp", "casing_pressure", "reservoir_pressure"} & set(table.frame)
+    trusted = dict.fromkeys(pressures, MAX_PRESSURE) if written_by_cbm(table) else {}
+    table.refuse_assumed_units(_LIKELY | {"thickness": _LIKELY["depth"]} | trusted)
+    for name in (name for name in pressures if table.frame[name].dropna().median() > MAX_PRESSURE):
+        remedy = f"Correct its unit{table.request.remedy(f'units.{name}=UNIT')}."
+        raise UserError(f"{table.labels[0]}: '{table.sources[name].header}' is over {MAX_PRESSURE} MPa. {remedy}")
 
 
 def drop_non_measurements(table: Table, well: np.ndarray | None = None) -> None:

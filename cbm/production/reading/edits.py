@@ -97,10 +97,8 @@ def _refuse_strange_columns(table: Table) -> None:
     read = {table.sources[column.name].header for column in _WANTED if column.name in table.sources}
     strange = [h for h in table.headers if h and h not in read and not snake_case(h).startswith(FOR_REFERENCE)]
     if strange:
-        raise UserError(
-            f"{table.labels[0]}: '{strange[0]}' is no column of edits, or repeats one. Rename or delete it. "
-            f"The columns are well, {', '.join(COLUMNS)}."
-        )
+        remedy = f"Rename or delete it. The columns are well, {', '.join(COLUMNS)}."
+        raise UserError(f"{table.labels[0]}: '{strange[0]}' is no column of edits, or repeats one. {remedy}")
 
 
 def _wells(table: Table, field: Field) -> pd.Index:

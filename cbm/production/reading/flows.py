@@ -1,5 +1,7 @@
 """Gas and water, as files state them, to m³ a calendar day."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -9,23 +11,15 @@ from cbm.production.reading.channels import written_by_cbm
 from cbm.production.reading.headers import BY_WELL, CUMULATIVE, FLUIDS, fluids_in
 from cbm.production.reading.names import is_regulators_number
 from cbm.production.reading.settings import ReadingSettings, as_typed
-from cbm.production.reading.wording import (
-    RATES,
-    VOLUMES,
-    Basis,
-    in_cubic_feet,
-    rank_header,
-    read_header,
-    read_title,
-    title_words,
-)
+from cbm.production.reading.wording import RATES, VOLUMES, Basis, in_cubic_feet, rank_header, read_header, read_title
 from cbm.tables import Source, Table, find_unit
-from cbm.tables.columns import plain
+from cbm.tables.columns import plain, stated_unit
 from cbm.tables.numbers import parse_numbers
-from cbm.tables.units import NORMAL_TO_STANDARD, Unit, known_units
+from cbm.tables.units import NORMAL_TO_STANDARD, PRODUCT_UNITS, Unit, known_units
 
 _RATES = (*RATES, Basis.PRODUCING_DAY_RATE)
 _SUGGESTED = {"gas": ("m3", "e3m3", "1e4m3", "Mcf", "MMscf"), "water": ("m3", "bbl")}
+_TITLE_WORDS = {"daily": r"\bdaily\b|per day|日产|日均", "cum": r"\bcumulative\b|累计产|累产"}
 _AGREEMENT = 0.05  # between a rate and a volume
 
 
@@ -56,6 +50,21 @@ def convert_units(pieces: list[Table], settings: ReadingSettings) -> None:
     _one_reference([piece for piece in pieces if "gas" in piece.frame], gas_units)
 
 
+def refuse_other_units(table: Table, settings: ReadingSettings) -> None:
+    """Refuse a column that states another unit than the saved run was given. Either may be right."""
+    for column in (each for each in table.request.columns if each.name in {*settings.remembered} & {*table.sources}):
+        name, header = column.name, table.sources[column.name].header
+        stated = _stated(table, name) if name in FLUIDS else find_unit(stated_unit(header, column) or "")
+        if stated is None and written_by_cbm(table):
+            stated = find_unit(PRODUCT_UNITS.get(column.quantity or "rate", ""))
+        unit = find_unit(settings.units[name])
+        if isinstance(stated, Unit) and unit and not unit.fits(stated):
+            raise UserError(
+                f"{table.labels[0]}: '{header}' is in {stated.name}, but the run was given {unit.name}. Say which is "
+                f"right: set dataset.units.{name}={stated.name} or {unit.name}."
+            )
+
+
 def _one_reference(pieces: list[Table], units: list[Unit]) -> None:
     """Where only some of the gas is in normal m³, convert that to standard m³."""
     normal = [piece for piece, unit in zip(pieces, units, strict=True) if unit.reference == "normal"]
@@ -66,9 +75,8 @@ def _one_reference(pieces: list[Table], units: list[Unit]) -> None:
 
 
 def _convert(piece: Table, name: str, unit: Unit, basis: Basis, assumed: bool) -> None:
-    piece.frame[name] = piece.frame[name] * unit.factor
-    if name == "gas" and CUMULATIVE.name in piece.frame:
-        total = piece.sources[CUMULATIVE.name]
+    piece.frame[name] *= unit.factor
+    if name == "gas" and (total := piece.sources.get(CUMULATIVE.name)):
         piece.frame[CUMULATIVE.name] *= (read_header(total.header).unit or total.stated or unit).factor
         piece.sources[CUMULATIVE.name] = Source(total.header, "m3", "volume")
     piece.frame[basis_column(name)] = pd.Series(basis.value, piece.frame.index, dtype="category")
@@ -98,10 +106,7 @@ def _stated(piece: Table, name: str) -> Unit | str | None:
         found = find_unit(source.unit, "flow") or source.unit
     if found is None:
         in_title = {each.unit or each.unknown for each in read_title(piece.title, name)}
-        if len(in_title) == 1:
-            found = in_title.pop()
-        elif in_title:
-            found = piece.title[:60]
+        found = piece.title[:60] if len(in_title) > 1 else next(iter(in_title), None)
     if name == "water" and isinstance(found, Unit):
         # One column for all products has the unit of gas in its header.
         of_gas = found == wording.unit and found.factor > 1 and source.header not in piece.headers
@@ -111,11 +116,11 @@ def _stated(piece: Table, name: str) -> Unit | str | None:
 
 def _assumed(piece: Table, name: str, stated: list[Unit | str | None], gas_units: list[Unit]) -> Unit:
     """Return m³ for a header of just `gas`, and for water beside metric gas, unless something contradicts that."""
-    header = piece.sources[name].header
-    units = [source.stated or read_header(source.header).unit for source in piece.sources.values()]
+    header, own = piece.sources[name].header, written_by_cbm(piece)
+    units = [each.stated or (not own and read_header(each.header).unit) for each in piece.sources.values()]
     metric = not any(unit and unit.is_oilfield for unit in (*units, *gas_units))
     if name == "gas":  # regulators who number wells report in Mcf or e3m3
-        numbered = "well" in piece.frame and is_regulators_number(piece.frame["well"]) and not written_by_cbm(piece)
+        numbered = "well" in piece.frame and is_regulators_number(piece.frame["well"]) and not own
         metric = metric and plain(header) == "gas" and not numbered
     else:
         metric = metric and read_header(header).unit is None
@@ -136,8 +141,9 @@ def _basis(piece: Table, name: str, unit: Unit | None, settings: ReadingSettings
     if name in settings.basis:
         return Basis(settings.basis[name])
     header = piece.sources[name].header
-    wording = title_words(piece.title) if header == BY_WELL else read_header(header)
-    basis = wording.basis(unit)
+    if header == BY_WELL:  # a title has dates and much else, so only its plain words count
+        header = " ".join(word for word, pattern in _TITLE_WORDS.items() if re.search(pattern, piece.title.casefold()))
+    basis = read_header(header).basis(unit)
     if own and header == name and (basis is Basis.RATE or (name == "gas" and unit is None)):
         return Basis.CALENDAR_DAY_RATE
     if name == "water" and unit is None and plain(header) in ("water", "产水量", "产水"):
@@ -231,8 +237,7 @@ def _compare_with_rate(table: Table, name: str, rows: pd.Series, chosen: bool) -
         both = rows & (frame[name] > 0) & (rate > 0)
         calendar = frame[name] / rate
         producing = calendar / frame["uptime"] if "uptime" in frame else calendar
-        rounding = (0.5 / written).where(written % 1 == 0, 0)
-        allowed = _AGREEMENT + rounding
+        allowed = _AGREEMENT + (0.5 / written).where(written % 1 == 0, 0)  # whole numbers are rounded
         differ = both & ((calendar - 1).abs() > allowed) & ~((producing - 1).abs() <= allowed)
         if differ.sum() > both.sum() / 2 and not chosen and not 1 / 3 < producing[differ].median() < 3:
             raise UserError(

@@ -96,9 +96,7 @@ _DATE = re.compile(
     r"(?:(?:monthly|daily|prod\w*|prd|report\w*|reading|gauge|volume|calendar) )*(?:date|dt|period|month year|"
     r"(?:first|end) of month|(?:period|month|quarter|year) (?:start|begin|end)\w*)(?: date)?"
 )
-_BY_ROWS = (
-    "If there is none, and a well's rows are its days in order, set dataset.columns.time=rows (and dataset.step)."
-)
+_BY_ROWS = "If there is none, and a well's rows are its steps in order, set dataset.columns.time=rows."
 TIME = _column("time", kind="time", required=True, past=True, recognise=_rank_time, advice=_BY_ROWS)
 GAS = Column("gas", recognise=partial(rank_header, "gas"))
 WATER = Column("water", recognise=partial(rank_header, "water"))

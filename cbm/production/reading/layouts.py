@@ -81,9 +81,8 @@ def _by_sheet(table: Table) -> list[tuple[Table, tuple[Column, str]]]:
 
 def _by_well(table: Table, of_sheet: tuple[Column, str], settings: ReadingSettings) -> list[Table]:
     """Read a column for each well, or for each well and channel, if that is what the headers look like."""
-    sources = {
-        key: table.sources[key] for key in table.extra_columns if not re.fullmatch(TOTAL, table.sources[key].header)
-    }
+    sources = {key: table.sources[key] for key in table.extra_columns}
+    sources = {key: source for key, source in sources.items() if not re.fullmatch(TOTAL, source.header)}
     told = settings.well_names == "headers"
     columns = _labelled(sources, told) or _bare(table, sources, of_sheet, told)
     groups: dict[tuple[Column, str, str | None], dict[str, str]] = {}
@@ -102,7 +101,7 @@ def _by_well(table: Table, of_sheet: tuple[Column, str], settings: ReadingSettin
         named = some(list(dict.fromkeys(well for well, _, _ in columns.values())))
         table.notes.append(f"With no well column, the headers were taken for wells: {named}.")
         others = [each.header for key, each in table.sources.items() if key not in columns and key != "time"]
-        table.unused.setdefault(table.labels[0], []).extend(others)
+        table.unused.extend(others)
     return found
 
 
@@ -243,6 +242,6 @@ def _unit_groups(table: Table, name: str, alone: bool) -> list[tuple[np.ndarray,
         own = (found := _channel(subject)) is not None and found[0].name == name
         holds_units = any(find_unit(text) or _UNKNOWN_UNIT.search(text) for text in texts)  # and not leases
         if own or (alone and generic and holds_units):
-            table.unused = {label: [h for h in unused if h != header] for label, unused in table.unused.items()}
+            table.unused = [each for each in table.unused if each != header]
             return [((cells == text).to_numpy(), text) for text in texts]
     return [(np.ones(len(table.frame), bool), "")]

@@ -164,24 +164,26 @@ def is_regulators_number(names: pd.Series) -> bool:
     return 2 * sum(bool(_api_digits(name) or _uwi(name)) for name in distinct) > len(distinct)
 
 
+def _match_key(name: str, digits: int) -> str | None:
+    """Return the first `digits` of an API number or, for 0, any name without case and leading zeros."""
+    if digits:
+        return number.ljust(14, "0")[:digits] if (number := _api_digits(name)) else None
+    return _uwi(name) or re.sub(r"^0+(?=\d)", "", _folded(name))  # a spreadsheet turns well 007 into 7
+
+
 def counterparts(names: Iterable[str], others: Iterable[str]) -> dict[str, str]:
     """Map each of `names` to the one of `others` that is the same well, where exactly one is."""
     names, others = list(names), list(others)
     found = {name: name for name in set(names) & set(others)}
-    forms = (
-        lambda name: _uwi(name) or re.sub(r"^0+(?=\d)", "", _folded(name)),  # a spreadsheet turns well 007 into 7
-        *(lambda name, n=n: (number := _api_digits(name)) and number.ljust(14, "0")[:n] for n in (14, 12, 10)),
-    )
-    for form in forms:
-        by_form = defaultdict(list)
-        for other in others:
-            if form is not forms[0] or other not in found:
-                by_form[form(other)].append(other)
+    for digits in (0, 14, 12, 10):
+        by_key = defaultdict(list)
+        for other in (other for other in others if digits or other not in found):
+            by_key[_match_key(other, digits)].append(other)
         for name in names:
-            if name not in found and (key := form(name)) and len(by_form[key]) == 1:
-                bores = {(_api_digits(each) or "")[10:12] for each in (name, by_form[key][0])}
+            if name not in found and (key := _match_key(name, digits)) and len(by_key[key]) == 1:
+                bores = {(_api_digits(each) or "")[10:12] for each in (name, by_key[key][0])}
                 if len(bores - {""}) < 2:  # two bores of one hole are different wells
-                    found[name] = by_form[key][0]
+                    found[name] = by_key[key][0]
     return found
 
 

@@ -83,9 +83,7 @@ def _starts(table: Table, field: Field) -> np.ndarray:
 def _places(table: Table, field: Field) -> np.ndarray:
     """[well, (x, y)] in the field's own metres; NaN for a well with no place."""
     theirs = field.wells[["x", "y"]].dropna().to_numpy()
-    plane, globe = (
-        table.frame.reindex(columns=pair).to_numpy(float) for pair in (["x", "y"], ["longitude", "latitude"])
-    )
+    plane, globe = np.hsplit(table.frame.reindex(columns=["x", "y", "longitude", "latitude"]).to_numpy(float), 2)
     given = np.isfinite(plane).all(axis=1) | np.isfinite(globe).all(axis=1)
     half = ~given & np.isfinite(np.hstack([plane, globe])).any(axis=1)
     table.refuse(half, "only one of two coordinates is given. Give both, or neither.")

@@ -43,9 +43,7 @@ def _believable(places: pd.DataFrame, metres: float, notes: list[str]) -> pd.Dat
     outside = away > _SPREADS * max(pd.Series(away[~at_zero]).median(), 100)
     wrong = (outside & (away > _FAR)) | (at_zero & (outside | (at_zero.sum() > 1 or metres == _DEGREE)))
     if wrong.any():
-        notes.append(
-            f"No place for {some(list(places.index[wrong]))}: the coordinates are 0, or far outside the field."
-        )
+        notes.append(f"No place for {some(list(places.index[wrong]))}: the coordinates are 0, or far off.")
     return places[~wrong]
 
 
@@ -64,10 +62,8 @@ def to_utm(degrees: np.ndarray, zone: int, south: bool) -> np.ndarray:
 def _project(globe: pd.DataFrame, notes: list[str]) -> dict[str, pd.Series]:
     globe = _believable(globe[["longitude", "latitude"]], _DEGREE, notes)
     if (wrong := (globe["latitude"].abs() > 90) | (globe["longitude"].abs() > 360)).any():
-        raise UserError(
-            f"The longitude and latitude of {some(list(globe.index[wrong]))} are not on the globe. "
-            "Give decimal degrees, and check that the two columns are not swapped."
-        )
+        remedy = "Give decimal degrees, and check that the two columns are not swapped."
+        raise UserError(f"The place of {some(list(globe.index[wrong]))} is not on the globe. {remedy}")
     if globe.empty:
         return {"x": globe["longitude"], "y": globe["latitude"]}
     # A UTM zone, unlike a projection centred on the wells, stays put when wells are added.

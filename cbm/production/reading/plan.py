@@ -79,19 +79,15 @@ def read_plan(
     words = rows["shut_in"].astype("str").str.lower().fillna("no")
     table.refuse(~words.isin(_YES + _NO), "shut_in is '{}'. Write yes or no, or 1 or 0.", words)
     gone = names.isin(ended) & rows["shut_in"].notna() & words.isin(_NO) & rows["bhp"].isna()
-    table.refuse(
-        gone, "the records of {} have ended, so it cannot return. Add its idle records, or delete this.", names
-    )
+    table.refuse(gone, "the records of {} have ended, so it cannot return. Add its idle records first.", names)
     may_return = rows["well"].isin(closed) | (rows["well"].isin(down) & rows["shut_in"].notna())
     rows["returns"] = words.isin(_NO) & may_return
     rows = rows.assign(shut_in=words.isin(_YES), own=rows["well"].notna()).drop(columns="time").drop_duplicates()
     if (twice := rows.duplicated(["well", "lead"], keep=False)).any():
         raise UserError(f"{table.where(rows.index[twice])}: two plans for one well and time. Keep one.")
     if (rows["lead"] >= horizon).all():
-        raise UserError(
-            f"{table.labels[0]} starts after the forecast, which covers {horizon} {history.step}s from "
-            f"{history.label(-1)}. Correct its times."
-        )
+        span = f"{horizon} {history.step}s from {history.label(-1)}"
+        raise UserError(f"{table.labels[0]} starts after the forecast, which covers {span}. Correct its times.")
 
     return _to_steps(rows, history, wells, horizon, closed)
 
@@ -153,7 +149,5 @@ def require_same_clock(table: Table, column: str, history: Field) -> None:
     if history.dated:
         years_as_dates(table, column)
     if (table.frame[column].dtype.kind == "M") != history.dated:
-        raise UserError(
-            f"The times in {table.labels[0]} are not of the production table's kind, which ends at "
-            f"{history.label(-1)}. Write them the same way."
-        )
+        kind = f"the production table's kind, which ends at {history.label(-1)}"
+        raise UserError(f"The times in {table.labels[0]} are not of {kind}. Write them the same way.")

@@ -9,17 +9,15 @@ import pandas as pd
 
 from cbm.errors import UserError
 from cbm.production.data.field import Field
-from cbm.production.reading import headers, names, steps
+from cbm.production.reading import flows, headers, names, steps
 from cbm.production.reading.assembling import assemble, own_attributes
 from cbm.production.reading.headers import API, ATTRIBUTES, CHANNELS, CODES, FLUIDS, OPENING, STARTS, TIME, WELL
 from cbm.production.reading.producers import keep_producers
 from cbm.production.reading.reshaping import reshape
 from cbm.production.reading.rows import to_long
-from cbm.production.reading.settings import ReadingSettings
+from cbm.production.reading.settings import BasisName, ReadingSettings
 from cbm.production.reading.wells import attributes_from, final_attributes, listed_wells, non_producers, start_dates
-from cbm.production.reading.wording import read_header
-from cbm.tables import Column, Table, find_unit, read_table
-from cbm.tables.columns import stated_unit
+from cbm.tables import Column, Table, read_table
 from cbm.tables.reading import given, read_parts
 from cbm.words import some
 
@@ -41,8 +39,7 @@ def read_field(
     clock: Literal["calendar", "age"] | None = None,
     name: str | int | None = None,
     sheet: str | int | None = None,
-    basis: Mapping[str, Literal["volume", "calendar_day_rate", "producing_day_rate", "cumulative"] | None]
-    | None = None,
+    basis: Mapping[str, BasisName | None] | None = None,
     well_names: Literal["headers", "sheets", "files"] | None = None,
     only: str | None = None,
     repeats: Literal["sum", "last", "mean"] | None = None,
@@ -63,10 +60,12 @@ def read_field(
         The file's values, less only the physically impossible. `Field.notes` says what was assumed.
     """
     production, wells = _locate(production, wells)
-    remembered = {name: unit for name, unit in given(run_units).items() if name not in given(units)}
-    units = remembered | given(units)
+    stated = given(run_units) | given(units)
+    if shared := stated.get("x") or stated.get("y"):  # the unit of one coordinate is the other's too
+        stated = {"x": shared, "y": shared} | stated
+    remembered = frozenset(given(run_units).keys() - given(units).keys())
     settings = ReadingSettings(
-        given(columns), _units(units), given(basis), well_names, only, repeats, as_recorded, step, clock
+        given(columns), stated, given(basis), well_names, only, repeats, as_recorded, step, clock, remembered
     )
     if unknown := sorted(set(settings.columns) - {column.name for column in (WELL, TIME, *_RECORDS)}):
         raise UserError(f"dataset.columns.{unknown[0]} names no known column. docs/data.md lists them.")
@@ -74,8 +73,6 @@ def read_field(
     table = _records(production, settings, wells is not None, sheet=sheet, **options)
     settings = _with_own_columns(table, settings)
     listed = None if wells is None else _wells(wells, settings, options)
-    for each in filter(None, (table, listed)):
-        _refuse_other_units(each, remembered)
     if exclude is not None:
         table = _without(table, [exclude] if isinstance(exclude, str) else list(exclude))
     if not settings.as_recorded:
@@ -84,13 +81,12 @@ def read_field(
 
     attributes, notes, unrecorded = field.wells, list(field.notes), field.unrecorded
     if listed:
-        stated = attributes_from(listed, field.wells)
-        attributes = stated.join(attributes.drop(columns=stated.columns, errors="ignore"))
+        of_wells = attributes_from(listed, field.wells)
+        attributes = of_wells.join(attributes.drop(columns=of_wells.columns, errors="ignore"))
         notes += listed.notes
-    if OPENING.name in attributes and unrecorded is None:  # a running total in the records says more
-        unrecorded = (
-            pd.DataFrame({"step": field.step_numbers[0], "gas": attributes[OPENING.name]}).dropna().reset_index()
-        )
+    if OPENING.name in attributes:  # a running total in the records says more
+        opening = attributes[OPENING.name].drop([] if unrecorded is None else unrecorded["well"]).dropna()
+        unrecorded = pd.concat([unrecorded, opening.reset_index(name="gas").assign(step=field.step_numbers[0])])
     files = [source for source in (production, wells) if isinstance(source, Path)]
     return replace(
         field,
@@ -108,10 +104,10 @@ def field_from_frame(frame: pd.DataFrame, like: Field) -> Field:
     settings = ReadingSettings(
         units={name: unit for name, unit in headers.CHANNEL_UNITS.items() if name in frame},
         basis=dict.fromkeys(headers.fluids_in(frame), "calendar_day_rate"),
-        step=like.step,
+        step=like.step.value,
         clock="calendar" if like.calendar else "age",
     )
-    table = _records(frame, settings, has_wells=False, settings_group=None)
+    table = _records(frame, settings, has_wells=False, settings=None)
     if "well" not in table.sources:
         if len(like.names) > 1:
             raise table.request.missing_column(table.labels[0], table.headers, "well")
@@ -127,10 +123,8 @@ def field_from_frame(frame: pd.DataFrame, like: Field) -> Field:
         raise UserError(f"The table has one row a {found}, but the model was trained on one a {like.step}. Give that.")
     settings = _with_own_columns(table, settings)
     field = assemble(table if settings.as_recorded else keep_producers(table, []), settings)
-    attributes = like.wells.reindex(field.wells.index)
-    attributes = attributes.fillna(
-        final_attributes(field.wells, [])
-    )  # new wells may bring their attributes in their rows
+    # New wells may bring their attributes in their rows.
+    attributes = like.wells.reindex(field.wells.index).fillna(final_attributes(field.wells, []))
     return replace(field, wells=attributes, name=like.name, simulated=like.simulated)
 
 
@@ -139,19 +133,6 @@ def _without(table: Table, excluded: list[str]) -> Table:
     if unknown := [str(name) for name in excluded if str(name) not in found]:
         table.notes.append(f"dataset.exclude names wells that the table lacks: {some(unknown)}.")
     return table.keep(~table.frame["well"].isin(list(found.values())))
-
-
-def _refuse_other_units(table: Table, remembered: Mapping[str, str]) -> None:
-    """A run's unit may have corrected a wrong header, or the newer file's header may be right. Only the user knows."""
-    for column in table.request.columns:
-        if column.name in remembered and (source := table.sources.get(column.name)):
-            stated = read_header(source.header).unit or find_unit(stated_unit(source.header, column) or "")
-            unit = find_unit(remembered[column.name])
-            if stated and unit and (stated.factor != unit.factor or stated.offset > unit.offset):
-                raise UserError(
-                    f"{table.labels[0]}: '{source.header}' is in {stated.name}, but the run was given {unit.name}. Say "
-                    f"which is right: set dataset.units.{column.name}={stated.name} or {unit.name}."
-                )
 
 
 def _locate(production: Any, wells: Any) -> tuple[Path | pd.DataFrame, Path | pd.DataFrame | None]:
@@ -171,14 +152,8 @@ def _name(production: Path | pd.DataFrame) -> str:
     if isinstance(production, pd.DataFrame):
         return "field"
     path = production.resolve()
-    return (path.parent.name if path.stem == "production" else path.stem) or "field"
-
-
-def _units(units: Mapping[str, Any] | None) -> dict[str, str]:
-    """The unit of one coordinate is the other's too."""
-    stated = given(units)
-    shared = stated.get("x") or stated.get("y")
-    return {"x": shared, "y": shared} | stated if shared else stated
+    stem = path.with_suffix("").stem if path.suffix in (".gz", ".bz2", ".xz") else path.stem
+    return (path.parent.name if stem == "production" else stem) or "field"
 
 
 def _naming(chosen: str | None) -> tuple[Sequence[Column], dict[str, str]]:
@@ -191,35 +166,16 @@ def _naming(chosen: str | None) -> tuple[Sequence[Column], dict[str, str]]:
     return [Column(name, "text") for name in joined], joined
 
 
-def _records(
-    production: Path | pd.DataFrame,
-    settings: ReadingSettings,
-    has_wells: bool,
-    settings_group: str | None = "dataset",
-    **options: Any,
-) -> Table:
-    naming, chosen = _naming(settings.columns.get("well"))
+def _records(production: Path | pd.DataFrame, stated: ReadingSettings, has_wells: bool, **options: Any) -> Table:
+    """Read the production table. `options` are those of `read_parts`."""
+    naming, chosen = _naming(stated.columns.get("well"))
     elsewhere = ["well", *(_ATTRIBUTES if has_wells else [])]
-    chosen |= {name: header for name, header in settings.columns.items() if name not in elsewhere}
-    time: tuple[Column, ...] = (TIME,)
-    if chosen.get("time") == "rows":
-        time = ()
-        del chosen["time"]
-    units = {name: unit for name, unit in settings.units.items() if name not in FLUIDS}
-    wanted = (*naming, *time, *_RECORDS)
-    parts = read_parts(
-        production,
-        wanted,
-        headers=chosen,
-        units=units,
-        ignore=CODES,
-        settings=settings_group,
-        reshape=reshape,
-        **options,
-    )
+    chosen |= {name: header for name, header in stated.columns.items() if name not in elsewhere}
+    wanted = (*naming, *([] if chosen.get("time") == "rows" else [TIME]), *_RECORDS)
+    units = {name: unit for name, unit in stated.units.items() if name not in FLUIDS}
+    parts = read_parts(production, wanted, headers=chosen, units=units, ignore=CODES, reshape=reshape, **options)
     names.refuse_numbers(production, parts[0])
-    folder = "" if isinstance(production, pd.DataFrame) else production.resolve().name
-    return to_long(parts, settings, folder)
+    return to_long(parts, stated, "" if isinstance(production, pd.DataFrame) else production.resolve().name)
 
 
 def _wells(wells: Path | pd.DataFrame, settings: ReadingSettings, options: dict[str, Any]) -> Table:
@@ -233,19 +189,13 @@ def _wells(wells: Path | pd.DataFrame, settings: ReadingSettings, options: dict[
     avoid = [headers.GAS_RECORDS]
     table = read_table(wells, wanted, headers=chosen, units=settings.units, ignore=CODES, avoid=avoid, **options)
     names.refuse_numbers(wells, table)
+    flows.refuse_other_units(table, settings)
     return listed_wells(table)
 
 
 def _with_own_columns(table: Table, settings: ReadingSettings) -> ReadingSettings:
     """Add the settings that `cbm check` writes as columns, where the user gave none."""
-
-    def stated(column: Column) -> str | None:
-        values = table.frame[column.name].dropna().unique() if column.name in table.frame else []
-        return " and ".join(values[:2]) or None
-
-    return replace(
-        settings,
-        step=settings.step or stated(headers.STEP),
-        clock=settings.clock or stated(headers.CLOCK),
-        as_recorded=settings.as_recorded or stated(headers.AS_RECORDED) == "yes",
-    )
+    own = (table.frame.get(column.name, pd.Series()) for column in (headers.STEP, headers.CLOCK, headers.AS_RECORDED))
+    step, clock, as_recorded = (cells.dropna().get(cells.first_valid_index()) for cells in own)
+    vouched = settings.as_recorded or as_recorded == "yes"
+    return replace(settings, step=settings.step or step, clock=settings.clock or clock, as_recorded=vouched)

@@ -141,14 +141,11 @@ def _refusal(rows: Table, which: np.ndarray, telling: list[str], step: Step) -> 
     ways = "Set dataset.repeats=sum to add them up, last if the later row replaces the earlier, or mean for rates."
     start = f"{rows.where(which)}: several rows for one well and {step}"
     origins = [rows.origins[sheet] for sheet in np.unique(rows.sheets[which])]
-    if not telling and len(origins) > 1 and not all(origin.alone for origin in origins):
-        start += ", in different sheets. To read one, set dataset.sheet=NAME."
-        if "well" not in rows.sources:
-            start += " If each sheet or file is a well, set dataset.well_names=sheets or files."
-        return UserError(f"{start} {ways}")
-    if not telling and len(origins) > 1 and "well" not in rows.sources:
-        return UserError(f"{start}, in different files. If each is a well, set dataset.well_names=files. {ways}")
     if not telling:
+        if len(origins) > 1 and not all(origin.alone for origin in origins):
+            ways += " To read one sheet, set dataset.sheet=NAME."
+        if len(origins) > 1 and "well" not in rows.sources:
+            ways += " If each sheet or file is a well, set dataset.well_names=sheets or files."
         return UserError(f"{start} conflict. {ways} If a column names the wells, set dataset.columns.well.")
     header = telling[0]
     start += f", which '{header}' tells apart."

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from cbm.production.reading.headers import CHANNELS, SUMMARY, UNRECORDED
+from cbm.production.reading.headers import CHANNELS, SUMMARY, TIME, UNRECORDED
 from cbm.tables import Table
 from cbm.tables.choosing import TableRequest
 from cbm.tables.columns import spaced
@@ -20,16 +20,12 @@ _SUMMARY_MONTH = r"^(-1|0?0)(?:[-/](\d{4}))?$"
 def reshape(body: Body, request: TableRequest) -> Body:
     """Return a sheet's `body` with a row for each well and time. `request` knows the columns by their headers."""
     named = request.named(body.headers)
-    if "time" not in named and "gas" in named and named & {"well", "api"} and "time" in _wanted(request):
+    if TIME in request.columns and "time" not in named and "gas" in named and named & {"well", "api"}:
         date = _DATE_IN_NAME.search(body.sheet.origin.name) or _DATE_IN_NAME.search(body.sheet.origin.file)
         return _with_column(body, request.headers.get("time", "date"), date[0]) if date else body
     if any(date_part(header)[0] == "year" for header in body.headers):
         body = _unpivot(body)
     return _mark_summaries(body)
-
-
-def _wanted(request: TableRequest) -> set[str]:
-    return {column.name for column in request.columns}
 
 
 def _with_column(body: Body, header: str, values: str | pd.Series) -> Body:
@@ -43,18 +39,17 @@ def _unpivot(body: Body) -> Body:
     """Turn a row a year, with columns such as JAN_GAS and FEB_GAS, into a row a month or quarter."""
     periods: dict[str, dict[str, int]] = {}
     for at, header in enumerate(body.headers):
-        if period := _PERIOD_IN_HEADER.search(header):
+        if found := _PERIOD_IN_HEADER.search(header):
             rest = _PERIOD_IN_HEADER.sub("", body.heading(at), 1).strip(" _-.")
-            periods.setdefault(period[0].casefold(), {})[rest if rest[:1].isalnum() else f"Volume {rest}".strip()] = at
+            periods.setdefault(found[0].casefold(), {})[rest if rest[:1].isalnum() else f"Volume {rest}".strip()] = at
     if len(periods) < 3:
         return body
     months = {name: columns for name, columns in periods.items() if not name.startswith("q")}
     periods = months or periods  # quarters beside months are their sums
     measures = list(dict.fromkeys(name for columns in periods.values() for name in columns))
     # A header that is left, such as 'Gas' beside 'Jan Gas', is the year's total.
-    others = [
-        at for at, header in enumerate(body.headers) if not (_PERIOD_IN_HEADER.search(header) or header in measures)
-    ]
+    periodic = {header for header in body.headers if _PERIOD_IN_HEADER.search(header)}.union(measures)
+    others = [at for at, header in enumerate(body.headers) if header not in periodic]
     blocks = []
     for period, columns in periods.items():
         values = pd.DataFrame({name: body.cells.get(columns.get(name), "") for name in measures})
@@ -74,9 +69,8 @@ def _mark_summaries(body: Body) -> Body:
             if (rows := cells.str.match(_SUMMARY_MONTH)).any():
                 marked = body.cells.copy(deep=False)
                 marked[at] = cells.mask(rows, cells.str.replace(r"^(?:-1|0+)", "1", regex=True))
-                return _with_column(
-                    replace(body, cells=marked), SUMMARY.name, cells.str[0].replace("-", "-1").where(rows, "")
-                )
+                marks = cells.str[0].replace("-", "-1").where(rows, "")
+                return _with_column(replace(body, cells=marked), SUMMARY.name, marks)
     return body
 
 

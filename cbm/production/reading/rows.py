@@ -37,13 +37,12 @@ def to_long(parts: list[Table], settings: ReadingSettings, folder: str) -> Table
         join_well_columns(part)
     if settings.only:
         parts = _only(parts, settings.only)
-    pieces = _of_production(
-        [piece for part in parts for piece in layouts.split_by_layout(_filled(part), settings)], notes
-    )
-    pieces = _one_step(pieces, notes)
+    pieces = [piece for part in parts for piece in layouts.split_by_layout(_filled(part), settings)]
+    pieces = _one_step(_of_production(pieces, notes), notes)
     for piece in pieces:
         _keep_marks(piece)
         names.prefer_api(piece)
+        flows.refuse_other_units(piece, settings)
     flows.convert_units(pieces, settings)
     for piece in pieces:
         channels.refuse_unlikely_units(piece)
@@ -107,8 +106,8 @@ def _filled(table: Table) -> Table:
     frame, measured = table.frame, _measured(table)
     keys = [key for key in ("api", "well", "time") if key in frame]
     sums = frame[keys].isna().all(axis=1) & (np.diff(table.sheets, append=-1) != 0) & measured
+    table.note(sums, "left out as totals, with no well and no time.")
     if sums.any():
-        table.notes.append(f"{table.where(sums)}: left out as totals, with no well and no time.")
         table, measured = table.keep(~sums), measured[~sums].to_numpy()
         frame = table.frame
     # A row with a name and no API number is a well that has none, and no merged cell.
@@ -153,10 +152,8 @@ def _one_step(pieces: list[Table], notes: list[str]) -> list[Table]:
     coarse = {at: step for at, step in enumerate(found) if step not in (None, shortest)}
     if not coarse or shortest is None:
         return pieces
-    records, sums = (
-        [p for p, step in zip(pieces, found, strict=True) if step == shortest],
-        [pieces[at] for at in coarse],
-    )
+    records = [piece for piece, step in zip(pieces, found, strict=True) if step == shortest]
+    sums = [pieces[at] for at in coarse]
     step = next(iter(coarse.values()))
     (first_record, last_record, recorded), (first, last, summed) = _extent(records, step), _extent(sums, step)
     if first_record <= first and last <= last_record and summed <= recorded:
@@ -164,9 +161,8 @@ def _one_step(pieces: list[Table], notes: list[str]) -> list[Table]:
         return [piece for at, piece in enumerate(pieces) if at not in coarse]
     tabs = [group[0].origins[0].tab for group in (records, sums) if not group[0].origins[0].alone]
     remedy = f"Set {' or '.join(as_typed('sheet', str(tab)) for tab in tabs)}" if tabs else "Give one kind of file"
-    raise UserError(
-        f"{records[0].labels[0]} is {shortest.adjective}, and {sums[0].labels[0]} {step.adjective}. {remedy}."
-    )
+    kinds = f"{records[0].labels[0]} is {shortest.adjective}, and {sums[0].labels[0]} {step.adjective}"
+    raise UserError(f"{kinds}. {remedy}.")
 
 
 def _wells(piece: Table) -> pd.Series:

@@ -2,40 +2,31 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
-from cbm.errors import UserError
+from cbm.settings import Settings
 
 KEEP = "To keep them, set dataset.as_recorded=true."
-BASES = ("volume", "calendar_day_rate", "producing_day_rate", "cumulative")
-_OPTIONS = {
-    "well_names": ("headers", "sheets", "files"),
-    "repeats": ("sum", "last", "mean"),
-    "step": ("day", "month", "quarter", "year"),
-    "clock": ("calendar", "age"),
-}
+BasisName = Literal["volume", "calendar_day_rate", "producing_day_rate", "cumulative"]
 
 
 @dataclass(frozen=True)
-class ReadingSettings:
+class ReadingSettings(Settings):
     """conf/dataset/table.yaml explains each. The mappings hold only what was given."""
+
+    config_group = "dataset"
 
     columns: Mapping[str, str] = field(default_factory=dict)
     units: Mapping[str, str] = field(default_factory=dict)
-    basis: Mapping[str, str] = field(default_factory=dict)
-    well_names: str | None = None
+    basis: Mapping[Literal["gas", "water"], BasisName] = field(default_factory=dict)
+    well_names: Literal["headers", "sheets", "files"] | None = None
     only: str | None = None
-    repeats: str | None = None
+    repeats: Literal["sum", "last", "mean"] | None = None
     as_recorded: bool = False
-    step: str | None = None
-    clock: str | None = None
-
-    def __post_init__(self) -> None:
-        for key, options in _OPTIONS.items():
-            if getattr(self, key) not in (None, *options):
-                raise UserError(f"dataset.{key} is given as '{getattr(self, key)}'. Use {' or '.join(options)}.")
-        for name, basis in self.basis.items():
-            if name not in ("gas", "water") or basis not in BASES:
-                raise UserError(f"dataset.basis.{name}={basis} is unknown. Gas and water take {', '.join(BASES)}.")
+    step: Literal["day", "month", "quarter", "year"] | None = None
+    clock: Literal["calendar", "age"] | None = None
+    remembered: frozenset[str] = frozenset()
+    """The keys of `units` that come from a saved run, and not from the user's own word."""
 
 
 def as_typed(key: str, value: str) -> str:

@@ -66,16 +66,14 @@ def attributes_from(table: Table, wells: pd.DataFrame) -> pd.DataFrame:
     table.note(conflict, "rows for one well conflict, so the values that differ are missing.")
     idle = sorted(set(differ.index) - set(entries.values()))
     if not entries:
-        raise UserError(
-            f"{label} lists {some(idle) or 'no wells'}, but the production table has {some(names)}. "
-            "Use the same well names in both."
-        )
-    if respelt := [f"{entry} is {well}" for well, entry in sorted(entries.items()) if entry != well]:
-        table.notes.append(f"In {label}, {some(respelt)}.")
-    if absent := [name for name in names if name not in entries]:
-        table.notes.append(f"Not in {label}, so without its attributes: {some(absent)}.")
-    if idle:
-        table.notes.append(f"In {label} but without production, so left out: {some(idle)}.")
+        both = f"{label} lists {some(idle) or 'no wells'}, but the production table has {some(names)}"
+        raise UserError(f"{both}. Use the same well names in both.")
+    said = {
+        f"Matched in {label}": [f"{entry} is {well}" for well, entry in sorted(entries.items()) if entry != well],
+        f"Not in {label}, so without its attributes": [name for name in names if name not in entries],
+        f"In {label} but without production, so left out": idle,
+    }
+    table.notes += [f"{text}: {some(listed)}." for text, listed in said.items() if listed]
     given = groups.first().mask(differ).reindex([entries.get(name) for name in names]).set_axis(wells.index)
     if "label" in given and ("label" in wells or (given["label"] == given.index).any()):
         return given.drop(columns="label")

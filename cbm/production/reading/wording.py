@@ -30,15 +30,12 @@ RATES = (Basis.RATE, Basis.CALENDAR_DAY_RATE)
 VOLUMES = (Basis.VOLUME, Basis.MONTHLY_VOLUME, Basis.QUARTERLY_VOLUME, Basis.YEARLY_VOLUME)
 _FLUIDS = {"gas": {"gas", "qg", "气"}, "water": {"water", "wat", "wtr", "qw", "brine", "水"}}
 # The other words that a header of all that a well made may have. 'Sold', 'lift' or 'cut' make it something else.
-_QUALIFIERS = {
-    *re.findall(
-        r"\w+",
-        "rate flow daily day per avg average mean monthly month mon calendar cal cd producing operating stream pd "
-        "volume volumes vol production prod prd produced q qty quantity amount cumulative cum to date ytd mtd "
-        "gross raw allocated alloc prorated metered measured actual bore wellhead natural of in annual yearly year quarterly",
-    ),
-    *"日月年季产量均平累计积井口核实际生历开天然煤层采出",
-}
+_QUALIFIER_WORDS = (
+    "rate flow daily day per avg average mean monthly month mon calendar cal cd producing operating stream pd volume "
+    "volumes vol production prod prd produced q qty quantity amount cumulative cum to date ytd mtd gross raw "
+    "allocated alloc prorated metered measured actual bore wellhead natural of in annual yearly year quarterly"
+)
+_QUALIFIERS = {*_QUALIFIER_WORDS.split(), *"日月年季产量均平累计积井口核实际生历开天然煤层采出"}
 _KNOWN = _QUALIFIERS.union(*_FLUIDS.values())
 _GLUED = re.compile("|".join(sorted((word for word in _KNOWN if len(word) > 2), key=len, reverse=True)))
 _CUMULATIVE = re.compile(r"\b(?:cum|cumul\w*|accum\w*|to date|[ylm]td|running|totali[sz]er)\b|累")
@@ -153,12 +150,6 @@ def rank_header(fluid: str, header: str) -> int | None:
     # 'Gas' comes before 'Gas Volume', that before any other wording, and a unit alone comes last.
     plainness = 3 if not named else 0 if not others else 1 if others & {"volume", "vol"} else 2
     return (1000 if wording.unknown else 0) + 10 * basis + plainness
-
-
-def title_words(title: str) -> Wording:
-    """Return what `title` says of gas that has no header. A title has dates too, so only plain words count."""
-    plain_words = {"daily": r"\bdaily\b|per day|日产|日均", "cum": r"\bcumulative\b|累计产|累产"}
-    return Wording(tuple(word for word, pattern in plain_words.items() if re.search(pattern, title.casefold())))
 
 
 def read_title(title: str, fluid: str) -> list[Wording]:

@@ -172,6 +172,17 @@ def test_a_runs_unit_gives_way_to_no_header_silently(read):
     assert_rates(advised(partial(read, clean(), run_units={"gas": "Mcf"}), "units.gas=m3"))
 
 
+def test_a_runs_unit_is_not_laid_on_a_clean_table_or_a_rate(read):
+    for frame in (read(clean()).to_frame(), monthly(**{"gas (Mcf/d)": RATES / MCF})):
+        with pytest.raises(UserError, match="the run was given Mcf"):
+            read(frame, run_units={"gas": "Mcf"})
+
+
+def test_a_channel_named_for_its_unit_reads_back(read):
+    field = read(monthly(**{"gas (m3)": volumes(), "BBLS Oil": RATES}))
+    assert read(field.to_frame()).digest() == field.digest()
+
+
 def test_codes_are_neither_channels_nor_attributes(read):
     codes = {"County": 45, "Operator No": 7, "Mystery": np.arange(5) + 310_001, "Spud Date": 20010305}
     wells = pd.DataFrame({"well": WELLS, **codes, "Cum Gas (Mcf)": range(5), "Basin": "05", "Stages": range(3, 8)})
