@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal
 
-from cbm.tables.units import Unit, find_unit
+from cbm.tables.units import Unit, convert, find_unit
 
 _BRACKETED = re.compile(r"(.+?)[\s/,]*[(\[【]([^()\[\]]*)[)\]】]")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W_]")
@@ -57,7 +57,7 @@ class Source:
         return (self.stated if self.quantity else None) or Unit("", "", 1)
 
     def to_product_unit(self, values: Any) -> Any:
-        return values * self.conversion.factor + self.conversion.offset
+        return convert(values, self.conversion.name) if self.quantity else values
 
     def describe(self, name: str) -> str:
         """Return words such as: gas from 'Gas(MCF)' in Mcf."""

@@ -45,8 +45,8 @@ def find_body(sheet: Sheet, score: Callable[[list[str]], int]) -> Body:
     if sheet.header is not None:
         return Body(sheet, tuple(sheet.header), ("",) * len(sheet.header), sheet.cells)
     cells = sheet.cells[~sheet.cells.isin(BLANK).all(axis=1)]
-    ruled = cells[cells[0].str.fullmatch(_RULE)] if len(cells) else cells
-    cells = cells.drop(ruled.index[ruled.apply(lambda column: column.str.fullmatch(_RULE)).all(axis=1)])
+    if len(cells) and len(ruled := cells[cells[0].str.fullmatch(_RULE)]):
+        cells = cells.drop(ruled.index[ruled.apply(lambda column: column.str.fullmatch(_RULE)).all(axis=1)])
     if sheet.separator:  # comment lines
         cells = cells[~cells[0].str.match(r"#[ #]") | (cells.iloc[:, 1:] != "").any(axis=1)]
     rows = cells.head(HEAD_ROWS).to_numpy().tolist()

@@ -1,4 +1,4 @@
-# Your own field: CSV, TSV, Excel or Parquet. docs/data.md lists the headers, units and rules.
+# Your own field: CSV, TSV, Excel or Parquet. docs/files.md lists the headers, units and rules.
 _target_: cbm.production.reading.read_field
 production: ???  # a file, an archive, or a folder of them
 wells: null  # coordinates, zone and geology

@@ -107,8 +107,7 @@ def _places(table: Table, field: Field) -> np.ndarray:
 
 def _projected(degrees: np.ndarray) -> list[np.ndarray]:
     """Project into the UTM zone of the wells' middle, and into the next one where they lie near its edge."""
-    on_globe = (np.abs(degrees) <= [360, 90]).all(axis=1)
-    if not on_globe.any():
+    if not (on_globe := (np.abs(degrees) <= [360, 90]).all(axis=1)).any():
         return []
     longitude, latitude = np.median(degrees[on_globe], axis=0)
     zones = dict.fromkeys(utm_zone(longitude + shift) for shift in (0, -2.9, 2.9))

@@ -68,7 +68,7 @@ def read_field(
         given(columns), stated, given(basis), well_names, only, repeats, as_recorded, step, clock, remembered
     )
     if unknown := sorted(set(settings.columns) - {column.name for column in (WELL, TIME, *_RECORDS)}):
-        raise UserError(f"dataset.columns.{unknown[0]} names no known column. docs/data.md lists them.")
+        raise UserError(f"dataset.columns.{unknown[0]} names no known column. docs/files.md lists them.")
     options: dict[str, Any] = {"encoding": encoding and str(encoding), "date_order": date_order, "decimal": decimal}
     table = _records(production, settings, wells is not None, sheet=sheet, **options)
     settings = _with_own_columns(table, settings)

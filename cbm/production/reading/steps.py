@@ -10,8 +10,7 @@ from cbm.production.data.step import Step, days_in_step, step_numbers, step_star
 from cbm.tables import Table
 
 MAX_YEARS = 150
-_STEP_WORDS = {Step.DAY: r"\bdays?\b|\bd$|天", Step.MONTH: r"month|月|\bmth\b", Step.QUARTER: "quarter|qtr|季"}
-_STEP_WORDS[Step.YEAR] = r"year|\byr\b|年"
+_STEP_WORDS = {"day": r"\bdays?\b|天", "month": r"month|月|\bmth\b", "quarter": "quarter|qtr|季", "year": "year|yr|年"}
 _SAYS_AGE = re.compile(r"(?i)age\b|on[\W_]*production")
 _RUN = 6  # gaps of a longer step in a row, which missing records do not explain
 
@@ -43,7 +42,7 @@ def _has_run(longer: np.ndarray) -> bool:
 
 def find_step(well: np.ndarray, times: np.ndarray, header: str = "") -> Step | None:
     """Return the step of the records at `times`, or None if it is unclear. `well` numbers each record's well."""
-    named = next((step for step, words in _STEP_WORDS.items() if re.search(words, header.casefold())), None)
+    named = next((Step(step) for step, words in _STEP_WORDS.items() if re.search(words, header.casefold())), None)
     days = _gaps(well, step_numbers(times, Step.DAY))
     usual = _usual(days)
     if times.dtype.kind != "M":
