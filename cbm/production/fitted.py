@@ -20,6 +20,7 @@ from cbm.production.forecasting.near_term import NearTerm
 from cbm.production.forecasting.pipeline import Pipeline
 from cbm.production.forecasting.ranges import Ranges
 from cbm.production.forecasting.settings import PipelineSettings
+from cbm.production.quality import Quality
 from cbm.production.scenarios.plans.response import PlanSettings, Response
 
 
@@ -70,13 +71,16 @@ class Fitted:
     response: Response = Response()
     records: Field | None = None
 
-    def pipeline(self, field: Field, drainage_area: float | None = None) -> Pipeline:
+    def pipeline(self, field: Field, drainage_area: float | None = None, whole_field: bool = False) -> Pipeline:
         """Return the pipeline for forecasts from any origins of `field`, as `narrowed_to` has checked it.
 
         Args:
             field: The records, which may be newer than the run's own, or of other wells.
             drainage_area: m² a well, in place of what the wells' spacing gives.
+            whole_field: Whether the run's other wells are read too, if `field` holds only some of its wells.
         """
+        others = self._other_wells(field) if whole_field else None
+        field = field if others is None else others.extended(field)
         near_term = NearTerm(self.model, self.near_leads, self.targets, self.min_history, self.settings)
         method = self.settings.tail.method or self.settings.tail.life_method()
         own = field if self.records is None else self.records
@@ -84,7 +88,7 @@ class Fitted:
         if (last := self._last_step(field)) is not None:
             records[last] = partial(self._all_records, own)
         calibration = Calibration(self.ranges, self.first_unseen(field))
-        return Pipeline(near_term, calibration, LongTerm(method, records), drainage_area)
+        return Pipeline(near_term, calibration, LongTerm(method, records), drainage_area, others)
 
     def narrowed_to(self, field: Field) -> tuple[Self, list[str]]:
         """Return it for the targets that `field` has, with notes on what the field lacks.
@@ -129,12 +133,28 @@ class Fitted:
             return None
         field = field.select(wells)
         ends = np.minimum(self.first_unseen(field), len(field) - 1)
-        return field.until(int(ends.max())).ended(ends)
+        return self.settings.quality.model_inputs(field.until(int(ends.max())).ended(ends))
 
     def _all_records(self, field: Field) -> Field | None:
         """The records of `field` that the run's data held."""
         wells, last = [well for well in self.outline.wells if well in field.wells.index], self._last_step(field)
-        return field.select(wells).until(last) if wells and last is not None else None
+        if not wells or last is None:
+            return None
+        return self.settings.quality.model_inputs(field.select(wells).until(last))
+
+    def _other_wells(self, field: Field) -> Field | None:
+        """The run's wells that `field` lacks, if `field` is a part of the run's own and goes no further in time."""
+        own = self.records
+        if own is None or own.dated != field.dated or field.times[-1] not in own.times:
+            return None
+        others = list(own.wells.index.difference(field.wells.index))
+        if not others or last_seen(self.seen, field).isna().all():
+            return None
+        return own.select(others).until(own.times.get_loc(field.times[-1]))
+
+    def with_quality(self, quality: Quality) -> Self:
+        """Return it with other switches for the quality rules."""
+        return replace(self, settings=replace(self.settings, quality=quality))
 
     def with_data(self, data: Field | None) -> Self:
         """Return it with the run's copy of its data."""

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -35,9 +35,9 @@ class Numbers:
     marks: set[str]
     """The decimal marks that other cells show."""
     unread: np.ndarray
-    """Positions of cells that hold something other than a number or a sign for a missing one."""
-    percent: np.ndarray = field(default_factory=lambda: np.array([], int))
-    """Positions of cells with a percent sign."""
+    """A mask of the cells that hold something other than a number or a sign for a missing one."""
+    percent: np.ndarray
+    """A mask of the cells with a percent sign."""
 
     def settle(self, decimal: str) -> None:
         group = "," if decimal == "." else "."
@@ -53,18 +53,19 @@ def _floats(text: pd.Series) -> np.ndarray:
 
 
 def parse_numbers(cells: pd.Series) -> Numbers:
-    nothing = np.array([], int)
+    nothing = np.zeros(len(cells), bool)
     if cells.dtype != "str":
         if cells.dtype.kind == "M":
             return parse_numbers(cells.astype("str").fillna(""))
-        return Numbers(cells.to_numpy(float, na_value=np.nan, copy=True), pd.Series([], dtype="str"), set(), nothing)
+        values = cells.to_numpy(float, na_value=np.nan, copy=True)
+        return Numbers(values, pd.Series([], dtype="str"), set(), nothing, nothing)
     text = cells.reset_index(drop=True)
     text = text.mask(text.isin(_MISSING))
     either = text.str.fullmatch(_EITHER)
     try:
         marks = {"."} if (text.str.contains(".", regex=False) & ~either).any() else set()
         values = _floats(text)
-        return Numbers(values, text[either], marks, np.flatnonzero(np.isinf(values)))
+        return Numbers(values, text[either], marks, np.isinf(values), nothing)
     except pa.ArrowInvalid:
         pass
 
@@ -80,26 +81,31 @@ def parse_numbers(cells: pd.Series) -> Numbers:
     values[comma] = _floats(text[comma].str.replace(".", "").str.replace(",", "."))
     values[point] = _floats(text[point].str.replace(",", ""))
     marks = {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}
-    unread = np.flatnonzero(text.notna() & ~point & ~comma)
-    return Numbers(values, text[either], marks, unread, np.flatnonzero(percent))
+    unread = (text.notna() & ~point & ~comma).to_numpy()
+    return Numbers(values, text[either], marks, unread, percent.to_numpy())
 
 
 def decimal_degrees(cell: str) -> str:
-    """112°30′10″E or 107.5 W as a plain number; any other cell as it is."""
+    """Return an angle such as 112°30′10″E or 107.5 W as a plain number, and any other cell as it is."""
     angle = _ANGLE.fullmatch(unicodedata.normalize("NFKC", cell))
     if angle is None:
         return cell
-    degrees, minutes, seconds = (
-        float((angle[part] or "0").replace(",", ".")) for part in ("degrees", "minutes", "seconds")
-    )
+    parts = angle.group("degrees", "minutes", "seconds")
+    degrees, minutes, seconds = (float((part or "0").replace(",", ".")) for part in parts)
     if minutes >= 60 or seconds > 60:
         return cell
     sign = "-" if {angle["before"], angle["after"]} & {"-", "S", "W", "西经", "南纬"} else ""
     return f"{sign}{degrees + minutes / 60 + seconds / 3600:.15f}"
 
 
+def decimal_hours(cell: str) -> str:
+    """Return a duration such as 12:30 as a number of hours, and any other cell as it is."""
+    clock = re.fullmatch(r"(\d+):([0-5]\d)(?::([0-5]\d))?", cell)
+    return f"{int(clock[1]) + int(clock[2]) / 60 + int(clock[3] or 0) / 3600:.6f}" if clock else cell
+
+
 def decimal_mark(column: Numbers, table: set[str], separator: str) -> str | None:
-    """For the column's cells that read either way: by its other cells, else the table's, else the format's habit."""
+    """Return the mark that the column's other cells show, or else the `table`'s, or else the file's `separator`."""
     commas = column.either.str.contains(",", regex=False).any()
     for marks in (column.marks, table):
         if marks:

@@ -1,6 +1,6 @@
 """Typed columns that know where each row came from."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.tables.choosing import Request
+from cbm.tables.choosing import TableRequest
 from cbm.tables.columns import Source
 from cbm.tables.files import Origin
+from cbm.tables.units import PRODUCT_UNITS
 
 
 @dataclass
@@ -26,14 +27,14 @@ class Table:
     """[row]: its file or sheet, as a position in `origins`."""
     origins: list[Origin]
     headers: tuple[str, ...]
-    request: Request
+    request: TableRequest
     cells: pd.DataFrame
     """As the file has them, by header: every column but the wanted numbers. Indexed as `frame` is."""
     title: str = ""
     """Any text above the header or under the table."""
     notes: list[str] = field(default_factory=list)
-    unused: dict[str, list[str]] = field(default_factory=dict)
-    """By a sheet's label: its headers that are not in `frame`."""
+    unused: list[str] = field(default_factory=list)
+    """The headers that are not in `frame`."""
 
     @property
     def labels(self) -> list[str]:
@@ -45,39 +46,77 @@ class Table:
         return [origin.name for origin in self.origins]
 
     def where(self, which: Any) -> str:
-        """'a.csv, rows 4, 9' for a position, positions or a mask over `frame`."""
+        """Return words such as 'a.csv, rows 4, 9' for a position, positions or a mask over `frame`."""
         positions = np.atleast_1d(np.arange(len(self.rows))[np.asarray(which)])
         shown, places = positions[:10], []
         for sheet in dict.fromkeys(self.sheets[shown]):
             rows = list(dict.fromkeys(self.rows[shown][self.sheets[shown] == sheet]))
-            noun = "rows" if len(rows) > 1 else "row"
-            places.append(f"{self.origins[sheet].label}, {noun} {', '.join(map(str, rows))}")
+            places.append(f"{self.origins[sheet].label}, row{'s' * (len(rows) > 1)} {', '.join(map(str, rows))}")
         return "; ".join(places) + (f" and {len(positions) - 10:,} more" if len(positions) > 10 else "")
+
+    def refuse(self, rows: Any, message: str, cells: pd.Series | None = None) -> None:
+        """If the mask `rows` holds any, raise `message` at their place, with the first of their `cells` for `{}`."""
+        if np.any(rows):
+            cell = "" if cells is None else str(cells[np.asarray(rows)].iloc[0])[:40]
+            raise UserError(f"{self.where(rows)}: {message.replace('{}', cell, 1)}")
+
+    def note(self, rows: Any, message: str) -> None:
+        """If the mask `rows` holds any, add `message` to the notes, with their place."""
+        if np.any(rows):
+            self.notes.append(f"{self.where(rows)}: {message}")
 
     def require(self, name: str) -> None:
         if name not in self.frame:
-            raise self.request.lacking(self.labels[0], self.headers, name)
+            raise self.request.missing_column(self.labels[0], self.headers, name)
+
+    @property
+    def extra_columns(self) -> list[str]:
+        """The columns of `frame` that nobody asked for."""
+        wanted = {"well", "label", "time", *(column.name for column in self.request.columns)}
+        return [name for name in self.sources if name not in wanted]
+
+    def refuse_assumed_units(self, most: Mapping[str, float]) -> None:
+        """Refuse a column with no unit, if the other headers or its own values contradict the product's unit.
+
+        Args:
+            most: The columns to check, each with the largest median that is likely in the product's unit.
+        """
+        stated = [(source.header, unit) for source in self.sources.values() if (unit := source.stated)]
+        for column in self.request.columns:
+            source = self.sources.get(column.name)
+            if column.name not in most or source is None or source.unit or self.frame[column.name].isna().all():
+                continue
+            assumed, median = PRODUCT_UNITS[str(column.quantity)], self.frame[column.name].dropna().median()
+            reasons = [f"{median:,.0f} {assumed} is unlikely"] if median > most[column.name] else []
+            for header, unit in stated:
+                if unit.is_oilfield or (unit.quantity == column.quantity == "pressure" and unit.factor != 1):
+                    reasons.append(f"'{header}' is in {unit.name}, so {assumed} is unlikely")
+            if reasons:
+                raise UserError(
+                    f"{self.labels[0]}: '{source.header}' states no unit, and {reasons[0]}. Put the unit in the "
+                    f"header, in brackets{self.request.remedy(f'units.{column.name}=UNIT')}."
+                )
 
     def keep(self, which: Any) -> "Table":
-        """The rows of a mask."""
+        """Return the table with only the rows of the mask `which`."""
         which = np.asarray(which)
         frame, cells = self.frame[which].reset_index(drop=True), self.cells[which].reset_index(drop=True)
         return replace(self, frame=frame, cells=cells, rows=self.rows[which], sheets=self.sheets[which])
 
     def of_sheets(self, positions: Sequence[int]) -> "Table":
-        """The rows of these files or sheets alone. `positions` are in `origins`, and ascend."""
+        """Return the table with only the files or sheets at these ascending `positions` in `origins`."""
         table = self.keep(np.isin(self.sheets, positions))
         origins = [self.origins[position] for position in positions]
         return replace(table, origins=origins, sheets=np.searchsorted(positions, table.sheets))
 
     def note_unused(self, used: Collection[str] = ()) -> None:
-        """`used` are headers that the caller read from `cells`."""
-        for label, headers in self.unused.items():
-            if listed := [f"'{header}'" for header in headers if header not in used]:
-                self.notes.append(f"Columns of {label} not used: {', '.join(listed)}.")
+        """Add a note of the unread columns, but for the headers that the caller `used` from `cells`."""
+        if listed := [f"'{header}'" for header in dict.fromkeys(self.unused) if header not in used]:
+            self.notes.append(f"Columns of {self.labels[0]} not used: {', '.join(listed)}.")
 
 
 def stack(tables: list[Table]) -> Table:
+    """Return the rows of all `tables` as one table. Columns whose units cannot be mixed are refused."""
     first = tables[0]
     if len(tables) == 1:
         return first
@@ -95,7 +134,6 @@ def stack(tables: list[Table]) -> Table:
     origins = list(dict.fromkeys(origin for table in tables for origin in table.origins))
     position = {origin: number for number, origin in enumerate(origins)}
     sheets = [np.array([position[origin] for origin in table.origins])[table.sheets] for table in tables]
-    unused = {tuple(headers): label for table in tables[::-1] for label, headers in table.unused.items()}
     return replace(
         first,
         frame=pd.concat([table.frame for table in tables], ignore_index=True),
@@ -105,7 +143,7 @@ def stack(tables: list[Table]) -> Table:
         sheets=np.concatenate(sheets),
         origins=origins,
         notes=list(dict.fromkeys(notes)),
-        unused={label: list(headers) for headers, label in unused.items()},
+        unused=[header for table in tables for header in table.unused],
     )
 
 
@@ -114,5 +152,6 @@ def _refuse_unlike(name: str, table: Table, other: Table) -> None:
     both = f"'{source.header}' in {table.origins[0].label} and '{theirs.header}' in {other.origins[0].label}"
     if table.frame[name].dtype.kind != other.frame[name].dtype.kind:
         raise UserError(f"{both} differ in kind, as dates and numbers do. Give them the same kind of values.")
-    if source.quantity != theirs.quantity:
-        raise UserError(f"{both} differ in kind or unit. State the unit in each header, in units of one kind.")
+    references = {source.conversion.reference, theirs.conversion.reference}
+    if source.quantity != theirs.quantity or references == {"gauge", None}:
+        raise UserError(f"{both} differ in kind or unit. State each unit in full, with gauge or absolute.")

@@ -71,7 +71,7 @@ def score(fitted: Fitted, test: Holdout, partition: Partition, units: str, reali
     if not realised:
         return assess(fitted, backtest(pipeline, test, "test"), partition, units, "test")
     # The simulator takes over only after months, and a history match at every origin would take minutes.
-    settings, names = replace(fitted.plan_settings, long_term="response"), test.field.wells.index.to_numpy(object)
+    settings, names = replace(fitted.plan_settings, long_term="response"), test.field.wells.index
 
     def told_pressures(origin: Origin) -> Sequence[PipelineStep]:
         plan = realised_plan(origin, test.field, test.horizon)

@@ -37,20 +37,20 @@ class Backtesting(Settings):
 
     def schedule(self, field: Field, horizon: int | None) -> "Schedule":
         step = field.step
-        if horizon and horizon > (longest := step.pick(day=3660, month=600)):
+        if horizon and horizon > (longest := step.pick(day=3660, month=600, quarter=200, year=50)):
             raise UserError(f"horizon={horizon} is past the limit of {longest} {step}s.")
         if self.plan and "bhp" not in field.channels:
             raise Unsuitable(f"backtest.plan=realised needs bhp, which {field.name} lacks. Add it, or leave that out.")
         history = self.min_history or usual_min_history(step)
         steps = math.ceil(history * len(field)) if history < 1 else int(history)
         count = self.origins or int(np.clip(USUAL_FORECASTS // len(field.wells), FEWEST_ORIGINS, USUAL_ORIGINS))
-        horizon = horizon or step.pick(day=90, month=12)
+        horizon = horizon or step.pick(day=90, month=12, quarter=4, year=3)
         return Schedule(horizon, steps, self.stride, count, bool(self.plan), self.validation_origins)
 
 
 def usual_min_history(step: Step) -> int:
     """Return the steps of records that a well needs before a trained model forecasts it."""
-    return step.pick(day=30, month=3)
+    return step.pick(day=30, month=3, quarter=2, year=2)
 
 
 @dataclass(frozen=True)

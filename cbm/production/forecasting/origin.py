@@ -20,12 +20,14 @@ class ModelForecast:
         rates: [well, lead, target], the median in m³/d, for as many leads as the model forecasts.
         methods: [well, lead, target], the `Method` of each rate.
         by_model: [well, target], false where the model is not used, as for a well that is too young or long shut in.
+        volatility: [well, target, measure], to which the width of each well's range is scaled.
     """
 
     statuses: list[Status]
     rates: np.ndarray
     methods: np.ndarray
     by_model: np.ndarray
+    volatility: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -33,13 +35,15 @@ class Origin:
     """Some wells of a field, as known when their forecast is made.
 
     Attributes:
-        history: The whole field, cut at the origin.
+        records: The whole field, cut at the origin, as its files have it.
+        history: The same, less the records that the quality rules keep from the models.
         histories: The same field by month, as the life model reads it.
         positions: [well], where the wells that are being forecast stand in `history`.
         targets: What is forecast, gas first.
         model: The trained model's forecast of those wells.
     """
 
+    records: Field
     history: Field
     histories: MonthlyHistories
     positions: np.ndarray
@@ -65,5 +69,6 @@ class Origin:
         """Return the origin for the wells in `rows`."""
         model = self.model
         statuses = [model.statuses[row] for row in rows]
-        selected = ModelForecast(statuses, model.rates[rows], model.methods[rows], model.by_model[rows])
+        arrays = model.rates, model.methods, model.by_model, model.volatility
+        selected = ModelForecast(statuses, *(each[rows] for each in arrays))
         return replace(self, positions=self.positions[rows], model=selected)

@@ -36,12 +36,15 @@ class Pipeline:
         calibration: How wide the near term's range is.
         long_term: The method for the leads after that.
         drainage_area: m² a well, in place of what the wells' spacing gives.
+        other_wells: The rest of the run's field, where only some of its wells are forecast. The steps read them too,
+            so that one lease gets the same numbers alone as with the whole field.
     """
 
     near_term: NearTerm
     calibration: Calibration
     long_term: LongTerm
     drainage_area: float | None = None
+    other_wells: Field | None = None
 
     def forecast(
         self,
@@ -68,7 +71,7 @@ class Pipeline:
     def base_forecast(self, origin: Origin, timeline: Timeline) -> Iterator[tuple[Origin, Forecast]]:
         """Yield each chunk of wells with its forecast before scenarios and limits."""
         leads, tail = self.near_leads, self.settings.tail
-        calibrate = self.calibration.step_at(origin.history, self.near_term)
+        calibrate = self.calibration.step_at(origin.records, self.near_term)
         steps = list(self.settings.steps)
         if timeline.horizon > leads:
             steps.insert(0, YoungWells.of(origin, self.graph, self.settings.neighbours, leads))
@@ -85,10 +88,13 @@ class Pipeline:
                 forecast = join(forecast, long, chunk, tail).recorded("join")
             yield chunk, apply(steps, forecast, chunk)
 
-    def origin(self, history: Field, wells: Sequence[str], horizon: int) -> Origin:
-        """Run the trained model for `wells` from the end of `history`, for a forecast of up to `horizon` steps."""
+    def origin(self, records: Field, wells: Sequence[str], horizon: int) -> Origin:
+        """Run the trained model for `wells` from the end of `records`, for a forecast of up to `horizon` steps."""
+        records = self.whole_field(records)
+        history = self.settings.quality.model_inputs(records)
         model = self.near_term.run_model(history, wells, horizon)
-        return Origin(history, lives_of(history, self.drainage_area), history.positions(wells), self.targets, model)
+        histories = lives_of(history, self.drainage_area)
+        return Origin(records, history, histories, history.positions(wells), self.targets, model)
 
     def fit(self, train: Field, validation: Holdout) -> Self:
         """Return the pipeline fitted around its trained model, for forecasts of the validation data.
@@ -99,10 +105,20 @@ class Pipeline:
         ranges = None
         if near_term.model is not None:
             holdout = validation.thinned(self.settings.ranges.origins)
-            forecasts = [near_term.run_model(*each, validation.horizon) for each in holdout.histories("calibration")]
+            forecasts = [
+                near_term.run_model(self.settings.quality.model_inputs(records), wells, validation.horizon)
+                for records, wells in holdout.histories("calibration")
+            ]
             ranges = fit_ranges(holdout, forecasts, near_term.leads, self.targets, self.settings.ranges)
         long_term = LongTerm(self.long_term.method, {0: lambda: train})
         return replace(self, near_term=near_term, calibration=Calibration(ranges), long_term=long_term)
+
+    def whole_field(self, records: Field) -> Field:
+        """Return `records` with the `other_wells`, as far as they were known at its last step."""
+        others = self.other_wells
+        if others is None or others.names[0] in records.wells.index or records.times[-1] < others.times[0]:
+            return records
+        return others.until(others.times.get_loc(records.times[-1])).extended(records)
 
     def chunks(self, origin: Origin, timeline: Timeline) -> Iterator[Origin]:
         """Yield `origin` for a few of its wells at a time."""

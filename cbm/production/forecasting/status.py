@@ -35,8 +35,8 @@ class StatusRules(Settings):
 
     config_group = "status"
 
-    shut_in_after: ByStep[Count] = ByStep(day=30, month=2)
-    ended_after: ByStep[Count] = ByStep(day=30, month=3)
+    shut_in_after: ByStep[Count] = ByStep(day=30, month=2, quarter=1, year=1)
+    ended_after: ByStep[Count] = ByStep(day=30, month=3, quarter=2, year=2)
     trickle: ProperShare = 0.1
     stays_down: NotNegative = 3.0
     may_stay_down: NotNegative = 9.0

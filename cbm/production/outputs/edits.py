@@ -117,7 +117,7 @@ def _edit(row: Any, leads: Any, projection: Projection, well: int) -> Edit:
         start=max(start, 0),
         multiplier=1.0 if pd.isna(row.multiplier) else row.multiplier,
         returns=days_to(leads.return_date) if leads.return_date >= 0 else None,
-        first_record=int(np.fmax(origin + 1 + leads.ignore_before, 0)),
+        kept_steps=int(-leads.ignore_before) if -leads.ignore_before <= origin else None,
     )
     if pd.isna(row.rate):
         return edit

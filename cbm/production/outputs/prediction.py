@@ -44,8 +44,8 @@ MONTHS_SHOWN = 13
 def predict(data: Field, fitted: Fitted, units: str, request: Request) -> Outlook:
     fitted, said = fitted.narrowed_to(data)
     abandonment, given_area = request.abandonment_rate(units), request.area(units)
-    area = spacing_area(data.wells) if given_area is None else given_area
-    pipeline = fitted.pipeline(data, given_area)
+    pipeline = fitted.pipeline(data, given_area, whole_field=True)
+    area = given_area or spacing_area(pipeline.whole_field(data).wells)
     horizon = request.steps(data, fitted.horizon, len(fitted.targets))
     projection = Projection(data, pipeline, origins_of(data), horizon, None, fitted.response, fitted.plan_settings)
     projection, read = _with_scenarios(projection, request)
@@ -121,7 +121,7 @@ def answer(field: Field, fitted: Fitted) -> pd.DataFrame:
     fitted, said = fitted.narrowed_to(field)
     for note in (*said, *fitted.remarks(field)):
         warnings.warn(note, stacklevel=2)
-    projection = Projection(field, fitted.pipeline(field), origins_of(field), fitted.horizon)
+    projection = Projection(field, fitted.pipeline(field, whole_field=True), origins_of(field), fitted.horizon)
     return Tables(projection, Volumes.of(projection), "metric").rates()
 
 
@@ -156,7 +156,8 @@ def _plan(source: str | Path | pd.DataFrame, projection: Projection) -> Plan:
     plan = read_plan(source, field.until(origins.min()), field.names, leads, closed, down, new, ended)
     cells = np.arange(len(origins))[:, None], offsets[:, None] + np.arange(projection.horizon)
     _require_pressures(field, np.isfinite(plan.bhp[cells]).any(axis=1) & (status != ENDED))
-    return Plan(plan.bhp[cells], plan.shut_in[cells], plan.restarts)
+    downtime = None if plan.downtime is None else plan.downtime[cells]
+    return Plan(plan.bhp[cells], plan.shut_in[cells], plan.restarts, downtime)
 
 
 def _require_pressures(field: Field, planned: np.ndarray) -> None:

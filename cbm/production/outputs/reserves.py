@@ -7,13 +7,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from cbm.production import rolling
 from cbm.production.data.field import Field
-from cbm.production.data.step import Step
 from cbm.production.data.units import unit
 from cbm.production.forecasting.abandonment import MONTHS_LEFT, Abandonment
-from cbm.production.forecasting.status import last_records
-from cbm.production.forecasting.timeline import MAX_MONTHS, MAX_YEARS, step_lengths
+from cbm.production.forecasting.timeline import MAX_MONTHS, MAX_YEARS
 from cbm.production.outputs.groups import Groups
 from cbm.production.outputs.tables import DECIMALS, METHODS
 from cbm.production.outputs.volumes import measures_of
@@ -69,7 +66,7 @@ class Reserves:
     def table(self, statuses: np.ndarray, area: float, units: str) -> pd.DataFrame:
         """`area` is m² a well, or NaN."""
         name, size = unit(units, "gas")
-        table = _volumes(*produced(self.field), self.by_well) / size
+        table = _volumes(*self.field.produced(), self.by_well) / size
         table["years_left"] = self.months_left / 12
         nominal, b = decline_of(self.curves[1])
         secant = secant_of(nominal, np.nan_to_num(b))
@@ -85,23 +82,10 @@ class Reserves:
 
     def rolled_up(self, units: str) -> pd.DataFrame:
         name, size = unit(units, "gas")
-        measured, estimated = (self.groups.members @ part for part in produced(self.field))
+        measured, estimated = (self.groups.members @ part for part in self.field.produced())
         table = (_volumes(measured, estimated, self.by_group) / size).round(DECIMALS)
         names = self.groups.names.assign(wells=self.groups.members.sum(axis=1))
         return pd.concat([names, table], axis=1).assign(unit=name)
-
-
-def produced(field: Field) -> tuple[np.ndarray, np.ndarray]:
-    """[well] twice: the m³ on record, and those estimated for the rest of a partly reported last month, or for gaps
-    in daily records, at the rate before each."""
-    gas = field.channel("gas")
-    days = step_lengths(field.times.to_numpy(), field.step)
-    measured = days @ np.nan_to_num(gas)
-    if field.step is Step.MONTH:
-        unreported = (1 - field.last_reported) * days[-1] * np.nan_to_num(gas[-1])
-        return measured - unreported, unreported
-    gaps = np.isnan(gas) & (np.arange(len(field))[:, None] <= last_records(field))
-    return measured, np.where(gaps, np.nan_to_num(rolling.carry(gas)), 0).sum(axis=0, dtype=float)
 
 
 def decline_of(curves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -164,7 +164,7 @@ class _Compared:
         field, last = self.field, last_records(self.field)
         ended = self.projection.status_names[~self.projection.is_new] == ENDED
         steps = np.arange(len(field))[:, None]
-        left_out = (field.step is Step.MONTH) & np.isnan(field.channel("gas")) & (steps < last)
+        left_out = (field.step is not Step.DAY) & np.isnan(field.channel("gas")) & (steps < last)
         return self._records((ended & (steps > last)) | left_out) == 1
 
     def _records(self, values: np.ndarray) -> np.ndarray:

@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.production.reading.channels import factor_of
 from cbm.production.reading.headers import BHP, BY_WELL, CASING, CHANNELS, FLUIDS, GAS, WATER
-from cbm.production.reading.settings import Settings, typed
+from cbm.production.reading.settings import ReadingSettings, as_typed
 from cbm.production.reading.wording import in_cubic_feet, names_gas, read_header
 from cbm.tables import Column, Source, Table, find_unit
 from cbm.tables.cells import as_text
@@ -40,32 +39,27 @@ _UNKNOWN_UNIT = re.compile(r"(?i)m.?3|m³|cm$|btu|^[gt]j$")
 _BORDER = re.compile(r"[\s_:/.|-]+|(?<=[\x00-\x7f])(?=[^\x00-\x7f])|(?<=[^\x00-\x7f])(?=[\x00-\x7f])|(?<=井)")
 
 
-def pieces(table: Table, settings: Settings) -> list[Table]:
-    """In each, gas and water are as written, and their source has the one unit that the file states, as text."""
+def split_by_layout(table: Table, settings: ReadingSettings) -> list[Table]:
+    """Split `table` into pieces with a column a channel. Gas and water stay as written, in one unit a piece."""
     unnamed = "well" not in table.frame and "api" not in table.frame
     if unnamed and ("gas" not in table.frame or settings.well_names == "headers"):
         found = [piece for sheets, channel in _by_sheet(table) for piece in _by_well(sheets, channel, settings)]
         if found:
             return found
-    return [piece for product in _by_product(table) for piece in _by_unit(product)]
-
-
-def _further(table: Table) -> dict[str, Source]:
-    wanted = {"well", "time", *(column.name for column in table.request.columns)}
-    return {name: source for name, source in table.sources.items() if name not in wanted}
+    return list(_by_product(table))
 
 
 def _as_written(table: Table, name: str) -> pd.Series:
-    return table.frame[name] / factor_of(table.sources[name])
+    unit = table.sources[name].conversion
+    return (table.frame[name] - unit.offset) / unit.factor
 
 
 def _put(piece: Table, channel: Column, values: np.ndarray, source: Source) -> None:
-    factor = 1.0
     if channel.name not in FLUIDS:
         implied = match(source.header, channel)
         unit = piece.request.units.get(channel.name) or source.unit or (implied[1] if implied else None)
-        source, factor = piece.request.unit(piece.labels[0], source.header, unit, channel)
-    piece.frame[channel.name], piece.sources[channel.name] = values * factor, source
+        source = piece.request.source_in_unit(piece.labels[0], source.header, unit, channel)
+    piece.frame[channel.name], piece.sources[channel.name] = source.to_product_unit(values), source
 
 
 def _channel(text: str) -> tuple[Column, int] | None:
@@ -73,7 +67,7 @@ def _channel(text: str) -> tuple[Column, int] | None:
 
 
 def _by_sheet(table: Table) -> list[tuple[Table, tuple[Column, str]]]:
-    """Sheets by the channel that they are named for, with the words for it. Most names say none, and so mean gas."""
+    """Group the sheets by the channel that their names state. Most names state none, and so mean gas."""
     sheets: dict[tuple[Column, str], list[int]] = {}
     for at in np.unique(table.sheets):
         name = table.origins[at].name
@@ -85,9 +79,10 @@ def _by_sheet(table: Table) -> list[tuple[Table, tuple[Column, str]]]:
     return [(table.of_sheets(which), channel) for channel, which in sheets.items()]
 
 
-def _by_well(table: Table, of_sheet: tuple[Column, str], settings: Settings) -> list[Table]:
-    """One column a well, or a well and channel, if that is what the headers look like."""
-    sources = {key: each for key, each in _further(table).items() if not re.fullmatch(TOTAL, each.header)}
+def _by_well(table: Table, of_sheet: tuple[Column, str], settings: ReadingSettings) -> list[Table]:
+    """Read a column for each well, or for each well and channel, if that is what the headers look like."""
+    sources = {key: table.sources[key] for key in table.extra_columns}
+    sources = {key: source for key, source in sources.items() if not re.fullmatch(TOTAL, source.header)}
     told = settings.well_names == "headers"
     columns = _labelled(sources, told) or _bare(table, sources, of_sheet, told)
     groups: dict[tuple[Column, str, str | None], dict[str, str]] = {}
@@ -106,12 +101,12 @@ def _by_well(table: Table, of_sheet: tuple[Column, str], settings: Settings) -> 
         named = some(list(dict.fromkeys(well for well, _, _ in columns.values())))
         table.notes.append(f"With no well column, the headers were taken for wells: {named}.")
         others = [each.header for key, each in table.sources.items() if key not in columns and key != "time"]
-        table.unused.setdefault(table.labels[0], []).extend(others)
+        table.unused.extend(others)
     return found
 
 
 def _labelled(sources: dict[str, Source], told: bool) -> dict[str, tuple[str, Column, str]]:
-    """'A-1 Gas (Mcf)', 'Water A-1': by column, its well, its channel and the words for that."""
+    """For headers such as 'A-1 Gas (Mcf)', map each column to its well, its channel and the channel's words."""
     best: dict[tuple[str, Column], tuple[int, str, str]] = {}
     for key, source in sources.items():
         stem = split_header(source.header)[0]
@@ -135,7 +130,7 @@ def _labelled(sources: dict[str, Source], told: bool) -> dict[str, tuple[str, Co
 def _bare(
     table: Table, sources: dict[str, Source], of_sheet: tuple[Column, str], told: bool
 ) -> dict[str, tuple[str, Column, str]]:
-    """Headers that are only names, perhaps with a unit. `of_sheet` is their channel, and the words for it."""
+    """Map headers that are only names, perhaps with a unit, as `_labelled` does. `of_sheet` is their channel."""
     names = {}
     for key, source in sources.items():
         unit = find_unit(source.unit or "")
@@ -166,16 +161,16 @@ def _product(value: str) -> Column | None:
 
 
 def _amount(table: Table) -> str | None:
-    """The one column of numbers whose header names no fluid, such as 'Volume'."""
+    """Return the one column of numbers whose header names no fluid, such as 'Volume'."""
     if "gas" in table.frame:
         return None if names_gas(table.sources["gas"].header) or "water" in table.frame else "gas"
-    words = {key: spaced(" ".join(read_header(each.header).words)) for key, each in _further(table).items()}
-    amounts = [key for key in words if _AMOUNT.fullmatch(words[key])]
+    words = {key: read_header(table.sources[key].header).words for key in table.extra_columns}
+    amounts = [key for key in words if _AMOUNT.fullmatch(spaced(" ".join(words[key])))]
     return amounts[0] if len(amounts) == 1 else None
 
 
 def _products(table: Table, amount: str) -> tuple[str, dict[str, Column | None]] | None:
-    """The header of the column that says what each amount is of, and the channel of each of its values."""
+    """Return the header of the column that says what each amount is of, and the channel of each of its values."""
     # A column in Mcf is gas on every row, unless some are of water: 'OIL' beside it is then the kind of well.
     only_gas = in_cubic_feet(read_header(table.sources[amount].header).unit)
     for header, cells in table.cells.items():
@@ -191,72 +186,52 @@ def _products(table: Table, amount: str) -> tuple[str, dict[str, Column | None]]
         elif says_product and len(values) > 1:
             raise UserError(
                 f"{table.labels[0]}: none of the products under '{header}' is known for gas: {some(values)}. Set "
-                f"{typed('only', f'{header}:VALUE')} to the one that is, and "
-                f"{typed('columns.gas', table.sources[amount].header)}."
+                f"{as_typed('only', f'{header}:VALUE')} to the one that is, and "
+                f"{as_typed('columns.gas', table.sources[amount].header)}."
             )
     return None
 
 
-def _by_product(table: Table) -> list[Table]:
-    """One column of amounts, beside one that says of what."""
+def _by_product(table: Table) -> Iterator[Table]:
+    """Split a table that has one column of amounts beside a column of products."""
     amount = _amount(table)
     found = _products(table, amount) if amount else None
     if amount is None or found is None:
-        return [table]
-    header, products = found
-    table.notes.append(f"'{header}' says what each row of '{table.sources[amount].header}' holds.")
+        yield from (piece for part in _by_unit(table, "gas") for piece in _by_unit(part, "water"))
+        return
+    (header, products), source = found, table.sources[amount]
+    table.notes.append(f"'{header}' says what each row of '{source.header}' holds.")
     if others := [value or "(empty)" for value, channel in products.items() if channel is None]:
         table.notes.append(f"Rows of other products were left out: {some(others)}.")
-    values = as_text(table.cells[header])
-    return [
-        piece
-        for value, channel in products.items()
-        if channel
-        for piece in _one_product(table.keep(values == value), amount, channel, value)
-    ]
+    for value, channel in ((value, channel) for value, channel in products.items() if channel):
+        stated = read_header(value).unit
+        unit = stated.name if stated else split_header(value)[1] or source.unit
+        of_product = table.keep(as_text(table.cells[header]) == value)
+        for rows, text in _unit_groups(of_product, channel.name, alone=True):
+            piece = of_product.keep(rows)
+            written = _as_written(piece, amount).to_numpy()
+            piece.frame = piece.frame.drop(columns=amount)
+            piece.sources = {name: each for name, each in table.sources.items() if name != amount}
+            _put(piece, channel, written, Source(f"{source.header}: {value}", text or unit))
+            yield piece
 
 
-def _one_product(table: Table, amount: str, channel: Column, value: str) -> Iterator[Table]:
-    source = table.sources[amount]
-    stated = read_header(value).unit
-    unit = stated.name if stated else split_header(value)[1] or source.unit
-    heading = f"{source.header}: {value}"
-    for rows, text in _unit_groups(table, channel.name, alone=True):
-        piece = table.keep(rows)
-        written = _as_written(piece, amount).to_numpy()
-        piece.frame = piece.frame.drop(columns=amount)
-        piece.sources = {name: each for name, each in table.sources.items() if name != amount}
-        _put(piece, channel, written, Source(heading, text or unit))
+def _by_unit(table: Table, name: str) -> Iterator[Table]:
+    """Split a table by the unit that a column gives to each row of the fluid `name`."""
+    if (source := table.sources.get(name)) is None:
+        yield table
+        return
+    for rows, text in _unit_groups(table, name, alone=name == "gas"):
+        in_column, in_header = find_unit(text, "flow"), read_header(source.header).unit
+        if in_column and in_header and in_column.factor != in_header.factor:
+            table.refuse(rows, f"the unit is given as '{text}', but the header is '{source.header}'. Correct one.")
+        piece = table if rows.all() else table.keep(rows)
+        piece.sources = table.sources | {name: Source(source.header, text or source.unit)}
         yield piece
 
 
-def _by_unit(table: Table) -> list[Table]:
-    found = [table]
-    for name in FLUIDS:
-        if name not in table.frame or table.sources[name].header not in table.headers:
-            continue
-        source, split = table.sources[name], []
-        for whole in found:
-            for rows, text in _unit_groups(whole, name, alone=name == "gas"):
-                if text and _differ(text, source):
-                    raise UserError(
-                        f"{whole.where(rows)}: the unit is given as '{text}', but the header is '{source.header}'. "
-                        "Take the unit out of the one that is wrong."
-                    )
-                piece = whole if rows.all() else whole.keep(rows)
-                piece.sources = whole.sources | {name: Source(source.header, text or source.unit)}
-                split.append(piece)
-        found = split
-    return found
-
-
-def _differ(text: str, source: Source) -> bool:
-    in_column, in_header = find_unit(text, "flow"), read_header(source.header).unit
-    return bool(in_column and in_header and in_column.factor != in_header.factor)
-
-
 def _unit_groups(table: Table, name: str, alone: bool) -> list[tuple[np.ndarray, str]]:
-    """Masks of rows, each with the unit that a column gives it. `alone`: a column of just 'Unit' is this channel's."""
+    """Return masks of rows, each with the unit that a column gives. With `alone`, a bare 'Unit' column counts."""
     for header, cells in table.cells.items():
         words = spaced(header)
         if cells.dtype != "str" or not _UNITS.search(words):
@@ -267,6 +242,6 @@ def _unit_groups(table: Table, name: str, alone: bool) -> list[tuple[np.ndarray,
         own = (found := _channel(subject)) is not None and found[0].name == name
         holds_units = any(find_unit(text) or _UNKNOWN_UNIT.search(text) for text in texts)  # and not leases
         if own or (alone and generic and holds_units):
-            table.unused = {label: [h for h in unused if h != header] for label, unused in table.unused.items()}
+            table.unused = [each for each in table.unused if each != header]
             return [((cells == text).to_numpy(), text) for text in texts]
     return [(np.ones(len(table.frame), bool), "")]

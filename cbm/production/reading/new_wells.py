@@ -10,7 +10,7 @@ from scipy import spatial
 from cbm.errors import UserError
 from cbm.production.data.field import Field
 from cbm.production.reading import headers
-from cbm.production.reading.channels import refuse_unlikely_pressure
+from cbm.production.reading.channels import refuse_unlikely_units
 from cbm.production.reading.names import match_names, prefer_api, refuse_numbers
 from cbm.production.reading.places import to_utm, utm_zone
 from cbm.production.reading.plan import leads_of
@@ -25,17 +25,24 @@ _START = Column("start", "time", split_aliases(f"{_START_ALIASES}, date, time, d
 
 
 def read_new_wells(source: str | Path | pd.DataFrame, field: Field) -> tuple[Field, pd.Series, list[str]]:
-    """The field with these wells added, their first leads on line (by name, counted from 0), and notes."""
+    """Read a table of wells to be drilled.
+
+    Args:
+        source: A file or frame with each well's name and start, and perhaps its place and geology.
+        field: The field that they join.
+
+    Returns:
+        The field with these wells added, each one's first lead on line (by name, counted from 0), and notes.
+    """
     wanted = (headers.API, headers.WELL, _START, *headers.ATTRIBUTES)
-    table = read_table(source, wanted, ignore=headers.IGNORED, settings=None)
+    table = read_table(source, wanted, ignore=headers.CODES, settings=None)
     refuse_numbers(source, table)
     prefer_api(table)
     table.require("well")
     table = table.keep(table.frame.notna().any(axis=1))
     if len(table.frame) > MOST_WELLS:
         raise UserError(f"{table.labels[0]} has {len(table.frame):,} wells, and the limit is {MOST_WELLS:,}.")
-    if "reservoir_pressure" in table.frame:
-        refuse_unlikely_pressure(table, "reservoir_pressure")
+    refuse_unlikely_units(table)
     names, starts, notes = _names(table, field), _starts(table, field), list(table.notes)
 
     known = [name for name in field.wells if name in table.frame and name not in ("x", "y", "label")]
@@ -56,15 +63,10 @@ def read_new_wells(source: str | Path | pd.DataFrame, field: Field) -> tuple[Fie
 
 def _names(table: Table, field: Field) -> pd.Index:
     names = table.frame["well"]
-    if names.isna().any():
-        raise UserError(f"{table.where(names.isna())}: no well name is given. Fill it in, or delete the row.")
-    if (twice := names.str.casefold().duplicated(keep=False)).any():
-        raise UserError(f"{table.where(twice)}: {names[twice].iloc[0]} is listed twice. Give each new well one row.")
-    if taken := match_names(names, field.wells):
-        raise UserError(
-            f"{table.where(names.isin(list(taken)))}: {field.name} already has a well {some(list(taken.values()))}. "
-            "Give a new well a name of its own."
-        )
+    table.refuse(names.isna(), "no well name is given. Fill it in, or delete the row.")
+    table.refuse(names.str.casefold().duplicated(keep=False), "{} is listed twice. Give each new well one row.", names)
+    taken = names.map(match_names(names, field.wells))
+    table.refuse(taken.notna(), f"{field.name} already has a well {{}}. Give a new well a name of its own.", taken)
     return pd.Index(names, dtype="str")
 
 
@@ -72,25 +74,19 @@ def _starts(table: Table, field: Field) -> np.ndarray:
     """Where steps are each well's own age, a start is the number of the step ahead."""
     starts = leads_of(table, "start", field) + (0 if field.calendar else field.times[-1])
     end = f"the data, which end at {field.label(-1)}" if field.calendar else f"the origin: the first {field.step} is 1"
-    if (early := starts < 0).any():
-        raise UserError(
-            f"{table.where(early)}: the start is not after {end}. Correct it, or put a well that is already on line "
-            "into the production table."
-        )
-    if (late := starts >= MOST_YEARS * field.step.per_year).any():
-        raise UserError(f"{table.where(late)}: the start is more than {MOST_YEARS} years away. Correct it.")
+    table.refuse(starts < 0, f"the start is not after {end}. Correct it, or put the well into the production table.")
+    late = starts >= MOST_YEARS * field.step.per_year
+    table.refuse(late, f"the start is more than {MOST_YEARS} years away. Correct it.")
     return starts
 
 
 def _places(table: Table, field: Field) -> np.ndarray:
     """[well, (x, y)] in the field's own metres; NaN for a well with no place."""
     theirs = field.wells[["x", "y"]].dropna().to_numpy()
-    plane, globe = (
-        table.frame.reindex(columns=pair).to_numpy(float) for pair in (["x", "y"], ["longitude", "latitude"])
-    )
+    plane, globe = np.hsplit(table.frame.reindex(columns=["x", "y", "longitude", "latitude"]).to_numpy(float), 2)
     given = np.isfinite(plane).all(axis=1) | np.isfinite(globe).all(axis=1)
-    if (half := ~given & np.isfinite(np.hstack([plane, globe])).any(axis=1)).any():
-        raise UserError(f"{table.where(half)}: only one of two coordinates is given. Give both, or neither.")
+    half = ~given & np.isfinite(np.hstack([plane, globe])).any(axis=1)
+    table.refuse(half, "only one of two coordinates is given. Give both, or neither.")
     # The wells table's reader may have projected or swapped the same columns, and the field does not keep how.
     readings = [plane, *_projected(globe), *_projected(plane), *_projected(plane[:, ::-1])]
     if (np.abs(plane[:, 1]) > 13e6).any():  # Gauss-Krüger, in which x is the northing
@@ -103,18 +99,15 @@ def _places(table: Table, field: Field) -> np.ndarray:
     if (far := given & (away.min(axis=0) > limit)).any():
         distance = away.min(axis=0)[far][0]
         where = f"{distance / 1000:,.0f} km from the nearest well of" if np.isfinite(distance) else "nowhere near"
-        raise UserError(
-            f"{table.where(far)}: {table.frame['well'][far].iloc[0]} would lie {where} {field.name}. Give its place as "
-            "the wells table does, with any unit in the header, as in 'x (ft)'."
-        )
+        remedy = "Give its place as the wells table does, with any unit in the header, as in 'x (ft)'."
+        table.refuse(far, f"{{}} would lie {where} {field.name}. {remedy}", table.frame["well"])
     nearest = np.where(away[0] <= limit, 0, away.argmin(axis=0))
     return np.array(readings)[nearest, np.arange(len(plane))]
 
 
 def _projected(degrees: np.ndarray) -> list[np.ndarray]:
-    """In the UTM zone of their middle, and in the next one where they lie near its edge."""
-    on_globe = (np.abs(degrees) <= [360, 90]).all(axis=1)
-    if not on_globe.any():
+    """Project into the UTM zone of the wells' middle, and into the next one where they lie near its edge."""
+    if not (on_globe := (np.abs(degrees) <= [360, 90]).all(axis=1)).any():
         return []
     longitude, latitude = np.median(degrees[on_globe], axis=0)
     zones = dict.fromkeys(utm_zone(longitude + shift) for shift in (0, -2.9, 2.9))

@@ -50,8 +50,9 @@ class NewWells:
     @classmethod
     def of(cls, field: Field, starts: pd.Series, pipeline: Pipeline) -> Self:
         drilled, settings = field.select(field.wells.index.difference(starts.index)), pipeline.settings.neighbours
-        area = pipeline.drainage_area or spacing_area(drilled.wells)
-        sizes = WellSizes.of(drilled, pipeline.graph, settings)
+        whole = pipeline.settings.quality.model_inputs(pipeline.whole_field(drilled))
+        area = pipeline.drainage_area or spacing_area(whole.wells)
+        sizes = WellSizes.of(whole, pipeline.graph, settings)
         rate = float(sizes.curve[: sizes.months].mean()) if sizes else np.nan
         interference = Interference.of(field.wells.loc[starts.index], drilled.wells, area, rate, settings.half_taken)
         return cls(field, drilled, starts, area, sizes, interference)
@@ -69,7 +70,7 @@ class NewWells:
         """
         pipeline = replace(pipeline.without_model(), drainage_area=self.area)
         origin = pipeline.origin(self.field, list(self.starts.index), timeline.horizon)
-        method, count, sizes = pipeline.long_term.fitted_at(self.drilled), pipeline.settings.tail.paths, self.sizes
+        method, count, sizes = pipeline.long_term.fitted_at(origin.history), pipeline.settings.tail.paths, self.sizes
         limit = GasInPlaceLimit.of(origin.histories, first_period=0)
         water = shape_of(by_age(self.drilled, "water")[:, seen_from_start(self.drilled)])
         water = water[~np.isnan(water)]
@@ -113,14 +114,15 @@ def delayed(monthly: np.ndarray, start: int, timeline: Timeline) -> np.ndarray:
 
 @dataclass(frozen=True)
 class LostToNewWells(PipelineStep):
-    """Takes from the drilled wells what the new ones drain. `lost` is [drilled well, period], in m³/d."""
+    """Takes from the drilled wells what the new ones drain. `lost` is [well of `wells`, period], in m³/d."""
 
     name = "lost to new wells"
 
     lost: np.ndarray
+    wells: pd.Index
 
     def __call__(self, forecast: Forecast, origin: Origin) -> Forecast:
-        if not (lost := self.lost[origin.positions]).any():
+        if not (lost := self.lost[self.wells.get_indexer(forecast.wells)]).any():
             return forecast
         kept = np.ones(forecast.methods.shape, np.float32)
         kept[..., 0] -= np.minimum(ratio(lost, forecast.mean()[..., 0]), MAX_LOST)

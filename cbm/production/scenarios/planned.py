@@ -4,6 +4,7 @@ import zlib
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from cbm.production.forecaster import Forecaster, Plan, checked_forecast
 from cbm.production.forecasting.forecast import Forecast, Method
@@ -25,15 +26,17 @@ NO_RESPONSE, FITTED, MATCHED, BY_MODEL = "", "field's response", "history match"
 
 @dataclass(frozen=True)
 class ShutIns(PipelineStep):
-    """Stops wells while a plan, which covers every well of the field, has them shut in."""
+    """Stops wells while a plan has them shut in. `wells` are the names of the plan's rows."""
 
     name = "planned shut-ins"
 
     plan: Plan
+    wells: pd.Index
 
     def __call__(self, forecast: Forecast, origin: Origin) -> Forecast:
-        plan = self.plan.select_wells(origin.positions, forecast.timeline.horizon)
-        return shut_in(forecast, forecast.timeline.period_means(plan.shut_in.astype(np.float32)))
+        plan = self.plan.select_wells(self.wells.get_indexer(forecast.wells), forecast.timeline.horizon)
+        downtime = plan.shut_in if plan.downtime is None else plan.downtime
+        return shut_in(forecast, forecast.timeline.period_means(downtime.astype(np.float32)))
 
 
 def shut_in(forecast: Forecast, downtime: np.ndarray) -> Forecast:
@@ -50,7 +53,8 @@ class PressurePlan(PipelineStep):
     """Adds each well's response to its planned flowing pressure.
 
     Attributes:
-        plan: For every well of the field.
+        plan: The pressures.
+        wells: The names of its rows.
         response: The field's fitted response to pressure.
         settings: The keys under `plans`.
         model: The trained model, which may work out a plan's effect itself.
@@ -60,6 +64,7 @@ class PressurePlan(PipelineStep):
     name = "planned pressure"
 
     plan: Plan
+    wells: pd.Index
     response: Response
     settings: PlanSettings
     model: Forecaster | None
@@ -78,7 +83,7 @@ class PressurePlan(PipelineStep):
     def _extra_rates(self, forecast: Forecast, origin: Origin) -> tuple[np.ndarray, np.ndarray]:
         """What the plan adds to the mean, [well, lead, target], and what gave each well's response, [well]."""
         history, timeline, model = origin.history, forecast.timeline, self.model
-        plan = self.plan.select_wells(origin.positions, timeline.horizon)
+        plan = self.plan.select_wells(self.wells.get_indexer(forecast.wells), timeline.horizon)
         restarts = np.zeros(len(forecast.wells), bool) if plan.restarts is None else plan.restarts
         status = np.where(restarts, FLOWING, origin.status_names)
         mean, median = timeline.by_lead(forecast.mean()), timeline.by_lead(forecast.quantiles().p50)
@@ -143,12 +148,12 @@ def add_to_mean(paths: np.ndarray, extra: np.ndarray, strengths: np.ndarray) -> 
 
 
 def plan_steps(
-    plan: Plan, wells: np.ndarray, pipeline: Pipeline, response: Response, settings: PlanSettings
+    plan: Plan, wells: pd.Index, pipeline: Pipeline, response: Response, settings: PlanSettings
 ) -> tuple[Reforecast, ShutIns, PressurePlan]:
     """Return a plan's steps in order: restarts, shut-ins and pressures. `wells` are the names of its rows."""
     restarted = () if plan.restarts is None else tuple(wells[plan.restarts])
     return (
         Reforecast(pipeline, [HistoryChange(restarted, restart=True)] if restarted else []),
-        ShutIns(plan),
-        PressurePlan(plan, response, settings, pipeline.near_term.model, pipeline.settings.tail.seed),
+        ShutIns(plan, wells),
+        PressurePlan(plan, wells, response, settings, pipeline.near_term.model, pipeline.settings.tail.seed),
     )

@@ -18,12 +18,12 @@ class HistoryChange:
     Attributes:
         wells: Their names.
         restart: Whether they are taken to have run on, at their rates before they stopped.
-        first_record: The step of the field before which their records are ignored.
+        kept_steps: If given, only their records of so many last steps are used.
     """
 
     wells: tuple[str, ...]
     restart: bool = False
-    first_record: int = 0
+    kept_steps: int | None = None
 
 
 @dataclass(frozen=True)
@@ -50,9 +50,9 @@ class Reforecast(PipelineStep):
         if change not in self._last:
             history = origin.history
             chosen = history.wells.index.isin(change.wells)
-            if change.first_record:
+            if change.kept_steps:
                 values = history.values.copy()
-                values[: change.first_record, chosen] = np.nan
+                values[: -change.kept_steps, chosen] = np.nan
                 history = replace(history, values=values)
             if change.restart:
                 history = as_if_running(history, self.pipeline.settings.status.of(history), chosen)

@@ -13,6 +13,7 @@ from cbm.production.evaluation.origins import Backtesting
 from cbm.production.forecaster import Holdout
 from cbm.production.forecasting.ranges import RangeSettings
 from cbm.production.forecasting.settings import LongTermSettings
+from cbm.production.forecasting.volatility import volatility
 from cbm.production.models.linear import Linear
 from cbm.production.models.persistence import Persistence
 from cbm.production.task import Production
@@ -112,6 +113,6 @@ def test_a_very_wide_range_reaches_neither_zero_nor_many_times_the_best_rate():
     field = gas_field(100 + 10 * np.sin(np.arange(120.0))[:, None])
     ranges = lifecycle.train(replace(TASK, horizon=5), field, Persistence(), TimeSplit())[0].ranges
     p90, p10 = replace(ranges, mix=1000 * ranges.mix).bounds(
-        np.full((1, 5, 1), 100.0), field, np.array([0]), ["gas"], TASK.ranges
+        np.full((1, 5, 1), 100.0), volatility(field, np.array([0]), ["gas"], (7, 30, 365)), TASK.ranges
     )
     assert (p90 > 0).all() and p10 == pytest.approx(330, rel=0.001)

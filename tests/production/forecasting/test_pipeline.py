@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from cbm.errors import UserError
+from cbm.production.forecasting.volatility import volatility
 from cbm.production.models.arps import DeclineCurve
 from cbm.production.models.persistence import Persistence
 from cbm.production.models.simulation import Simulation
@@ -30,7 +31,9 @@ class Recovering(Persistence):
 def test_a_flowing_well_has_the_models_own_numbers_and_ranges(fitted):
     field, fitted = make_field(gaps=False), changed(fitted, model=Falling())
     table, rates = predict(field, fitted).rates, Falling().forecast(field, field.names, 30)
-    bounds = fitted.ranges.bounds(rates, field, np.arange(8), field.targets, fitted.settings.ranges)
+    bounds = fitted.ranges.bounds(
+        rates, volatility(field, np.arange(8), field.targets, (7, 30, 365)), fitted.settings.ranges
+    )
     assert list(table)[:7] == ["well", "time", "target", "forecast", "p90", "p10", "p50"]
     for name, expected in zip(("p50", "p90", "p10"), (rates, *bounds), strict=True):
         np.testing.assert_allclose(rows_of(table, "W03", "water")[name], expected[2, :, 1], atol=1e-3)
