@@ -12,7 +12,7 @@ from basins import basin
 from cbm.production.scenarios.drilling.interference import Interference
 
 from cbm.production.data.step import DAYS_A_MONTH, DAYS_A_YEAR
-from cbm.production.forecasting.neighbours.ages import by_age, shape_of
+from cbm.production.forecasting.neighbours.ages import rates_by_age, type_curve
 from cbm.production.forecasting.neighbours.kriging import NeighbourSettings
 from cbm.production.lives import spacing_area
 
@@ -28,9 +28,9 @@ def shares(seed: int, spacing: int) -> pd.DataFrame:
     to_date = change.cumsum(axis=0)[DAYS.cumsum().searchsorted(YEARS * DAYS_A_YEAR - 1)]
     own = to_date[:, new]
 
-    rate = np.nanmean(shape_of(by_age(made.field, "gas"))[: settings.months])
+    rate = np.nanmean(type_curve(rates_by_age(made.field, "gas"))[: settings.months])
     rule = Interference.of(made.wells[new], wells, spacing_area(wells), rate, settings.half_taken)
-    counted = (own * [rule.share(np.full(new.sum(), years)) for years in YEARS]).sum(axis=1)
+    counted = (own * [rule.share_taken(np.full(new.sum(), years)) for years in YEARS]).sum(axis=1)
     columns = {"true": -to_date[:, ~new].sum(axis=1) / own.sum(axis=1), "counted": counted / own.sum(axis=1)}
     return pd.DataFrame({"spacing": spacing, "years": YEARS, **columns})
 

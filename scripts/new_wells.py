@@ -22,7 +22,7 @@ from cbm.production.forecasting.calibration import Calibration
 from cbm.production.forecasting.forecast import Forecast
 from cbm.production.forecasting.long_term import LongTerm
 from cbm.production.forecasting.near_term import NearTerm
-from cbm.production.forecasting.neighbours.kriging import NeighbourSettings, places_of
+from cbm.production.forecasting.neighbours.kriging import NeighbourSettings, well_coordinates
 from cbm.production.forecasting.pipeline import Pipeline
 from cbm.production.forecasting.settings import LongTermSettings, PipelineSettings
 from cbm.production.forecasting.timeline import Timeline
@@ -76,8 +76,8 @@ def _five_nearest(undrilled: NewWells, horizon: int) -> pd.DataFrame:
     past, step = undrilled.sizes, undrilled.field.step
     assert past is not None
     sizes = np.exp(past.log_sizes(0, past.months)[0][past.known]) - past.settings.floor
-    tree = spatial.KDTree(places_of(past.field.wells)[past.known])
-    nearest = tree.query(places_of(undrilled.wells), min(5, len(sizes)))[1]
+    tree = spatial.KDTree(well_coordinates(past.field.wells)[past.known])
+    nearest = tree.query(well_coordinates(undrilled.wells), min(5, len(sizes)))[1]
     months = ((horizon - undrilled.starts.to_numpy()) * 12 / step.per_year).round().astype(int)
     curve = np.pad(past.curve, (0, 36), "edge").cumsum() * DAYS_A_MONTH
     return pd.DataFrame(measures_of(sizes[nearest] * curve[months - 1, None]).T, undrilled.wells.index, MEASURES)

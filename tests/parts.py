@@ -17,7 +17,7 @@ def plain_trainer(**changes):
 
 
 def partition_of(field, split, schedule):
-    return schedule.validated(divide(split, field, schedule.min_history), split)
+    return schedule.with_validation(divide(split, field, schedule.min_history), split)
 
 
 def train_and_validation(field, split, schedule):

@@ -39,7 +39,7 @@ def fingerprints(cores: pd.DataFrame) -> dict[str, list[str]]:
 
 
 @dataclass(frozen=True)
-class Member:
+class FoldRegressor:
     model: Regressor
     inputs: Inputs
     fold: Fold
@@ -47,7 +47,7 @@ class Member:
     scale: float
 
     @classmethod
-    def fit(cls, model: Regressor, logs: Logs, fold: Fold, inputs: Inputs, name: str) -> "Member":
+    def fit(cls, model: Regressor, logs: Logs, fold: Fold, inputs: Inputs, name: str) -> "FoldRegressor":
         model = copy.deepcopy(model)
         train, validation, mean, scale = samples(logs, fold, inputs)
         model.fit(train, validation, name)
@@ -64,7 +64,7 @@ class Member:
 
 @dataclass(frozen=True)
 class FittedRegressors:
-    members: list[Member]
+    members: list[FoldRegressor]
     target: str
     unit: str
     lowest: float
@@ -169,5 +169,5 @@ class FittedRegressors:
         for number, each in enumerate(saved["members"]):
             own, inputs = copy.deepcopy(model), Inputs(**each["inputs"])
             own.load(folder / f"fold{number}", len(inputs.attributes), len(inputs.offsets))
-            members.append(Member(own, inputs, Fold(**each["fold"]), each["mean"], each["scale"]))
+            members.append(FoldRegressor(own, inputs, Fold(**each["fold"]), each["mean"], each["scale"]))
         return cls(**saved | {"members": members})

@@ -6,13 +6,13 @@ from pathlib import Path
 from cbm.errors import Unsuitable, UserError
 from cbm.gas_content.fitted import FittedRegressors
 from cbm.gas_content.logs import GAS_CONTENT, Logs
-from cbm.gas_content.request import Request
+from cbm.gas_content.request import GasContentRequest
 from cbm.gas_content.results import AlongLogs
 from cbm.task import Result
 from cbm.words import counted, some
 
 
-def predict(data: Logs, fitted: FittedRegressors, folder: Path, request: Request) -> Result:
+def predict(data: Logs, fitted: FittedRegressors, folder: Path, request: GasContentRequest) -> Result:
     if not request.volumes and data.block_seed is not None:
         from cbm.gas_content.simulated.survey import ANGLES, write_survey
 

@@ -16,7 +16,7 @@ MAX_SEAM_WINDOW = 60  # m: coal this thick fills the window that is read around 
 
 
 @dataclass(frozen=True)
-class Request(Settings):
+class GasContentRequest(Settings):
     """conf/request/gas_content.yaml explains each setting."""
 
     stacks: Any = None

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cbm.gas_content import evaluation
-from cbm.gas_content.fitted import FittedRegressors, Member
+from cbm.gas_content.fitted import FittedRegressors, FoldRegressor
 from cbm.gas_content.logs import Logs
 from cbm.gas_content.models.baselines import Ridge, Trees
 from cbm.gas_content.results import CoreScores
@@ -18,7 +18,7 @@ def add_best_rival(scores: CoreScores, data: Logs, fitted: FittedRegressors, see
     """Each rival gets the model's folds and inputs, and validation wells choose between them."""
     plain = {"ridge": Ridge(), "boosted trees": Trees(min(Trees.trees, max_steps or Trees.trees), seed=seed)}
     rivals = {
-        name: [Member.fit(model, data, member.fold, member.inputs, name) for member in fitted.members]
+        name: [FoldRegressor.fit(model, data, member.fold, member.inputs, name) for member in fitted.members]
         for name, model in plain.items()
         if type(model) is not type(fitted.members[0].model)
     }
@@ -39,7 +39,7 @@ def add_best_rival(scores: CoreScores, data: Logs, fitted: FittedRegressors, see
         scores.verdict += "." if low > 0 else ": the model's lead could be chance."
 
 
-def _validation_error(members: list[Member], data: Logs) -> float:
+def _validation_error(members: list[FoldRegressor], data: Logs) -> float:
     misses = []
     for member in members:
         cores = data.cores_of(member.fold.validation)

@@ -11,12 +11,12 @@ import pandas as pd
 
 from cbm.errors import Unsuitable, UserError
 from cbm.gas_content import evaluation, prediction
-from cbm.gas_content.fitted import FittedRegressors, Member, fingerprints, samples
+from cbm.gas_content.fitted import FittedRegressors, FoldRegressor, fingerprints, samples
 from cbm.gas_content.inputs import Inputs
 from cbm.gas_content.logs import GAS_CONTENT, Logs
 from cbm.gas_content.models.regressor import Regressor
 from cbm.gas_content.reading.dataset import check, read_logs
-from cbm.gas_content.request import Request
+from cbm.gas_content.request import GasContentRequest
 from cbm.gas_content.results import CoreScores
 from cbm.gas_content.rivals import add_best_rival
 from cbm.gas_content.splits import Fold, blind_wells, folds
@@ -88,7 +88,7 @@ class GasContent(Task):
         return _with_cautions(scores, data, fitted)
 
     def predict(self, data: Logs, fitted: FittedRegressors, folder: Path, **request: Any) -> Result:
-        return prediction.predict(data, fitted.on(data), folder, Request(**request))
+        return prediction.predict(data, fitted.on(data), folder, GasContentRequest(**request))
 
     def answer(self, fitted: FittedRegressors, frame: pd.DataFrame, kept: Logs | None) -> pd.DataFrame:
         curves = read_logs(frame, target=fitted.target).curves
@@ -108,7 +108,7 @@ class GasContent(Task):
                 curves.append(self._selection(data, fold, inputs))
                 inputs = self._inputs(data, fold, best_of(curves[-1]))
             name = f"generator_{number}" if len(parts) > 1 else "generator"
-            member = Member.fit(model, data, fold, inputs, name)
+            member = FoldRegressor.fit(model, data, fold, inputs, name)
             cores = data.cores_of(fold.validation)
             rows.append(cores.assign(predicted=member.predict(data.curves, cores), baseline=member.mean))
             members.append(member)
@@ -168,7 +168,7 @@ def _coal(data: Logs, fitted: FittedRegressors, wells: list[str]) -> pd.DataFram
     if fitted.target != GAS_CONTENT or fitted.scattered or "density" not in data.curves:
         return None
     log = data.curves[data.curves["well"].isin(wells)].dropna(subset="density")
-    coal = log["density"] < Request.coal_density
+    coal = log["density"] < GasContentRequest.coal_density
     bed = (coal != coal.shift()).cumsum()
     beds = log[coal].groupby(["well", bed[coal]])["depth"].agg(top="min", base="max")
     return beds.reset_index("well").reset_index(drop=True)

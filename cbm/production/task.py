@@ -74,7 +74,7 @@ class Production(Task):
         schedule = self.backtest.schedule(data, self.horizon or model.horizon)
         if model.horizon and schedule.horizon > model.horizon:
             raise UserError(f"horizon={self.horizon} is past the {model.horizon} that was trained for. Lower it.")
-        return schedule, schedule.validated(self.sample.divide(data, split, schedule.min_history), split)
+        return schedule, schedule.with_validation(self.sample.divide(data, split, schedule.min_history), split)
 
     def validate_imputer(self, data: Field, model: Any, split: Split) -> dict[str, float]:
         """The model's imputer alone, on hidden blocks of the training part."""
@@ -95,9 +95,9 @@ class Production(Task):
 
     def predict(self, data: Field, fitted: Fitted, folder: Path, **request: Any) -> Result:
         from cbm.production.outputs.prediction import predict
-        from cbm.production.outputs.request import Request
+        from cbm.production.outputs.request import ForecastRequest
 
-        return predict(data, fitted, self.units, Request(**request))
+        return predict(data, fitted, self.units, ForecastRequest(**request))
 
     def answer(self, fitted: Fitted, frame: pd.DataFrame, kept: Field | None) -> pd.DataFrame:
         from cbm.production.outputs.prediction import answer

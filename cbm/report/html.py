@@ -11,7 +11,7 @@ from cbm.report import scripts
 from cbm.report.page import Section, anchor_of
 from cbm.report.sections import front_of, sections_of
 from cbm.report.style import styled
-from cbm.report.tables import Table
+from cbm.report.tables import HtmlTable
 from cbm.task import Result
 
 _TEMPLATES = jinja2.Environment(
@@ -41,13 +41,13 @@ def write_report(title: str, result: Result, folder: Path, simulated: bool) -> N
         paths = save_figures(figures, folder, simulated)
     images = {name: base64.b64encode(path.read_bytes()).decode() for name, path in paths.items()}
     scripted = any(section.explorer for section in sections)
-    tables = [None if section.table is None else Table(section.table, paged=scripted) for section in sections]
+    tables = [None if section.table is None else HtmlTable(section.table, paged=scripted) for section in sections]
     repeated = any(_repeats(section, result.summary) for section in sections)
     page = _TEMPLATES.get_template("report.html").render(
         title=title,
         result=result,
         front=front_of(result),
-        summary=None if repeated or result.summary is None else Table(result.summary),
+        summary=None if repeated or result.summary is None else HtmlTable(result.summary),
         sections=sections,
         tables=tables,
         images=images,

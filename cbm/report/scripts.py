@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cbm.report.page import Section
 from cbm.report.style import ALERT, BASELINE, MEASURED, MODEL, WATER
-from cbm.report.tables import Table
+from cbm.report.tables import HtmlTable
 
 # They share one scope, in this order.
 _OWN = ("packed", "tables", "charts", "traces", "summaries", "panels", "well", "map", "address", "page")
@@ -25,7 +25,7 @@ class Scripts:
     chunks: list[str]
 
 
-def of(sections: list[Section], tables: list[Table | None]) -> Scripts:
+def of(sections: list[Section], tables: list[HtmlTable | None]) -> Scripts:
     explorer = next(section.explorer for section in sections if section.explorer)
     data = {
         "wells": explorer.data,

@@ -15,7 +15,7 @@ LONG_TEXT = 24  # a longer one is wrapped
 
 
 @dataclass(frozen=True)
-class Table:
+class HtmlTable:
     frame: pd.DataFrame
     paged: bool = False
     """Only its first page is written as HTML. The page's script sorts, filters and turns it from `data`."""

@@ -48,7 +48,7 @@ def test_the_first_screen_says_when_persistence_beat_the_model():
 def test_a_large_fields_lines_fit_the_budget_and_keep_their_volume(monkeypatch):
     monkeypatch.setattr(packing, "BUDGET", 20_000)
     rates = np.random.default_rng(0).lognormal(5, 0.3, (200, 240))
-    packed = packing.pack({"gas": packing.History(rates)}, field_by("month").step)
+    packed = packing.pack({"gas": packing.HistoryLine(rates)}, field_by("month").step)
     (chunk,), (line,) = packed.chunks, packed.layout["lines"]
     assert len(chunk) <= packing.BUDGET and packed.detail.stride > 1
     low, high = np.frombuffer(zlib.decompress(base64.b64decode(chunk)), np.uint8).astype(int).reshape(2, 200, -1)

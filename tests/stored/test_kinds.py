@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from cbm import load, train
-from cbm.gas_content.request import Request
+from cbm.gas_content.request import GasContentRequest
 from cbm.paths import CONF, options
 from cbm.production.outputs import request
 from cbm.runs.launch import compose
@@ -46,7 +46,8 @@ def test_a_classs_defaults_are_its_yaml_files_and_it_has_a_kind(choice):
 
 
 @pytest.mark.parametrize(
-    ("task", "taker"), [("production", request.Request), ("gas_content", Request), ("surrogate", Surrogate.predict)]
+    ("task", "taker"),
+    [("production", request.ForecastRequest), ("gas_content", GasContentRequest), ("surrogate", Surrogate.predict)],
 )
 def test_a_requests_defaults_are_its_yaml_files(task, taker):
     def given(value):

@@ -11,7 +11,7 @@ import pandas as pd
 from cbm.errors import UserError
 from cbm.gas_content.logs import REACH
 from cbm.gas_content.reading.curves import CURVES, Curve, NoRock, Settler, states_unit, unit_of, with_velocities
-from cbm.gas_content.reading.las_text import Run, numbers, read_runs
+from cbm.gas_content.reading.las_text import LoggingRun, numbers, read_runs
 from cbm.gas_content.reading.las_wells import wells_of
 from cbm.gas_content.reading.meaning import Candidate, candidates
 from cbm.tables import convert, find_unit
@@ -23,14 +23,14 @@ _USUAL_NULL = -999.25
 _OTHER_NULLS = (-999, -9999, -99999, 999.25, 999.99, 9999, 9999.25, 9999.99, 99999)
 
 
-def open_las(path: Path, encoding: str | None, notes: list[str]) -> list[Run]:
+def open_las(path: Path, encoding: str | None, notes: list[str]) -> list[LoggingRun]:
     """The runs of a file, or of a folder's files."""
     return [run for file in files_at(path, (".las",), ".las") for run in read_runs(file, encoding, notes)]
 
 
 @dataclass(frozen=True)
 class LasLogs:
-    runs: list[Run]
+    runs: list[LoggingRun]
     chosen: Mapping[str, str]
     """The user's mnemonics, by log."""
     units: Mapping[str, str]
@@ -63,7 +63,7 @@ class LasLogs:
         self.notes.extend(f"Left out: {refusal}" for refusal in refusals)
         return pd.concat(frames, ignore_index=True)
 
-    def _candidates(self, run: Run, curve: Curve) -> list[Candidate]:
+    def _candidates(self, run: LoggingRun, curve: Curve) -> list[Candidate]:
         found = candidates(run.curves, curve, self.chosen, self.units)
         return [each for each in found if each.position != self._depth_position(run)]
 
@@ -85,7 +85,7 @@ class LasLogs:
             raise UserError(f"dataset.units.{name}={self.units[name]} is unknown. Use {' or '.join(curve.spellings)}.")
         return not any(_needs_unit(run, each, curve) for run, each in found if not each.objection)
 
-    def _depth_position(self, run: Run) -> int:
+    def _depth_position(self, run: LoggingRun) -> int:
         mnemonics = [curve.mnemonic for curve in run.curves]
         if (chosen := self.chosen.get("depth", "").upper()) in mnemonics:
             return mnemonics.index(chosen)
@@ -93,7 +93,7 @@ class LasLogs:
             return 0
         return next((position for position, mnemonic in enumerate(mnemonics) if mnemonic in _DEPTHS), 0)
 
-    def _depths(self, run: Run, unit: str | None) -> pd.Series:
+    def _depths(self, run: LoggingRun, unit: str | None) -> pd.Series:
         position = self._depth_position(run)
         entry = run.curves[position]
         if "TIM" in entry.mnemonic or find_unit(entry.unit, "duration"):
@@ -116,7 +116,7 @@ class LasLogs:
             self._note_extent(run, depths, unit)
         return depths
 
-    def _note_extent(self, run: Run, depths: pd.Series, unit: str) -> None:
+    def _note_extent(self, run: LoggingRun, depths: pd.Series, unit: str) -> None:
         """A file that was cut short, or whose header is another's."""
         stated = find_unit(run.start_unit, "length")
         ends = convert(np.sort([run.number("STRT"), run.number("STOP")]), stated.name if stated else unit)
@@ -126,7 +126,7 @@ class LasLogs:
                 f"{depths.min():g} to {depths.max():g} m."
             )
 
-    def _logs(self, run: Run, depth_unit: str | None, overruled: set[str]) -> tuple[pd.DataFrame, list[str]]:
+    def _logs(self, run: LoggingRun, depth_unit: str | None, overruled: set[str]) -> tuple[pd.DataFrame, list[str]]:
         """Also why any curve was left out."""
         depths = self._depths(run, depth_unit)
         frame, read, left_out = pd.DataFrame({"depth": depths}), [], []
@@ -160,7 +160,7 @@ class LasLogs:
         self.notes.append(f"Read from LAS: depth in {depth_unit}; {'; '.join(read) or 'no logs'}.")
         return frame.dropna(subset="depth"), left_out
 
-    def _note_choice(self, run: Run, name: str, used: list[Candidate], spare: list[str]) -> None:
+    def _note_choice(self, run: LoggingRun, name: str, used: list[Candidate], spare: list[str]) -> None:
         setting = f"dataset.columns.{name}=MNEMONIC"
         if len(used) > 1:
             self.notes.append(
@@ -170,7 +170,7 @@ class LasLogs:
         if spare:
             self.notes.append(f"For {name}, {used[0].label} was preferred to {some(spare)}; {setting} picks another.")
 
-    def _unit(self, run: Run, candidate: Candidate, curve: Curve, overruled: bool) -> str | None:
+    def _unit(self, run: LoggingRun, candidate: Candidate, curve: Curve, overruled: bool) -> str | None:
         name, stated = curve.column.name, unit_of(candidate.entry.unit, curve)
         if name not in self.units:
             return stated
@@ -184,7 +184,7 @@ class LasLogs:
         return unit
 
     def _settled(
-        self, run: Run, candidate: Candidate, curve: Curve, unit: str | None, depths: pd.Series, settle: Settler
+        self, run: LoggingRun, candidate: Candidate, curve: Curve, unit: str | None, depths: pd.Series, settle: Settler
     ) -> pd.Series:
         where = partial(_where, run.file, candidate.label, depths)
         cells, written = run.column(candidate.position), _values(run, candidate)
@@ -201,7 +201,7 @@ class LasLogs:
         return values.mask(undeclared)
 
 
-def _values(run: Run, candidate: Candidate) -> pd.Series:
+def _values(run: LoggingRun, candidate: Candidate) -> pd.Series:
     values = numbers(run.column(candidate.position))
     return values.mask(values.isin([run.number("NULL"), _USUAL_NULL]))
 
@@ -214,7 +214,7 @@ def _room(log: pd.Series, depths: pd.Series, candidate: Candidate, first: Candid
     return ~depths.between(logged.min(), logged.max())
 
 
-def _needs_unit(run: Run, candidate: Candidate, curve: Curve) -> bool:
+def _needs_unit(run: LoggingRun, candidate: Candidate, curve: Curve) -> bool:
     """Whether the curve states no unit of the log, or one in which it is unlike rock."""
     if (unit := unit_of(candidate.entry.unit, curve)) is None:
         return True
@@ -222,7 +222,7 @@ def _needs_unit(run: Run, candidate: Candidate, curve: Curve) -> bool:
     return bool((values > 0).any()) and not curve.is_usual(values[values > 0].median())
 
 
-def _depth_unit(run: Run, position: int) -> str | None:
+def _depth_unit(run: LoggingRun, position: int) -> str | None:
     written = run.curves[position].unit
     own = find_unit(written, "length")
     header = find_unit(run.start_unit, "length")

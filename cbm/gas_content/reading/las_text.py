@@ -40,7 +40,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Run:
+class LoggingRun:
     file: Path
     facts: dict[str, Entry]
     """Of the version and well sections, by mnemonic."""
@@ -80,7 +80,7 @@ def numbers(cells: pd.Series) -> pd.Series:
     return numeric.str.replace(",", ".").str.replace("[dD]", "e", regex=True).astype(float)
 
 
-def read_runs(file: Path, encoding: str | None, notes: list[str]) -> list[Run]:
+def read_runs(file: Path, encoding: str | None, notes: list[str]) -> list[LoggingRun]:
     facts: dict[str, Entry] = {}
     definitions: dict[str, _Section] = {}
     latest, runs, others = None, [], []
@@ -157,7 +157,7 @@ def _fact(facts: dict[str, Entry], mnemonic: str) -> str:
     return entry.value or entry.unit  # with no space after the dot, a value stands in the unit's place
 
 
-def _run(file: Path, facts: dict[str, Entry], curves: list[Entry], section: _Section) -> Run:
+def _run(file: Path, facts: dict[str, Entry], curves: list[Entry], section: _Section) -> LoggingRun:
     mnemonics = [curve.mnemonic for curve in curves]
     lines, headings = section.lines, section.title.upper().split()[1:]
     if len(lines) > 1 and not re.match(r"[\s\"]*[-+.]?\d", lines.iloc[0]):
@@ -184,7 +184,7 @@ def _run(file: Path, facts: dict[str, Entry], curves: list[Entry], section: _Sec
         if fault := _misfit(lines, widths, len(curves), wrapped):
             faults.append(fault)
             continue
-        run = Run(file, facts, curves, cells)
+        run = LoggingRun(file, facts, curves, cells)
         if (widths == len(curves)).all() or _depths_follow(run):
             return run
         faults.append("its wrapped rows do not give depths in order, STEP apart")
@@ -239,7 +239,7 @@ def _misfit(lines: pd.Series, widths: np.ndarray, count: int, wrapped: bool) -> 
     return None
 
 
-def _depths_follow(run: Run) -> bool:
+def _depths_follow(run: LoggingRun) -> bool:
     """Wrapped rows that lack a value can still add up, but then other values land in the depth's place."""
     steps = numbers(run.column(0)).diff().dropna()
     if steps.empty:

@@ -5,11 +5,11 @@ import re
 import pandas as pd
 
 from cbm.gas_content.reading.curves import loose
-from cbm.gas_content.reading.las_text import Run
+from cbm.gas_content.reading.las_text import LoggingRun
 from cbm.words import some
 
 
-def wells_of(runs: list[Run], cored: set[str], notes: list[str]) -> list[str]:
+def wells_of(runs: list[LoggingRun], cored: set[str], notes: list[str]) -> list[str]:
     """By run. A UWI or API number outranks a name: it joins two names of one well, and parts two wells of one name."""
     wanted = set(map(loose, cored))
     names = []
@@ -41,7 +41,7 @@ def wells_of(runs: list[Run], cored: set[str], notes: list[str]) -> list[str]:
     return list(table["name"])
 
 
-def _identifier(run: Run) -> str:
+def _identifier(run: LoggingRun) -> str:
     """Zeros and words are what a template leaves there."""
     return next((text for text in (run.fact("UWI"), run.fact("API")) if re.search(r"[1-9]", text)), "")
 

@@ -9,7 +9,7 @@ from cbm.errors import Unsuitable, UserError
 from cbm.gas_content.fitted import FittedRegressors
 from cbm.gas_content.logs import ELASTIC, Logs
 from cbm.gas_content.reading.tables import read_places
-from cbm.gas_content.request import Request
+from cbm.gas_content.request import GasContentRequest
 from cbm.gas_content.results import SeamMap
 from cbm.gas_content.seismic.control import Control
 from cbm.gas_content.seismic.mapping import Mapper, SeismicCalibration
@@ -30,7 +30,9 @@ _RIVALS = {
 }
 
 
-def over_survey(data: Logs, fitted: FittedRegressors, folder: Path, request: Request, cutoff: float | None) -> Result:
+def over_survey(
+    data: Logs, fitted: FittedRegressors, folder: Path, request: GasContentRequest, cutoff: float | None
+) -> Result:
     if beyond := [name for name in fitted.logs if name not in ELASTIC]:
         raise Unsuitable(f"The run reads {some(beyond)}, which seismic does not give. Train with attributes=elastic.")
     notes: list[str] = []
@@ -81,7 +83,7 @@ def over_survey(data: Logs, fitted: FittedRegressors, folder: Path, request: Req
     return result
 
 
-def _places(data: Logs, survey: Survey, request: Request, notes: list[str]) -> pd.DataFrame:
+def _places(data: Logs, survey: Survey, request: GasContentRequest, notes: list[str]) -> pd.DataFrame:
     """`well, x, y, trace` of the locations to report: by default, the dataset's wells."""
     places = data.wells.dropna(subset=["x", "y"])
     if request.locations is not None:

@@ -115,7 +115,7 @@ def assess(fitted: Fitted, run: Backtest, partition: Partition, units: str, part
 
 def _score(run: Backtest) -> tuple[dict[str, float], pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     rows = scoring.long_table(run)
-    spans = scoring.by_span(rows, run.holdout.field.step)
+    spans = scoring.scores_by_span(rows, run.holdout.field.step)
     by_well = scoring.scores_by(rows[rows.target == "gas"], "well")
     metrics = scoring.metrics(rows, spans)
     metrics["r2_median_well"] = by_well.r2.median() if by_well.r2.notna().any() else np.nan

@@ -1,4 +1,4 @@
-"""From a backtest to its long table and its scores, each beside persistence on the same rows."""
+"""Turns a backtest into a long table and scores. Each score stands beside that of persistence on the same rows."""
 
 import numpy as np
 import pandas as pd
@@ -8,31 +8,100 @@ from cbm.production.data.step import Step
 from cbm.production.evaluation.backtest import Backtest
 
 
-def long_table(run: Backtest) -> pd.DataFrame:
-    """A row for each measured value, with the run's forecasts and `persistence`."""
-    field = run.holdout.field
-    target, well, origin, lead = np.nonzero(~np.isnan(run.actual).transpose(3, 1, 0, 2))
-    cell, steps = (origin, well, lead, target), run.holdout.origins[origin]
-    forecasts = {name: run.made[name][cell] for name in ("forecast", "p90", "p10", "mean")}
+def long_table(backtest: Backtest) -> pd.DataFrame:
+    """Return a backtest with one row for each forecast whose outcome was measured.
+
+    Returns:
+        The columns `well, origin, time, lead, target, actual, forecast, p90, p10, mean, persistence`. `forecast` is
+        the median, leads count from 1, and rates are in m³/d.
+    """
+    field = backtest.holdout.field
+    measured = ~np.isnan(backtest.actual)
+    target, well, origin, lead = np.nonzero(measured.transpose(3, 1, 0, 2))  # in the order of the rows
+    cells = (origin, well, lead, target)
+    origin_steps = backtest.holdout.origins[origin]
+    forecasts = {name: backtest.made[name][cells] for name in ("forecast", "p90", "p10", "mean")}
     return pd.DataFrame(
         {
             "well": field.wells.index[well],
-            "origin": field.times[steps],
-            "time": field.times[steps + lead + 1],
+            "origin": field.times[origin_steps],
+            "time": field.times[origin_steps + lead + 1],
             "lead": lead + 1,
-            "target": pd.Index(run.targets)[target],
-            "actual": run.actual[cell],
+            "target": pd.Index(backtest.targets)[target],
+            "actual": backtest.actual[cells],
             **forecasts,
-            "persistence": run.persistence[cell],
+            "persistence": backtest.persistence[cells],
         }
     )
 
 
-def row_scores(rows: pd.DataFrame) -> dict[str, float]:
-    return _scores(*_columns(rows))
+def scores_by(table: pd.DataFrame, key: str | list[str]) -> pd.DataFrame:
+    """Score each group of rows.
+
+    Args:
+        table: Rows of a `long_table`.
+        key: The column or columns to group by.
+
+    Returns:
+        A row for each group: its key, its number of rows `n`, and its scores.
+    """
+    groups = table.groupby(key)
+    counts = groups.size().reset_index(name="n")
+    # Groups are cut from arrays, since making a frame for each of 20,000 wells is slow.
+    columns = _scored_columns(table)
+    order = groups.ngroup().to_numpy().argsort(kind="stable")
+    rows_of_groups = np.split(order, counts.n.to_numpy().cumsum()[:-1])
+    group_scores = [_scores(*(column[rows] for column in columns)) for rows in rows_of_groups]
+    return counts.join(pd.DataFrame(group_scores))
 
 
-def _columns(rows: pd.DataFrame) -> list[np.ndarray]:
+def scores_by_span(table: pd.DataFrame, step: Step) -> pd.DataFrame:
+    """Score each target over a few spans of leads, such as the first 1, 30 and 90 days.
+
+    Args:
+        table: A `long_table`.
+        step: The field's step, which decides the spans.
+
+    Returns:
+        A row for each `target` and `span`, with the scores over leads 1 to `span`. The last span has every lead.
+    """
+    longest = int(table.lead.max())
+    standard_spans = step.pick(day=(1, 30, 90, 365), month=(1, 3, 6, 12))
+    spans = [span for span in standard_spans if span < longest] + [longest]
+    return pd.DataFrame(
+        {"target": target, "span": span, **_scores(*_scored_columns(rows[rows.lead <= span]))}
+        for target, rows in table.groupby("target")
+        for span in spans
+        if (rows.lead <= span).any()
+    )
+
+
+def metrics(table: pd.DataFrame, spans: pd.DataFrame) -> dict[str, float]:
+    """Return a run's metrics by name.
+
+    Args:
+        table: A `long_table`.
+        spans: Its `scores_by_span`.
+
+    Returns:
+        The scores over all leads, such as `mae`, and over each span, such as `mae_30` for leads 1 to 30. Those of
+        water have the prefix `water_`.
+    """
+    all_metrics: dict[str, float] = {}
+    for target, rows in table.groupby("target"):
+        by_span = spans[spans.target == target].drop(columns="target").set_index("span")
+        target_metrics = by_span.iloc[-1].to_dict()
+        for name in ("mae", "persistence_mae", "mae_ratio"):
+            target_metrics |= {f"{name}_{span}": value for span, value in by_span[name].items()}
+        # The paper's "accuracy" may mean R² or this, so both are reported.
+        mean_rate = float(rows.actual.mean())
+        target_metrics["one_minus_wape"] = 1 - target_metrics["mae"] / mean_rate if mean_rate else np.nan
+        all_metrics |= prefixed("" if target == "gas" else f"{target}_", target_metrics)
+    return all_metrics
+
+
+def _scored_columns(rows: pd.DataFrame) -> list[np.ndarray]:
+    """The arguments of `_scores`."""
     return [rows[name].to_numpy(float) for name in ("actual", "forecast", "p90", "p10", "persistence")]
 
 
@@ -48,39 +117,3 @@ def _scores(
         "coverage": float(np.mean((p90 <= actual) & (actual <= p10))),
         "pinball": float(np.mean(losses)),
     }
-
-
-def scores_by(rows: pd.DataFrame, key: str | list[str]) -> pd.DataFrame:
-    """Groups are cut from arrays, since a frame for each of 20,000 wells is slow."""
-    groups, columns = rows.groupby(key), _columns(rows)
-    counts = groups.size().reset_index(name="n")
-    members = np.split(groups.ngroup().to_numpy().argsort(kind="stable"), counts.n.to_numpy().cumsum()[:-1])
-    return counts.join(pd.DataFrame(_scores(*(column[each] for column in columns)) for each in members))
-
-
-def by_span(table: pd.DataFrame, step: Step) -> pd.DataFrame:
-    """Scores over leads 1 to each of a few spans, for each target."""
-    longest = int(table.lead.max())
-    usual = step.pick(day=(1, 30, 90, 365), month=(1, 3, 6, 12))
-    spans = [*(span for span in usual if span < longest), longest]
-    return pd.DataFrame(
-        {"target": target, "span": span, **row_scores(rows[rows.lead <= span])}
-        for target, rows in table.groupby("target")
-        for span in spans
-        if (rows.lead <= span).any()
-    )
-
-
-def metrics(table: pd.DataFrame, spans: pd.DataFrame) -> dict[str, float]:
-    """Gas under the plain names and water under `water_`; `mae_30` is over leads 1 to 30."""
-    found: dict[str, float] = {}
-    for target, rows in table.groupby("target"):
-        own = spans[spans.target == target].drop(columns="target").set_index("span")
-        named = own.iloc[-1].to_dict()
-        for name in ("mae", "persistence_mae", "mae_ratio"):
-            named |= {f"{name}_{span}": value for span, value in own[name].items()}
-        # The second reading of the paper's "accuracy", beside R².
-        rate = float(rows.actual.mean())
-        named["one_minus_wape"] = 1 - named["mae"] / rate if rate else np.nan
-        found |= prefixed("" if target == "gas" else f"{target}_", named)
-    return found

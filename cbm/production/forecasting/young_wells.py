@@ -81,7 +81,7 @@ def young_adjustments(history: Field, sizes: WellSizes | None, gas_in_place: np.
     adjustments = np.zeros(len(history.names))
     if sizes is None:
         return adjustments
-    expected, ages = sizes.expected(), ages_in_months(sizes.field)
+    expected, ages = sizes.expected_log_sizes(), ages_in_months(sizes.field)
     for age in np.unique(ages[ages < OLDEST]):
         later, seen = sizes.log_sizes(age, age + AHEAD)
         older = sizes.known[seen[sizes.known] > 0.25]

@@ -1,4 +1,4 @@
-"""What is said of new wells, and of where to drill them: type wells, and the gas expected at undrilled places."""
+"""The tables for drilling decisions: the planned new wells, type wells, and the gas expected at undrilled places."""
 
 from dataclasses import dataclass
 
@@ -11,8 +11,8 @@ from cbm.production.data.field import Field
 from cbm.production.data.notes import notes_naming
 from cbm.production.data.step import DAYS_A_MONTH
 from cbm.production.data.units import unit, volume_text
-from cbm.production.forecasting.neighbours.ages import FEWEST_WELLS, by_age, seen_from_start
-from cbm.production.forecasting.neighbours.kriging import places_of
+from cbm.production.forecasting.neighbours.ages import MIN_TYPE_WELLS, rates_by_age, recorded_from_start
+from cbm.production.forecasting.neighbours.kriging import well_coordinates
 from cbm.production.forecasting.neighbours.sizes import WellSizes
 from cbm.production.forecasting.pipeline import Pipeline
 from cbm.production.outputs.groups import MOST_ZONES
@@ -22,13 +22,22 @@ from cbm.production.scenarios.new_wells import NewWells
 from cbm.production.scenarios.projection import Projection
 from cbm.words import counted, some
 
-ALL_WELLS = "all wells"
-PLACES, GRAPHS = 600, 20  # about how many places a map has, and how often the graph is built for them
-FURTHEST = 2.0  # from a drilled well, in spacings
+ALL_WELLS = "all wells"  # the zone of the whole field's type well
+GRID_POINTS = 600  # about how many points the map's grid has
+GRID_BATCHES = 20  # about how many times the graph is built for them
+MAX_SPACINGS_AWAY = 2.0  # a grid point further than this from every drilled well is left out
 
 
 @dataclass(frozen=True)
 class NewWellsSummary:
+    """What the new wells add to a forecast.
+
+    Attributes:
+        table: undrilled_wells.csv, with a row for each new well.
+        text: Their share of the forecast, in a sentence or two.
+        notes: What was assumed about them.
+    """
+
     table: pd.DataFrame
     text: str
     notes: list[str]
@@ -37,46 +46,59 @@ class NewWellsSummary:
 def new_wells_summary(
     projection: Projection, totals: pd.DataFrame, reserves: pd.DataFrame, units: str
 ) -> NewWellsSummary:
-    """`totals` and `reserves` are those tables of the whole forecast."""
-    undrilled, horizon = projection.new_wells, projection.horizon
-    assert undrilled is not None
-    field, name = undrilled.field, unit(units, "gas")[0]
-    names, starts = undrilled.starts.index, undrilled.starts.to_numpy()
+    """Summarise the new wells of a forecast.
+
+    Args:
+        projection: What was forecast, with new wells.
+        totals: Its totals.csv.
+        reserves: Its reserves.csv.
+        units: Those of the two tables, "metric" or "field".
+    """
+    new_wells, horizon = projection.new_wells, projection.horizon
+    assert new_wells is not None
+    field, interference = new_wells.field, new_wells.interference
+    names, starts = new_wells.starts.index, new_wells.starts.to_numpy()
     gas = totals[totals.target == "gas"].set_index("well").loc[names, list(MEASURES)]
-    lives = reserves.set_index("well").loc[names]
-    eur, waiting = lives.eur, starts / field.step.per_year
-    by_horizon = undrilled.interference.share(horizon / field.step.per_year - waiting)
-    by_end = undrilled.interference.share(lives.years_left.to_numpy() - waiting)
-    table = gas.assign(taken_from_neighbours=gas.forecast * by_horizon, eur=eur, eur_taken_from_neighbours=eur * by_end)
-    table = table.round(DECIMALS)
+    reserves = reserves.set_index("well").loc[names]
+
+    years_to_start = starts / field.step.per_year
+    taken_by_horizon = interference.share_taken(horizon / field.step.per_year - years_to_start)
+    taken_by_abandonment = interference.share_taken(reserves.years_left.to_numpy() - years_to_start)
+    table = gas.assign(
+        taken_from_neighbours=gas.forecast * taken_by_horizon,
+        eur=reserves.eur,
+        eur_taken_from_neighbours=reserves.eur * taken_by_abandonment,
+    ).round(DECIMALS)
     times = field.future_times(starts.max() + 1)[starts] if field.calendar else pd.Index(starts + 1)
     table.insert(0, "start", times.strftime(field.step.date_format) if field.dated else times)
-    text = (
-        f"New wells: {counted(len(names), 'well')} with {volume_text(gas.forecast.sum(), units)} of the forecast's gas."
-    )
-    if (taken := table.eur_taken_from_neighbours.sum()) > 0.005 * eur.sum():
-        text += f" Over their lives up to {taken / eur.sum():.0%} of theirs is taken from the drilled wells' reserves."
-    return NewWellsSummary(
-        table.rename_axis("well").reset_index().assign(unit=name), text, _notes(undrilled, horizon, projection.pipeline)
-    )
+    table = table.rename_axis("well").reset_index().assign(unit=unit(units, "gas")[0])
+
+    volume = volume_text(gas.forecast.sum(), units)
+    text = f"New wells: {counted(len(names), 'well')} with {volume} of the forecast's gas."
+    eur, taken = reserves.eur.sum(), table.eur_taken_from_neighbours.sum()
+    if taken > 0.005 * eur:
+        text += f" Over their lives up to {taken / eur:.0%} of theirs is taken from the drilled wells' reserves."
+    return NewWellsSummary(table, text, _notes(new_wells, horizon, projection.pipeline))
 
 
-def _notes(undrilled: NewWells, horizon: int, pipeline: Pipeline) -> list[str]:
-    wells = undrilled.wells
-    past = undrilled.drilled.wells.select_dtypes("number").drop(columns=["x", "y"], errors="ignore")
-    span = past.max() - past.min()
-    beyond = (wells[past.columns] < past.min() - span / 2) | (wells[past.columns] > past.max() + span / 2)
-    late, unplaced = undrilled.starts >= horizon, np.isnan(places_of(wells)[:, 0])
-    said = {
-        "New wells that start after the forecast ends, and count in reserves alone": late,
+def _notes(new_wells: NewWells, horizon: int, pipeline: Pipeline) -> list[str]:
+    wells = new_wells.wells
+    drilled = new_wells.drilled.wells.select_dtypes("number").drop(columns=["x", "y"], errors="ignore")
+    attributes = wells[drilled.columns]
+    margin = (drilled.max() - drilled.min()) / 2
+    far_outside = (attributes < drilled.min() - margin) | (attributes > drilled.max() + margin)
+    odd_columns = some(list(drilled.columns[far_outside.any()]))
+    unplaced = np.isnan(well_coordinates(wells)[:, 0])
+    wells_by_note = {
+        "New wells that start after the forecast ends, and count in reserves alone": new_wells.starts >= horizon,
         "New wells with no place, and so no neighbours, which get the field's type well": unplaced,
-        f"New wells far outside the field's range of {some(list(past.columns[beyond.any()]))}, and taken to be at its "
-        "limit (check the units)": beyond.any(axis=1),
+        f"New wells far outside the field's range of {odd_columns}, and taken to be at its "
+        "limit (check the units)": far_outside.any(axis=1),
     }
-    notes = notes_naming(wells.index, said)
-    if undrilled.sizes is None:
-        notes.append(f"Under {FEWEST_WELLS} wells have made gas, so a new well has the life model's curve as it is.")
-    if pipeline.settings.neighbours.half_taken and np.isinf(undrilled.interference.half_time).all():
+    notes = notes_naming(wells.index, wells_by_note)
+    if new_wells.sizes is None:
+        notes.append(f"Under {MIN_TYPE_WELLS} wells have made gas, so a new well has the life model's curve as it is.")
+    if pipeline.settings.neighbours.half_taken and np.isinf(new_wells.interference.half_time).all():
         notes.append(
             "What new wells take from their neighbours is not counted: it needs x, y, thickness and gas content."
         )
@@ -84,51 +106,85 @@ def _notes(undrilled: NewWells, horizon: int, pipeline: Pipeline) -> list[str]:
 
 
 def type_wells(field: Field, units: str) -> pd.DataFrame | None:
-    """By zone and month of age: the wells' gas rates, and their gas to date. A well that has died counts as zero."""
-    whole, (name, size) = seen_from_start(field), unit(units, "gas")
-    rates = by_age(field, "gas") / size
-    totals = np.where(np.isnan(rates), np.nan, np.nan_to_num(rolling.carry(rates)).cumsum(axis=0) * DAYS_A_MONTH)
-    zones = {ALL_WELLS: whole}
-    if "zone" in field.wells and 1 < field.wells.zone.nunique() <= MOST_ZONES:
-        zones |= {
-            zone: whole & (field.wells.zone == zone).to_numpy() for zone in sorted(field.wells.zone.dropna().unique())
-        }
-    found = []
-    for zone, wells in zones.items():
+    """Tabulate the wells' gas rate and cumulative gas by age. A well whose records have ended counts as zero.
+
+    Args:
+        field: The records.
+        units: "metric" or "field".
+
+    Returns:
+        type_wells.csv: the mean, P90, P50 and P10 for each zone and month of age. None if the wells are too few.
+    """
+    name, size = unit(units, "gas")
+    rates = rates_by_age(field, "gas") / size
+    cumulative = np.nan_to_num(rolling.carry(rates)).cumsum(axis=0) * DAYS_A_MONTH
+    cumulative = np.where(np.isnan(rates), np.nan, cumulative)
+
+    tables = []
+    for zone, wells in _wells_by_zone(field).items():
         counts = (~np.isnan(rates[:, wells])).sum(axis=1)
-        if (months := np.flatnonzero(counts >= FEWEST_WELLS)).size:
-            columns = {"zone": zone, "month": months + 1, "wells": counts[months]}
-            for prefix, values in (("", rates), ("cumulative_", totals)):
-                known = values[months][:, wells]
-                measures = (np.nanmean(known, axis=1), *np.nanquantile(known, [0.1, 0.5, 0.9], axis=1))
-                columns |= {prefix + key: each for key, each in zip(("mean", *MEASURES[1:]), measures, strict=True)}
-            found.append(pd.DataFrame(columns).round(DECIMALS).assign(unit=f"{name}/d", cumulative_unit=name))
-    return pd.concat(found, ignore_index=True) if found else None
+        months = np.flatnonzero(counts >= MIN_TYPE_WELLS)
+        if not months.size:
+            continue
+        columns = {"zone": zone, "month": months + 1, "wells": counts[months]}
+        for prefix, values in (("", rates), ("cumulative_", cumulative)):
+            of_zone = values[months][:, wells]
+            columns[f"{prefix}mean"] = np.nanmean(of_zone, axis=1)
+            cases = np.nanquantile(of_zone, [0.1, 0.5, 0.9], axis=1)
+            columns |= {prefix + key: case for key, case in zip(MEASURES[1:], cases, strict=True)}
+        tables.append(pd.DataFrame(columns).round(DECIMALS).assign(unit=f"{name}/d", cumulative_unit=name))
+    return pd.concat(tables, ignore_index=True) if tables else None
+
+
+def _wells_by_zone(field: Field) -> dict[str, np.ndarray]:
+    """Masks of the wells that make up each type well: the whole field's, and each zone's if the zones are few."""
+    from_start = recorded_from_start(field)
+    masks = {ALL_WELLS: from_start}
+    if "zone" in field.wells and 1 < field.wells.zone.nunique() <= MOST_ZONES:
+        for zone in sorted(field.wells.zone.dropna().unique()):
+            masks[zone] = from_start & (field.wells.zone == zone).to_numpy()
+    return masks
 
 
 def undrilled_places(field: Field, pipeline: Pipeline, units: str) -> pd.DataFrame | None:
-    """On a grid among and around the wells: the gas of the first `months` of a well drilled there now."""
+    """Estimate the early gas of a well drilled now, at each point of a grid among and around the wells.
+
+    Args:
+        field: The records.
+        pipeline: Gives the graph, and the settings under `neighbours`.
+        units: "metric" or "field".
+
+    Returns:
+        undrilled_places.csv: `x`, `y`, the mean and the three cases of the gas in the first `months`, and the grid's
+        `cell` in metres. None if too few wells have coordinates or have made gas.
+    """
     drilled = np.unique(field.wells.reindex(columns=["x", "y"]).dropna().to_numpy(float), axis=0)
-    past = WellSizes.of(field, pipeline.graph, pipeline.settings.neighbours) if len(drilled) >= FEWEST_WELLS else None
-    if past is None:
+    if len(drilled) < MIN_TYPE_WELLS:
+        return None
+    if (sizes := WellSizes.of(field, pipeline.graph, pipeline.settings.neighbours)) is None:
         return None
     grid, cell = _grid(drilled)
     if not len(grid):
         return None
+
     places = pd.DataFrame(grid, [f"place {number}" for number in range(len(grid))], ["x", "y"])
-    together = max(len(places) // GRAPHS, 1)
-    (name, size), typical = unit(units, "gas"), past.curve[: past.months].sum() * DAYS_A_MONTH
-    volumes = measures_of(past.sizes_at(places, 100, together) * typical / size)
-    table = places.assign(**dict(zip(MEASURES, volumes, strict=True)), unit=name, months=past.months, cell=cell)
+    quantiles = sizes.size_quantiles(places, count=100, batch_size=max(len(places) // GRID_BATCHES, 1))
+    type_well_gas = sizes.curve[: sizes.months].sum() * DAYS_A_MONTH
+    name, size = unit(units, "gas")
+    volumes = dict(zip(MEASURES, measures_of(quantiles * type_well_gas / size), strict=True))
+    table = places.assign(**volumes, unit=name, months=sizes.months, cell=cell)
     return table.round(DECIMALS).reset_index(drop=True)
 
 
 def _grid(drilled: np.ndarray) -> tuple[np.ndarray, float]:
-    """[place, (x, y)], and the metres between them."""
+    """Return the grid points near the drilled wells, [point, (x, y)], and the metres between them."""
     tree = spatial.KDTree(drilled)
-    spacing = float(np.median(tree.query(drilled, FEWEST_WELLS)[0][:, -1]))
+    neighbour_distances, _ = tree.query(drilled, MIN_TYPE_WELLS)
+    spacing = float(np.median(neighbour_distances[:, -1]))
     low, high = drilled.min(axis=0) - spacing, drilled.max(axis=0) + spacing
-    cell = float(np.sqrt(np.prod(high - low) / PLACES))
-    across, up = (np.arange(first + cell / 2, last, cell) for first, last in zip(low, high, strict=True))
-    grid = np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)
-    return grid[tree.query(grid)[0] < max(FURTHEST * spacing, cell)], cell
+    cell = float(np.sqrt(np.prod(high - low) / GRID_POINTS))
+    x = np.arange(low[0] + cell / 2, high[0], cell)
+    y = np.arange(low[1] + cell / 2, high[1], cell)
+    grid = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
+    to_nearest_well, _ = tree.query(grid)
+    return grid[to_nearest_well < max(MAX_SPACINGS_AWAY * spacing, cell)], cell

@@ -1,4 +1,4 @@
-"""A plan beside the forecast with none, and beside the changes of pressure that the field has seen."""
+"""Compares a plan's forecast with the forecast under no plan, and with the field's own past changes of pressure."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -7,115 +7,161 @@ import numpy as np
 import pandas as pd
 
 from cbm.production import rolling
+from cbm.production.data.field import Field
 from cbm.production.data.notes import notes_naming
 from cbm.production.data.units import unit, volume_text
 from cbm.production.forecasting.forecast import Forecast, Method
 from cbm.production.outputs.tables import DECIMALS, by_target
 from cbm.production.outputs.volumes import Periods, measures_of
 from cbm.production.scenarios.planned import BASIS, FITTED, NO_RESPONSE
-from cbm.production.scenarios.plans.changes import LEAST_CHANGE, past_changes
-from cbm.production.scenarios.plans.pressures import Pressures, flowing, softened
+from cbm.production.scenarios.plans.changes import MIN_LOG_CHANGE, past_changes
+from cbm.production.scenarios.plans.pressures import PressureState, is_flowing, plus_atmosphere
 from cbm.production.scenarios.projection import Projection
 from cbm.reservoir.isotherm import ATMOSPHERE
 from cbm.words import counted
 
-COLUMNS = ("base", "plan", "difference", "p90", "p50", "p10")
-FEWEST_CHANGES = 3  # that say how a field takes them
-LEVEL, STEP = "a pressure at which no well has flowed", "a larger change than any on record"
+COLUMNS = ("base", "plan", "difference", "p90", "p50", "p10")  # the three cases are of the difference
+MIN_PAST_CHANGES = 3  # with fewer, the field's records are no check on a plan
+# The values of the column `outside`.
+UNSEEN_PRESSURE = "a pressure at which no well has flowed"
+UNSEEN_CHANGE = "a larger change than any on record"
 
 
 @dataclass(frozen=True)
-class Effect:
+class PlanEffect:
+    """What a plan changes.
+
+    Attributes:
+        by_well: plan_effect.csv. The last rows, which name no well, are the field's.
+        by_month: plan_monthly.csv.
+        past_changes: pressure_changes.csv, or None if the plan sets no pressure.
+        text: The effect in a sentence or two.
+        notes: Warnings about single wells.
+    """
+
     by_well: pd.DataFrame
-    """The last rows, with no well, are the field's. The three cases are of the difference."""
     by_month: pd.DataFrame
-    past: pd.DataFrame | None
+    past_changes: pd.DataFrame | None
     text: str
     notes: list[str]
 
     @classmethod
     def of(cls, projection: Projection, months: Periods, units: str) -> Self:
-        """Both forecasts are drawn with the same numbers, so that each path's difference is the plan's alone."""
+        """Forecast with and without the plan, and compare the two.
+
+        Both use the same random numbers, so the difference on each path is due to the plan alone.
+
+        Args:
+            projection: What to forecast, with a plan.
+            months: The calendar months of its timeline.
+            units: "metric" or "field".
+        """
         assert projection.plan is not None
         field, targets = projection.field, projection.targets
-        bhp = np.full((len(field.names), projection.horizon), np.nan)
+        wells, paths = len(field.names), projection.pipeline.settings.tail.paths
+        bhp = np.full((wells, projection.horizon), np.nan)
         bhp[~projection.is_new] = rolling.carry(projection.plan.bhp.T).T
-        wells = np.zeros((len(COLUMNS), len(field.names) + 1, len(targets)))
-        whole = np.zeros((2, len(months.firsts), len(targets), projection.pipeline.settings.tail.paths))
-        basis = np.full(len(field.names), NO_RESPONSE, object)
-        early = np.full((2, len(field.names)), np.nan)
-        choked = np.zeros(len(field.names), bool)
-        unplanned = replace(projection, plan=None).forecasts()
-        for (rows, base), (_, planned) in zip(unplanned, projection.forecasts(), strict=True):
-            both = np.array([each.volumes(months.firsts) for each in (base, planned)], float)
-            wells[:, rows], basis[rows] = _compared(both.sum(axis=2)), planned.details.get(BASIS, NO_RESPONSE)
-            whole += both.sum(axis=1)
-            early[:, rows] = _second_month(base, planned, bhp[rows], field.step.per_month)
-            stopped = planned.mean()[:, -1, 0] < 0.01 * base.mean()[:, -1, 0]
-            shut_in = planned.methods[:, -1, 0] == Method.PLANNED_SHUT_IN
-            choked[rows] = (basis[rows] != NO_RESPONSE) & stopped & ~shut_in
-        wells[:, -1] = _compared(whole.sum(axis=1))
-        by_well = by_target("well", [*field.names, None], targets, COLUMNS, wells, units)
-        by_month = by_target(months.column, list(months.labels), targets, COLUMNS, _compared(whole), units)
-        text = _headline(by_well[by_well.well.isna()].iloc[0], units)
+
+        totals = np.zeros((len(COLUMNS), wells + 1, len(targets)))  # the last row is the field's
+        field_volumes = np.zeros((2, len(months.firsts), len(targets), paths))
+        basis = np.full(wells, NO_RESPONSE, object)
+        second_month = np.full((2, wells), np.nan)
+        choked = np.zeros(wells, bool)
+        without_plan = replace(projection, plan=None).forecasts()
+        for (rows, base), (_, planned) in zip(without_plan, projection.forecasts(), strict=True):
+            # [(base, plan), well, month, target, path]
+            volumes = np.array([base.volumes(months.firsts), planned.volumes(months.firsts)], float)
+            totals[:, rows] = _comparison(volumes.sum(axis=2))
+            field_volumes += volumes.sum(axis=1)
+            basis[rows] = planned.details.get(BASIS, NO_RESPONSE)
+            second_month[:, rows] = _second_month(base, planned, bhp[rows], field.step.per_month)
+            choked[rows] = (basis[rows] != NO_RESPONSE) & _ends_choked(base, planned)
+        totals[:, -1] = _comparison(field_volumes.sum(axis=1))
+
+        by_well = by_target("well", [*field.names, None], targets, COLUMNS, totals, units)
+        by_month = by_target(months.column, list(months.labels), targets, COLUMNS, _comparison(field_volumes), units)
+        field_gas = by_well[by_well.well.isna()].iloc[0]
+        text = _headline(field_gas, units)
         if not np.isfinite(bhp).any():
             return cls(by_well, by_month, None, text, [])
 
         past = past_changes(projection.drilled)
-        about = _about_pressures(projection, bhp, basis, early, past)
-        notes = _notes(about, field.wells.index[choked])
-        text = f"{text} {_beside_past(about, past)}".strip()
-        return cls(by_well.join(_shown(about, units), on="well"), by_month, _shown(past, units), text, notes)
+        changes = _planned_changes(field, bhp, basis, second_month, past)
+        return cls(
+            by_well=by_well.join(_in_units(changes, units), on="well"),
+            by_month=by_month,
+            past_changes=_in_units(past, units),
+            text=f"{text} {_check_against_past(changes, past)}".strip(),
+            notes=_notes(changes, field.wells.index[choked]),
+        )
 
 
-def pressure_step(changes: pd.DataFrame) -> pd.Series:
-    """As a share; NaN from a gauge at zero."""
+def relative_pressure_change(changes: pd.DataFrame) -> pd.Series:
+    """Return each row's change from `bhp_before` to `bhp_after` as a share, or NaN where the gauge read zero."""
     return changes.bhp_after / changes.bhp_before.where(changes.bhp_before > 1e-3) - 1
 
 
-def _compared(both: np.ndarray) -> np.ndarray:
-    """From [(base, plan), ..., path] to [column, ...]."""
-    return np.concatenate([both.mean(axis=-1), measures_of(both[1] - both[0])])
+def _comparison(volumes: np.ndarray) -> np.ndarray:
+    """Reduce volumes [(base, plan), ..., path] to the values of `COLUMNS`, [column, ...]."""
+    base, planned = volumes
+    return np.concatenate([volumes.mean(axis=-1), measures_of(planned - base)])
+
+
+def _ends_choked(base: Forecast, planned: Forecast) -> np.ndarray:
+    """[well]: whether the plan leaves a well with no gas in the last period, although it is not shut in."""
+    stopped = planned.mean()[:, -1, 0] < 0.01 * base.mean()[:, -1, 0]
+    return stopped & (planned.methods[:, -1, 0] != Method.PLANNED_SHUT_IN)
 
 
 def _second_month(base: Forecast, planned: Forecast, bhp: np.ndarray, month: int) -> tuple[np.ndarray, np.ndarray]:
-    """[well] twice, in the second month after the plan's first pressure: the pressure, and the share of gas added."""
-    since = np.isfinite(bhp).cumsum(axis=1)
-    then = (since > month) & (since <= 2 * month) & (planned.mean()[..., 0] > 0)
-    before, after = (np.where(then, each.mean()[..., 0], 0).sum(axis=1) for each in (base, planned))
-    flowed = before > 0
-    pressure = np.where(then, bhp, 0).sum(axis=1) / np.where(flowed, then.sum(axis=1), np.nan)
-    return pressure, after / np.where(flowed, before, np.nan) - 1
+    """Return the mean pressure and the share of gas added, each [well], in the second month of each well's plan."""
+    base_gas, planned_gas = base.mean()[..., 0], planned.mean()[..., 0]
+    steps_into_plan = np.isfinite(bhp).cumsum(axis=1)
+    included = (steps_into_plan > month) & (steps_into_plan <= 2 * month) & (planned_gas > 0)
+
+    def total(values: np.ndarray) -> np.ndarray:
+        return np.where(included, values, 0).sum(axis=1)
+
+    flowed = total(base_gas) > 0
+    pressure = total(bhp) / np.where(flowed, included.sum(axis=1), np.nan)
+    gas_change = total(planned_gas) / np.where(flowed, total(base_gas), np.nan) - 1
+    return pressure, gas_change
 
 
-def _about_pressures(
-    projection: Projection, bhp: np.ndarray, basis: np.ndarray, early: np.ndarray, past: pd.DataFrame
+def _planned_changes(
+    field: Field, bhp: np.ndarray, basis: np.ndarray, second_month: np.ndarray, past: pd.DataFrame
 ) -> pd.DataFrame:
-    """By well, of those with a planned pressure."""
-    field, planned = projection.field, np.flatnonzero(np.isfinite(bhp).any(axis=1))
-    now = Pressures.of(field, planned).last
-    lowest, highest = np.nanmin(bhp[planned], axis=1), np.nanmax(bhp[planned], axis=1)
-    seen = field.channel("bhp")[flowing(field, np.arange(len(field.names)))]
-    least, most = np.nanquantile(seen, [0.001, 0.999]) if np.isfinite(seen).any() else (np.nan, np.nan)
-    steps = np.log(softened(past.bhp_after.to_numpy()) / softened(past.bhp_before.to_numpy()))
-    fall, rise = steps.min(initial=-LEAST_CHANGE), steps.max(initial=LEAST_CHANGE)
-    larger = (np.log(softened(lowest) / now) < fall) | (np.log(softened(highest) / now) > rise)
-    outside = np.where((lowest < least) | (highest > most), LEVEL, np.where(larger, STEP, ""))
+    """Describe the change for each well with a planned pressure, and say whether it is outside the field's records."""
+    wells = np.flatnonzero(np.isfinite(bhp).any(axis=1))
+    present = PressureState.of(field, wells).last
+    lowest, highest = np.nanmin(bhp[wells], axis=1), np.nanmax(bhp[wells], axis=1)
+
+    recorded = field.channel("bhp")[is_flowing(field, np.arange(len(field.names)))]
+    least, most = np.nanquantile(recorded, [0.001, 0.999]) if np.isfinite(recorded).any() else (np.nan, np.nan)
+    unseen_pressure = (lowest < least) | (highest > most)
+
+    past_log_changes = np.log(plus_atmosphere(past.bhp_after.to_numpy()) / plus_atmosphere(past.bhp_before.to_numpy()))
+    unseen_fall = np.log(plus_atmosphere(lowest) / present) < past_log_changes.min(initial=-MIN_LOG_CHANGE)
+    unseen_rise = np.log(plus_atmosphere(highest) / present) > past_log_changes.max(initial=MIN_LOG_CHANGE)
+
+    outside = np.select([unseen_pressure, unseen_fall | unseen_rise], [UNSEEN_PRESSURE, UNSEEN_CHANGE], "")
+    bhp_after, gas_change = second_month[:, wells]
     columns = {
-        "basis": basis[planned],
-        "bhp_before": now - ATMOSPHERE,
-        "bhp_after": early[0, planned],
-        "gas_change": early[1, planned],
-        "outside": np.where(basis[planned] == NO_RESPONSE, "", outside),
+        "basis": basis[wells],
+        "bhp_before": present - ATMOSPHERE,
+        "bhp_after": bhp_after,
+        "gas_change": gas_change,
+        "outside": np.where(basis[wells] == NO_RESPONSE, "", outside),
     }
-    return pd.DataFrame(columns, field.wells.index[planned])
+    return pd.DataFrame(columns, field.wells.index[wells])
 
 
-def _shown(changes: pd.DataFrame, units: str) -> pd.DataFrame:
+def _in_units(changes: pd.DataFrame, units: str) -> pd.DataFrame:
+    """Convert a table of pressure changes to the user's units, and round it."""
     name, size = unit(units, "pressure")
-    columns = {key: changes[key].astype(float) / size for key in ("bhp_before", "bhp_after")}
-    shown = changes.assign(**columns, gas_change=changes.gas_change.astype(float), bhp_unit=name)
-    return shown.round(dict.fromkeys([*columns, "gas_change"], DECIMALS))
+    pressures = {key: changes[key].astype(float) / size for key in ("bhp_before", "bhp_after")}
+    converted = changes.assign(**pressures, gas_change=changes.gas_change.astype(float), bhp_unit=name)
+    return converted.round(dict.fromkeys([*pressures, "gas_change"], DECIMALS))
 
 
 def _headline(gas: pd.Series, units: str) -> str:
@@ -127,33 +173,37 @@ def _headline(gas: pd.Series, units: str) -> str:
     )
 
 
-def _beside_past(about: pd.DataFrame, past: pd.DataFrame) -> str:
-    """For falls or for rises, whichever the plan has more of."""
-    planned, seen = (
-        each.assign(step=pressure_step(each)).dropna(subset=["step", "gas_change"]) for each in (about, past)
-    )
-    planned = planned[(planned.step.abs() >= LEAST_CHANGE / 2) & (planned.basis != NO_RESPONSE)]
+def _check_against_past(planned: pd.DataFrame, past: pd.DataFrame) -> str:
+    """Compare the plan's falls of pressure with the field's past ones, or its rises if it has more of those."""
+
+    def with_pressure_change(changes: pd.DataFrame) -> pd.DataFrame:
+        changes = changes.assign(pressure_change=relative_pressure_change(changes))
+        return changes.dropna(subset=["pressure_change", "gas_change"])
+
+    def medians(changes: pd.DataFrame) -> str:
+        return f"{changes.pressure_change.median():+z.0%} in pressure and {changes.gas_change.median():+z.0%} in gas"
+
+    planned, past = with_pressure_change(planned), with_pressure_change(past)
+    planned = planned[(planned.pressure_change.abs() >= MIN_LOG_CHANGE / 2) & (planned.basis != NO_RESPONSE)]
     if planned.empty:
         return ""
-    sign = 1 if planned.step.median() > 0 else -1
-    planned, seen = (each[each.step * sign > 0] for each in (planned, seen))
-    word = "rise" if sign > 0 else "fall"
+    sign, word = (1, "rise") if planned.pressure_change.median() > 0 else (-1, "fall")
+    planned = planned[planned.pressure_change * sign > 0]
+    past = past[past.pressure_change * sign > 0]
 
-    def told(changes: pd.DataFrame) -> str:
-        return f"{changes.step.median():+z.0%} in pressure and {changes.gas_change.median():+z.0%} in gas"
-
-    text = f"In the second month, the median of its {counted(len(planned), word)} is {told(planned)}"
-    if len(seen) < FEWEST_CHANGES:
+    text = f"In the second month, the median of its {counted(len(planned), word)} is {medians(planned)}"
+    if len(past) < MIN_PAST_CHANGES:
         return f"{text}; the field's records hold too few lasting {word}s to check that."
-    return f"{text}; that of the field's own {counted(len(seen), f'lasting {word}')} was {told(seen)}."
+    return f"{text}; that of the field's own {counted(len(past), f'lasting {word}')} was {medians(past)}."
 
 
-def _notes(about: pd.DataFrame, choked: pd.Index) -> list[str]:
-    said = {
-        f"The plan goes outside anything seen, to {LEVEL}": about.outside == LEVEL,
-        f"The plan goes outside anything seen, by {STEP}": about.outside == STEP,
+def _notes(changes: pd.DataFrame, choked: pd.Index) -> list[str]:
+    wells = changes.index
+    wells_by_note = {
+        f"The plan goes outside anything seen, to {UNSEEN_PRESSURE}": changes.outside == UNSEEN_PRESSURE,
+        f"The plan goes outside anything seen, by {UNSEEN_CHANGE}": changes.outside == UNSEEN_CHANGE,
         "Not coal, or with no history match that fits, so the field's fitted response answers the plan, and is less "
-        "sure over years": about.basis == FITTED,
-        "Planned at too high a pressure to flow, so with no gas at the end of the forecast": about.index.isin(choked),
+        "sure over years": changes.basis == FITTED,
+        "Planned at too high a pressure to flow, so with no gas at the end of the forecast": wells.isin(choked),
     }
-    return notes_naming(about.index, said)
+    return notes_naming(wells, wells_by_note)

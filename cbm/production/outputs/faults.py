@@ -1,4 +1,4 @@
-"""What has gone wrong with one well, from its records beside a forecast made before them."""
+"""Diagnoses a fault in one well, by comparing its records with a forecast made before them."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,122 +7,168 @@ import numpy as np
 
 from cbm.production.data.step import ByStep, Step
 
-STOPPED, DROPPED, SLIDING = "stopped", "sudden drop", "gradual fall"
-SILENT, STUCK = "no gas reading", "meter stuck"
+# The kinds of fault.
+STOPPED, SUDDEN_DROP, GRADUAL_FALL = "stopped", "sudden drop", "gradual fall"
+NO_READING, METER_STUCK = "no gas reading", "meter stuck"
 
-LATELY = ByStep(day=7, month=1)  # records whose median is the present rate
-LEAST_STOP = ByStep(day=3, month=1)  # one or two lost days are no fault
-LEAST_SILENCE = ByStep(day=10, month=2)  # readings and monthly returns come in late
-LEAST_STUCK = ByStep(day=10, month=4)
-SHORTFALL = 0.15
-LEAST_FALL = 0.05  # from its own rate before: a well that only fails to rise has not fallen
-SUDDEN = 0.6  # share of a fall that came at once
-USUAL_REPEATS = 0.2  # share of readings that equal the one before; with more, a well is allocated and not metered
+RECENT_STEPS = ByStep(day=7, month=1)  # the present rate is the median of this many records
+MIN_STOP_STEPS = ByStep(day=3, month=1)  # one or two lost days are not a fault
+MIN_MISSING_STEPS = ByStep(day=10, month=2)  # readings and monthly returns often arrive late
+MIN_STUCK_STEPS = ByStep(day=10, month=4)
+MIN_SHORTFALL = 0.15  # as a share of the forecast
+MIN_FALL = 0.05  # as a share of the well's earlier rate: a well that only fails to rise has not fallen
+SUDDEN_SHARE = 0.6  # a fall is sudden if this share of it came at once
+MAX_REPEATED_SHARE = 0.2  # if more readings than this repeat the one before, the well's gas is allocated, not metered
 
 
 class Fault(NamedTuple):
-    what: str
+    """A fault that is still present at the end of the data.
+
+    Attributes:
+        kind: Such as `STOPPED` or `METER_STUCK`.
+        since: The lead on which it began, counted from 0.
+        rate: The present gas rate in m³/d, or NaN if the meter is at fault.
+        forecast: The median forecast of that rate.
+        p90: Its low case.
+        lost: The gas lost since it began, in m³. For a meter's fault, the forecast gas that went unmeasured.
+    """
+
+    kind: str
     since: int
-    """The first lead with it, counted from 0."""
     rate: float
-    """The present one. NaN where the meter does not give it."""
     forecast: float
     p90: float
     lost: float
-    """Since it began. For a meter's fault, the forecast gas that it has not measured."""
 
 
 @dataclass(frozen=True)
-class Review:
-    """One well's gas from an earlier origin to the end of the data. Arrays are [lead]."""
+class WellReview:
+    """One well's gas, forecast and measured, from an earlier origin to the end of the data.
+
+    Attributes:
+        actual: [lead], the measured rates in m³/d, or NaN.
+        forecast: [lead], the median forecast.
+        p90: [lead], its low case.
+        days: [lead], the length of each step.
+        before: The measured rates of the last months up to the origin.
+        step: The field's step.
+        trickle: A well that makes no more than this share of its forecast has stopped.
+    """
 
     actual: np.ndarray
     forecast: np.ndarray
     p90: np.ndarray
     days: np.ndarray
     before: np.ndarray
-    """Its records of the months up to that origin."""
     step: Step
     trickle: float
-    """Under this share of its forecast, a well has stopped."""
 
     def fault(self) -> Fault | None:
-        return self._meter() or self._stop() or self._fall()
+        """Return the well's fault, or None. A meter's fault comes first, since it makes the readings meaningless."""
+        return self._meter_fault() or self._stop() or self._fall()
 
-    def _meter(self) -> Fault | None:
-        silent = _last_run(np.isnan(self.actual))
-        if silent >= LEAST_SILENCE[self.step]:
-            return self._unmeasured(SILENT, silent)
-        measured = np.flatnonzero(self.actual > 0)
-        repeats = _last_run(self.actual[measured] == self.actual[-1])
-        earlier = np.append(self.before[self.before > 0], self.actual[measured[: len(measured) - repeats]])
-        # The first of the equal readings may come before the origin, as it must where a review is of three months.
-        readings = repeats + int(len(earlier) > 0 and earlier[-1] == self.actual[-1])
-        if readings < LEAST_STUCK[self.step]:
-            return None
-        if len(earlier) < 2 or np.mean(np.diff(earlier) == 0) > USUAL_REPEATS:
-            return None
-        return self._unmeasured(STUCK, len(self.actual) - measured[-repeats])
+    def _meter_fault(self) -> Fault | None:
+        missing = _trailing_run(np.isnan(self.actual))
+        if missing >= MIN_MISSING_STEPS[self.step]:
+            return self._unmeasured_gas(NO_READING, missing)
 
-    def _unmeasured(self, what: str, steps: int) -> Fault | None:
-        if not self._ran_before(len(self.actual) - steps):
+        last_reading = self.actual[-1]
+        positive = np.flatnonzero(self.actual > 0)
+        repeats = _trailing_run(self.actual[positive] == last_reading)
+        before_repeats = positive[: len(positive) - repeats]
+        earlier = np.append(self.before[self.before > 0], self.actual[before_repeats])
+        # The first of the equal readings may precede the origin. It has to, in a review of three monthly records.
+        began_before_origin = len(earlier) > 0 and earlier[-1] == last_reading
+        if repeats + int(began_before_origin) < MIN_STUCK_STEPS[self.step]:
             return None
-        lost = float((self.forecast * self.days)[-steps:].sum())
-        return Fault(what, len(self.actual) - steps, np.nan, self.forecast[-1], self.p90[-1], lost)
+        if len(earlier) < 2 or np.mean(np.diff(earlier) == 0) > MAX_REPEATED_SHARE:
+            return None
+        return self._unmeasured_gas(METER_STUCK, len(self.actual) - positive[-repeats])
 
     def _stop(self) -> Fault | None:
         measured = np.flatnonzero(~np.isnan(self.actual))
-        idle = _last_run(self._idle[measured])
-        if not idle or len(self.actual) - measured[-idle] < LEAST_STOP[self.step]:
+        idle_records = _trailing_run(self._idle[measured])
+        if not idle_records:
             return None
-        if idle == len(measured) and not self._ran_before(0):
+        idle_leads = measured[-idle_records:]
+        if len(self.actual) - idle_leads[0] < MIN_STOP_STEPS[self.step]:
             return None
-        return self._losing(STOPPED, measured[-idle], measured[-idle:][-LATELY[self.step] :])
+        if idle_records == len(measured) and not self._was_flowing_before(0):
+            return None
+        return self._lost_gas(STOPPED, idle_leads[0], idle_leads[-RECENT_STEPS[self.step] :])
 
     def _fall(self) -> Fault | None:
-        running = np.flatnonzero(~np.isnan(self.actual) & ~self._idle & (self.forecast > 0))
-        lately = running[-LATELY[self.step] :]
-        if len(lately) < LATELY[self.step] or self._restarting(lately):
-            return None
-        shares = self.actual[running] / self.forecast[running]
-        now = float(np.median(shares[-len(lately) :]))
-        halfway = (1 + now) / 2
-        recovered = (shares[-min(len(lately), 2) :] > halfway).all()
-        if recovered or now >= 1 - SHORTFALL or np.median(self.actual[lately]) > np.median(self.p90[lately]):
-            return None
-        earlier = self.before[self.before > 0][-len(lately) :]
-        if len(earlier) and np.median(self.actual[lately]) > (1 - LEAST_FALL) * np.median(earlier):
+        flowing = np.flatnonzero(~np.isnan(self.actual) & ~self._idle & (self.forecast > 0))
+        recent = flowing[-RECENT_STEPS[self.step] :]
+        if len(recent) < RECENT_STEPS[self.step] or self._is_restarting(recent):
             return None
 
-        # It began where the records from then on lie nearest to the present share, and those before to the forecast.
-        below = np.clip(halfway - shares, now - halfway, halfway - now)
-        first = int(below[::-1].cumsum()[::-1].argmax())
-        few = self.step.pick(day=3, month=1)
-        was = np.median(shares[:first][-few:]) if first else 1.0
-        if was - np.median(shares[first:][:few]) >= SUDDEN * (1 - now):
-            return self._losing(DROPPED, running[first], lately)
-        as_forecast = np.flatnonzero(shares[:first] >= 1 - (1 - now) / 10)
-        return self._losing(SLIDING, running[as_forecast[-1] + 1 if len(as_forecast) else 0], lately)
+        ratios = self.actual[flowing] / self.forecast[flowing]
+        ratio_now = float(np.median(ratios[-len(recent) :]))
+        rate_now = np.median(self.actual[recent])
+        halfway = (1 + ratio_now) / 2
+        recovered = (ratios[-min(len(recent), 2) :] > halfway).all()
+        within_range = rate_now > np.median(self.p90[recent])
+        if recovered or within_range or ratio_now >= 1 - MIN_SHORTFALL:
+            return None
+        earlier = self.before[self.before > 0][-len(recent) :]
+        if len(earlier) and rate_now > (1 - MIN_FALL) * np.median(earlier):
+            return None
 
-    def _ran_before(self, lead: int) -> bool:
-        """By its last record. A well that had stopped already has no gas to lose."""
+        kind, onset = self._onset(ratios, ratio_now)
+        return self._lost_gas(kind, flowing[onset], recent)
+
+    def _onset(self, ratios: np.ndarray, ratio_now: float) -> tuple[str, int]:
+        """Return the kind of a fall and the index at which it began, from the ratios of actual to forecast."""
+        # The change point best separates the ratios near 1, before it, from those near the present ratio.
+        halfway = (1 + ratio_now) / 2
+        below_halfway = np.clip(halfway - ratios, ratio_now - halfway, halfway - ratio_now)
+        change = int(below_halfway[::-1].cumsum()[::-1].argmax())
+
+        window = self.step.pick(day=3, month=1)
+        just_before = np.median(ratios[:change][-window:]) if change else 1.0
+        just_after = np.median(ratios[change:][:window])
+        shortfall = 1 - ratio_now
+        if just_before - just_after >= SUDDEN_SHARE * shortfall:
+            return SUDDEN_DROP, change
+        on_forecast = np.flatnonzero(ratios[:change] >= 1 - shortfall / 10)
+        return GRADUAL_FALL, on_forecast[-1] + 1 if len(on_forecast) else 0
+
+    def _was_flowing_before(self, lead: int) -> bool:
+        """Whether the last record before `lead` has gas. A well that had already stopped has no gas to lose."""
         records = np.append(self.before, self.actual[:lead])
-        return bool((records[~np.isnan(records)][-1:] > 0).any())
+        measured = records[~np.isnan(records)]
+        return bool(len(measured) and measured[-1] > 0)
 
-    def _restarting(self, lately: np.ndarray) -> bool:
-        """A well takes some days to regain its rate after a stop."""
-        return bool(self._idle[lately[0] :].sum() >= LEAST_STOP[self.step])
+    def _is_restarting(self, recent: np.ndarray) -> bool:
+        """Whether the well has just had a stop, after which it takes some days to regain its rate."""
+        return bool(self._idle[recent[0] :].sum() >= MIN_STOP_STEPS[self.step])
 
-    def _losing(self, what: str, since: int, lately: np.ndarray) -> Fault:
-        lost = float(np.nansum(((self.forecast - self.actual) * self.days)[since:]))
-        rate, forecast, p90 = (float(np.median(each[lately])) for each in (self.actual, self.forecast, self.p90))
-        return Fault(what, int(since), rate, forecast, p90, lost)
+    def _unmeasured_gas(self, kind: str, steps: int) -> Fault | None:
+        """Describe a meter's fault that covers the last `steps`."""
+        since = len(self.actual) - steps
+        if not self._was_flowing_before(since):
+            return None
+        lost = float((self.forecast * self.days)[since:].sum())
+        return Fault(kind, since, np.nan, self.forecast[-1], self.p90[-1], lost)
+
+    def _lost_gas(self, kind: str, since: int, recent: np.ndarray) -> Fault:
+        """Describe a stop or a fall, with the present rates taken over the leads `recent`."""
+        shortfalls = (self.forecast - self.actual) * self.days
+        return Fault(
+            kind=kind,
+            since=int(since),
+            rate=float(np.median(self.actual[recent])),
+            forecast=float(np.median(self.forecast[recent])),
+            p90=float(np.median(self.p90[recent])),
+            lost=float(np.nansum(shortfalls[since:])),
+        )
 
     @property
     def _idle(self) -> np.ndarray:
         return self.actual <= self.trickle * self.forecast
 
 
-def _last_run(flags: np.ndarray) -> int:
-    """How many of the last are all true."""
+def _trailing_run(flags: np.ndarray) -> int:
+    """Count the consecutive true values at the end."""
     return len(flags) if flags.all() else int(flags[::-1].argmin())

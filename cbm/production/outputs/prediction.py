@@ -19,29 +19,29 @@ from cbm.production.outputs.brief import Brief
 from cbm.production.outputs.drilling import new_wells_summary, type_wells, undrilled_places
 from cbm.production.outputs.earlier import Earlier
 from cbm.production.outputs.edits import Edits
-from cbm.production.outputs.effect import Effect
+from cbm.production.outputs.effect import PlanEffect
 from cbm.production.outputs.explanation import explanation
 from cbm.production.outputs.hindcast import hindcast
-from cbm.production.outputs.request import Request
+from cbm.production.outputs.request import ForecastRequest
 from cbm.production.outputs.reserves import Reserves
 from cbm.production.outputs.results import Outlook
 from cbm.production.outputs.segments import segments
 from cbm.production.outputs.tables import Tables
-from cbm.production.outputs.unedited import Unedited
+from cbm.production.outputs.unedited import UneditedForecast
 from cbm.production.outputs.variance import Variance
 from cbm.production.outputs.volumes import Volumes
 from cbm.production.outputs.watch import watch_list
 from cbm.production.reading import read_plan
 from cbm.production.reading.new_wells import read_new_wells
 from cbm.production.scenarios.new_wells import NewWells
-from cbm.production.scenarios.plans.pressures import Pressures
+from cbm.production.scenarios.plans.pressures import PressureState
 from cbm.production.scenarios.projection import Projection, origins_of
 from cbm.words import some
 
 MONTHS_SHOWN = 13
 
 
-def predict(data: Field, fitted: Fitted, units: str, request: Request) -> Outlook:
+def predict(data: Field, fitted: Fitted, units: str, request: ForecastRequest) -> Outlook:
     fitted, said = fitted.narrowed_to(data)
     abandonment, given_area = request.abandonment_rate(units), request.area(units)
     area = spacing_area(data.wells) if given_area is None else given_area
@@ -60,8 +60,8 @@ def predict(data: Field, fitted: Fitted, units: str, request: Request) -> Outloo
     eur = reserves.table(projection.status_names, area, units)
 
     variance = earlier and Variance.of(earlier, projection, reserves, units)
-    unedited = Unedited.of(edits, tables, reserves) if edits.changes else None
-    effect = None if projection.plan is None else Effect.of(projection, volumes.months, units)
+    unedited = UneditedForecast.of(edits, tables, reserves) if edits.changes else None
+    effect = None if projection.plan is None else PlanEffect.of(projection, volumes.months, units)
     new = None if projection.new_wells is None else new_wells_summary(projection, totals, eur, units)
     watched = watch_list(data, pipeline, units)
     past = hindcast(data, fitted, pipeline, projection.horizon, units)
@@ -102,7 +102,7 @@ def predict(data: Field, fitted: Fitted, units: str, request: Request) -> Outloo
         reconciliation=variance and variance.reconciliation,
         plan_effect=effect and effect.by_well,
         plan_monthly=effect and effect.by_month,
-        pressure_changes=effect and effect.past,
+        pressure_changes=effect and effect.past_changes,
         new_wells=new and new.table,
         type_wells=type_wells(data, units),
         undrilled_places=undrilled_places(data, pipeline, units),
@@ -135,7 +135,7 @@ def side_by_side(volumes: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({name: cells.to_numpy() for name, cells in columns.items()})
 
 
-def _with_scenarios(projection: Projection, request: Request) -> tuple[Projection, list[str]]:
+def _with_scenarios(projection: Projection, request: ForecastRequest) -> tuple[Projection, list[str]]:
     """With the request's new wells and plan, and what their readers assumed."""
     said: list[str] = []
     if request.new_wells is not None:
@@ -167,7 +167,7 @@ def _require_pressures(field: Field, planned: np.ndarray) -> None:
             "plan shut-ins alone."
         )
     wells = np.flatnonzero(planned)
-    if len(wells) and (lacking := np.isnan(Pressures.of(field, wells).last)).any():
+    if len(wells) and (lacking := np.isnan(PressureState.of(field, wells).last)).any():
         raise UserError(
             f"{some(list(field.wells.index[wells[lacking]]))}: no flowing pressure is on record, so a planned one "
             "cannot be followed. Add bhp to the production table, or plan the other wells by name."

@@ -1,4 +1,4 @@
-"""Checking what was asked for, before anything is allocated."""
+"""What `cbm predict` is asked to forecast, checked against the limits before any work begins."""
 
 import math
 import re
@@ -17,15 +17,17 @@ from cbm.production.forecasting.timeline import MAX_YEARS
 from cbm.settings import Count, Positive, Settings
 
 MAX_ROWS = 10_000_000  # of forecast.csv: about 1 GB
-ABANDONMENT = 100.0  # m³/d
-AREAS = {"metric": ("hectares", 10_000.0), "field": ("acres", 4046.8564224)}
-_SEPARATED = re.compile(r"(\d{4})(?:[-/年](\d\d?)月?(?:[-/]?(?<=\D)(\d\d?)日?)?)?")  # 2031, 2031-6, 2031年6月30日
-_PACKED = re.compile(r"(\d{4})(\d\d)(\d\d)")
+DEFAULT_ABANDONMENT = 100.0  # m³/d
+AREAS = {"metric": ("hectares", 10_000.0), "field": ("acres", 4046.8564224)}  # each unit's name and its m²
+
+# Such as 2031, 2031-6, 2031/06/30 or 2031年6月30日.
+_DATE_WITH_SEPARATORS = re.compile(r"(\d{4})(?:[-/年](\d\d?)月?(?:[-/]?(?<=\D)(\d\d?)日?)?)?")
+_DATE_OF_DIGITS = re.compile(r"(\d{4})(\d\d)(\d\d)")  # such as 20310630
 
 
 @dataclass(frozen=True)
-class Request(Settings):
-    """conf/request/production.yaml explains each setting."""
+class ForecastRequest(Settings):
+    """The keys of `cbm predict` for a production run. conf/request/production.yaml explains each."""
 
     horizon: Count | None = None
     until: Any = None
@@ -44,20 +46,33 @@ class Request(Settings):
             raise UserError("Give horizon or until, not both.")
 
     def abandonment_rate(self, units: str) -> float:
-        """m³/d"""
-        return ABANDONMENT if self.abandonment is None else self.abandonment * unit(units, "gas")[1]
+        """Return the gas rate at which a well is abandoned, in m³/d. `units` are those in which it was given."""
+        return DEFAULT_ABANDONMENT if self.abandonment is None else self.abandonment * unit(units, "gas")[1]
 
     def area(self, units: str) -> float | None:
-        """m²"""
+        """Return a well's drainage area in m², or None if none was given. `units` are those in which it was given."""
         return None if self.drainage_area is None else self.drainage_area * AREAS[units][1]
 
-    def steps(self, field: Field, trained: int, targets: int) -> int:
-        steps = (self.horizon or trained) if self.until is None else _steps_until(field, str(self.until))
-        asked = f"horizon={steps}" if self.until is None else f"until={self.until}"
-        most = MAX_ROWS // (len(field.names) * targets)
+    def steps(self, field: Field, trained_horizon: int, targets: int) -> int:
+        """Return how many steps to forecast.
+
+        Args:
+            field: The records to forecast from.
+            trained_horizon: The answer if neither `horizon` nor `until` is given.
+            targets: How many quantities are forecast for each well.
+
+        Raises:
+            UserError: If `until` is not a time after the data, or the forecast would be too long or too large.
+        """
+        if self.until is None:
+            steps = self.horizon or trained_horizon
+            asked = f"horizon={steps}"
+        else:
+            steps = _steps_until(field, str(self.until))
+            asked = f"until={self.until}"
         if steps > (longest := math.ceil(MAX_YEARS * field.step.per_year)):
             raise UserError(f"{asked} is past the limit of {MAX_YEARS} years ({longest} {field.step}s). Ask for less.")
-        if steps > most:
+        if steps > (most := MAX_ROWS // (len(field.names) * targets)):
             raise UserError(
                 f"{asked} is past the limit of {most} {field.step}s for {len(field.names):,} wells, which is what the "
                 "files can hold. Ask for less, or forecast fewer wells at a time."
@@ -76,20 +91,20 @@ def _steps_until(field: Field, until: str) -> int:
         last = int(until)
     else:
         raise UserError(f"until={until} must be a {field.step} number, since the data end at {field.label(-1)}.")
-    steps = last - int(step_numbers(field.times[-1:].to_numpy(), field.step)[0])
+    end_of_data = int(step_numbers(field.times[-1:].to_numpy(), field.step)[0])
+    steps = last - end_of_data
     if steps < 1:
         raise UserError(f"until={until} is not after the data, which end at {field.label(-1)}. Give a later time.")
     return steps
 
 
 def _last_day(text: str) -> np.datetime64:
-    """A year or a month runs to its end. Only dates that start with the year are taken: 03/04/2031 is ambiguous."""
-    parts = _SEPARATED.fullmatch(text) or _PACKED.fullmatch(text)
+    """Return the last day of a year, month or date. The year must come first, since 03/04/2031 is ambiguous."""
+    parts = _DATE_WITH_SEPARATORS.fullmatch(text) or _DATE_OF_DIGITS.fullmatch(text)
     try:
         if parts:
-            year, month, day = parts.groups()
-            first = np.datetime64("-".join(part.zfill(2) for part in (year, month, day) if part))
-            return (first + 1).astype("M8[D]") - 1
+            period = np.datetime64("-".join(part.zfill(2) for part in parts.groups() if part))
+            return (period + 1).astype("M8[D]") - 1
     except ValueError:
         pass
     raise UserError(f"until={text} is not a date. Write it year first, as 2031-06-30, 2031-06 or 2031.")

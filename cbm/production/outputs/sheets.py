@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cbm.production.data.units import fitting_multiple, unit
-from cbm.production.outputs.workbook import Summary
+from cbm.production.outputs.workbook import SummarySheet
 
 if TYPE_CHECKING:
     from cbm.production.outputs.results import Outlook
@@ -30,7 +30,7 @@ _HEADERS = {
 }
 
 
-def summary_of(result: "Outlook") -> Summary:
+def summary_of(result: "Outlook") -> SummarySheet:
     period, totals = result.field_yearly.columns[0], result.totals[result.totals.well.isna()]
     years = result.field_yearly.astype({period: "str"})
     days = years.days[years.target == "gas"].sum()
@@ -48,7 +48,7 @@ def summary_of(result: "Outlook") -> Summary:
     brief, simulated = result.brief, " (simulated data)" if result.field.simulated else ""
     cases = "Means add up over years and wells. The low, mid and high cases do not, so each sum has its own."
     paragraphs = [brief.volume, brief.track_record, *brief.decisions, *brief.attention, cases]
-    return Summary(f"Forecast for {result.field.name}{simulated}", paragraphs, table, name)
+    return SummarySheet(f"Forecast for {result.field.name}{simulated}", paragraphs, table, name)
 
 
 def sheets_of(result: "Outlook") -> dict[str, pd.DataFrame]:

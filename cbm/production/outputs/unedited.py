@@ -1,4 +1,4 @@
-"""The edited wells as the model forecasts them, beside their edited forecast."""
+"""Forecasts the edited wells again without their edits, to show what the edits changed."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -10,55 +10,83 @@ from cbm.production.data.units import volume_text
 from cbm.production.outputs.edits import Edits
 from cbm.production.outputs.reserves import Reserves
 from cbm.production.outputs.tables import Tables, with_field
+from cbm.production.scenarios.projection import Projection
 from cbm.words import counted
 
 
 @dataclass(frozen=True)
-class Unedited:
+class UneditedForecast:
+    """The edited wells as they would be forecast with no edits.
+
+    Attributes:
+        effect: edit_effect.csv: each well's mean gas and reserves, with and without its edit. The last row, which
+            names no well, is the field's.
+        rates: Their unedited rates, laid out like forecast.csv.
+        curves: By the well's name, its unedited gas rates in m³/d for fifty years, [case, month].
+        text: The effect of all the edits, in a sentence.
+    """
+
     effect: pd.DataFrame
-    """Mean gas by well. The last row, with no well, is the field's."""
     rates: pd.DataFrame
     curves: dict[str, np.ndarray]
-    """By well: [case, month] of the gas rate in m³/d, for fifty years."""
     text: str
 
     @classmethod
     def of(cls, edits: Edits, tables: Tables, reserves: Reserves) -> Self:
+        """Forecast the edited wells without their edits.
+
+        Args:
+            edits: The engineer's edits.
+            tables: The forecast with those edits.
+            reserves: The reserves with those edits.
+        """
         projection, units = tables.projection, tables.units
         names = projection.field.wells.index
-        chosen = names.isin(edits.rows.index)
-        wells = np.flatnonzero(chosen)
-        origins = np.where(chosen[~projection.is_new], projection.origins, -1)
-        alone = replace(projection, edits={}, origins=origins if (origins >= 0).any() else projection.origins)
-        rates = np.zeros_like(tables.volumes.rates[:, wells])
-        for rows, forecast in alone.forecasts():
-            kept = chosen[rows]
-            rates[:, wells.searchsorted(rows[kept])] = np.array([forecast.mean(), *forecast.quantiles()])[:, kept]
-        before = Reserves.of(alone, reserves.groups, reserves.abandonment)
+        is_edited = names.isin(edits.rows.index)
+        wells = np.flatnonzero(is_edited)
 
-        edited = tables.volumes.by_well.total[0, :, 0, 0].astype(float)
-        unedited = edited.copy()
-        unedited[wells] = rates[0, ..., 0] @ projection.timeline.days
+        without_edits = _without_edits(projection, is_edited)
+        rates = np.zeros_like(tables.volumes.rates[:, wells])  # [(mean, P90, P50, P10), well, period, target]
+        for rows, forecast in without_edits.forecasts():
+            kept = is_edited[rows]
+            measures = np.array([forecast.mean(), *forecast.quantiles()])
+            rates[:, wells.searchsorted(rows[kept])] = measures[:, kept]
+        unedited_reserves = Reserves.of(without_edits, reserves.groups, reserves.abandonment)
+
+        edited_gas = tables.volumes.by_well.total[0, :, 0, 0].astype(float)
+        unedited_gas = edited_gas.copy()
+        unedited_gas[wells] = rates[0, ..., 0] @ projection.timeline.days
         columns = {
-            "unedited": unedited,
-            "edited": edited,
-            "difference": edited - unedited,
-            "unedited_remaining": np.where(chosen, before.by_well[0], reserves.by_well[0]),
+            "unedited": unedited_gas,
+            "edited": edited_gas,
+            "difference": edited_gas - unedited_gas,
+            "unedited_remaining": np.where(is_edited, unedited_reserves.by_well[0], reserves.by_well[0]),
             "remaining": reserves.by_well[0],
         }
         volumes = pd.DataFrame(columns, names)
-        effect = with_field(volumes[chosen], volumes.sum(), units)
+        effect = with_field(volumes[is_edited], volumes.sum(), units)
         effect.insert(1, "edit", edits.descriptions(units).reindex(effect.well).array)
         effect.insert(2, "comment", edits.rows.comment.astype("str").reindex(effect.well).array)
-        curves = {names[well]: before.curves[:, well] for well in wells}
-        return cls(effect, tables.rates_of(wells, rates, {}), curves, _text(effect.iloc[-1], edits, units))
+        return cls(
+            effect=effect,
+            rates=tables.rates_of(wells, rates, {}),
+            curves={names[well]: unedited_reserves.curves[:, well] for well in wells},
+            text=_headline(effect.iloc[-1], edits, units),
+        )
 
 
-def _text(whole: pd.Series, edits: Edits, units: str) -> str:
-    share = f" ({whole.difference / whole.unedited:+z.1%})" if whole.unedited else ""
-    reserves = volume_text(whole.remaining - whole.unedited_remaining, units)
-    change, before = (volume_text(whole[name], units) for name in ("difference", "unedited"))
+def _without_edits(projection: Projection, is_edited: np.ndarray) -> Projection:
+    """Drop the edits, and leave out the other drilled wells unless no drilled well would remain."""
+    origins = np.where(is_edited[~projection.is_new], projection.origins, -1)
+    return replace(projection, edits={}, origins=origins if (origins >= 0).any() else projection.origins)
+
+
+def _headline(field: pd.Series, edits: Edits, units: str) -> str:
+    share = f" ({field.difference / field.unedited:+z.1%})" if field.unedited else ""
+    change = volume_text(field.difference, units)
+    unedited = volume_text(field.unedited, units)
+    reserves_change = volume_text(field.remaining - field.unedited_remaining, units)
     return (
         f"Edits to {counted(len(edits.changes), 'well')} change the gas by {change}{share} "
-        f"from the model's {before}, and the remaining reserves by {reserves}."
+        f"from the model's {unedited}, and the remaining reserves by {reserves_change}."
     )

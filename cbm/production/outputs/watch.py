@@ -8,73 +8,99 @@ import pandas as pd
 from cbm.production.data.field import Field
 from cbm.production.data.units import unit
 from cbm.production.forecasting.pipeline import Pipeline
-from cbm.production.outputs.faults import DROPPED, LATELY, SLIDING, Fault, Review
+from cbm.production.outputs.faults import GRADUAL_FALL, RECENT_STEPS, SUDDEN_DROP, Fault, WellReview
 from cbm.production.outputs.tables import DECIMALS
 from cbm.production.scenarios.projection import Projection, origins_of
 
 PATHS = 40  # enough, since the list reads only P50 and P90, which are exact for the wells that the model forecasts
-MONTHS = 3  # a fault that is older has become the well's new normal
-OLD_SHORTFALL = 0.3  # of a fall from before the last month, which must also have been sudden
+REVIEW_MONTHS = 3  # an older fault has become the well's new normal
+MIN_OLD_SHORTFALL = 0.3  # a drop from before the last month is listed only if it loses this share of the forecast
 
 
 def watch_list(field: Field, pipeline: Pipeline, units: str) -> pd.DataFrame:
-    """The largest loss comes first."""
-    found: dict[int, Fault] = {}
-    pipeline = pipeline.gas_only(PATHS)
-    ends, month = origins_of(field), field.step.per_month
-    for months in range(MONTHS, 0, -1):
-        for well, review in _reviews(field, pipeline, months * month):
-            fault = None if well in found else review.fault()
-            if fault and fault.lost > 0 and (months == 1 or _stands_out(fault, month)):
-                found[well] = fault._replace(since=ends[well] - months * month + 1 + fault.since)
+    """List the wells with a fault, by comparing their records with forecasts made three, two and one months ago.
 
-    wells = np.array(list(found), int)
-    faults = pd.DataFrame(list(found.values()), columns=Fault._fields)
-    since, rates = faults.since.to_numpy(int), faults[["lost", "rate", "forecast", "p90"]].astype(float)
+    Args:
+        field: The records.
+        pipeline: Makes those forecasts.
+        units: "metric" or "field".
+
+    Returns:
+        watch_list.csv: a row for each well, with the largest loss first.
+    """
+    by_well = _find_faults(field, pipeline.gas_only(PATHS))
+    wells = np.array(list(by_well), int)
+    faults = pd.DataFrame(list(by_well.values()), columns=Fault._fields)
+    since = faults.since.to_numpy(int)
+    gas = faults[["lost", "rate", "forecast", "p90"]].astype(float)
     name, size = unit(units, "gas")
     columns = {
         "well": field.wells.index[wells],
-        "what happened": faults.what.astype("str"),
+        "what happened": faults.kind.astype("str"),
         "since": field.times[since].strftime(field.step.date_format) if field.dated else field.times[since],
-        f"lost gas ({name})": rates.lost / size,
-        f"rate now ({name}/d)": rates.rate / size,
-        f"forecast ({name}/d)": rates.forecast / size,
-        f"P90 ({name}/d)": rates.p90 / size,
-        "shortfall (%)": 100 * (1 - rates.rate / rates.forecast),
+        f"lost gas ({name})": gas.lost / size,
+        f"rate now ({name}/d)": gas.rate / size,
+        f"forecast ({name}/d)": gas.forecast / size,
+        f"P90 ({name}/d)": gas.p90 / size,
+        "shortfall (%)": 100 * (1 - gas.rate / gas.forecast),
     }
-    table = pd.DataFrame(columns | _clues(field, wells, since, units)).round(DECIMALS)
+    table = pd.DataFrame(columns | _water_and_pressure(field, wells, since, units)).round(DECIMALS)
     return table.sort_values([f"lost gas ({name})", "well"], ascending=[False, True], ignore_index=True)
 
 
-def _reviews(field: Field, pipeline: Pipeline, steps: int) -> Iterator[tuple[int, Review]]:
-    """Of each well that was on line `steps` ago."""
-    origins = origins_of(field) - steps
-    past = Projection(field, pipeline, np.where(field.start <= origins, origins, -1), steps)
-    gas, trickle = field.channel("gas"), pipeline.settings.status.trickle
-    for wells, forecast in past.forecasts():
+def _find_faults(field: Field, pipeline: Pipeline) -> dict[int, Fault]:
+    """Return the faults by the well's position, with `since` as a step of the field. The oldest forecast goes first."""
+    faults: dict[int, Fault] = {}
+    last_steps, month = origins_of(field), field.step.per_month
+    for months_ago in range(REVIEW_MONTHS, 0, -1):
+        steps_ago = months_ago * month
+        for well, review in _reviews(field, pipeline, steps_ago):
+            fault = None if well in faults else review.fault()
+            if fault and fault.lost > 0 and (months_ago == 1 or _is_clear_from_old_forecast(fault, month)):
+                first_lead = last_steps[well] - steps_ago + 1
+                faults[well] = fault._replace(since=first_lead + fault.since)
+    return faults
+
+
+def _reviews(field: Field, pipeline: Pipeline, steps_ago: int) -> Iterator[tuple[int, WellReview]]:
+    """Yield the position and the review of each well that was on line `steps_ago` steps ago."""
+    origins = origins_of(field) - steps_ago
+    projection = Projection(field, pipeline, np.where(field.start <= origins, origins, -1), steps_ago)
+    gas = field.channel("gas")
+    for wells, forecast in projection.forecasts():
         quantiles, days = forecast.quantiles(), forecast.timeline.days
         for row, well in enumerate(wells):
             first = origins[well] + 1
-            before = gas[:first, well][-MONTHS * field.step.per_month :]
-            rates = gas[first : first + steps, well], quantiles.p50[row, :, 0], quantiles.p90[row, :, 0]
-            yield well, Review(*rates, days, before, field.step, trickle)
+            review = WellReview(
+                actual=gas[first : first + steps_ago, well],
+                forecast=quantiles.p50[row, :, 0],
+                p90=quantiles.p90[row, :, 0],
+                days=days,
+                before=gas[:first, well][-REVIEW_MONTHS * field.step.per_month :],
+                step=field.step,
+                trickle=pipeline.settings.status.trickle,
+            )
+            yield well, review
 
 
-def _stands_out(fault: Fault, month: int) -> bool:
-    """Against an older forecast. What began after its first month is left to a newer one."""
-    if fault.since >= month or fault.what == SLIDING:
+def _is_clear_from_old_forecast(fault: Fault, month: int) -> bool:
+    """Whether a forecast over a month old is evidence enough. A fault after its first month is left to a newer one."""
+    if fault.since >= month or fault.kind == GRADUAL_FALL:
         return False
-    return fault.what != DROPPED or fault.rate < (1 - OLD_SHORTFALL) * fault.forecast
+    return fault.kind != SUDDEN_DROP or fault.rate < (1 - MIN_OLD_SHORTFALL) * fault.forecast
 
 
-def _clues(field: Field, wells: np.ndarray, since: np.ndarray, units: str) -> dict[str, np.ndarray]:
-    """Water and pressure before the fault and now, which tell a failed pump from a choked line."""
+def _water_and_pressure(field: Field, wells: np.ndarray, since: np.ndarray, units: str) -> dict[str, np.ndarray]:
+    """Columns of water and pressure before the fault and now, which tell a failed pump from a choked line."""
+    steps_back = np.arange(1, RECENT_STEPS[field.step] + 1)[:, None]
+    window_ends = {"then": since, "now": origins_of(field)[wells] + 1}
     columns = {}
     for channel, quantity, per in (("water", "water", "/d"), ("bhp", "pressure", "")):
-        if channel in field.channels:
-            name, size = unit(units, quantity)
-            for when, ends in (("then", since), ("now", origins_of(field)[wells] + 1)):
-                steps = np.maximum(ends - np.arange(1, LATELY[field.step] + 1)[:, None], 0)
-                records = pd.DataFrame(field.channel(channel)[steps, wells], dtype=float)
-                columns[f"{channel} {when} ({name}{per})"] = records.median().to_numpy() / size
+        if channel not in field.channels:
+            continue
+        name, size = unit(units, quantity)
+        for when, ends in window_ends.items():
+            steps = np.maximum(ends - steps_back, 0)
+            records = pd.DataFrame(field.channel(channel)[steps, wells], dtype=float)
+            columns[f"{channel} {when} ({name}{per})"] = records.median().to_numpy() / size
     return columns

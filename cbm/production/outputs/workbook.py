@@ -1,4 +1,4 @@
-"""Sheets of an Excel workbook, in which users' text stays text."""
+"""Writes an Excel workbook. Text is always written as text, so a well's name never becomes a formula."""
 
 import math
 from dataclasses import dataclass
@@ -8,70 +8,102 @@ from typing import Any
 import pandas as pd
 import xlsxwriter
 
-WIDEST = 90  # characters
-MOST_ROWS = 1_048_575  # under the header: Excel's limit, past which XlsxWriter drops rows without a word
-SUMMARY_COLUMNS, SUMMARY_WIDTH = 7, 20
-COLUMNS_A_PAGE = 20
-INK, ACCENT, PALE = "#23272e", "#b9520a", "#e8b48e"
+MAX_COLUMN_WIDTH = 90  # characters
+MAX_SHEET_ROWS = 1_048_575  # Excel's limit, less the header. XlsxWriter silently drops any more.
+SUMMARY_COLUMNS, SUMMARY_COLUMN_WIDTH = 7, 20
+COLUMNS_PER_PAGE = 20  # when printed
+CASE_COLOURS = ("#e8b48e", "#b9520a", "#23272e")  # of the low, mid and high case
+RIGHT_ALIGNED_KINDS = "fiM"  # NumPy's codes for floats, integers and dates
 
 
 @dataclass(frozen=True)
-class Summary:
+class SummarySheet:
+    """The content of a workbook's first sheet.
+
+    Attributes:
+        title: The heading.
+        paragraphs: The text above the table.
+        table: A row for each year, and a last row for the total. Its first five columns are the label, the days, and
+            the low, mid and high case of gas. The chart draws those three.
+        unit: Of the gas.
+    """
+
     title: str
     paragraphs: list[str]
     table: pd.DataFrame
-    """A row a year: its label, its days, and then the low, mid and high case of gas, which are drawn."""
     unit: str
 
 
-def write_workbook(summary: Summary, sheets: dict[str, pd.DataFrame], path: Path) -> None:
+def write_workbook(summary: SummarySheet, sheets: dict[str, pd.DataFrame], path: Path) -> None:
+    """Write an .xlsx file.
+
+    Args:
+        summary: The first sheet.
+        sheets: The other sheets, by name. A table that is too long for Excel continues on "NAME 2", and so on.
+        path: The file to write.
+    """
     with xlsxwriter.Workbook(path, {"constant_memory": True}) as book:
-        writer = _Writer(book)
-        writer.summary(summary)
+        writer = _WorkbookWriter(book)
+        writer.add_summary(summary)
         for name, table in sheets.items():
-            writer.sheet(name, table[:MOST_ROWS])
-            for number, first in enumerate(range(MOST_ROWS, len(table), MOST_ROWS), 2):
-                writer.sheet(f"{name} {number}", table[first : first + MOST_ROWS])
+            writer.add_table(name, table[:MAX_SHEET_ROWS])
+            for number, first in enumerate(range(MAX_SHEET_ROWS, len(table), MAX_SHEET_ROWS), 2):
+                writer.add_table(f"{name} {number}", table[first : first + MAX_SHEET_ROWS])
 
 
-class _Writer:
+class _WorkbookWriter:
+    """Adds sheets to a workbook, with cell formats that they share."""
+
     def __init__(self, book: xlsxwriter.Workbook) -> None:
         self.book = book
-        self.heading = book.add_format({"bold": True, "bottom": 1, "text_wrap": True})
-        self.figure_heading = book.add_format({"bold": True, "bottom": 1, "text_wrap": True, "align": "right"})
-        self.whole, self.tenths, self.thousandths = (
-            book.add_format({"num_format": pattern}) for pattern in ("#,##0", "#,##0.0", "#,##0.000")
-        )
+        heading = {"bold": True, "bottom": 1, "text_wrap": True}
+        self.left_heading = book.add_format(heading)
+        self.right_heading = book.add_format(heading | {"align": "right"})
+        self.no_decimals = book.add_format({"num_format": "#,##0"})
+        self.one_decimal = book.add_format({"num_format": "#,##0.0"})
+        self.three_decimals = book.add_format({"num_format": "#,##0.000"})
         self.date = book.add_format({"num_format": "yyyy-mm-dd"})
 
-    def summary(self, summary: Summary) -> None:
-        sheet, wrapped = self.book.add_worksheet("Summary"), self.book.add_format({"text_wrap": True, "valign": "top"})
+    def add_summary(self, summary: SummarySheet) -> None:
+        sheet = self.book.add_worksheet("Summary")
         sheet.hide_gridlines(2)
         sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
-        sheet.set_column(0, SUMMARY_COLUMNS - 1, SUMMARY_WIDTH)
+        sheet.set_column(0, SUMMARY_COLUMNS - 1, SUMMARY_COLUMN_WIDTH)
+        wrapped = self.book.add_format({"text_wrap": True, "valign": "top"})
         sheet.write_string(0, 0, summary.title, self.book.add_format({"bold": True, "font_size": 14}))
         for row, text in enumerate(summary.paragraphs, 1):
-            sheet.set_row(row, 4 + 15 * (1 + len(text) // (SUMMARY_COLUMNS * SUMMARY_WIDTH)))
+            lines = 1 + len(text) // (SUMMARY_COLUMNS * SUMMARY_COLUMN_WIDTH)
+            sheet.set_row(row, 4 + 15 * lines)
             sheet.merge_range(row, 0, row, SUMMARY_COLUMNS - 1, "", wrapped)
             sheet.write_string(row, 0, text, wrapped)
-        top = len(summary.paragraphs) + 2
-        self._rows(sheet, summary.table, top)
+        header_row = len(summary.paragraphs) + 2
+        self._write_rows(sheet, summary.table, header_row)
 
         years = len(summary.table) - 1  # the last row is the total
-        # Under a short table, and beside a long one.
-        corner = (top + years + 3, 0) if years <= 12 else (top, SUMMARY_COLUMNS + 1)
-        sheet.insert_chart(*corner, self._chart(top, years, summary.unit))
+        below_table, beside_table = (header_row + years + 3, 0), (header_row, SUMMARY_COLUMNS + 1)
+        corner = below_table if years <= 12 else beside_table
+        sheet.insert_chart(*corner, self._summary_chart(header_row, years, summary.unit))
 
-    def _chart(self, top: int, years: int, unit: str) -> Any:
-        """Of the summary's table, whose header is in the row `top`."""
+    def add_table(self, name: str, table: pd.DataFrame) -> None:
+        sheet = self.book.add_worksheet(name)
+        for column, (header, cells) in enumerate(table.items()):
+            sheet.set_column(column, column, _column_width(str(header), cells))
+        sheet.freeze_panes(1, 1)
+        sheet.set_landscape()
+        sheet.fit_to_pages(math.ceil(table.shape[1] / COLUMNS_PER_PAGE), 0)
+        sheet.repeat_rows(0)
+        sheet.repeat_columns(0)
+        sheet.autofilter(0, 0, len(table), table.shape[1] - 1)
+        self._write_rows(sheet, table, header_row=0)
 
+    def _summary_chart(self, header_row: int, years: int, unit: str) -> Any:
         def cells(column: int) -> list:
-            return ["Summary", top + 1, column, top + years, column]
+            return ["Summary", header_row + 1, column, header_row + years, column]
 
         chart = self.book.add_chart({"type": "column"})
-        for column, colour in zip((2, 3, 4), (PALE, ACCENT, INK), strict=True):
-            series = {"name": ["Summary", top, column], "categories": cells(0), "values": cells(column)}
+        for column, colour in enumerate(CASE_COLOURS, 2):
+            series = {"name": ["Summary", header_row, column], "categories": cells(0), "values": cells(column)}
             chart.add_series(series | {"fill": {"color": colour}})
         chart.set_title({"name": f"Gas by year, {unit}", "name_font": {"size": 12}})
         chart.set_y_axis({"min": 0, "major_gridlines": {"visible": True, "line": {"color": "#e2e5e9"}}})
@@ -79,42 +111,38 @@ class _Writer:
         chart.set_size({"width": 860, "height": 320})
         return chart
 
-    def sheet(self, name: str, table: pd.DataFrame) -> None:
-        sheet = self.book.add_worksheet(name)
-        for position, (header, cells) in enumerate(table.items()):
-            longest = 11 if cells.dtype.kind in "fiM" else max(map(len, cells.dropna().astype("str")), default=0)
-            sheet.set_column(position, position, min(max(longest + 2, len(str(header)) // 2 + 9), WIDEST))
-        sheet.freeze_panes(1, 1)
-        sheet.set_landscape()
-        sheet.fit_to_pages(math.ceil(table.shape[1] / COLUMNS_A_PAGE), 0)
-        sheet.repeat_rows(0)
-        sheet.repeat_columns(0)
-        sheet.autofilter(0, 0, len(table), table.shape[1] - 1)
-        self._rows(sheet, table, 0)
-
-    def _rows(self, sheet: Any, table: pd.DataFrame, top: int) -> None:
-        """In order, since each row goes to the disk as the next is begun."""
+    def _write_rows(self, sheet: Any, table: pd.DataFrame, header_row: int) -> None:
+        """Write a table from the top down, since `constant_memory` flushes each row when the next begins."""
         kinds = [dtype.kind for dtype in table.dtypes]
-        sheet.set_row(top, 32)
-        for position, (header, kind) in enumerate(zip(table, kinds, strict=True)):
-            sheet.write_string(top, position, header, self.figure_heading if kind in "fiM" else self.heading)
-        styles = [self._style(cells) for _, cells in table.items()]
-        for row, cells in enumerate(table.itertuples(index=False, name=None), top + 1):
-            for position, cell in enumerate(cells):
+        sheet.set_row(header_row, 32)
+        for column, (header, kind) in enumerate(zip(table, kinds, strict=True)):
+            heading = self.right_heading if kind in RIGHT_ALIGNED_KINDS else self.left_heading
+            sheet.write_string(header_row, column, header, heading)
+
+        formats = [self._number_format(cells) for _, cells in table.items()]
+        for row, cells in enumerate(table.itertuples(index=False, name=None), header_row + 1):
+            for column, cell in enumerate(cells):
                 if pd.isna(cell):
                     continue
-                if kinds[position] in "fi":
-                    sheet.write_number(row, position, cell, styles[position])
-                elif kinds[position] == "M":
-                    sheet.write_datetime(row, position, cell, self.date)
+                if kinds[column] in "fi":
+                    sheet.write_number(row, column, cell, formats[column])
+                elif kinds[column] == "M":
+                    sheet.write_datetime(row, column, cell, self.date)
                 else:  # `write` would take a well named =1+1 for a formula
-                    sheet.write_string(row, position, str(cell))
+                    sheet.write_string(row, column, str(cell))
 
-    def _style(self, cells: pd.Series) -> Any:
-        """One for the column, with about three figures for its usual number."""
+    def _number_format(self, cells: pd.Series) -> Any:
+        """Choose one format for a column, which shows about three digits of its typical value."""
         if cells.dtype.kind != "f" or (cells.dropna() % 1 == 0).all():
-            return self.whole
-        usual = cells[cells != 0].abs().median()
-        if usual < 10:
-            return self.thousandths
-        return self.tenths if usual < 1000 else self.whole
+            return self.no_decimals
+        typical = cells[cells != 0].abs().median()
+        if typical < 10:
+            return self.three_decimals
+        return self.one_decimal if typical < 1000 else self.no_decimals
+
+
+def _column_width(header: str, cells: pd.Series) -> int:
+    """Return a width in characters that fits the cells, and the header on two lines."""
+    is_text = cells.dtype.kind not in RIGHT_ALIGNED_KINDS
+    longest = max(map(len, cells.dropna().astype("str")), default=0) if is_text else 11
+    return min(max(longest + 2, len(header) // 2 + 9), MAX_COLUMN_WIDTH)

@@ -12,7 +12,7 @@ from cbm.production.data.field import Field
 from cbm.production.data.step import DAYS_A_MONTH, DAYS_A_YEAR
 from cbm.production.forecasting.forecast import Forecast
 from cbm.production.forecasting.gas_in_place import GasInPlaceLimit
-from cbm.production.forecasting.neighbours.ages import by_age, seen_from_start, shape_of
+from cbm.production.forecasting.neighbours.ages import rates_by_age, recorded_from_start, type_curve
 from cbm.production.forecasting.neighbours.sizes import WellSizes
 from cbm.production.forecasting.origin import Origin
 from cbm.production.forecasting.pipeline import Pipeline, apply
@@ -71,18 +71,20 @@ class NewWells:
         origin = pipeline.origin(self.field, list(self.starts.index), timeline.horizon)
         method, count, sizes = pipeline.long_term.fitted_at(self.drilled), pipeline.settings.tail.paths, self.sizes
         limit = GasInPlaceLimit.of(origin.histories, first_period=0)
-        water = shape_of(by_age(self.drilled, "water")[:, seen_from_start(self.drilled)])
+        water = type_curve(rates_by_age(self.drilled, "water")[:, recorded_from_start(self.drilled)])
         water = water[~np.isnan(water)]
         # The field's whole curve is drawn, so that no horizon changes the paths.
         months = max(timeline.months, len(sizes.curve) if sizes else 0, len(water))
-        expected = sizes.sizes_at(self.wells, count, 1 + len(self.starts) // ONE_BY_ONE) if sizes else None
+        expected = sizes.size_quantiles(self.wells, count, 1 + len(self.starts) // ONE_BY_ONE) if sizes else None
 
         for chunk in pipeline.chunks(origin, timeline):
             rows, monthly = self.starts.index.get_indexer(chunk.wells), method.paths(chunk, months, count).copy()
             if sizes is not None and expected is not None:
-                monthly[:, :, 0] = type_curves.sized(monthly[:, :, 0], sizes.curve, sizes.months, expected[rows])
+                monthly[:, :, 0] = type_curves.match_shape_and_sizes(
+                    monthly[:, :, 0], sizes.curve, sizes.months, expected[rows]
+                )
                 if "water" in origin.targets and len(water):
-                    monthly[:, :, 1] = type_curves.shaped(monthly[:, :, 1], water)
+                    monthly[:, :, 1] = type_curves.match_shape(monthly[:, :, 1], water)
             paths = np.stack([delayed(*each, timeline) for each in zip(monthly, self.starts.iloc[rows], strict=True)])
             methods = np.full(paths.shape[:3], method.label, np.int8)
             forecast = Forecast(chunk.wells, timeline, origin.targets, paths, methods).recorded("new well")
@@ -93,8 +95,8 @@ class NewWells:
         rows, timeline = self.starts.index.get_indexer(forecast.wells), forecast.timeline
         made = (forecast.mean()[..., 0] * timeline.days).cumsum(axis=1)
         years = (timeline.edges[1:] - self.starts.to_numpy()[rows, None]) * timeline.step.days / DAYS_A_YEAR
-        rates = np.diff(made * self.interference.taken(rows, years), axis=1, prepend=0) / timeline.days
-        return self.interference.shares[rows].T @ rates
+        rates = np.diff(made * self.interference.share_if_surrounded(rows, years), axis=1, prepend=0) / timeline.days
+        return self.interference.loss_shares[rows].T @ rates
 
 
 def delayed(monthly: np.ndarray, start: int, timeline: Timeline) -> np.ndarray:

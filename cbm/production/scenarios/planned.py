@@ -13,7 +13,7 @@ from cbm.production.forecasting.quantiles import ratio
 from cbm.production.forecasting.status import DOWN, ENDED, FLOWING, SHUT_IN
 from cbm.production.forecasting.step import PipelineStep
 from cbm.production.scenarios.plans import matched
-from cbm.production.scenarios.plans.pressures import Pressures, softened
+from cbm.production.scenarios.plans.pressures import PressureState, plus_atmosphere
 from cbm.production.scenarios.plans.response import PlanSettings, Response
 from cbm.production.scenarios.restarts import HistoryChange, Reforecast
 
@@ -98,19 +98,23 @@ class PressurePlan(PipelineStep):
         if not (rows := np.flatnonzero(has_pressure)).size:
             return extra, basis
 
-        state, bhp = Pressures.of(history, origin.positions[rows]), softened(plan.bhp[rows])
-        extra[rows] = self.response.extra(state, mean[rows], bhp, history.step)
+        state, bhp = PressureState.of(history, origin.positions[rows]), plus_atmosphere(plan.bhp[rows])
+        extra[rows] = self.response.extra_rates(state, mean[rows], bhp, history.step)
         basis[rows[extra[rows].any(axis=(1, 2))]] = FITTED
         if self.settings.long_term == "response":
             return extra, basis
-        changes = matched.changes_of(state, bhp, self.response.expected(state, timeline.horizon, history.step))
+        changes = matched.pressure_offsets(
+            state, bhp, self.response.expected_pressure(state, timeline.horizon, history.step)
+        )
         for row, change in zip(rows, changes, strict=True):
             if status[row] == SHUT_IN or not (change.any() or basis[row] == FITTED):
                 continue
             idle = shut[row] | ((status[row] == DOWN) & ~np.logical_or.accumulate(median[row, :, 0] > 0))
-            if (far := matched.simulated(model, history, origin.positions[row], change, idle)) is not None:
+            if (far := matched.simulated_response(model, history, origin.positions[row], change, idle)) is not None:
                 far = self.settings.simulator_factor * far[:, : len(origin.targets)]
-                extra[row] = matched.handed_over(extra[row], far, ~idle * history.step.days, self.settings.hand_over)
+                extra[row] = matched.blend_responses(
+                    extra[row], far, ~idle * history.step.days, self.settings.hand_over
+                )
                 basis[row] = MATCHED
         return extra, basis
 

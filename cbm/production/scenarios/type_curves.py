@@ -1,33 +1,60 @@
-"""The life model's paths of a new well, given the field's own shape and the size that its place promises."""
+"""Adjusts a new well's sample paths to the field's type curve, and to the size expected at the well's location."""
 
 import numpy as np
 
-SPANS = np.array([0, 1, 2, 3, 4, 6, 9, 12, 18, 24, 30, 36, 48, 60, 84, 120])  # months of age
-MOST_STRETCH = 4.0  # times the median path's factor: a path that starts late is not made a giant afterwards
+SPAN_STARTS = np.array([0, 1, 2, 3, 4, 6, 9, 12, 18, 24, 30, 36, 48, 60, 84, 120])  # months of age
+# The limit on a path's scale factor, in median factors. Without it, a path that starts late would become huge.
+MAX_RELATIVE_FACTOR = 4.0
 
 
-def shaped(paths: np.ndarray, curve: np.ndarray) -> np.ndarray:
-    """[well, month, path], each well's mean bent to the field's `curve`. Past its end the last factor holds."""
-    edges = np.append(SPANS[max(0.85 * len(curve), 1) > SPANS], len(curve))
-    middles, months = (edges[:-1] + edges[1:] - 1) / 2, np.arange(paths.shape[1])
-    blend = np.stack([np.interp(months, middles, unit) for unit in np.eye(len(middles))])
-    wanted, small = np.add.reduceat(curve, edges[:-1]), 1e-3 * curve.mean() + 1e-9
-    for _ in range(2):
-        present = np.add.reduceat(paths[:, : len(curve)].mean(axis=-1), edges[:-1], axis=1)
-        paths = paths * ((wanted / (present + small)) @ blend)[..., None].astype(np.float32)
+def match_shape(paths: np.ndarray, curve: np.ndarray) -> np.ndarray:
+    """Scale paths month by month, so that each well's mean follows a type curve.
+
+    A factor is found for each span of ages, and interpolated between spans. Past the curve's end, the last one holds.
+
+    Args:
+        paths: Rates, [well, month of age, path], for at least as many months as `curve`.
+        curve: [month of age], the type curve.
+
+    Returns:
+        Rates, in the shape of `paths`.
+    """
+    starts = SPAN_STARTS[max(0.85 * len(curve), 1) > SPAN_STARTS]  # so that the last span is not very short
+    ends = np.append(starts[1:], len(curve))
+    middles = (starts + ends - 1) / 2
+    months = np.arange(paths.shape[1])
+    interpolation = np.stack([np.interp(months, middles, unit) for unit in np.eye(len(middles))])  # [span, month]
+
+    wanted = np.add.reduceat(curve, starts)
+    tiny = 1e-3 * curve.mean() + 1e-9
+    for _ in range(2):  # interpolation blurs the factors, so a second pass corrects the first
+        mean = paths[:, : len(curve)].mean(axis=-1)
+        present = np.add.reduceat(mean, starts, axis=1)
+        factors = (wanted / (present + tiny)) @ interpolation
+        paths = paths * factors[..., None].astype(np.float32)
     return paths
 
 
-def sized(paths: np.ndarray, curve: np.ndarray, months: int, sizes: np.ndarray) -> np.ndarray:
-    """[well, month, path] whose gas in the first `months` is that of `curve` times `sizes` [well, path].
+def match_shape_and_sizes(paths: np.ndarray, curve: np.ndarray, months: int, sizes: np.ndarray) -> np.ndarray:
+    """Give paths the shape of a type curve, and give each path one of its well's possible sizes.
 
-    Those are in rising order. The paths keep their ranks, and so what the wells of a field have in common.
+    The smallest path gets the smallest size, and so on. That keeps the correlation between the wells of a field.
+
+    Args:
+        paths: Gas rates, [well, month of age, path].
+        curve: [month of age], the type curve.
+        months: The first months of a well's life, over which its size is measured.
+        sizes: [well, path], in rising order: the gas of those months over the type curve's.
+
+    Returns:
+        Gas rates, in the shape of `paths`.
     """
     ranks = paths[:, :months].sum(axis=1).argsort(axis=1, kind="stable").argsort(axis=1)
     wanted = np.take_along_axis(sizes, ranks, axis=1) * curve[:months].sum()
+    mean_size = sizes.mean(axis=1, keepdims=True)
     for _ in range(2):
-        paths = shaped(paths, curve)
+        paths = match_shape(paths, curve)
         factors = wanted / np.maximum(paths[:, :months].sum(axis=1), 1e-9)
-        most = MOST_STRETCH * np.quantile(factors, 0.5, axis=1, keepdims=True) + sizes.mean(axis=1, keepdims=True)
-        paths = paths * np.minimum(factors, most)[:, None].astype(np.float32)
+        limit = MAX_RELATIVE_FACTOR * np.quantile(factors, 0.5, axis=1, keepdims=True) + mean_size
+        paths = paths * np.minimum(factors, limit)[:, None].astype(np.float32)
     return paths

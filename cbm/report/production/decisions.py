@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from cbm.production.outputs.drilling import ALL_WELLS
-from cbm.production.outputs.effect import pressure_step
+from cbm.production.outputs.effect import relative_pressure_change
 from cbm.production.outputs.results import Outlook
 from cbm.report.page import Section
 from cbm.report.production.tables import headed
@@ -68,7 +68,7 @@ def _plan(view: View[Outlook], wells: pd.DataFrame) -> Figure:
     if past is not None:
         axis = axes[0, 1]
         for rows, colour, label in ((past, BASELINE, "the field's past changes"), (wells, MODEL, "the plan's wells")):
-            axis.scatter(pressure_step(rows), rows.gas_change, s=14, color=colour, label=label)
+            axis.scatter(relative_pressure_change(rows), rows.gas_change, s=14, color=colour, label=label)
         axis.set(xlabel="change of pressure", ylabel="change of gas in the second month")
         axis.xaxis.set_major_formatter(PercentFormatter(1, 0))
         axis.yaxis.set_major_formatter(PercentFormatter(1, 0))

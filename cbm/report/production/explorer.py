@@ -11,7 +11,7 @@ from cbm.production.outputs.results import Outlook
 from cbm.production.scenarios.projection import origins_of
 from cbm.report.page import Explorer, Json, Section
 from cbm.report.production import maps, tables
-from cbm.report.production.packing import FINE, Ahead, Detail, History, Life, Line, pack
+from cbm.report.production.packing import FINE, Ahead, Detail, HistoryLine, LifeLine, Line, pack
 from cbm.report.production.view import View, end_to_end
 from cbm.report.tables import listed
 
@@ -59,7 +59,7 @@ def _section(view: View, text: str, table: pd.DataFrame, ahead: dict[str, Line],
     field = view.result.field
     pressures = {name: label for name, label in PRESSURES.items() if name in field.channels}
     sizes = {name: view.size(name) for name in view.targets} | dict.fromkeys(pressures, view.size("pressure"))
-    histories: dict[str, Line] = {name: History(field.channel(name).T, size) for name, size in sizes.items()}
+    histories: dict[str, Line] = {name: HistoryLine(field.channel(name).T, size) for name, size in sizes.items()}
     packed = pack(histories | ahead, view.step)
     shared = {
         "names": field.names,
@@ -100,7 +100,7 @@ def _forecasts(view: View[Outlook]) -> dict[str, Line]:
         rates = _by_well(view, view.result.rates[measure])
         lines |= {f"{target} {measure}": Ahead(rates[:, at]) for at, target in enumerate(view.targets)}
     for case, curves in zip(CASES, view.result.life_curves, strict=True):
-        lines[f"life {case}"] = Life(curves, view.size("gas"))
+        lines[f"life {case}"] = LifeLine(curves, view.size("gas"))
     return lines
 
 
@@ -117,7 +117,7 @@ def _unedited(view: View[Outlook]) -> dict[str, Line]:
     rates = for_all(list(result.unedited_rates.well.unique()), _by_well(view, result.unedited_rates.forecast))
     medians = for_all(list(result.unedited_curves), np.array([cases[1] for cases in result.unedited_curves.values()]))
     lines: dict[str, Line] = {f"{target} unedited": Ahead(rates[:, at]) for at, target in enumerate(view.targets)}
-    return lines | {"life unedited": Life(medians, view.size("gas"))}
+    return lines | {"life unedited": LifeLine(medians, view.size("gas"))}
 
 
 def _leads_before_tail(view: View[Outlook]) -> np.ndarray:

@@ -54,7 +54,7 @@ class Line:
             return sums / np.add.reduceat(measured, starts, axis=1, dtype=np.float32) / self.size
 
 
-class History(Line):
+class HistoryLine(Line):
     """Its older steps are averaged, which keeps their volume."""
 
     def spans(self, detail: Detail) -> tuple[np.ndarray, np.ndarray]:
@@ -74,7 +74,7 @@ class Ahead(Line):
         return starts, np.ones_like(starts)
 
 
-class Life(Line):
+class LifeLine(Line):
     """Fifty years of months, as months, then quarters, then years."""
 
     def spans(self, detail: Detail) -> tuple[np.ndarray, np.ndarray]:

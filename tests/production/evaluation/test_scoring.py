@@ -40,7 +40,7 @@ def test_scores_worked_by_hand():
         [2, 5, 3, 0, 12],
         [2, 6, 4, 10, 12],
     ]
-    metrics = scoring.metrics(table, scoring.by_span(table, field.step))
+    metrics = scoring.metrics(table, scoring.scores_by_span(table, field.step))
     expected = {"mae": 11 / 3, "rmse": (83 / 3) ** 0.5, "r2": 1 - 83 / 56, "bias": 3, "one_minus_wape": 1 - 11 / 18}
     expected |= {"persistence_mae": 6, "mae_ratio": 11 / 18, "mae_1": 1, "mae_ratio_1": 0.25}
     assert {name: metrics[name] for name in expected} == pytest.approx(expected)

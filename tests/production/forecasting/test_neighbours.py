@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cbm.production.forecasting.neighbours.ages import by_age, shape_of
+from cbm.production.forecasting.neighbours.ages import rates_by_age, type_curve
 from cbm.production.forecasting.neighbours.kriging import NeighbourSettings
 from cbm.production.forecasting.neighbours.sizes import WellSizes
 from cbm.production.forecasting.young_wells import young_adjustments
@@ -24,13 +24,13 @@ def unzoned(field):
 
 
 def test_the_type_curve_does_not_jump_where_young_wells_drop_out():
-    curve = shape_of(by_age(FIELD, "gas"))[:60]
+    curve = type_curve(rates_by_age(FIELD, "gas"))[:60]
     assert curve / curve[0] == pytest.approx(np.exp(-np.arange(60) / 30), rel=0.03)
 
 
 def test_neighbours_give_a_places_size_and_narrow_its_range():
     past = experience(unzoned(FIELD))
-    near, blind = past.sizes_at(PLACES, 100), experience(unzoned(FIELD), k=0).sizes_at(PLACES, 100)
+    near, blind = past.size_quantiles(PLACES, 100), experience(unzoned(FIELD), k=0).size_quantiles(PLACES, 100)
     assert near.mean(axis=1) * past.curve[0] == pytest.approx(500 * 8 ** (PLACES.x.to_numpy() / 2400), rel=0.15)
     assert blind[0] == pytest.approx(blind[1])
     assert (near.std(axis=1) < blind.std(axis=1) / 2).all()
@@ -38,13 +38,13 @@ def test_neighbours_give_a_places_size_and_narrow_its_range():
 
 def test_neighbours_that_say_nothing_are_not_trusted():
     dealt = FIELD.wells[["x", "y"]].sample(frac=1, random_state=1).set_axis(FIELD.wells.index)
-    sizes = experience(replace(FIELD, wells=dealt)).sizes_at(PLACES, 100)
+    sizes = experience(replace(FIELD, wells=dealt)).size_quantiles(PLACES, 100)
     assert sizes.mean(axis=1) == pytest.approx(1, abs=0.35)
 
 
 def test_an_attribute_counts_where_it_has_told_before():
     wells = pd.DataFrame({"thickness": 2 * 8 ** (FIELD.wells.x / 2400)})
-    thin, thick, absurd, most = experience(replace(FIELD, wells=wells)).sizes_at(
+    thin, thick, absurd, most = experience(replace(FIELD, wells=wells)).size_quantiles(
         pd.DataFrame({"thickness": [3, 12, 5000, 16]}), 100
     )
     assert thick.mean() > 2.5 * thin.mean()

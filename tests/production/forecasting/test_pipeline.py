@@ -9,7 +9,7 @@ from cbm.production.models.arps import DeclineCurve
 from cbm.production.models.persistence import Persistence
 from cbm.production.models.simulation import Simulation
 from cbm.production.outputs.prediction import answer
-from cbm.production.outputs.request import Request
+from cbm.production.outputs.request import ForecastRequest
 from tests.fields import make_field
 from tests.production.fitting import DAYS, changed, ending, field_of, predict, rates_of, rows_of
 
@@ -186,7 +186,7 @@ def test_any_model_takes_shut_ins_and_return_dates(fitted):
 )  # fmt: skip
 def test_until(until, last):
     field = field_of({"A": STEADY})
-    steps = Request(until=until).steps(field, trained=30, targets=2)
+    steps = ForecastRequest(until=until).steps(field, trained_horizon=30, targets=2)
     assert field.future_times(steps)[-1] == pd.Timestamp(last)
 
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from petbox import dca
 
-from cbm.production.outputs.workbook import Summary, write_workbook
+from cbm.production.outputs.workbook import SummarySheet, write_workbook
 from tests.fields import make_field
 from tests.production.fitting import DAYS, DECLINE, changed, field_of, predict, renamed, train
 
@@ -87,8 +87,8 @@ def test_the_workbook(fitted, tmp_path):
 
 
 def test_a_table_too_long_for_one_sheet_goes_on_in_the_next(tmp_path, monkeypatch):
-    monkeypatch.setattr("cbm.production.outputs.workbook.MOST_ROWS", 2)
-    summary = Summary("Title", [], pd.DataFrame(np.ones((2, 5)), columns=list("abcde")), "m³")
+    monkeypatch.setattr("cbm.production.outputs.workbook.MAX_SHEET_ROWS", 2)
+    summary = SummarySheet("Title", [], pd.DataFrame(np.ones((2, 5)), columns=list("abcde")), "m³")
     write_workbook(summary, {"Rows": pd.DataFrame({"n": range(5)})}, tmp_path / "long.xlsx")
     sheets = pd.read_excel(tmp_path / "long.xlsx", sheet_name=["Rows", "Rows 2", "Rows 3"], engine="openpyxl")
     assert [list(table.n) for table in sheets.values()] == [[0, 1], [2, 3], [4]]

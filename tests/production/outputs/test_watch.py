@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from cbm.production.data.step import Step
-from cbm.production.outputs.faults import Review
+from cbm.production.outputs.faults import WellReview
 from tests.production.fitting import DAYS, ending, field_of, predict, train
 
 STEADY = np.full(400, 1000.0)
@@ -42,9 +42,9 @@ def test_each_entry_says_what_happened_since_when_and_the_gas_lost(fitted):
 def test_a_well_that_only_fails_to_rise_has_not_fallen():
     def fault(before):
         rates = np.full(3, 450.0), np.full(3, 1100.0), np.full(3, 700.0)
-        return Review(*rates, np.full(3, 30.0), np.array([before]), Step.MONTH, 0.1).fault()
+        return WellReview(*rates, np.full(3, 30.0), np.array([before]), Step.MONTH, 0.1).fault()
 
-    assert fault(448.0) is None and fault(1000.0).what == "sudden drop"
+    assert fault(448.0) is None and fault(1000.0).kind == "sudden drop"
 
 
 def test_a_monthly_field():

@@ -1,4 +1,4 @@
-"""A field's wells side by side from their first production."""
+"""A field's wells aligned by age, and their type curve."""
 
 import numpy as np
 
@@ -6,48 +6,74 @@ from cbm.production.data.field import Field
 from cbm.production.data.step import DAYS_A_MONTH
 from cbm.production.forecasting.status import last_records
 
-MONTHS = 120
-FEWEST_WELLS = 4  # that make a type well
-SILENT_DAYS = 92  # after which a well with no records is taken to make nothing
+MAX_AGE_MONTHS = 120
+MIN_TYPE_WELLS = 4  # the fewest wells from which a type curve is made
+ENDED_AFTER_DAYS = 92  # a well with no record for this long is taken to have made nothing since its last
 
 
-def by_age(field: Field, channel: str) -> np.ndarray:
-    """[month, well]: the mean m³/d in each whole month of a well's life; NaN where it is not known."""
-    steps_a_month, wells = DAYS_A_MONTH / field.step.days, np.arange(len(field.names))
+def rates_by_age(field: Field, channel: str) -> np.ndarray:
+    """Return each well's mean rate in each whole month of its life.
+
+    Args:
+        field: The records.
+        channel: Such as "gas" or "water".
+
+    Returns:
+        Rates in m³/d, [month of age, well], for ten years. A month that is unmeasured or not yet over is NaN.
+    """
     rates = field.channel(channel)
     if field.calendar:
         last = last_records(field)
-        ended = ((len(field) - 1 - last) * field.step.days >= SILENT_DAYS) & (last >= 0)
-        rates = np.where(ended & (np.arange(len(field))[:, None] > last), 0, rates)
-    edges = field.start + np.round(np.arange(MONTHS + 1) * steps_a_month).astype(int)[:, None]
+        days_since_last = (len(field) - 1 - last) * field.step.days
+        ended = (days_since_last >= ENDED_AFTER_DAYS) & (last >= 0)
+        after_last = np.arange(len(field))[:, None] > last
+        rates = np.where(ended & after_last, 0, rates)
 
-    def sums(values: np.ndarray) -> np.ndarray:
-        running = np.vstack([np.zeros(len(wells)), values.cumsum(axis=0, dtype=float)])
-        return np.diff(running[np.minimum(edges, len(field)), wells], axis=0)
+    wells = np.arange(len(field.names))
+    steps_a_month = DAYS_A_MONTH / field.step.days
+    offsets = np.round(np.arange(MAX_AGE_MONTHS + 1) * steps_a_month).astype(int)
+    edges = field.start + offsets[:, None]  # [month + 1, well], the step on which each month begins
 
-    counts = sums(~np.isnan(rates))
-    return sums(np.nan_to_num(rates)) / np.where((counts > 0) & (edges[1:] <= len(field)), counts, np.nan)
+    def monthly_sums(values: np.ndarray) -> np.ndarray:
+        cumulative = np.vstack([np.zeros(len(wells)), values.cumsum(axis=0, dtype=float)])
+        return np.diff(cumulative[np.minimum(edges, len(field)), wells], axis=0)
+
+    counts = monthly_sums(~np.isnan(rates))
+    known = (counts > 0) & (edges[1:] <= len(field))
+    return monthly_sums(np.nan_to_num(rates)) / np.where(known, counts, np.nan)
 
 
-def seen_from_start(field: Field) -> np.ndarray:
-    """[well]. One that flows on the field's first step may be years old, so it counts only where others are lacking."""
-    on_line = field.start < len(field)
-    later = on_line & ~(field.channel("gas")[0] > 0)
-    return later if field.calendar and later.sum() >= max(FEWEST_WELLS, on_line.sum() / 20) else on_line
+def recorded_from_start(field: Field) -> np.ndarray:
+    """Return whether each well's records are taken to begin with its first production, [well].
 
-
-def shape_of(rates: np.ndarray) -> np.ndarray:
-    """[month]: the mean well's curve, from [month, well]; NaN from the age that too few wells have reached.
-
-    Each well is a size times the one shape, so the curve does not jump where the younger wells drop out of it.
+    A well that makes gas on the field's first step may be years old. It counts only if too few wells started later.
     """
-    known, made = ~np.isnan(rates), np.nan_to_num(rates)
+    on_line = field.start < len(field)
+    started_later = on_line & ~(field.channel("gas")[0] > 0)
+    enough = started_later.sum() >= max(MIN_TYPE_WELLS, on_line.sum() / 20)
+    return started_later if field.calendar and enough else on_line
+
+
+def type_curve(rates: np.ndarray) -> np.ndarray:
+    """Return the average well's rate by age.
+
+    Each well is fitted as its own size times one shared curve. Unlike a plain mean, the curve then does not jump at
+    the ages where younger wells drop out.
+
+    Args:
+        rates: [month of age, well], from `rates_by_age`.
+
+    Returns:
+        Rates, [month of age]. They are NaN from the first age at which too few wells are known.
+    """
+    known, produced = ~np.isnan(rates), np.nan_to_num(rates)
     sizes = np.ones(rates.shape[1])
     for _ in range(8):
-        shape = made.sum(axis=1) / np.maximum(known @ sizes, 1e-9)
-        seen = shape @ known
-        # A well that has shown little of its curve is taken for an average one.
-        prior = 0.02 * shape[:36].sum() + 1e-9
-        sizes = (made.sum(axis=0) + prior) / (seen + prior)
+        curve = produced.sum(axis=1) / np.maximum(known @ sizes, 1e-9)
+        expected = curve @ known
+        # This draws the size of a well with few records towards the average.
+        prior = 0.02 * curve[:36].sum() + 1e-9
+        sizes = (produced.sum(axis=0) + prior) / (expected + prior)
         sizes /= sizes.mean()
-    return np.where(np.logical_and.accumulate(known.sum(axis=1) >= FEWEST_WELLS), shape, np.nan)
+    enough_wells = np.logical_and.accumulate(known.sum(axis=1) >= MIN_TYPE_WELLS)
+    return np.where(enough_wells, curve, np.nan)

@@ -1,4 +1,4 @@
-"""Kriging over a graph's neighbours, with a ridge regression on attributes, tuned by leaving each well out."""
+"""Kriging from a graph's neighbours, with a ridge regression on attributes, tuned by leave-one-out validation."""
 
 from dataclasses import dataclass, replace
 from itertools import product
@@ -11,15 +11,17 @@ from scipy import sparse
 from cbm.production.graph import Graph
 from cbm.settings import Count, NotNegative, Positive, Settings
 
-REACHES = (1.0, 3.0, 9.0)  # times the usual distance to a neighbour, at which likeness has fallen to 1/e
-SHARED = (0.0, 0.3, 0.55, 0.75, 0.9)  # of the variance, that two wells at one place have in common
-RIDGES = (10.0, 30.0, 100.0, 1e4)
-MOST_LEFT_OUT = 400
+# The values that `Kriging.fit` tries.
+CORRELATION_LENGTHS = (1.0, 3.0, 9.0)  # times the median distance to a near neighbour
+SPATIAL_SHARES = (0.3, 0.55, 0.75, 0.9)
+RIDGE_PENALTIES = (10.0, 30.0, 100.0, 1e4)
+
+MAX_LEFT_OUT = 400  # wells on which each set of values is validated
 
 
 @dataclass(frozen=True)
 class NeighbourSettings(Settings):
-    """conf/task/production.yaml explains each setting."""
+    """The keys under `neighbours`. conf/task/production.yaml explains each."""
 
     config_group = "neighbours"
 
@@ -32,100 +34,158 @@ class NeighbourSettings(Settings):
 
 
 class Sites(NamedTuple):
-    places: np.ndarray
-    """[site, (x, y)], or NaN."""
-    attributes: np.ndarray
-    """[site, attribute] as z-scores, or NaN."""
-    neighbours: np.ndarray
-    """[site, neighbour]: positions among the known wells, filled up with -1."""
+    """The locations of wells, drilled or not, with what is known there.
 
-    def of(self, rows: np.ndarray) -> "Sites":
+    Attributes:
+        coordinates: [site, (x, y)], in metres, or NaN.
+        attributes: [site, attribute], as z-scores, or NaN.
+        neighbours: [site, neighbour], positions among the known wells, nearest first and padded with -1.
+    """
+
+    coordinates: np.ndarray
+    attributes: np.ndarray
+    neighbours: np.ndarray
+
+    def select(self, rows: np.ndarray) -> "Sites":
+        """Return the sites in `rows`."""
         return Sites(*(values[rows] for values in self))
 
-    def with_only(self, attributes: np.ndarray) -> "Sites":
-        return self._replace(attributes=self.attributes[:, attributes])
+    def select_attributes(self, mask: np.ndarray) -> "Sites":
+        """Return the sites with only the attributes where `mask`, [attribute], is true."""
+        return self._replace(attributes=self.attributes[:, mask])
 
 
-def places_of(wells: pd.DataFrame) -> np.ndarray:
+def well_coordinates(wells: pd.DataFrame) -> np.ndarray:
+    """Return [well, (x, y)] from a wells table, in metres, with NaN where they are not given."""
     return wells.reindex(columns=["x", "y"]).to_numpy(float)
 
 
-def linked(graph: Graph, wells: pd.DataFrame, rows: np.ndarray, known: np.ndarray, most: int) -> np.ndarray:
-    """[row, neighbour]: of the wells at the positions `known`, the nearest that lie within two edges."""
+def graph_neighbours(graph: Graph, wells: pd.DataFrame, rows: np.ndarray, known: np.ndarray, count: int) -> np.ndarray:
+    """Find some wells' nearest neighbours within two edges of a graph.
+
+    Args:
+        graph: Gives the edges. Their weights are not read.
+        wells: The wells table.
+        rows: [row], the positions in `wells` of the wells whose neighbours are wanted.
+        known: The positions in `wells` of the wells that may be neighbours.
+        count: The most neighbours for each well.
+
+    Returns:
+        Indices into `known`, [row, count], nearest first and padded with -1.
+    """
     edges = sparse.csr_array(graph.adjacency(wells) > 0).astype(np.float32)
-    row, other = (edges[rows] + edges[rows] @ edges)[:, known].nonzero()
-    places = places_of(wells)
-    distance = np.hypot(*(places[rows[row]] - places[known[other]]).T)
-    kept = np.flatnonzero(np.isfinite(distance) & (rows[row] != known[other]))
-    kept = kept[np.lexsort((distance[kept], row[kept]))]
-    row, other = row[kept], other[kept]
+    within_two_edges = edges[rows] + edges[rows] @ edges
+    row, neighbour = within_two_edges[:, known].nonzero()
+    xy = well_coordinates(wells)
+    distance = np.hypot(*(xy[rows[row]] - xy[known[neighbour]]).T)
+
+    pairs = np.flatnonzero(np.isfinite(distance) & (rows[row] != known[neighbour]))
+    pairs = pairs[np.lexsort((distance[pairs], row[pairs]))]
+    row, neighbour = row[pairs], neighbour[pairs]
     rank = np.arange(len(row)) - row.searchsorted(row)
-    found = np.full((len(rows), most), -1)
-    found[row[rank < most], rank[rank < most]] = other[rank < most]
-    return found
+    kept = rank < count
+    nearest = np.full((len(rows), count), -1)
+    nearest[row[kept], rank[kept]] = neighbour[kept]
+    return nearest
 
 
 @dataclass(frozen=True)
 class Kriging:
+    """Estimates a value at any site from the values of known wells. `Kriging.fit` makes one.
+
+    Attributes:
+        known: The known wells' sites.
+        values: [known well], their values.
+        noise: [known well], the variance that a short history adds, as a share of the variance of the values.
+        correlation_length: The distance in metres at which the correlation has fallen by a factor of e.
+        spatial_share: The share of the variance that two wells at the same location have in common.
+        coefficients: The mean, and then a slope for each attribute.
+        scale: The standard deviation of an estimate that has no neighbours.
+        errors: The leave-one-out errors, each divided by its predicted standard deviation.
+    """
+
     known: Sites
     values: np.ndarray
     noise: np.ndarray
-    """[known well]: the variance that its short history adds, as a share of the whole."""
-    reach: float = 1.0
-    shared: float = 0.0
-    slopes: np.ndarray | None = None
-    """The mean, and then one for each attribute."""
+    correlation_length: float = 1.0
+    spatial_share: float = 0.0
+    coefficients: np.ndarray | None = None
     scale: float = 1.0
     errors: np.ndarray | None = None
-    """Of the wells that were left out, each over its own spread."""
 
     @classmethod
     def fit(cls, known: Sites, values: np.ndarray, noise: np.ndarray) -> Self:
-        rows = np.unique(np.linspace(0, len(values) - 1, min(len(values), MOST_LEFT_OUT)).astype(int))
-        sites = known.of(rows)
+        """Return the model with the best leave-one-out likelihood. The arguments are its first three attributes."""
+        rows = np.unique(np.linspace(0, len(values) - 1, min(len(values), MAX_LEFT_OUT)).astype(int))
+        sites = known.select(rows)
         to_site, between = _distances(sites, known)
         nearest = to_site[:, :5][np.isfinite(to_site[:, :5])]
-        spacing = max(float(np.median(nearest)), 1.0) if len(nearest) else 1.0
-        options = [(1.0, 0.0), *(product(REACHES, SHARED[1:]) if len(nearest) else ())]
+
+        spacing = 1.0
+        candidates = [(1.0, 0.0)]  # no spatial correlation
+        if len(nearest):
+            spacing = max(float(np.median(nearest)), 1.0)
+            candidates += product(CORRELATION_LENGTHS, SPATIAL_SHARES)
+
         trials = []
-        for reach, shared in options:
-            bare = cls(known, values, noise, reach * spacing, shared)
-            kriged, terms, variance = bare._kriged(sites, to_site, between)
-            trials += [bare._regressed(values[rows] - kriged, terms, variance + noise[rows], each) for each in RIDGES]
-        return min(trials, key=lambda trial: trial[0])[1]
+        for length, spatial_share in candidates:
+            model = cls(known, values, noise, length * spacing, spatial_share)
+            kriged, regressors, variance = model._krige(sites, to_site, between)
+            for penalty in RIDGE_PENALTIES:
+                trials.append(model._regress(values[rows] - kriged, regressors, variance + noise[rows], penalty))
+        _, best = min(trials, key=lambda trial: trial[0])
+        return best
 
-    def at(self, sites: Sites) -> tuple[np.ndarray, np.ndarray]:
-        """[site] twice: the expected value and its spread."""
-        assert self.slopes is not None
-        kriged, terms, variance = self._kriged(sites, *_distances(sites, self.known))
-        return kriged + terms @ self.slopes, self.scale * np.sqrt(variance)
+    def predict(self, sites: Sites) -> tuple[np.ndarray, np.ndarray]:
+        """Return the expected value at `sites` and its standard deviation, each [site]."""
+        assert self.coefficients is not None
+        kriged, regressors, variance = self._krige(sites, *_distances(sites, self.known))
+        return kriged + regressors @ self.coefficients, self.scale * np.sqrt(variance)
 
-    def _kriged(self, sites: Sites, to_site: np.ndarray, between: np.ndarray) -> tuple[np.ndarray, ...]:
-        """The neighbours' weighted value, how the site's attributes differ from theirs, and the variance left."""
-        near = sites.neighbours
-        likeness = self.shared * np.exp(-to_site / self.reach)
-        among = self.shared * np.exp(-between / self.reach)
-        diagonal = np.arange(near.shape[1])
-        among[:, diagonal, diagonal] = 1 + self.noise[near]
-        weights = np.linalg.solve(among, likeness[..., None])[..., 0]
-        theirs = np.einsum("sn,sna->sa", weights, np.nan_to_num(self.known.attributes)[near])
-        terms = np.column_stack([1 - weights.sum(axis=1), np.nan_to_num(sites.attributes - theirs)])
-        return (weights * self.values[near]).sum(axis=1), terms, 1 - (weights * likeness).sum(axis=1)
+    def _krige(self, sites: Sites, to_site: np.ndarray, between: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Return the neighbours' weighted value, the regressors, and the share of the variance left unexplained.
 
-    def _regressed(self, left: np.ndarray, terms: np.ndarray, variance: np.ndarray, ridge: float) -> tuple[float, Self]:
-        """With its slopes, and the minus log-likelihood of the wells when each is left out."""
-        spread, mean = np.sqrt(variance), np.average(self.values, weights=1 / (1 + self.noise))
-        x, y = terms / spread[:, None], (left - mean * terms[:, 0]) / spread
-        inverse = np.linalg.inv(x.T @ x + np.diag([1.0, *np.full(x.shape[1] - 1, ridge)]))
-        slopes = inverse @ x.T @ y
-        errors = (y - x @ slopes) / (1 - np.einsum("sa,ab,sb->s", x, inverse, x))
+        The regressors are the weight left for the mean, and how the site's attributes differ from its neighbours'.
+        """
+        neighbours = sites.neighbours
+        covariance_to_site = self.spatial_share * np.exp(-to_site / self.correlation_length)
+        covariance_between = self.spatial_share * np.exp(-between / self.correlation_length)
+        diagonal = np.arange(neighbours.shape[1])
+        covariance_between[:, diagonal, diagonal] = 1 + self.noise[neighbours]
+        weights = np.linalg.solve(covariance_between, covariance_to_site[..., None])[..., 0]
+
+        kriged = (weights * self.values[neighbours]).sum(axis=1)
+        kriged_attributes = np.einsum("sn,sna->sa", weights, np.nan_to_num(self.known.attributes)[neighbours])
+        differences = np.nan_to_num(sites.attributes - kriged_attributes)
+        regressors = np.column_stack([1 - weights.sum(axis=1), differences])
+        return kriged, regressors, 1 - (weights * covariance_to_site).sum(axis=1)
+
+    def _regress(
+        self, residuals: np.ndarray, regressors: np.ndarray, variance: np.ndarray, penalty: float
+    ) -> tuple[float, Self]:
+        """Fit the ridge regression, and return the negative leave-one-out log-likelihood and the completed model."""
+        deviation = np.sqrt(variance)
+        mean = np.average(self.values, weights=1 / (1 + self.noise))
+        x = regressors / deviation[:, None]
+        y = (residuals - mean * regressors[:, 0]) / deviation
+        penalties = np.diag([1.0, *np.full(x.shape[1] - 1, penalty)])
+        inverse = np.linalg.inv(x.T @ x + penalties)
+        coefficients = inverse @ x.T @ y
+
+        leverage = np.einsum("sa,ab,sb->s", x, inverse, x)
+        errors = (y - x @ coefficients) / (1 - leverage)
         scale = max(float(np.sqrt((errors**2).mean())), 1e-6)
-        slopes[0] += mean
-        return np.log(scale) + np.log(spread).mean(), replace(self, slopes=slopes, scale=scale, errors=errors / scale)
+        loss = np.log(scale) + np.log(deviation).mean()
+        coefficients[0] += mean
+        return loss, replace(self, coefficients=coefficients, scale=scale, errors=errors / scale)
 
 
 def _distances(sites: Sites, known: Sites) -> tuple[np.ndarray, np.ndarray]:
-    """From each site to its neighbours, and between those; infinite where a place in the list is empty."""
-    theirs = np.where(sites.neighbours >= 0, (known.places @ [1, 1j])[sites.neighbours], np.nan)
-    to_site, between = np.abs(theirs - (sites.places @ [1, 1j])[:, None]), np.abs(theirs[:, None] - theirs[..., None])
+    """Return the distances from each site to its neighbours, and between those neighbours. Padding is infinite."""
+    # As complex numbers, x + iy.
+    site_points = sites.coordinates @ [1, 1j]
+    known_points = known.coordinates @ [1, 1j]
+    neighbour_points = np.where(sites.neighbours >= 0, known_points[sites.neighbours], np.nan)
+    to_site = np.abs(neighbour_points - site_points[:, None])
+    between = np.abs(neighbour_points[:, None] - neighbour_points[..., None])
     return np.where(np.isnan(to_site), np.inf, to_site), np.where(np.isnan(between), np.inf, between)

@@ -1,1 +1,1 @@
-"""How wells answer a planned pressure, whatever model forecasts them. docs/decisions.md has the method."""
+"""How wells respond to a planned pressure, whichever model forecasts them. docs/decisions.md has the method."""

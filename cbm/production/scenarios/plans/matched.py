@@ -1,44 +1,80 @@
-"""The long response of a coal well: its history match, run under the plan and under its present pressure."""
+"""A coal well's long-term response: its history match under the plan, less the same under its present pressure."""
 
 import numpy as np
 
 from cbm.production.data.field import Field
-from cbm.production.scenarios.plans.pressures import Pressures
-from cbm.production.scenarios.plans.response import departure
+from cbm.production.scenarios.plans.pressures import PressureState
+from cbm.production.scenarios.plans.response import relative_pressures
 from cbm.reservoir.isotherm import ATMOSPHERE
 
-FIRST_DRAWDOWN = 365.0  # days in which the long forecast of a well counts on its pressure going on down
+DRAWDOWN_DAYS = 365.0  # until this age, a well's long-term forecast assumes that its pressure goes on falling
 
 
-def changes_of(wells: Pressures, bhp: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    """[well, lead]: MPa by which a plan departs from the forecast with none."""
-    young = (wells.age < FIRST_DRAWDOWN)[:, None]
-    planned, unchanged = departure(wells, bhp, np.where(young, expected, wells.last[:, None]))
-    return np.nan_to_num((planned - unchanged) * wells.last[:, None])
+def pressure_offsets(state: PressureState, bhp: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """Return how far a plan's pressures are from those that the forecast with no plan assumes.
 
+    Args:
+        state: The wells at the origin.
+        bhp: [well, lead], the planned pressures plus an atmosphere, or NaN.
+        expected: [well, lead], from `Response.expected_pressure`.
 
-def handed_over(near: np.ndarray, far: np.ndarray, days: np.ndarray, hand_over: float) -> np.ndarray:
-    """Extra rates [lead, target] whose running total passes from that of `near` to that of `far`.
-
-    A mix of two totals that never fall with the pressure cannot do so either. `days` is [lead], and 0 when shut in.
+    Returns:
+        [well, lead], in MPa. It is negative where the plan lowers the pressure.
     """
-    passed = np.maximum(days.cumsum() / hand_over, 1e-9)[:, None]
-    weight = np.tanh(passed) / passed  # so that the rate itself passes over, with no overshoot to catch up
-    return np.diff(weight * near.cumsum(axis=0) + (1 - weight) * far.cumsum(axis=0), axis=0, prepend=0)
+    last = state.last[:, None]
+    young = (state.age < DRAWDOWN_DAYS)[:, None]
+    planned, neutral = relative_pressures(state, bhp, np.where(young, expected, last))
+    return np.nan_to_num((planned - neutral) * last)
 
 
-def simulated(model: object, history: Field, well: int, change: np.ndarray, shut: np.ndarray) -> np.ndarray | None:
-    """[lead, (gas, water)] that `change` adds; None for a well that is not coal, or whose match does not fit."""
+def blend_responses(near: np.ndarray, far: np.ndarray, days: np.ndarray, hand_over: float) -> np.ndarray:
+    """Pass gradually from one well's near-term response to its long-term response.
+
+    The running totals are blended, and not the rates. A lower pressure never lowers either total, so it cannot lower
+    their blend.
+
+    Args:
+        near: [lead, target], the extra rates from the fitted response.
+        far: [lead, target], the extra rates from the simulator.
+        days: [lead], the days that the well flows in each step.
+        hand_over: The flowing days after which the rate is mostly that of `far`.
+
+    Returns:
+        Extra rates, [lead, target].
+    """
+    elapsed = np.maximum(days.cumsum() / hand_over, 1e-9)[:, None]
+    weight = np.tanh(elapsed) / elapsed  # with this form, the rate passes from one to the other without overshooting
+    total = weight * near.cumsum(axis=0) + (1 - weight) * far.cumsum(axis=0)
+    return np.diff(total, axis=0, prepend=0)
+
+
+def simulated_response(
+    model: object, history: Field, well: int, offsets: np.ndarray, shut_in: np.ndarray
+) -> np.ndarray | None:
+    """Simulate what a change of pressure adds to one well's rates.
+
+    Args:
+        model: The run's model. If it is the simulator, its settings are used for the history match.
+        history: The field at the origin.
+        well: The well's position in `history`.
+        offsets: [lead], MPa above the well's last pressure.
+        shut_in: [lead], true where the well does not flow.
+
+    Returns:
+        Extra rates in m³/d, [lead, (gas, water)]. None if the well is not coal, its history match does not fit, or the
+        simulation does not converge.
+    """
     from cbm.production.models.simulation import Simulation  # numba takes a second to import
     from cbm.reservoir.coal.match import difference
     from cbm.reservoir.implicit import NotConverged
 
-    found = (model if isinstance(model, Simulation) else Simulation()).fitting_match(history, well)
-    if found is None:
+    simulation = model if isinstance(model, Simulation) else Simulation()
+    if (match := simulation.fitting_match(history, well)) is None:
         return None
-    rock, past = found
-    planned = np.maximum(past.bhp[-1] + change, min(ATMOSPHERE / 2, past.bhp[-1]))
+    matched_well, records = match
+    present = records.bhp[-1]
+    planned = np.maximum(present + offsets, min(ATMOSPHERE / 2, present))
     try:
-        return difference(rock, past, np.where(shut, np.nan, planned), history.step.days)
+        return difference(matched_well, records, np.where(shut_in, np.nan, planned), history.step.days)
     except NotConverged:
         return None

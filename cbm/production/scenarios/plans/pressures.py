@@ -1,4 +1,4 @@
-"""What each well's records say of its flowing pressure, at an origin."""
+"""What each well's records say about its flowing pressure at an origin."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -11,108 +11,148 @@ from cbm.production.data.field import Field
 from cbm.production.data.step import Step
 from cbm.reservoir.isotherm import ATMOSPHERE
 
-LOOK_BACK = 1000  # days
-BUILT_UP = 1.03  # times the flowing pressure: under this, the gauge does not show a stop
-LEAST_DRAWN_DOWN = 3.0  # initial over present pressure, taken where the records miss a well's first months
+LOOK_BACK_DAYS = 1000
+MIN_BUILD_UP = 1.03  # times the flowing pressure. A smaller rise means that the gauge does not show a stop.
+MIN_INITIAL_RATIO = 3.0  # initial over present pressure, assumed where the records miss a well's first months
 
 
-def softened(bhp: np.ndarray) -> np.ndarray:
-    """With an atmosphere added, so that a gauge at zero has a logarithm."""
+def plus_atmosphere(bhp: np.ndarray) -> np.ndarray:
+    """Return pressures in MPa with an atmosphere added, so that a gauge reading of zero has a logarithm."""
     return np.maximum(bhp, 0) + np.float32(ATMOSPHERE)
 
 
-def steps_in(days: float, step: Step, least: int = 1) -> int:
-    return max(round(days / step.days), least)
+def is_flowing(history: Field, wells: np.ndarray) -> np.ndarray:
+    """Return whether wells made over half their recent median gas. A well with no gas yet flows if it lifts water.
 
+    Args:
+        history: The records.
+        wells: [well], positions in `history`.
 
-def flowing(history: Field, wells: np.ndarray) -> np.ndarray:
-    """[time, well]: whether it ran as usual. A well with no gas yet runs while it lifts water."""
-    gas, water = (history.channel(name)[:, wells] for name in ("gas", "water"))
-    level = rolling.median(np.nan_to_num(rolling.carry(gas)), history.step.pick(day=31, month=3))
-    return ((gas > level / 2) & (gas > 0)) | ((level == 0) & (water > 0))
+    Returns:
+        Booleans, [time, well].
+    """
+    gas = history.channel("gas")[:, wells]
+    water = history.channel("water")[:, wells]
+    usual_gas = rolling.median(np.nan_to_num(rolling.carry(gas)), history.step.pick(day=31, month=3))
+    making_gas = (gas > usual_gas / 2) & (gas > 0)
+    dewatering = (usual_gas == 0) & (water > 0)
+    return making_gas | dewatering
 
 
 @dataclass(frozen=True)
-class Pressures:
-    """Each is [well]. Pressures are `softened` MPa, and NaN for a well that has never flowed with one."""
+class PressureState:
+    """A summary of some wells' pressure records.
+
+    Pressures are in MPa plus an atmosphere. They are NaN for a well with no flowing pressure on record.
+
+    Attributes:
+        last: [well], the last flowing pressure.
+        recent: [well], the median flowing pressure of the last week, or the last month of monthly data.
+        usual: [well], the median flowing pressure of the last four months.
+        initial: [well], the reservoir's pressure before the well produced.
+        trends: [well, 2], the daily change in the pressure's logarithm, over three weeks and over two months.
+        age: [well], the days since the well came on line.
+        build_up: [well], the logarithm of the factor by which the pressure rose in the last stop, or NaN.
+        elasticity: [well], the percentage by which gas rose for each 1% fall in pressure, in the well's own records.
+        elasticity_variance: [well], the variance of that estimate. It is infinite where the records say too little.
+    """
 
     last: np.ndarray
-    """The last flowing one."""
     recent: np.ndarray
-    """The median of the last few."""
     usual: np.ndarray
-    """The median of the last four months."""
     initial: np.ndarray
     trends: np.ndarray
-    """[well, 2]: of the logarithm, a day, over three weeks and over two months."""
     age: np.ndarray
-    """Days on record."""
     build_up: np.ndarray
-    """The logarithm of the factor by which the pressure rose in the well's last stop, or NaN."""
     elasticity: np.ndarray
-    """The share by which gas rose for a share by which pressure fell, in the well's own records."""
-    doubt: np.ndarray
-    """The variance of `elasticity`."""
+    elasticity_variance: np.ndarray
 
     @classmethod
     def of(cls, history: Field, wells: np.ndarray) -> Self:
-        step, span = history.step, steps_in(LOOK_BACK, history.step)
-        gas, bhp = history.channel("gas")[:, wells], softened(history.channel("bhp")[:, wells])
-        running = flowing(history, wells)
-        open_bhp = np.where(running, bhp, np.nan)
-        held = rolling.carry(open_bhp)
-        few = step.pick(day=5, month=1)
+        """Return the state at the end of `history` of the wells at the positions `wells`."""
+        step = history.step
+        look_back = slice(-_steps_in(LOOK_BACK_DAYS, step), None)
+        gas = history.channel("gas")[:, wells]
+        bhp = plus_atmosphere(history.channel("bhp")[:, wells])
+        flowing = is_flowing(history, wells)
+        flowing_gas = np.where(flowing & (gas > 0), gas, np.nan)
+        flowing_bhp = np.where(flowing, bhp, np.nan)
+        carried_bhp = rolling.carry(flowing_bhp)
 
-        def median(steps: int, back: int = 0) -> np.ndarray:
-            return pd.DataFrame(held[: max(len(held) - back, 1)][-steps:]).median().to_numpy()
+        def median(steps: int, steps_ago: int = 0) -> np.ndarray:
+            end = max(len(carried_bhp) - steps_ago, 1)
+            return pd.DataFrame(carried_bhp[:end][-steps:]).median().to_numpy()
 
-        lags = steps_in(20, step), steps_in(60, step)
-        trends = [np.log(median(few) / median(few, lag)) / (lag * step.days) for lag in lags]
-        stopped = (gas == 0) & (rolling.lag(gas, step.pick(day=1, month=0)) == 0) & (bhp > BUILT_UP * held)
-        build_up = rolling.last_value(np.where(stopped, np.log(bhp / held), np.nan)[-span:])
-        open_gas = np.where(running & (gas > 0), gas, np.nan)
+        window = step.pick(day=5, month=1)
+        lags = _steps_in(20, step), _steps_in(60, step)
+        trends = [np.log(median(window) / median(window, lag)) / (lag * step.days) for lag in lags]
+
+        stopped = (gas == 0) & (rolling.lag(gas, step.pick(day=1, month=0)) == 0)
+        built_up = stopped & (bhp > MIN_BUILD_UP * carried_bhp)
+        build_ups = np.where(built_up, np.log(bhp / carried_bhp), np.nan)
+
+        elasticity, variance = _elasticity(np.log(flowing_gas[look_back]), np.log(flowing_bhp[look_back]), step)
         return cls(
-            held[-1],
-            median(step.pick(day=7, month=1)),
-            median(steps_in(120, step)),
-            _initial(history, wells, bhp, held[-1]),
-            np.nan_to_num(np.column_stack(trends)),
-            np.maximum(len(history) - history.start[wells], 1) * step.days,
-            build_up,
-            *_elasticity(np.log(open_gas[-span:]), np.log(open_bhp[-span:]), step),
+            last=carried_bhp[-1],
+            recent=median(step.pick(day=7, month=1)),
+            usual=median(_steps_in(120, step)),
+            initial=_initial_pressure(history, wells, bhp, carried_bhp[-1]),
+            trends=np.nan_to_num(np.column_stack(trends)),
+            age=np.maximum(len(history) - history.start[wells], 1) * step.days,
+            build_up=rolling.last_value(build_ups[look_back]),
+            elasticity=elasticity,
+            elasticity_variance=variance,
         )
 
     @classmethod
-    def joined(cls, parts: list[Self]) -> Self:
-        return cls(**{name: np.concatenate([getattr(part, name) for part in parts]) for name in vars(parts[0])})
+    def concatenate(cls, states: list[Self]) -> Self:
+        """Return one state with the wells of all `states`, in order."""
+        return cls(**{name: np.concatenate([getattr(state, name) for state in states]) for name in vars(states[0])})
 
 
-def _initial(history: Field, wells: np.ndarray, bhp: np.ndarray, present: np.ndarray) -> np.ndarray:
+def _steps_in(days: float, step: Step) -> int:
+    return max(round(days / step.days), 1)
+
+
+def _initial_pressure(history: Field, wells: np.ndarray, bhp: np.ndarray, present: np.ndarray) -> np.ndarray:
+    """[well]: the higher of the stated reservoir pressure and the highest pressure on record."""
     stated = history.wells.reindex(columns=["reservoir_pressure"]).to_numpy(float)[wells, 0]
-    highest, start = np.fmax(np.fmax.reduce(bhp), stated), history.start[wells]
+    highest = np.fmax(np.fmax.reduce(bhp), stated)
+    start = history.start[wells]
     gauged_late = (np.isfinite(bhp).argmax(axis=0) - start) * history.step.days > 90
-    unseen = np.isnan(stated) & (gauged_late | ((start == 0) & history.calendar))
-    return np.where(unseen, np.fmax(highest, LEAST_DRAWN_DOWN * present), highest)
+    may_predate_records = (start == 0) & history.calendar
+    unknown = np.isnan(stated) & (gauged_late | may_predate_records)
+    return np.where(unknown, np.fmax(highest, MIN_INITIAL_RATIO * present), highest)
 
 
-def _elasticity(gas: np.ndarray, bhp: np.ndarray, step: Step) -> tuple[np.ndarray, np.ndarray]:
-    """From the bends of the two logarithms, which a steady decline leaves at zero. Least absolute error."""
-    span = steps_in(21, step)
-    known = np.isfinite(gas + bhp)
-    share = rolling.mean(known.astype(np.float32), span)
+def _elasticity(log_gas: np.ndarray, log_bhp: np.ndarray, step: Step) -> tuple[np.ndarray, np.ndarray]:
+    """Regress gas on pressure by least absolute error, and return minus the slope and its variance, each [well].
 
-    def bends(values: np.ndarray) -> np.ndarray:
-        means = rolling.mean(np.where(known, values, 0), span) / np.where(share > 0.5, share, np.nan)
-        return means[2 * span :] - 2 * means[span:-span] + means[: -2 * span]
+    The regression is on second differences of three-week means, which a steady decline leaves at zero.
+    """
+    window = _steps_in(21, step)
+    known = np.isfinite(log_gas + log_bhp)
+    known_share = rolling.mean(known.astype(np.float32), window)
+    known_share = np.where(known_share > 0.5, known_share, np.nan)
 
-    of_gas, of_bhp = bends(gas), bends(bhp)
-    days_ago = np.arange(len(of_gas))[::-1, None] * step.days
-    counts = np.nan_to_num(np.exp(-days_ago / 300) / (1 + (of_bhp / 0.15) ** 2))  # large bends are upsets
-    of_gas, of_bhp, slope = np.nan_to_num(of_gas), np.nan_to_num(of_bhp), np.full(gas.shape[1], 0.5)
-    for _ in range(3):
-        weights = counts / np.maximum(np.abs(of_gas + slope * of_bhp), 0.01)
-        leverage = (weights * of_bhp**2).sum(axis=0) + 1e-12
-        slope = -(weights * of_gas * of_bhp).sum(axis=0) / leverage
-    independent = counts.sum(axis=0) / span
-    doubt = (weights * (of_gas + slope * of_bhp) ** 2).sum(axis=0) / leverage / np.maximum(independent, 1e-9)
-    return slope, np.where((independent >= 2) & (leverage > 1e-6), doubt, np.inf)
+    def second_differences(values: np.ndarray) -> np.ndarray:
+        means = rolling.mean(np.where(known, values, 0), window) / known_share
+        return means[2 * window :] - 2 * means[window:-window] + means[: -2 * window]
+
+    gas, bhp = second_differences(log_gas), second_differences(log_bhp)
+    days_ago = np.arange(len(gas))[::-1, None] * step.days
+    # Old records count for less, and so do large swings of pressure, which are operational upsets.
+    relevance = np.nan_to_num(np.exp(-days_ago / 300) / (1 + (bhp / 0.15) ** 2))
+    gas, bhp = np.nan_to_num(gas), np.nan_to_num(bhp)
+
+    elasticity = np.full(log_gas.shape[1], 0.5)
+    for _ in range(3):  # iteratively reweighted least squares
+        weights = relevance / np.maximum(np.abs(gas + elasticity * bhp), 0.01)
+        bhp_squares = (weights * bhp**2).sum(axis=0) + 1e-12
+        elasticity = -(weights * gas * bhp).sum(axis=0) / bhp_squares
+
+    independent_samples = relevance.sum(axis=0) / window
+    residual_squares = (weights * (gas + elasticity * bhp) ** 2).sum(axis=0)
+    variance = residual_squares / bhp_squares / np.maximum(independent_samples, 1e-9)
+    informative = (independent_samples >= 2) & (bhp_squares > 1e-6)
+    return elasticity, np.where(informative, variance, np.inf)
