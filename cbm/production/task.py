@@ -83,7 +83,7 @@ class Production(Task):
         schedule = self.backtest.schedule(data, self.horizon or model.horizon)
         if model.horizon and schedule.horizon > model.horizon:
             raise UserError(f"horizon={self.horizon} is past the {model.horizon} that was trained for. Lower it.")
-        return schedule, schedule.validated(self.sample.divide(data, split, schedule.min_history), split)
+        return schedule, schedule.with_validation(self.sample.divide(data, split, schedule.min_history), split)
 
     def validate_imputer(self, data: Field, model: Any, split: Split) -> dict[str, float]:
         """The model's imputer alone, on hidden blocks of the training part."""
@@ -107,10 +107,10 @@ class Production(Task):
 
     def predict(self, data: Field, fitted: Fitted, folder: Path, **request: Any) -> Result:
         from cbm.production.outputs.prediction import predict
-        from cbm.production.outputs.request import Request
+        from cbm.production.outputs.request import ForecastRequest
 
         data = self.quality.accept(data)
-        result = predict(data, fitted.with_quality(self.quality), self.units, Request(**request))
+        result = predict(data, fitted.with_quality(self.quality), self.units, ForecastRequest(**request))
         self._add_findings(result, data)
         return result
 

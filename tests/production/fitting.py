@@ -37,7 +37,7 @@ class Exponential(LongTermMethod):
         factors = np.exp(SPREAD * ndtri((np.arange(count) + 0.5) / count))
         wells = origin.positions
         by_well = [factors if self.shared else np.random.default_rng(well).permutation(factors) for well in wells]
-        last = np.stack([rolling.last_value(getattr(origin.histories, name)) for name in origin.targets], axis=-1)
+        last = np.stack([rolling.last_value(getattr(origin.monthly, name)) for name in origin.targets], axis=-1)
         curve = np.nan_to_num(last)[wells, None] * np.exp(-DECLINE * np.arange(1, months + 1) / 12)[:, None]
         return (curve[..., None] * np.array(by_well)[:, None, None]).astype(np.float32)
 

@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from cbm.errors import UserError
 from cbm.production.forecasting.quantiles import Quantiles, quantiles_of
 from cbm.production.forecasting.timeline import Timeline
 
@@ -107,4 +108,15 @@ class Forecast:
 
     def recorded(self, step: str, gas: np.ndarray | None = None) -> Self:
         """Return it with a step added to `gas_after`. `gas` is [well], and by default its own mean gas."""
+        while step in self.gas_after:
+            step += " again"
         return replace(self, gas_after={**self.gas_after, step: self.mean_gas() if gas is None else gas})
+
+
+def require_rates(paths: np.ndarray, shape: tuple[int, ...], source: str) -> None:
+    """Refuse sample paths that are not finite rates of the given shape. `source` names what made them."""
+    if paths.shape != shape or not 0 <= paths.min() <= paths.max() < np.inf:
+        raise UserError(
+            f"{source} must give finite rates, none negative, as [well, period, target, path]. That is the shape "
+            f"{shape} here. It gave the shape {paths.shape}, with rates from {paths.min():g} to {paths.max():g}."
+        )

@@ -30,7 +30,8 @@ class NearTerm:
         targets: What is forecast, gas first.
         min_history: The steps of records that a well needs before the model is used for it.
         settings: Those of the pipeline.
-        memo: If given, keeps the model's forecasts by the length of the history. Validation asks for each twice.
+        memo: If given, keeps the model's forecasts by the length of the history. Validation asks for each twice,
+            for the same wells and horizon.
     """
 
     model: Forecaster | None

@@ -37,7 +37,7 @@ class Origin:
     Attributes:
         records: The whole field, cut at the origin, as its files have it.
         history: The same, less the records that the quality rules keep from the models.
-        histories: The same field by month, as the life model reads it.
+        monthly: The same field by month, as the life model reads it.
         positions: [well], where the wells that are being forecast stand in `history`.
         targets: What is forecast, gas first.
         model: The trained model's forecast of those wells.
@@ -45,7 +45,7 @@ class Origin:
 
     records: Field
     history: Field
-    histories: MonthlyHistories
+    monthly: MonthlyHistories
     positions: np.ndarray
     targets: tuple[str, ...]
     model: ModelForecast

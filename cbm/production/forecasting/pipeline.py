@@ -10,7 +10,7 @@ from cbm.learning.progress import shown
 from cbm.production.data.field import Field
 from cbm.production.forecaster import Holdout
 from cbm.production.forecasting.calibration import Calibration
-from cbm.production.forecasting.forecast import Forecast
+from cbm.production.forecasting.forecast import Forecast, require_rates
 from cbm.production.forecasting.gas_in_place import GasInPlaceLimit
 from cbm.production.forecasting.join import join
 from cbm.production.forecasting.long_term import LongTerm
@@ -64,29 +64,30 @@ class Pipeline:
         Yields:
             The forecasts of the wells in order, a chunk at a time, so that memory is bounded whatever the field.
         """
-        limits = [GasInPlaceLimit.of(origin.histories, self.near_leads)] if timeline.horizon > self.near_leads else []
+        steps = [*scenarios, *self.settings.steps]
+        if timeline.horizon > self.near_leads:
+            steps.append(GasInPlaceLimit.of(origin.monthly, self.near_leads))
         for chunk, forecast in self.base_forecast(origin, timeline):
-            yield apply([*scenarios, *limits, *edits], forecast, chunk)
+            yield apply([*steps, *edits], forecast, chunk)
 
     def base_forecast(self, origin: Origin, timeline: Timeline) -> Iterator[tuple[Origin, Forecast]]:
         """Yield each chunk of wells with its forecast before scenarios and limits."""
-        leads, tail = self.near_leads, self.settings.tail
+        leads, settings = self.near_leads, self.settings
         calibrate = self.calibration.step_at(origin.records, self.near_term)
-        steps = list(self.settings.steps)
-        if timeline.horizon > leads:
-            steps.insert(0, YoungWells.of(origin, self.graph, self.settings.neighbours, leads))
+        has_long_term = timeline.horizon > leads
+        young_wells = [YoungWells.of(origin, self.graph, settings.neighbours, leads)] if has_long_term else []
 
         for chunk in self.chunks(origin, timeline):
             if leads == 0:
-                forecast = self.long_term.forecast(chunk, timeline, tail.paths).recorded("long term")
+                forecast = self.long_term.forecast(chunk, timeline, settings.tail.paths).recorded("long term")
             else:
                 forecast = self.near_term.forecast(chunk, timeline).recorded("near term")
                 forecast = apply([calibrate], forecast, chunk)
-            if 0 < leads < timeline.horizon:
-                long = self.long_term.forecast(chunk, timeline, tail.paths)
+            if leads and has_long_term:
+                long = self.long_term.forecast(chunk, timeline, settings.tail.paths)
                 forecast = forecast.recorded("long term", forecast.mean_gas() + long.mean_gas(leads))
-                forecast = join(forecast, long, chunk, tail).recorded("join")
-            yield chunk, apply(steps, forecast, chunk)
+                forecast = join(forecast, long, chunk, settings.tail).recorded("join")
+            yield chunk, apply(young_wells, forecast, chunk)
 
     def origin(self, records: Field, wells: Sequence[str], horizon: int) -> Origin:
         """Run the trained model for `wells` from the end of `records`, for a forecast of up to `horizon` steps."""
@@ -158,9 +159,11 @@ class Pipeline:
 
 
 def apply(steps: Sequence[PipelineStep], forecast: Forecast, origin: Origin) -> Forecast:
-    """Run steps in order, and record each well's mean gas after each."""
+    """Run steps in order. After each step that changes the forecast, check it and record each well's mean gas."""
     for step in steps:
+        forecast.paths.flags.writeable = False  # the step must return a changed copy
         changed = step(forecast, origin)
-        unchanged = changed is forecast and forecast.gas_after
-        forecast = changed.recorded(step.name, [*forecast.gas_after.values()][-1] if unchanged else None)
+        if changed is not forecast:
+            require_rates(changed.paths, forecast.paths.shape, f"The step '{step.name}'")
+            forecast = changed.recorded(step.name)
     return forecast

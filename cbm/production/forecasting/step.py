@@ -15,7 +15,7 @@ class PipelineStep(ABC):
     """
 
     config_group: ClassVar[str] = "steps"
-    name: ClassVar[str]
+    name: ClassVar[str] = "own step"
     """The step's label in explanation.csv."""
 
     @abstractmethod

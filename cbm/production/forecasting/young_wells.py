@@ -42,7 +42,7 @@ class YoungWells(PipelineStep):
         if not (settings.lean and is_young(history)[origin.positions].any()):
             return cls(np.zeros(len(history.names)), first_period)
         sizes = WellSizes.of(history, graph, settings)
-        return cls(young_adjustments(history, sizes, origin.histories.gas_in_place), first_period)
+        return cls(young_adjustments(history, sizes, origin.monthly.gas_in_place), first_period)
 
     def __call__(self, forecast: Forecast, origin: Origin) -> Forecast:
         # A model that runs on to the horizon keeps its own curve.
@@ -81,7 +81,7 @@ def young_adjustments(history: Field, sizes: WellSizes | None, gas_in_place: np.
     adjustments = np.zeros(len(history.names))
     if sizes is None:
         return adjustments
-    expected, ages = sizes.expected(), ages_in_months(sizes.field)
+    expected, ages = sizes.expected_log_sizes(), ages_in_months(sizes.field)
     for age in np.unique(ages[ages < OLDEST]):
         later, seen = sizes.log_sizes(age, age + AHEAD)
         older = sizes.known[seen[sizes.known] > 0.25]

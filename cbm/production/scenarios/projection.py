@@ -61,8 +61,9 @@ class Projection:
         if self.new_wells:
             lost = np.zeros((len(self.drilled.names), len(self.timeline)))
             for origin, forecast in self.new_wells.forecast(self.pipeline, self.timeline):
+                forecast = apply(edits, forecast, origin)
                 lost += self.new_wells.gas_taken(forecast)
-                yield self.field.positions(list(forecast.wells)), apply(edits, forecast, origin)
+                yield self.field.positions(list(forecast.wells)), forecast
             scenarios.append(LostToNewWells(lost, self.drilled.wells.index))
         for origin in self._origins:
             for forecast in self.pipeline.forecast(origin, self._timeline_after(origin.history), scenarios, edits):

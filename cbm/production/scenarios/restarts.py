@@ -34,7 +34,7 @@ class Reforecast(PipelineStep):
 
     pipeline: Pipeline
     changes: list[HistoryChange]
-    _last: dict[HistoryChange, Origin] = field(default_factory=dict, init=False, repr=False)
+    _last: dict[tuple[HistoryChange, int], Origin] = field(default_factory=dict, init=False, repr=False)
 
     def __call__(self, forecast: Forecast, origin: Origin) -> Forecast:
         for change in self.changes:
@@ -47,7 +47,7 @@ class Reforecast(PipelineStep):
 
     def _origin(self, change: HistoryChange, origin: Origin, horizon: int) -> Origin:
         """The last one is kept, since a plan's group may span many chunks."""
-        if change not in self._last:
+        if (key := (change, len(origin.history))) not in self._last:
             history = origin.history
             chosen = history.wells.index.isin(change.wells)
             if change.kept_steps:
@@ -57,5 +57,5 @@ class Reforecast(PipelineStep):
             if change.restart:
                 history = as_if_running(history, self.pipeline.settings.status.of(history), chosen)
             self._last.clear()
-            self._last[change] = self.pipeline.origin(history, list(history.wells.index[chosen]), horizon)
-        return self._last[change]
+            self._last[key] = self.pipeline.origin(history, list(history.wells.index[chosen]), horizon)
+        return self._last[key]

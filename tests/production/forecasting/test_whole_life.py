@@ -103,3 +103,34 @@ def test_on_months_a_network_hands_over_after_a_quarter_whether_or_not_the_horiz
     run = cbm.train(field, "bpnn", backtest={"origins": 1}, overrides=settings, **LIGHT)
     methods = rows_of(answer(run.data, run.model.fitted), "W01").method
     assert list(methods) == ["model"] * own + ["life model"] * (12 - own)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("step", "frequency", "steps"), [("quarter", "QS", 60), ("year", "YS", 24)])
+def test_quarterly_and_yearly_records_train_and_forecast(step, frequency, steps, tmp_path):
+    times = pd.date_range("2000-01-01", periods=steps, freq=frequency)
+    years, noise = (times - times[0]).days.to_numpy() / 365.25, np.random.default_rng(0).lognormal(0, 0.03, (6, steps))
+    field = field_of(
+        {f"W{n}": (n + 1) * 3000 * np.exp(-0.1 * years) * noise[n] for n in range(6)}, times=times, step=step
+    )
+    run = cbm.train(field, "bpnn", backtest={"origins": 2}, **LIGHT)
+    assert run.model.fitted.model is not None and run.metrics["mae_ratio"] < 1
+    result = run.predict(until=times[-1].year + 5)
+    result.save(tmp_path / "ahead")
+    yearly = rows_of(result.tables["yearly.csv"], "W0")
+    assert list(yearly.days.round(-1)) == pytest.approx([365] * 5, abs=5)
+    expected = 3000 * np.exp(-0.1 * (years[-1] + field.step.days / 365.25 / 2 + np.arange(5) + 0.5)) * 365.25
+    np.testing.assert_allclose(yearly.p50, expected, rtol=0.25)
+    assert result.tables["reserves.csv"].produced[0] == pytest.approx(field.channel("gas")[:, 0] @ field.step_days)
+
+
+@pytest.mark.slow
+def test_a_lease_gets_the_same_numbers_alone_as_with_its_field():
+    field = staggered(hyperbolic, [72, 70, 66, 60, 55, 50, 44, 20, 8, 3])
+    run = cbm.train(field, "persistence", horizon=3, tail={"max_steps": 3}, backtest={"origins": 2})
+    lease = field.select(field.names[-3:])
+    lease = replace(lease, values=lease.values[-20:], times=lease.times[-20:])
+    whole, alone = (run.predict(each, horizon=24).tables for each in (field, lease))
+    for name in ("forecast.csv", "reserves.csv"):
+        own = whole[name][whole[name].well.isin(lease.names)].reset_index(drop=True)
+        pd.testing.assert_frame_equal(alone[name], own, rtol=1e-4)
