@@ -11,7 +11,7 @@ from cbm.errors import UserError
 from cbm.production.forecasting.long_term import LongTermMethod
 from cbm.production.forecasting.step import PipelineStep
 from tests.fields import make_field
-from tests.production.fitting import changed, field_of, predict, rates_of
+from tests.production.fitting import changed, field_of, predict, rates_of, rows_of
 from tests.running import TINY, code_blocks
 
 
