@@ -106,11 +106,14 @@ class Production(Task):
         return scores
 
     def predict(self, data: Field, fitted: Fitted, folder: Path, **request: Any) -> Result:
+        from cbm.production.outputs.history import full_history
         from cbm.production.outputs.prediction import predict
         from cbm.production.outputs.request import ForecastRequest
 
-        data = self.quality.accept(data)
-        result = predict(data, fitted.with_quality(self.quality), self.units, ForecastRequest(**request))
+        asked = ForecastRequest(**request)
+        history = full_history(data, fitted, asked.history)
+        data = self.quality.accept(history.field)
+        result = predict(data, fitted.with_quality(self.quality), self.units, asked, history.other_leases)
         self._add_findings(result, data)
         return result
 

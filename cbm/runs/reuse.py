@@ -56,7 +56,8 @@ def reuse(verb: str, args: list[str], use: Use) -> None:
         now = replace(build(config["task"]), **{key: getattr(task, key) for key in task.fixed})
         run = replace(saved, config=config, model=replace(saved.model, task=now))
         if new_data:
-            data = build(_with_run_units(config["dataset"], saved.config.get("dataset"), arguments))
+            dataset = _with_run_units(config["dataset"], saved.config.get("dataset"), arguments)
+            data = build(_with_run_step(dataset, saved.model.fitted))
         elif verb == "predict":
             data = run.data_to_predict()
         else:
@@ -90,6 +91,14 @@ def _with_run_units(dataset: Any, earlier: Any, arguments: Arguments) -> Any:
         if unit != remembered.get(name) or arguments.value(f"dataset.units.{name}")
     }
     return replace(now, arguments=now.arguments | {"units": units, "run_units": remembered})
+
+
+def _with_run_step(dataset: Any, fitted: Any) -> Any:
+    """Hand a newer production table the run's step, which a single new month does not show."""
+    now = planned(dataset)
+    if "run_step" not in now.arguments or not hasattr(fitted, "outline"):
+        return dataset
+    return replace(now, arguments=now.arguments | {"run_step": str(fitted.outline.step)})
 
 
 def _presets(verb: str, saved: Run, fixed: tuple[str, ...], new_data: bool) -> list[str]:

@@ -51,3 +51,4 @@ decimal: null  # point or comma
 step: null  # day, month, quarter or year
 clock: null  # what day or month numbers count: calendar (shared by all wells) or age (each well's own)
 run_units: null  # predict and eval put a saved run's units here. A header that states another is then refused
+run_step: null  # and its step here, for a file whose records all have one date

@@ -5,9 +5,10 @@ until: null  # in place of horizon, the last time to forecast: 2031-06-30, 2031-
 plan: null  # a table of well, time, bhp and shut_in (docs/decisions.md)
 new_wells: null  # a table of wells to be drilled: well, start, and any columns of the wells table
 edits: null  # your own changes, a row a well; or an earlier prediction's folder, to carry its edits on (docs/monthly.md)
-against: null  # an earlier prediction's folder, to compare with the records since
+against: null  # an earlier prediction's folder, to compare with the records since. Its assumptions are carried on, but for any that you give, or drop as in plan=none
 abandonment: null  # the gas rate at which EUR ends, in m³/d (Mcf/d with units=field); null: 100 m³/d
 drainage_area: null  # of one well, for gas in place, in hectares (acres with units=field); null: from the well spacing
+history: auto  # whether a file of only the latest records is joined to the run's own: auto, field (all the run's wells), wells (only the file's) or none
 
 request:
   horizon: ${horizon}
@@ -18,3 +19,4 @@ request:
   against: ${against}
   abandonment: ${abandonment}
   drainage_area: ${drainage_area}
+  history: ${history}

@@ -1,5 +1,6 @@
 """An earlier prediction, read from its folder."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -11,6 +12,7 @@ from cbm.errors import UserError
 from cbm.production.data.field import Field
 from cbm.production.data.step import step_numbers
 from cbm.production.reading.names import match_names
+from cbm.production.scenarios.projection import origins_of
 from cbm.tables import convert, read_own_csv
 from cbm.words import some
 
@@ -24,20 +26,22 @@ class Earlier:
     """`well, step, target, forecast, p50, method, status`. A step is counted from 0, the newer field's first."""
     remaining: pd.Series
     """By well: the mean gas."""
-    has_edits: bool
+    produced: pd.Series
+    """By well: the sum of its gas records then."""
 
     @classmethod
-    def read(cls, given: str | Path, field: Field) -> Self:
-        folder = Path(given).expanduser()
-        if not (folder / "forecast.csv").is_file() or not (folder / "reserves.csv").is_file():
-            raise UserError(f"against={given} is no prediction of production. Give a folder that `cbm predict` wrote.")
+    def read(cls, given: str | Path, field: Field, left_out: Sequence[str] = ()) -> Self:
+        """Read the folder `given`, without the wells `left_out`, to compare it with the newer `field`."""
+        folder = prediction_folder(given)
         try:
             rates, reserves = read_own_csv(folder / "forecast.csv"), read_own_csv(folder / "reserves.csv")
+            rates, reserves = rates[~rates.well.isin(left_out)], reserves[~reserves.well.isin(left_out)]
             sizes = rates.unit.map({name: convert(1.0, name) for name in rates.unit.unique()})
             medians = rates.p50 if "p50" in rates else rates.forecast  # in format 1, `forecast` is the median
             table = rates[["well", "target", "method", "status"]]
             table = table.assign(forecast=rates.forecast.astype(float) * sizes, p50=medians.astype(float) * sizes)
-            remaining = convert(reserves.remaining.astype(float), reserves.unit.iloc[0]).set_axis(reserves.well)
+            volumes = reserves.set_index("well")[["remaining", "produced"]].astype(float)
+            volumes *= convert(1.0, reserves.unit.iloc[0])
             dated = rates.time.dtype == "str"
             times = pd.to_datetime(rates.time, format="%Y-%m-%d") if dated else rates.time
             table["step"] = step_numbers(times.to_numpy(), field.step)
@@ -49,14 +53,28 @@ class Earlier:
         _require_same_steps(folder, table, dated, field)
         table["step"] -= step_numbers(field.times[:1].to_numpy(), field.step)[0]
 
-        if not (names := match_names(remaining.index, field.wells)):
+        if not (names := match_names(volumes.index, field.wells)):
             raise UserError(
-                f"{field.name} has none of the wells of {folder}: {some(list(remaining.index))}. Give a prediction of "
+                f"{field.name} has none of the wells of {folder}: {some(list(volumes.index))}. Give a prediction of "
                 "the same field."
             )
-        renamed = {name: names.get(name, name) for name in remaining.index}
+        renamed = {name: names.get(name, name) for name in volumes.index}
         table["well"] = table.well.map(renamed)
-        return cls(folder, table, remaining.rename(renamed), (folder / "edit_effect.csv").is_file())
+        volumes = volumes.rename(index=renamed)
+        return cls(folder, table, volumes.remaining, volumes.produced)
+
+    def steps_since(self, field: Field) -> int:
+        """Return how many steps of records `field` has after this prediction's origin, in the well with the most."""
+        firsts = self.rates.groupby("well").step.min()
+        return int((pd.Series(origins_of(field) + 1, field.wells.index) - firsts).max())
+
+
+def prediction_folder(given: str | Path) -> Path:
+    """Return the folder that `against` names, or refuse it if it holds no prediction."""
+    folder = Path(given).expanduser()
+    if not (folder / "forecast.csv").is_file() or not (folder / "reserves.csv").is_file():
+        raise UserError(f"against={given} is no prediction of production. Give a folder that `cbm predict` wrote.")
+    return folder
 
 
 def _require_same_steps(folder: Path, rates: pd.DataFrame, dated: bool, field: Field) -> None:

@@ -10,7 +10,7 @@ import pandas as pd
 from cbm.errors import UserError
 from cbm.production.data.field import Field
 from cbm.production.data.notes import notes_naming
-from cbm.production.data.step import days_in_step, step_numbers
+from cbm.production.data.step import step_numbers
 from cbm.production.data.units import unit
 from cbm.production.forecasting.status import STOPPED, last_records
 from cbm.production.outputs.tables import DECIMALS
@@ -39,20 +39,24 @@ class Edits:
         table, rows = read_edits(source, field, units)
         wells = field.positions(list(rows.index))
         _refuse_impossible(table, rows, projection)
-        undated = rows.start.isna() & rows.rate.notna()
+        undated = rows.start.isna() & (rows.rate.notna() | rows.multiplier.notna())
         first_times = pd.Index(projection.times[wells, 0])
         rows["start"] = [first if pd.isna(own) else own for own, first in zip(rows.start, first_times, strict=True)]
-        firsts = step_numbers(first_times.to_numpy(), field.step)
-        leads = pd.DataFrame({name: _numbers(rows[name], field) - firsts for name in DATES}, rows.index)
-        changes = _changes(rows, leads, wells, projection)
-        overdue = np.isin(projection.status_names[wells], STOPPED) & (leads.return_date < 0)
+        filled_in = rows[list(CHANGES)].notna().any(axis=None)
+        timing = _timing(rows, first_times, projection)
+        lapsed = timing.is_on_record & rows.multiplier.notna() & rows.rate.isna()
+        rows["multiplier"] = rows.multiplier.mask(lapsed)
+        changes = _changes(rows, timing)
+        overdue = np.isin(projection.status_names[wells], STOPPED) & (timing.returns < 0)
         said = {
             "Still stopped after their return_date, so that date counts for nothing. Give a new one": overdue,
-            "With a curve and no start, so it starts with this forecast. Next month give this prediction's edits.csv, "
-            "which has that date": undated,
+            "The records now reach past the start of their multiplier and show its effect, so it has lapsed. To scale "
+            "the forecast further, give a later start": lapsed,
+            "With a curve or a multiplier and no start, so it starts with this forecast. Next month carry on this "
+            "prediction's edits.csv, which has that date": undated,
         }
         notes = notes_naming(rows.index, said)
-        if not changes:
+        if not filled_in:
             notes.append(f"{table.labels[0]} has no edit filled in.")
         read = [note for note in table.notes if "not used" not in note]
         return cls(rows, changes, read + notes, list(rows.index[overdue]))
@@ -96,34 +100,55 @@ def _numbers(times: pd.Series, field: Field) -> np.ndarray:
     return found
 
 
-def _changes(rows: pd.DataFrame, leads: pd.DataFrame, wells: np.ndarray, projection: Projection) -> dict[str, Edit]:
+def _timing(rows: pd.DataFrame, first_times: pd.Index, projection: Projection) -> pd.DataFrame:
+    """Place each row's dates against its well's origin. `first_times` are the first times of the wells' forecasts.
+
+    Returns:
+        By well: `start` and `returns`, in days after the origin; `kept_steps`, for `ignore_before`; and `is_on_record`,
+        whether the models have a record of the well running since its start.
+    """
+    field, wells = projection.field, projection.field.positions(list(rows.index))
+
+    def days_to(times: pd.Series) -> np.ndarray:
+        if field.dated:
+            return ((pd.to_datetime(times) - pd.to_datetime(first_times)) / pd.Timedelta(days=1)).to_numpy(float)
+        return (times.to_numpy(float) - first_times.to_numpy(float)) * field.step.days
+
+    returns = days_to(rows.return_date)
+    kept_steps = step_numbers(first_times.to_numpy(), field.step) - _numbers(rows.ignore_before, field)
+    inputs = projection.pipeline.settings.quality.model_inputs(field)
+    ran = (inputs.stack(field.targets)[:, wells] > 0).any(axis=2)
+    since_start = field.step_numbers[:, None] >= np.fmax(_numbers(rows.start, field), _numbers(rows.return_date, field))
+    columns = {
+        "start": np.fmax(days_to(rows.start), returns),
+        "returns": returns,
+        "kept_steps": np.where(kept_steps <= origins_of(field)[wells], kept_steps, np.nan),
+        "is_on_record": (ran & since_start).any(axis=0),
+    }
+    return pd.DataFrame(columns, rows.index)
+
+
+def _changes(rows: pd.DataFrame, timing: pd.DataFrame) -> dict[str, Edit]:
     changed = rows[list(CHANGES)].notna().any(axis=1).to_numpy()
     rows = rows.assign(decline=nominal_declines(rows))
-    each = zip(wells[changed], rows[changed].itertuples(), leads[changed].itertuples(), strict=True)
-    return {row.Index: _edit(row, own_leads, projection, well) for well, row, own_leads in each}
+    each = zip(rows[changed].itertuples(), timing[changed].itertuples(), strict=True)
+    return {row.Index: _edit(row, when) for row, when in each}
 
 
-def _edit(row: Any, leads: Any, projection: Projection, well: int) -> Edit:
-    """`leads` are those of the row's dates, counted from 0."""
-    field, origin = projection.field, origins_of(projection.field)[well]
-
-    def days_to(lead: float) -> float:
-        """From the origin to the start of a lead, which may be negative."""
-        steps = step_numbers(projection.times[well, :1], field.step) + np.arange(min(int(lead), 0), max(int(lead), 0))
-        return float(np.sign(lead) * np.broadcast_to(days_in_step(steps, field.step, field.dated), steps.shape).sum())
-
-    start = days_to(np.fmax(leads.start, leads.return_date))
+def _edit(row: Any, when: Any) -> Edit:
+    """`when` is the row's timing."""
     edit = Edit(
-        start=max(start, 0),
+        start=max(when.start, 0),
         multiplier=1.0 if pd.isna(row.multiplier) else row.multiplier,
-        returns=days_to(leads.return_date) if leads.return_date >= 0 else None,
-        kept_steps=int(-leads.ignore_before) if -leads.ignore_before <= origin else None,
+        scales_water=not when.is_on_record,
+        returns=when.returns if when.returns >= 0 else None,
+        kept_steps=None if pd.isna(when.kept_steps) else int(when.kept_steps),
     )
     if pd.isna(row.rate):
         return edit
     terminal = min(TERMINAL, row.decline) if pd.isna(row.terminal_decline) else row.terminal_decline
     curve = Arps(row.rate, row.decline, 0.0 if pd.isna(row.b) else row.b, terminal)
-    return replace(edit, curve=curve.after(max(-start, 0)))
+    return replace(edit, curve=curve.after(max(-when.start, 0)))
 
 
 def _recent_rates(field: Field) -> np.ndarray:

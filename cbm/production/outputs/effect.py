@@ -60,7 +60,7 @@ class PlanEffect:
         field, targets = projection.field, projection.targets
         wells, paths = len(field.names), projection.pipeline.settings.tail.paths
         bhp = np.full((wells, projection.horizon), np.nan)
-        bhp[~projection.is_new] = rolling.carry(projection.plan.bhp.T).T
+        bhp[~projection.is_new] = rolling.carry(projection.plan.bhp[:, : projection.horizon].T).T
 
         totals = np.zeros((len(COLUMNS), wells + 1, len(targets)))  # the last row is the field's
         field_volumes = np.zeros((2, len(months.firsts), len(targets), paths))

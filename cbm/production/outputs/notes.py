@@ -42,7 +42,7 @@ def of_statuses(projection: Projection, methods: np.ndarray) -> list[str]:
     said = {
         f"Shut in for {long}, and forecast by their chance of coming back": shut_in,
         "Stopped now, and restarted by the plan": restarts,
-        f"With no record for {silent}, and forecast at zero": status == ENDED,
+        f"With no record for {silent}, and forecast at zero": (status == ENDED) & ~restarts,
         "Down at the end of the data and forecast to come back, with a P90 of zero at first": down,
         "Dewatering, with no gas at present": status == DEWATERING,
         "Too young for the model, and forecast by the life model": young,

@@ -1,20 +1,17 @@
 """From a request to the tables of `cbm predict`."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from cbm.errors import UserError
 from cbm.production.data.field import Field
 from cbm.production.data.units import unit
 from cbm.production.fitted import Fitted
-from cbm.production.forecaster import Plan
-from cbm.production.forecasting.status import DOWN, ENDED, SHUT_IN
 from cbm.production.lives import spacing_area
 from cbm.production.outputs import notes
+from cbm.production.outputs.assumptions import Assumptions
 from cbm.production.outputs.brief import Brief
 from cbm.production.outputs.drilling import new_wells_summary, type_wells, undrilled_places
 from cbm.production.outputs.earlier import Earlier
@@ -22,6 +19,7 @@ from cbm.production.outputs.edits import Edits
 from cbm.production.outputs.effect import PlanEffect
 from cbm.production.outputs.explanation import explanation
 from cbm.production.outputs.hindcast import hindcast
+from cbm.production.outputs.planning import Planning, drilled_wells
 from cbm.production.outputs.request import ForecastRequest
 from cbm.production.outputs.reserves import Reserves
 from cbm.production.outputs.results import Outlook
@@ -31,25 +29,34 @@ from cbm.production.outputs.unedited import UneditedForecast
 from cbm.production.outputs.variance import Variance
 from cbm.production.outputs.volumes import Volumes
 from cbm.production.outputs.watch import watch_list
-from cbm.production.reading import read_plan
-from cbm.production.reading.new_wells import read_new_wells
-from cbm.production.scenarios.new_wells import NewWells
-from cbm.production.scenarios.plans.pressures import PressureState
 from cbm.production.scenarios.projection import Projection, origins_of
-from cbm.words import some
 
 MONTHS_SHOWN = 13
 
 
-def predict(data: Field, fitted: Fitted, units: str, request: ForecastRequest) -> Outlook:
+def predict(
+    data: Field, fitted: Fitted, units: str, request: ForecastRequest, other_leases: Sequence[str] = ()
+) -> Outlook:
+    """Forecast a field, and make every table of `cbm predict`.
+
+    Args:
+        data: The records, with their whole history.
+        fitted: The run.
+        units: "metric" or "field", of the tables and of the request's numbers.
+        request: What to forecast.
+        other_leases: Wells of the earlier prediction that are not to be compared.
+    """
+    assumptions = Assumptions.of(request, units)
+    request, data = assumptions.request, drilled_wells(data, assumptions)
     fitted, said = fitted.narrowed_to(data)
     abandonment, given_area = request.abandonment_rate(units), request.area(units)
     pipeline = fitted.pipeline(data, given_area, whole_field=True)
     area = given_area or spacing_area(pipeline.whole_field(data).wells)
     horizon = request.steps(data, fitted.horizon, len(fitted.targets))
     projection = Projection(data, pipeline, origins_of(data), horizon, None, fitted.response, fitted.plan_settings)
-    projection, read = _with_scenarios(projection, request)
-    earlier = None if request.against is None else Earlier.read(request.against, projection.field)
+    earlier = None if request.against is None else Earlier.read(request.against, data, other_leases)
+    planning = Planning.of(projection, assumptions, earlier.steps_since(data) if earlier else 0)
+    projection = planning.projection
     edits = Edits.read(request.edits, projection, units)
     projection = replace(projection, edits=edits.changes) if edits.changes else projection
 
@@ -66,9 +73,9 @@ def predict(data: Field, fitted: Fitted, units: str, request: ForecastRequest) -
     watched = watch_list(data, pipeline, units)
     past = hindcast(data, fitted, pipeline, projection.horizon, units)
 
-    decisions = [each.text for each in (variance, unedited, effect, new) if each]
+    decisions = [each.text for each in (variance, assumptions, unedited, effect, new) if each and each.text]
     brief = Brief.of(projection, whole.loc["gas"], past, decisions, watched, eur, edits.overdue, units)
-    said += read + edits.notes + [note for each in (variance, effect, new) if each for note in each.notes]
+    said += [note for each in (planning, edits, variance, effect, new) if each for note in each.notes]
     said += notes.of_statuses(projection, volumes.methods) + notes.of_methods(projection, volumes.methods)
     said += notes.of_reserves(eur, abandonment, area, units) + fitted.remarks(data)
     metrics = {f"{target}_volume_m3": volume * unit(units, target)[1] for target, volume in whole.forecast.items()}
@@ -95,6 +102,9 @@ def predict(data: Field, fitted: Fitted, units: str, request: ForecastRequest) -
         hindcast=past.table,
         watch_list=watched,
         edits=edits.table(projection, units),
+        assumptions=assumptions.table(planning.spent),
+        given_plan=planning.plan,
+        given_new_wells=planning.new_wells,
         edit_effect=unedited and unedited.effect,
         unedited_rates=unedited and unedited.rates,
         variance=variance and variance.by_well,
@@ -133,43 +143,3 @@ def side_by_side(volumes: pd.DataFrame) -> pd.DataFrame:
         columns |= {period.replace("_", " "): rows[period], "days": rows.days.round().astype(int)}
         columns |= {f"{target} ({name})": rows.forecast, f"{target} P90": rows.p90, f"{target} P10": rows.p10}
     return pd.DataFrame({name: cells.to_numpy() for name, cells in columns.items()})
-
-
-def _with_scenarios(projection: Projection, request: ForecastRequest) -> tuple[Projection, list[str]]:
-    """With the request's new wells and plan, and what their readers assumed."""
-    said: list[str] = []
-    if request.new_wells is not None:
-        field, starts, said = read_new_wells(request.new_wells, projection.drilled)
-        request.steps(field, projection.horizon, len(projection.targets))  # the files must hold them too
-        projection = replace(projection, new_wells=NewWells.of(field, starts, projection.pipeline))
-    if request.plan is not None:
-        projection = replace(projection, plan=_plan(request.plan, projection))
-    return projection, said
-
-
-def _plan(source: str | Path | pd.DataFrame, projection: Projection) -> Plan:
-    field, origins = projection.drilled, projection.origins
-    status = projection.status_names[~projection.is_new]
-    closed, down, ended = (list(field.wells.index[status == name]) for name in (SHUT_IN, DOWN, ENDED))
-    offsets, new = origins - origins.min(), list(projection.field.wells.index[projection.is_new])
-    leads = projection.horizon + offsets.max()
-    plan = read_plan(source, field.until(origins.min()), field.names, leads, closed, down, new, ended)
-    cells = np.arange(len(origins))[:, None], offsets[:, None] + np.arange(projection.horizon)
-    _require_pressures(field, np.isfinite(plan.bhp[cells]).any(axis=1) & (status != ENDED))
-    downtime = None if plan.downtime is None else plan.downtime[cells]
-    return Plan(plan.bhp[cells], plan.shut_in[cells], plan.restarts, downtime)
-
-
-def _require_pressures(field: Field, planned: np.ndarray) -> None:
-    """A planned pressure means something only beside the present one."""
-    if planned.any() and "bhp" not in field.channels:
-        raise UserError(
-            f"{field.name} has no bhp, so it cannot follow a planned pressure. Add bhp to the production table, or "
-            "plan shut-ins alone."
-        )
-    wells = np.flatnonzero(planned)
-    if len(wells) and (lacking := np.isnan(PressureState.of(field, wells).last)).any():
-        raise UserError(
-            f"{some(list(field.wells.index[wells[lacking]]))}: no flowing pressure is on record, so a planned one "
-            "cannot be followed. Add bhp to the production table, or plan the other wells by name."
-        )

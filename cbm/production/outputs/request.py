@@ -1,5 +1,6 @@
 """What `cbm predict` is asked to forecast, checked against the limits before any work begins."""
 
+import dataclasses
 import math
 import re
 from dataclasses import dataclass
@@ -14,11 +15,13 @@ from cbm.production.data.field import Field
 from cbm.production.data.step import step_numbers
 from cbm.production.data.units import unit
 from cbm.production.forecasting.timeline import MAX_YEARS
+from cbm.production.outputs.history import Joining
 from cbm.settings import Count, Positive, Settings
 
 MAX_ROWS = 10_000_000  # of forecast.csv: about 1 GB
 DEFAULT_ABANDONMENT = 100.0  # m³/d
 AREAS = {"metric": ("hectares", 10_000.0), "field": ("acres", 4046.8564224)}  # each unit's name and its m²
+ASSUMPTIONS = ("abandonment", "drainage_area", "plan", "new_wells", "edits")  # the keys that `against` carries on
 
 # Such as 2031, 2031-6, 2031/06/30 or 2031年6月30日.
 _DATE_WITH_SEPARATORS = re.compile(r"(\d{4})(?:[-/年](\d\d?)月?(?:[-/]?(?<=\D)(\d\d?)日?)?)?")
@@ -37,8 +40,15 @@ class ForecastRequest(Settings):
     against: str | Path | None = None
     abandonment: Positive | None = None
     drainage_area: Positive | None = None
+    history: Joining = "auto"
+    dropped: frozenset[str] = dataclasses.field(default=frozenset(), init=False)
+    """The `ASSUMPTIONS` that were given as "none", so that they are not carried on. Their values are None."""
 
     def __post_init__(self) -> None:
+        words = {key: value.lower() for key in ASSUMPTIONS if isinstance(value := getattr(self, key), str)}
+        object.__setattr__(self, "dropped", frozenset(key for key, word in words.items() if word == "none"))
+        for key in self.dropped:
+            object.__setattr__(self, key, None)
         if isinstance(self.horizon, str) and re.match(r"\d{4}\D", self.horizon):
             raise UserError(f"horizon={self.horizon} must be a whole number of steps. For a date, use until.")
         super().__post_init__()

@@ -10,7 +10,7 @@ import pandas as pd
 from cbm.errors import UserError
 from cbm.production.data.field import Field
 from cbm.production.data.step import Step
-from cbm.production.data.units import volume_text
+from cbm.production.data.units import unit, volume_text
 from cbm.production.forecasting.forecast import Method
 from cbm.production.forecasting.status import ENDED, STOPPED, UNDRILLED, last_records
 from cbm.production.forecasting.timeline import step_lengths
@@ -19,11 +19,12 @@ from cbm.production.outputs.hindcast import span
 from cbm.production.outputs.reserves import Reserves
 from cbm.production.outputs.tables import by_target, with_field
 from cbm.production.outputs.volumes import Periods
-from cbm.production.scenarios.projection import Projection, origins_of
+from cbm.production.scenarios.projection import Projection
 from cbm.words import some
 
 CAUSES = ("downtime", "performance", "new_wells", "not_measured")
 COLUMNS = ("forecast", "actual", *CAUSES)
+ROUNDING = 1e-6  # of a well's gas to date, from rates in single precision
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Variance:
         closing = pd.Series(reserves.by_well[0], projection.field.wells.index)
         moved = compared.reconciliation(closing, units)
         text = _text(table[table.well.isna()].iloc[0], moved.iloc[-1], compared, units)
-        return cls(table, by_month, moved, text, compared.notes())
+        return cls(table, by_month, moved, text, compared.notes(units))
 
 
 @dataclass(frozen=True)
@@ -69,8 +70,7 @@ class _Compared:
         field, spans = projection.drilled, earlier.rates.groupby("well").step.agg(["min", "size"])
         wells = field.wells.index.union(spans.index)
         first = spans["min"].reindex(wells, fill_value=spans["min"].min() if field.calendar else 0).to_numpy()
-        ends = pd.Series(origins_of(projection.field), projection.field.wells.index).reindex(spans.index)
-        reached = int((ends + 1 - spans["min"]).max())
+        reached = earlier.steps_since(field)
         if reached < 1:
             raise UserError(
                 f"{field.name} has no record after the origin of {earlier.folder}, so there is nothing to compare. "
@@ -115,9 +115,7 @@ class _Compared:
     def reconciliation(self, closing: pd.Series, units: str) -> pd.DataFrame:
         """Of the mean remaining gas. The last row, with no well, is the field's."""
         field = self.field
-        since = np.arange(len(field))[:, None] >= self.first[self.wells.get_indexer(field.wells.index)]
-        produced = _reported_days(field) @ np.where(since, np.nan_to_num(field.channel("gas")), 0)
-        volumes = {"opening": self.earlier.remaining, "produced": pd.Series(produced, field.wells.index)}
+        volumes = {"opening": self.earlier.remaining, "produced": pd.Series(self._produced(), field.wells.index)}
         table = pd.DataFrame(volumes | {"closing": closing}).sort_index().fillna(0)
         change = table.closing + table.produced - table.opening
         known = table.index.isin(self.earlier.remaining.index)
@@ -125,7 +123,17 @@ class _Compared:
         table.insert(3, "added", change.where(~known, 0))
         return with_field(table, table.sum(), units)
 
-    def notes(self) -> list[str]:
+    def _produced(self) -> np.ndarray:
+        """[well of the field]: the m³ recorded since the earlier prediction, with any that completed its last step."""
+        field = self.field
+        gas, days = np.nan_to_num(field.channel("gas")), _reported_days(field)
+        leads = np.arange(len(field))[:, None] - self.first[self.wells.get_indexer(field.wells.index)]
+        since, before, last_step = (days @ np.where(steps, gas, 0) for steps in (leads >= 0, leads < 0, leads == -1))
+        added = before - self.earlier.produced.reindex(field.wells.index, fill_value=0).to_numpy()
+        rounding = ROUNDING * before + 0.01
+        return since + np.where((added > rounding) & (added <= last_step + rounding), added, 0)
+
+    def notes(self, units: str) -> list[str]:
         folder, notes = self.earlier.folder, []
         if gone := list(self.wells[~self.wells.isin(self.field.names) & ~self._is_new]):
             notes.append(
@@ -136,8 +144,12 @@ class _Compared:
                 f"The forecast in {folder} ends at {self.field.label(self.first[0] + self.steps - 1)}, and so does the "
                 "variance. The reserves are reconciled to the end of the records."
             )
-        if self.earlier.has_edits and not self.projection.edits:
-            notes.append(f"{folder} had edits, and this forecast has none. To carry them on, add edits={folder}.")
+        if (reported := self.field.last_reported) < 1:
+            rest = (1 - reported) * self.field.step_days[-1] * np.nansum(self.field.channel("gas")[-1])
+            notes.append(
+                f"The rest of {self.field.label(-1)}, about {volume_text(rest / unit(units, 'gas')[1], units)}, is "
+                "neither produced nor remaining yet. It lowers `revised` until its records come in."
+            )
         return notes
 
     def _budget(self, target: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

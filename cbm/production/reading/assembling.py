@@ -45,7 +45,8 @@ def assemble(table: Table, settings: ReadingSettings) -> Field:
         has_record = table.frame.filter([column.name for column in CHANNELS]).notna().any(axis=1)
         table = table.keep(has_record)
     well = pd.Categorical(table.frame["well"], wells.index).codes.astype(np.int32)
-    number, step = steps.read_steps(table, well, settings.step)
+    one_time = table.frame["time"].min() == table.frame["time"].max()  # which does not show the step
+    number, step = steps.read_steps(table, well, settings.step or (settings.run_step if one_time else None))
     records = pd.DataFrame({"well": well, "step": number, "days": days_in_step(number, step, dated)}, copy=False)
     has_volumes = not table.frame[flows.basis_column("gas")].isin(RATES).any()
     table, names, records, outside = _to_measurements(table, records, step, settings)

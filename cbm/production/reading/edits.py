@@ -16,6 +16,7 @@ from cbm.reservoir.decline import B_RANGE, nominal_of
 from cbm.tables import Column, Table, read_table
 from cbm.tables.columns import plain, snake_case, split_aliases, split_header
 from cbm.tables.units import NORMAL_TO_STANDARD
+from cbm.words import some
 
 FILE = "edits.csv"
 DATES = ("return_date", "ignore_before", "start")
@@ -50,7 +51,8 @@ def read_edits(source: str | Path | pd.DataFrame, field: Field, units: str) -> t
     """Read an engineer's edits.
 
     Args:
-        source: A file or frame, or the folder of an earlier prediction.
+        source: A file or frame, or the folder of an earlier prediction. A folder's edits of wells that `field`
+            lacks are left out, with a note.
         field: The field whose wells are edited.
         units: "metric" or "field", for a rate with no unit in its header.
 
@@ -58,12 +60,15 @@ def read_edits(source: str | Path | pd.DataFrame, field: Field, units: str) -> t
         The table of the rows that are filled in, and their `COLUMNS` by well. Rates are in m³/d, declines are shares
         a year, and dates are as typed, to the day.
     """
+    carried = False
     if not isinstance(source, pd.DataFrame) and (kept := Path(source).expanduser() / FILE).is_file():
-        source = kept
+        source, carried = kept, True
     table = read_table(source, _WANTED, ignore=FOR_REFERENCE, settings=None)
     refuse_numbers(source, table)
     _refuse_strange_columns(table)
     table = table.keep(table.frame.reindex(columns=[*CHANGES, "comment"]).notna().any(axis=1))
+    if carried:
+        table = _of_known_wells(table, field)
     for name in DATES:
         if name in table.frame and table.frame[name].notna().any():
             require_same_clock(table, name, field)
@@ -77,6 +82,14 @@ def read_edits(source: str | Path | pd.DataFrame, field: Field, units: str) -> t
     _check_numbers(table, rows)
     _check_curves(table, rows)
     return table, rows.set_axis(wells)
+
+
+def _of_known_wells(table: Table, field: Field) -> Table:
+    names = table.frame["well"]
+    unknown = names.notna() & ~names.isin(match_names(names.dropna(), field.wells))
+    if unknown.any():
+        table.notes.append(f"Not in this forecast, so their edits are left out: {some(list(names[unknown]))}.")
+    return table.keep(~unknown)
 
 
 def _state_conventions(table: Table, rows: pd.DataFrame) -> None:

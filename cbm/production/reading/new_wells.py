@@ -9,30 +9,37 @@ from scipy import spatial
 
 from cbm.errors import UserError
 from cbm.production.data.field import Field
+from cbm.production.data.step import step_starts
 from cbm.production.reading import headers
 from cbm.production.reading.channels import refuse_unlikely_units
 from cbm.production.reading.names import match_names, prefer_api, refuse_numbers
 from cbm.production.reading.places import to_utm, utm_zone
-from cbm.production.reading.plan import leads_of
+from cbm.production.reading.plan import MOST_YEARS, leads_of
 from cbm.tables import Column, Table, read_table
 from cbm.tables.columns import plain, split_aliases
+from cbm.tables.units import PRODUCT_UNITS
 from cbm.words import some
 
-MOST_WELLS, MOST_YEARS = 5000, 50
+MOST_WELLS = 5000
 NEVER_FAR = 10_000.0  # m from the nearest well; beyond it, a place is far once it is further than the field is wide
 _START_ALIASES = "start date, first production, first production date, on line, online date, first gas, 投产日期"
 _START = Column("start", "time", split_aliases(f"{_START_ALIASES}, date, time, day, month"), required=True, strict=True)
 
 
-def read_new_wells(source: str | Path | pd.DataFrame, field: Field) -> tuple[Field, pd.Series, list[str]]:
+def read_new_wells(
+    source: str | Path | pd.DataFrame, field: Field, carried_for: int | None = None
+) -> tuple[Field, pd.Series, list[str]]:
     """Read a table of wells to be drilled.
 
     Args:
         source: A file or frame with each well's name and start, and perhaps its place and geology.
         field: The field that they join.
+        carried_for: If the table is an earlier prediction's, the steps of records since. A well that `field` now has,
+            or that lies far from it, is then left out, and a start may have passed. The notes name those wells.
 
     Returns:
-        The field with these wells added, each one's first lead on line (by name, counted from 0), and notes.
+        The field with these wells added, each one's first lead on line (by name, counted from 0, and negative for an
+        overdue well), and notes.
     """
     wanted = (headers.API, headers.WELL, _START, *headers.ATTRIBUTES)
     table = read_table(source, wanted, ignore=headers.CODES, settings=None)
@@ -43,7 +50,13 @@ def read_new_wells(source: str | Path | pd.DataFrame, field: Field) -> tuple[Fie
     if len(table.frame) > MOST_WELLS:
         raise UserError(f"{table.labels[0]} has {len(table.frame):,} wells, and the limit is {MOST_WELLS:,}.")
     refuse_unlikely_units(table)
-    names, starts, notes = _names(table, field), _starts(table, field), list(table.notes)
+    if carried_for is not None:
+        table = _still_to_drill(table, field)
+    if carried_for is not None and table.frame.empty:
+        return field, pd.Series(dtype=int), table.notes
+    names, starts, notes = _names(table, field), _starts(table, field, carried_for), list(table.notes)
+    if overdue := list(names[starts < 0]):
+        notes.append(f"New wells with no records after their start, so they start with this forecast: {some(overdue)}.")
 
     known = [name for name in field.wells if name in table.frame and name not in ("x", "y", "label")]
     new = table.frame[known].copy()
@@ -52,13 +65,35 @@ def read_new_wells(source: str | Path | pd.DataFrame, field: Field) -> tuple[Fie
     if "zone" in new:
         spelling = {plain(zone): zone for zone in field.wells.zone.dropna()}
         new["zone"] = new.zone.map(lambda zone: spelling.get(plain(zone), zone), na_action="ignore")
-    if field.wells.reindex(columns=["x", "y"]).notna().all(axis=1).any():
-        new[["x", "y"]] = _places(table, field)
+    if _has_places(field):
+        new[["x", "y"]], distances = _places(table, field)
+        _refuse_far(table, field, distances)
 
     wells = pd.concat([field.wells, new.set_axis(names)]).rename_axis("well").sort_index()
     values = np.full((len(field), len(wells), len(field.channels)), np.nan, np.float32)
     values[:, wells.index.get_indexer(field.wells.index)] = field.values
     return replace(field, values=values, wells=wells), pd.Series(starts, names).sort_index(), notes
+
+
+def new_wells_copy(field: Field, starts: pd.Series) -> pd.DataFrame:
+    """Return the `field` and `starts` that `read_new_wells` gave as a table that reads back the same."""
+    wells = field.wells.loc[starts.index].dropna(axis=1, how="all")
+    numbers = starts.to_numpy() + 1 + (field.step_numbers[-1] if field.calendar else 0)
+    wells.insert(0, "start", step_starts(numbers, field.step, field.dated))
+    units = {column.name: PRODUCT_UNITS[column.quantity] for column in headers.ATTRIBUTES if column.quantity}
+    stated = {name: f"{name} ({unit})" for name, unit in units.items()}
+    return wells.rename(columns=stated).rename_axis("well").reset_index()
+
+
+def _still_to_drill(table: Table, field: Field) -> Table:
+    names = table.frame["well"]
+    drilled = names.isin(match_names(names.dropna(), field.wells))
+    far = ~drilled & (_places(table, field)[1] > _reach(field) if _has_places(field) else False)
+    if drilled.any():
+        table.notes.append(f"No longer new, and forecast from their records: {some(list(names[drilled]))}.")
+    if far.any():
+        table.notes.append(f"New wells that lie far from {field.name}, and are left out: {some(list(names[far]))}.")
+    return table.keep(~drilled & ~far)
 
 
 def _names(table: Table, field: Field) -> pd.Index:
@@ -70,18 +105,36 @@ def _names(table: Table, field: Field) -> pd.Index:
     return pd.Index(names, dtype="str")
 
 
-def _starts(table: Table, field: Field) -> np.ndarray:
+def _starts(table: Table, field: Field, carried_for: int | None) -> np.ndarray:
     """Where steps are each well's own age, a start is the number of the step ahead."""
-    starts = leads_of(table, "start", field) + (0 if field.calendar else field.times[-1])
+    starts = leads_of(table, "start", field) + (0 if field.calendar else field.times[-1] - (carried_for or 0))
     end = f"the data, which end at {field.label(-1)}" if field.calendar else f"the origin: the first {field.step} is 1"
-    table.refuse(starts < 0, f"the start is not after {end}. Correct it, or put the well into the production table.")
+    remedy = "Correct it, or put the well into the production table."
+    table.refuse((starts < 0) & (carried_for is None), f"the start is not after {end}. {remedy}")
     late = starts >= MOST_YEARS * field.step.per_year
     table.refuse(late, f"the start is more than {MOST_YEARS} years away. Correct it.")
     return starts
 
 
-def _places(table: Table, field: Field) -> np.ndarray:
-    """[well, (x, y)] in the field's own metres; NaN for a well with no place."""
+def _has_places(field: Field) -> bool:
+    return bool(field.wells.reindex(columns=["x", "y"]).notna().all(axis=1).any())
+
+
+def _reach(field: Field) -> float:
+    """The furthest that a new well may lie from a drilled one, in m."""
+    return max(NEVER_FAR, float(np.hypot(*np.ptp(field.wells[["x", "y"]].dropna().to_numpy(), axis=0))))
+
+
+def _refuse_far(table: Table, field: Field, distances: np.ndarray) -> None:
+    if (far := distances > _reach(field)).any():
+        distance = distances[far][0]
+        where = f"{distance / 1000:,.0f} km from the nearest well of" if np.isfinite(distance) else "nowhere near"
+        remedy = "Give its place as the wells table does, with any unit in the header, as in 'x (ft)'."
+        table.refuse(far, f"{{}} would lie {where} {field.name}. {remedy}", table.frame["well"])
+
+
+def _places(table: Table, field: Field) -> tuple[np.ndarray, np.ndarray]:
+    """[well, (x, y)] in the field's own metres, and [well] metres to the nearest drilled well. NaN with no place."""
     theirs = field.wells[["x", "y"]].dropna().to_numpy()
     plane, globe = np.hsplit(table.frame.reindex(columns=["x", "y", "longitude", "latitude"]).to_numpy(float), 2)
     given = np.isfinite(plane).all(axis=1) | np.isfinite(globe).all(axis=1)
@@ -95,14 +148,8 @@ def _places(table: Table, field: Field) -> np.ndarray:
     for distances, reading in zip(away, readings, strict=True):
         placed = np.isfinite(reading).all(axis=1)
         distances[placed] = tree.query(reading[placed])[0]
-    limit = max(NEVER_FAR, float(np.hypot(*np.ptp(theirs, axis=0))))
-    if (far := given & (away.min(axis=0) > limit)).any():
-        distance = away.min(axis=0)[far][0]
-        where = f"{distance / 1000:,.0f} km from the nearest well of" if np.isfinite(distance) else "nowhere near"
-        remedy = "Give its place as the wells table does, with any unit in the header, as in 'x (ft)'."
-        table.refuse(far, f"{{}} would lie {where} {field.name}. {remedy}", table.frame["well"])
-    nearest = np.where(away[0] <= limit, 0, away.argmin(axis=0))
-    return np.array(readings)[nearest, np.arange(len(plane))]
+    nearest = np.where(away[0] <= _reach(field), 0, away.argmin(axis=0))
+    return np.array(readings)[nearest, np.arange(len(plane))], np.where(given, away.min(axis=0), np.nan)
 
 
 def _projected(degrees: np.ndarray) -> list[np.ndarray]:

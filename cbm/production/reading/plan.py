@@ -11,6 +11,7 @@ import pandas as pd
 from cbm.errors import UserError
 from cbm.production.data.field import Field
 from cbm.production.data.step import step_numbers
+from cbm.production.data.units import unit
 from cbm.production.forecaster import Plan
 from cbm.production.reading.channels import MAX_PRESSURE
 from cbm.production.reading.headers import API, BHP, TIME, WELL
@@ -18,7 +19,9 @@ from cbm.production.reading.names import match_names
 from cbm.production.reading.steps import share_elapsed, years_as_dates
 from cbm.tables import Column, Table, read_table
 from cbm.tables.units import ATMOSPHERE
+from cbm.words import some
 
+MOST_YEARS = 50  # ahead
 ANY_WELL = replace(WELL, aliases=(*API.aliases, "well", *WELL.aliases), strict=True)
 _SHUT_IN = Column("shut_in", "text", ("shut", "closed", "关井", "status", "state", "状态"), strict=True)
 _YES = ("1", "1.0", "yes", "y", "true", "x", "shut", "shut in", "shut-in", "closed", "是", "关井")
@@ -26,36 +29,26 @@ _NO = ("0", "0.0", "no", "n", "false", "open", "flowing", "producing", "否", "�
 _AN_END = re.compile(r"\b(ends?|until|to|through|finish|duration|restart|return|reopen)\b|结束|截止", re.IGNORECASE)
 
 
-def read_plan(
-    path: str | Path | pd.DataFrame,
-    history: Field,
-    wells: Sequence[str],
-    horizon: int,
-    closed: Sequence[str] = (),
-    down: Sequence[str] = (),
-    undrilled: Sequence[str] = (),
-    ended: Sequence[str] = (),
-) -> Plan:
-    """Read a plan. A row holds from its date until the well's next row, and a row with no well is for all wells.
+def plan_table(
+    source: str | Path | pd.DataFrame, history: Field, undrilled: Sequence[str] = (), carried: bool = False
+) -> Table:
+    """Read the rows of a plan.
 
     Args:
-        path: A file or frame with a time, and `bhp`, `shut_in` or both.
+        source: A file or frame with a time, and `bhp`, `shut_in` or both.
         history: The field up to the origin.
-        wells: The wells to plan, in the order of the result.
-        horizon: The number of steps to plan.
-        closed: Wells long shut in. Only rows that name one apply to it, and the first that opens it brings it back.
-        down: Wells that would come back by themselves, so only a "no" under shut_in is a return date.
         undrilled: Wells that a plan may not name.
-        ended: Wells whose records have ended, which cannot return.
+        carried: The plan is an earlier prediction's, so rows for wells that `history` lacks are left out, with a note.
 
     Returns:
-        The plan. Where rows fall within a step, its `bhp` is their mean over time, and `downtime` is the share shut in.
+        A table with the columns `well` (as `history` names it), `time`, `bhp` (MPa, on the field's own reference)
+        and `shut_in` ("yes" or "no"). Any cell but a time may be missing.
     """
     columns = (ANY_WELL, replace(TIME, past=False), replace(BHP, strict=True), _SHUT_IN)
-    table = read_table(path, columns, settings=None)
+    table = read_table(source, columns, settings=None)
     if "bhp" not in table.frame and "shut_in" not in table.frame:
         raise UserError(f"{table.labels[0]} has neither a bhp nor a shut_in column. A plan needs one or both.")
-    wanted = {"well", "time", "bhp", "shut_in"}
+    wanted = ["well", "time", "bhp", "shut_in"]
     if strange := [h for h in table.headers if h and "well" not in table.frame and not table.request.named([h])]:
         # Its rows would otherwise reach every well.
         raise UserError(f"{table.labels[0]}: '{strange[0]}' is none of the columns {', '.join(sorted(wanted))}.")
@@ -65,31 +58,101 @@ def read_plan(
             f"{table.labels[0]}: '{ends[0]}' cannot be followed, since a row holds until the well's next one. "
             "Delete that column, and add a row for the time of the next change."
         )
-    rows = table.frame.reindex(columns=sorted(wanted))
-    rows["well"] = rows["well"].replace(match_names(rows["well"].dropna().unique(), history.wells))
-    rows["lead"] = leads_of(table, "time", history)
-    if history.dated:
-        rows["lead"] += share_elapsed(table.frame["time"].to_numpy(), history.step)
-    names = rows["well"]
-    table.refuse(names.isin(undrilled), "a new well is run as the field's past wells were. Delete its rows.")
+    leads_of(table, "time", history)
+    rows = table.frame.reindex(columns=wanted)
+    names = rows["well"] = rows["well"].replace(match_names(rows["well"].dropna().unique(), history.wells))
     unknown = names.notna() & ~names.isin(history.names)
-    table.refuse(unknown, f"{history.name} has no well {{}}. Correct the name.", names)
+    if not carried:
+        table.refuse(names.isin(undrilled), "a new well is run as the field's past wells were. Delete its rows.")
+        table.refuse(unknown, f"{history.name} has no well {{}}. Correct the name.", names)
+    elif unknown.any():
+        table.notes.append(f"Not in {history.name}, so left out of the plan: {some(list(names[unknown].unique()))}.")
     if "bhp" in table.frame:
         rows["bhp"] = _pressures(table, history)
-    words = rows["shut_in"].astype("str").str.lower().fillna("no")
-    table.refuse(~words.isin(_YES + _NO), "shut_in is '{}'. Write yes or no, or 1 or 0.", words)
-    gone = names.isin(ended) & rows["shut_in"].notna() & words.isin(_NO) & rows["bhp"].isna()
-    table.refuse(gone, "the records of {} have ended, so it cannot return. Add its idle records first.", names)
-    may_return = rows["well"].isin(closed) | (rows["well"].isin(down) & rows["shut_in"].notna())
-    rows["returns"] = words.isin(_NO) & may_return
-    rows = rows.assign(shut_in=words.isin(_YES), own=rows["well"].notna()).drop(columns="time").drop_duplicates()
-    if (twice := rows.duplicated(["well", "lead"], keep=False)).any():
-        raise UserError(f"{table.where(rows.index[twice])}: two plans for one well and time. Keep one.")
-    if (rows["lead"] >= horizon).all():
-        span = f"{horizon} {history.step}s from {history.label(-1)}"
-        raise UserError(f"{table.labels[0]} starts after the forecast, which covers {span}. Correct its times.")
+    words = rows["shut_in"].astype("str").str.lower()
+    table.refuse(words.notna() & ~words.isin(_YES + _NO), "shut_in is '{}'. Write yes or no, or 1 or 0.", words)
+    rows["shut_in"] = words.map(dict.fromkeys(_YES, "yes") | dict.fromkeys(_NO, "no"))
+    return replace(table, frame=rows).keep(~unknown)
 
-    return _to_steps(rows, history, wells, horizon, closed)
+
+def plan_copy(table: Table, history: Field, units: str) -> pd.DataFrame:
+    """Return a `plan_table` of `history` in a form that reads back the same. `units` is "metric" or "field"."""
+    rows, (name, size) = table.frame, unit(units, "pressure")
+    rows = rows.assign(time=rows["time"] if history.dated else rows["time"].astype(int))
+    if rows["bhp"].isna().all():
+        return rows.drop(columns="bhp")
+    absolute = " abs" if "bhp" in history.references else ""
+    return rows.assign(bhp=(rows["bhp"] / size).round(9)).rename(columns={"bhp": f"bhp ({name}{absolute})"})
+
+
+def read_plan(
+    source: str | Path | pd.DataFrame | Table,
+    history: Field,
+    wells: Sequence[str],
+    horizon: int,
+    closed: Sequence[str] = (),
+    down: Sequence[str] = (),
+    ended: Sequence[str] = (),
+    carried: bool = False,
+    whole: bool = False,
+) -> Plan:
+    """Read a plan. A row holds from its date until the well's next row, and a row with no well is for all wells.
+
+    Args:
+        source: What `plan_table` takes, or what it returns.
+        history: The field up to the origin.
+        wells: The wells to plan, in the order of the result.
+        horizon: The number of steps to plan.
+        closed: Wells long shut in. Only rows that name one apply to it, and the first that opens it brings it back.
+        down: Wells that would come back by themselves, so only a "no" under shut_in is a return date.
+        ended: Wells whose records have ended, which cannot return.
+        carried: The plan is an earlier prediction's. Its past rows then bring no well back, it may lie wholly beyond
+            the horizon, and an `ended` well may return, since regulators' files leave out the months of a shut-in.
+        whole: Plan further steps, up to the last row.
+
+    Returns:
+        The plan. Where rows fall within a step, its `bhp` is their mean over time, and `downtime` is the share shut in.
+    """
+    table = source if isinstance(source, Table) else plan_table(source, history, carried=carried)
+    rows = table.frame.assign(lead=leads_of(table, "time", history))
+    if history.dated:
+        rows["lead"] += share_elapsed(rows["time"].to_numpy(), history.step)
+    rows = rows.drop(columns="time")
+    distinct = rows.fillna({"shut_in": "no"}).drop_duplicates()
+    if (twice := distinct.duplicated(["well", "lead"], keep=False)).any():
+        raise UserError(f"{table.where(distinct.index[twice])}: two plans for one well and time. Keep one.")
+    if carried:
+        down = [*down, *ended]
+        rows = _with_own_rows(rows, history, [*closed, *down])
+    else:
+        gone = rows["well"].isin(ended) & (rows["shut_in"] == "no") & rows["bhp"].isna()
+        message = "the records of {} have ended, so it cannot return. Add its idle records first."
+        table.refuse(gone, message, rows["well"])
+        if (rows["lead"] >= horizon).all():
+            span = f"{horizon} {history.step}s from {history.label(-1)}"
+            raise UserError(f"{table.labels[0]} starts after the forecast, which covers {span}. Correct its times.")
+
+    shut = rows["shut_in"] == "yes"
+    may_return = rows["well"].isin(closed) | (rows["well"].isin(down) & rows["shut_in"].notna())
+    returns = ~shut & may_return & ((rows["lead"] >= 0) | (not carried))
+    if whole:
+        last_row = rows["lead"][rows["lead"] < MOST_YEARS * history.step.per_year - 1].max()
+        horizon = int(np.fmax(horizon, np.ceil(last_row) + 1))
+    return _to_steps(
+        rows.assign(shut_in=shut, returns=returns, own=rows["well"].notna()), history, wells, horizon, closed
+    )
+
+
+def _with_own_rows(rows: pd.DataFrame, history: Field, stopped: Sequence[str]) -> pd.DataFrame:
+    """Repeat the rows for all wells under the name of each well that they stopped, so that they also bring it back."""
+    for_all = rows[rows["well"].isna()].drop(columns="well")
+    stop = for_all["lead"][(for_all["shut_in"] == "yes") & (for_all["lead"] < 0)].min()
+    if np.isnan(stop):
+        return rows
+    since = history.channel("gas")[int(np.floor(stop)) - 1 :, history.positions(stopped)]
+    wells = pd.DataFrame({"well": pd.array(stopped, "str")[(since > 0).any(axis=0)]})
+    repeated = wells.merge(for_all[for_all["lead"] >= stop].fillna({"shut_in": "no"}), how="cross")
+    return pd.concat([rows, repeated], ignore_index=True).drop_duplicates(["well", "lead"])
 
 
 def _pressures(table: Table, history: Field) -> pd.Series:

@@ -46,6 +46,7 @@ def read_field(
     as_recorded: bool = False,
     exclude: Sequence[str] | str | None = None,
     run_units: Mapping[str, str | None] | None = None,
+    run_step: Literal["day", "month", "quarter", "year"] | None = None,
 ) -> Field:
     """Read production records and, if given, a table of their wells.
 
@@ -65,7 +66,7 @@ def read_field(
         stated = {"x": shared, "y": shared} | stated
     remembered = frozenset(given(run_units).keys() - given(units).keys())
     settings = ReadingSettings(
-        given(columns), stated, given(basis), well_names, only, repeats, as_recorded, step, clock, remembered
+        given(columns), stated, given(basis), well_names, only, repeats, as_recorded, step, clock, remembered, run_step
     )
     if unknown := sorted(set(settings.columns) - {column.name for column in (WELL, TIME, *_RECORDS)}):
         raise UserError(f"dataset.columns.{unknown[0]} names no known column. docs/files.md lists them.")

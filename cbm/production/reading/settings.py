@@ -27,6 +27,7 @@ class ReadingSettings(Settings):
     clock: Literal["calendar", "age"] | None = None
     remembered: frozenset[str] = frozenset()
     """The keys of `units` that come from a saved run, and not from the user's own word."""
+    run_step: Literal["day", "month", "quarter", "year"] | None = None
 
 
 def as_typed(key: str, value: str) -> str:

@@ -11,7 +11,7 @@ from cbm.production.forecasting.quantiles import quantiles_of
 from cbm.production.forecasting.status import STOPPED
 from cbm.production.forecasting.step import PipelineStep
 from cbm.production.forecasting.timeline import Timeline
-from cbm.production.scenarios.planned import shut_in
+from cbm.production.scenarios.planned import ShutIns, shut_in
 from cbm.production.scenarios.restarts import HistoryChange
 from cbm.reservoir.decline import Arps
 
@@ -22,10 +22,11 @@ class Edit:
 
     Attributes:
         start: When the multiplier and the curve begin.
-        multiplier: On gas and water.
+        multiplier: On gas, and on water if `scales_water`.
         curve: The gas rate in m³/d. Its day 0 is `start`.
         returns: When the well runs again. Until then it is shut in.
         kept_steps: If given, only the well's records of so many last steps are used.
+        scales_water: False once the records of water show the multiplier's effect.
     """
 
     start: float = 0.0
@@ -33,6 +34,7 @@ class Edit:
     curve: Arps | None = None
     returns: float | None = None
     kept_steps: int | None = None
+    scales_water: bool = True
 
     @property
     def changes_history(self) -> bool:
@@ -60,31 +62,45 @@ class ReturnDates(PipelineStep):
 
 @dataclass(frozen=True)
 class OwnForecasts(PipelineStep):
-    """Puts each edited well on its own curve, and then applies its multiplier. `edits` is by the well's name."""
+    """Puts each edited well on its own curve, and then applies its multiplier.
+
+    Attributes:
+        edits: By the well's name.
+        shut_ins: Those of a plan, which stop a curve too.
+    """
 
     name = "edit"
 
     edits: Mapping[str, Edit]
+    shut_ins: ShutIns | None = None
 
     def __call__(self, forecast: Forecast, origin: Origin) -> Forecast:
         if not (rows := np.flatnonzero([well in self.edits for well in forecast.wells])).size:
             return forecast
-        paths, methods = forecast.paths[rows], forecast.methods[rows]
+        paths, methods, timeline = forecast.paths[rows], forecast.methods[rows], forecast.timeline
         for index, well in enumerate(forecast.wells[rows]):
             edit = self.edits[well]
-            share = forecast.timeline.share_after(edit.start)
-            if edit.curve is not None:
-                running = methods[index, :, 0] != Method.PLANNED_SHUT_IN
-                paths[index, :, 0] = _on_curve(paths[index, :, 0], edit, forecast.timeline) * running[:, None]
-                methods[index, running & (share > 0), 0] = Method.OWN_DECLINE
-            # A well that starts with its return has all of that period's gas after the start.
-            share = np.ceil(share) if edit.start == edit.returns else share
-            paths[index] *= (1 + share * (edit.multiplier - 1))[:, None, None]
+            # Of the time that the well runs in each period, the share that lies after the edit's start.
+            started, returned = timeline.share_after(edit.start), timeline.share_after(edit.returns or 0)
+            share = np.divide(started, returned, out=np.zeros_like(started), where=returned > 0)
+            factors = (1 + share * (edit.multiplier - 1))[:, None]
+            if edit.scales_water:
+                paths[index, :, 1:] *= factors[:, None]
+            if edit.curve is None:
+                paths[index, :, 0] *= factors
+                continue
+            uptime = (
+                np.ones(len(timeline)) if self.shut_ins is None else 1 - self.shut_ins.downtime([well], timeline)[0]
+            )
+            gas = paths[index, :, 0]
+            on_curve = _on_curve(gas, edit, timeline) * (edit.multiplier * uptime)[:, None]
+            paths[index, :, 0] = gas * (1 - share)[:, None] + on_curve
+            methods[index, (uptime > 0) & (started > 0), 0] = Method.OWN_DECLINE
         return forecast.with_wells(rows, paths, methods)
 
 
 def _on_curve(gas: np.ndarray, edit: Edit, timeline: Timeline) -> np.ndarray:
-    """Replace one well's gas, [period, path], by the edit's curve from its start on.
+    """Return paths of the edit's curve from its start on, [period, path]. `gas` are the model's paths.
 
     The paths lie evenly about the curve, as widely as the model's did. So the curve is both their mean and their
     median, however they are summed.
@@ -92,10 +108,8 @@ def _on_curve(gas: np.ndarray, edit: Edit, timeline: Timeline) -> np.ndarray:
     assert edit.curve is not None
     rates = np.diff(edit.curve.volume(np.maximum(timeline.day_edges - edit.start, 0))) / timeline.days
     low, _, high = quantiles_of(gas)
-    before = 1 - timeline.share_after(edit.start)
-    widths = np.divide(high - low, gas.mean(axis=1), out=np.where(before < 1, np.inf, 0), where=gas.any(axis=1))
+    started = timeline.share_after(edit.start) > 0
+    widths = np.divide(high - low, gas.mean(axis=1), out=np.where(started, np.inf, 0), where=gas.any(axis=1))
     half_width = np.minimum(np.maximum.accumulate(widths) / 1.6, 1)  # 80% of an even spread is 1.6 half widths
     rank = gas[gas.any(axis=1).argmax()].argsort(kind="stable").argsort()
-    factors = 1 + half_width[:, None] * ((2 * rank + 1) / len(rank) - 1)
-    own_gas = 0 if edit.start == edit.returns else gas * before[:, None]
-    return own_gas + rates[:, None] * factors
+    return rates[:, None] * (1 + half_width[:, None] * ((2 * rank + 1) / len(rank) - 1))

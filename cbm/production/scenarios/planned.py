@@ -13,6 +13,7 @@ from cbm.production.forecasting.pipeline import Pipeline
 from cbm.production.forecasting.quantiles import ratio
 from cbm.production.forecasting.status import DOWN, ENDED, FLOWING, SHUT_IN
 from cbm.production.forecasting.step import PipelineStep
+from cbm.production.forecasting.timeline import Timeline
 from cbm.production.scenarios.plans import matched
 from cbm.production.scenarios.plans.pressures import PressureState, plus_atmosphere
 from cbm.production.scenarios.plans.response import PlanSettings, Response
@@ -34,9 +35,13 @@ class ShutIns(PipelineStep):
     wells: pd.Index
 
     def __call__(self, forecast: Forecast, origin: Origin) -> Forecast:
-        plan = self.plan.select_wells(self.wells.get_indexer(forecast.wells), forecast.timeline.horizon)
+        return shut_in(forecast, self.downtime(list(forecast.wells), forecast.timeline))
+
+    def downtime(self, wells: list[str], timeline: Timeline) -> np.ndarray:
+        """Return the share of each period for which these wells are shut in, [well, period]."""
+        plan = self.plan.select_wells(self.wells.get_indexer(wells), timeline.horizon)
         downtime = plan.shut_in if plan.downtime is None else plan.downtime
-        return shut_in(forecast, forecast.timeline.period_means(downtime.astype(np.float32)))
+        return timeline.period_means(downtime.astype(np.float32))
 
 
 def shut_in(forecast: Forecast, downtime: np.ndarray) -> Forecast:

@@ -18,7 +18,7 @@ from cbm.production.forecasting.step import PipelineStep
 from cbm.production.forecasting.timeline import Timeline
 from cbm.production.scenarios.edited import Edit, OwnForecasts, ReturnDates
 from cbm.production.scenarios.new_wells import LostToNewWells, NewWells
-from cbm.production.scenarios.planned import plan_steps
+from cbm.production.scenarios.planned import ShutIns, plan_steps
 from cbm.production.scenarios.plans.response import PlanSettings, Response
 from cbm.production.scenarios.restarts import Reforecast
 
@@ -56,7 +56,8 @@ class Projection:
 
         The new wells come first, since the gas that they take is missing from the others.
         """
-        edits = [OwnForecasts(self.edits)] if self.edits else []
+        shut_ins = ShutIns(self.plan, self.drilled.wells.index) if self.plan else None
+        edits = [OwnForecasts(self.edits, shut_ins)] if self.edits else []
         scenarios = self._scenarios()
         if self.new_wells:
             lost = np.zeros((len(self.drilled.names), len(self.timeline)))

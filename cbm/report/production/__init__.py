@@ -6,7 +6,7 @@ from cbm.production.evaluation.assessment import Backtested
 from cbm.production.outputs.prediction import MONTHS_SHOWN, side_by_side
 from cbm.production.outputs.results import Outlook
 from cbm.report.page import Section
-from cbm.report.production import curves, decisions, diagnostics, explorer, tables, totals, variance
+from cbm.report.production import curves, decisions, diagnostics, explorer, findings, tables, totals, variance
 from cbm.report.production.view import View
 from cbm.report.transfer import run as transfer
 
@@ -34,6 +34,7 @@ def of_outlook(result: Outlook) -> list[Section | None]:
         *_reserves(view),
         _track_record(view),
         *decisions.where_to_drill(view),
+        findings.section(result),
     ]
 
 
@@ -70,6 +71,7 @@ def of_backtest(result: Backtested) -> list[Section | None]:
         ),
         None if gates is None else Section("Gates", _GATES, figures={"gates": gates}),
         *transfer.sections(result.tables),
+        findings.section(result),
     ]
 
 

@@ -1,0 +1,146 @@
+"""What a prediction assumes, and how `against` carries that on to the next one."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+import yaml
+
+from cbm.errors import UserError
+from cbm.production.data.units import unit
+from cbm.production.outputs.earlier import prediction_folder
+from cbm.production.outputs.request import AREAS, ASSUMPTIONS, ForecastRequest
+from cbm.production.reading.edits import CHANGES
+from cbm.tables import read_own_csv
+
+FILE = "assumptions.csv"
+NUMBERS = ("abandonment", "drainage_area")
+_OLD_ABANDONMENT = 100.0  # m³/d, which predictions of formats 1 and 2 assumed where none was given
+
+
+@dataclass(frozen=True)
+class Assumptions:
+    """A request, completed from the prediction that it is `against`.
+
+    Attributes:
+        request: With what was carried on. Its numbers are in `units`.
+        units: "metric" or "field".
+        earlier: The earlier prediction's assumptions by key, in `units`. A key is absent where it had none.
+        carried: The keys whose values come from there.
+    """
+
+    request: ForecastRequest
+    units: str
+    earlier: dict[str, Any]
+    carried: frozenset[str]
+
+    @classmethod
+    def of(cls, request: ForecastRequest, units: str) -> Self:
+        """Fill in each key that `request` neither gives nor drops. `units` are those of its numbers."""
+        if request.against is None:
+            return cls(request, units, {}, frozenset())
+        folder = prediction_folder(request.against)
+        earlier = _earlier(folder, units)
+        carried = {key: earlier[key] for key in earlier if getattr(request, key) is None and key not in request.dropped}
+        for key in {"plan", "new_wells"} & carried.keys():
+            if not carried[key].exists():
+                raise UserError(
+                    f"The prediction in {folder} has no copy of its {key.replace('_', ' ')}, and that file is no "
+                    f"longer to be found. Give {key}=FILE, or {key}=none to go on without."
+                )
+        if "edits" in earlier and isinstance(request.edits, str | Path) and _is_same(request.edits, folder):
+            carried["edits"] = folder
+        return cls(replace(request, **carried), units, earlier, frozenset(carried))
+
+    def table(self, spent: list[str]) -> pd.DataFrame:
+        """Return assumptions.csv, with none for the keys `spent`. A table's value is the name of its copy."""
+        rows = []
+        for key in ASSUMPTIONS:
+            value = None if key in spent else getattr(self.request, key)
+            stated = value if value is None or key in NUMBERS else f"{key}.csv"
+            source = "none" if value is None else "carried on" if key in self.carried else "given"
+            rows.append((key, stated, _unit(key, self.units)[0] if key in NUMBERS else "", source))
+        return pd.DataFrame(rows, columns=["assumption", "value", "unit", "source"], dtype=object)
+
+    @property
+    def text(self) -> str:
+        """What was carried on and what changed, for the verdict. Empty if neither prediction assumes anything."""
+        if self.request.against is None:
+            return ""
+        carried, repeated, changed = [], [], []
+        for key in ASSUMPTIONS:
+            now, then, name = getattr(self.request, key), self.earlier.get(key), key.replace("_", " ")
+            if now is None and then is None:
+                continue
+            if key in NUMBERS:
+                now, then = self._amount(key, now), self._amount(key, then)
+                if now == then:
+                    carried.append(f"{name} of {now}")
+                else:
+                    changed.append(f"{name} from {then} to {now}")
+            elif key in self.carried:
+                carried.append(name)
+            elif now is None or then is None:
+                changed.append(f"{name} {'dropped' if now is None else 'added'}")
+            else:
+                repeated.append(name)
+        parts = {
+            "Carried on from the earlier forecast": carried,
+            "Given anew, in place of the earlier forecast's": repeated,
+            "Changed since the earlier forecast": changed,
+        }
+        return " ".join(f"{lead}: {', '.join(items)}." for lead, items in parts.items() if items)
+
+    def _amount(self, key: str, value: float | None) -> str:
+        return "none" if value is None else f"{value:,.6g} {_unit(key, self.units)[0]}"
+
+
+def _unit(key: str, units: str) -> tuple[str, float]:
+    """The name of a number's unit, and its size in m³/d or m²."""
+    name, size = unit(units, "gas")
+    return (f"{name}/d", size) if key == "abandonment" else AREAS[units]
+
+
+def _is_same(edits: str | Path, folder: Path) -> bool:
+    return Path(edits).expanduser().resolve() in (folder.resolve(), (folder / "edits.csv").resolve())
+
+
+def _earlier(folder: Path, units: str) -> dict[str, Any]:
+    """The assumptions of the prediction in `folder`: numbers in `units`, and the paths of tables."""
+    try:
+        found = _from_own_files(folder) if (folder / FILE).is_file() else _from_config(folder)
+        if (folder / "edits.csv").is_file() and _has_edits(read_own_csv(folder / "edits.csv")):
+            found["edits"] = folder
+    except (OSError, yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError):
+        raise UserError(
+            f"The {FILE}, edits.csv or config.yaml in {folder} is missing, or not as `cbm predict` wrote it. Restore "
+            "the file, or make that prediction again."
+        ) from None
+    return {key: value / _unit(key, units)[1] if key in NUMBERS else value for key, value in found.items()}
+
+
+def _has_edits(table: pd.DataFrame) -> bool:
+    edited = [header for header in table if header.partition(" ")[0] in (*CHANGES, "comment")]
+    return bool(table[edited].notna().any(axis=None))
+
+
+def _from_own_files(folder: Path) -> dict[str, Any]:
+    rows = pd.read_csv(folder / FILE, encoding="utf-8-sig", index_col="assumption").dropna(subset="value")
+    sizes = dict(_unit(key, units) for key in NUMBERS for units in AREAS)
+    numbers = {key: float(rows.value[key]) * sizes[rows.unit[key]] for key in NUMBERS if key in rows.index}
+    return numbers | {key: folder / f"{key}.csv" for key in ("plan", "new_wells") if key in rows.index}
+
+
+def _from_config(folder: Path) -> dict[str, Any]:
+    """A prediction of format 1 or 2 has only its request, which names the files as they were typed."""
+    config = yaml.safe_load((folder / "config.yaml").read_text("utf-8"))
+    if config.get("format", 1) > 2:
+        raise FileNotFoundError(FILE)
+    request = {key: value for key, value in config["request"].items() if value is not None}
+    found: dict[str, Any] = {"abandonment": _OLD_ABANDONMENT}
+    found |= {key: float(request[key]) * _unit(key, config["units"])[1] for key in NUMBERS if key in request}
+    for key in {"plan", "new_wells"} & request.keys():
+        typed = Path(request[key].partition("\n")[0]).expanduser()  # a frame was saved as lines of text
+        found[key] = typed if typed.exists() else folder.parent / typed
+    return found

@@ -1,0 +1,130 @@
+"""Adds a request's new wells and plan to a projection, and keeps copies of them for the next prediction."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from cbm.errors import UserError
+from cbm.production.data.field import Field
+from cbm.production.data.notes import notes_naming
+from cbm.production.forecaster import Plan
+from cbm.production.forecasting.status import DOWN, ENDED, FLOWING, SHUT_IN
+from cbm.production.outputs.assumptions import Assumptions
+from cbm.production.reading.names import match_names
+from cbm.production.reading.new_wells import new_wells_copy, read_new_wells
+from cbm.production.reading.plan import plan_copy, plan_table, read_plan
+from cbm.production.scenarios.new_wells import NewWells
+from cbm.production.scenarios.plans.pressures import PressureState
+from cbm.production.scenarios.projection import Projection
+from cbm.words import some
+
+
+@dataclass(frozen=True)
+class Planning:
+    """A projection with its new wells and its plan.
+
+    Attributes:
+        projection: With both.
+        new_wells: new_wells.csv, the wells that are still to be drilled. None if there are none.
+        plan: plan.csv, or None.
+        notes: What the readers assumed, and what time has overtaken.
+    """
+
+    projection: Projection
+    new_wells: pd.DataFrame | None = None
+    plan: pd.DataFrame | None = None
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, projection: Projection, assumptions: Assumptions, steps_since: int) -> Self:
+        """Read the request's tables. `steps_since` counts the steps of records since the earlier prediction."""
+        found, request, carried = cls(projection), assumptions.request, assumptions.carried
+        if request.new_wells is not None:
+            found = found._with_new_wells(request.new_wells, steps_since if "new_wells" in carried else None)
+            request.steps(found.projection.field, projection.horizon, len(projection.targets))  # the files' limit
+        if request.plan is not None:
+            found = found._with_plan(request.plan, "plan" in carried, assumptions.units)
+        return found
+
+    @property
+    def spent(self) -> list[str]:
+        """The keys of the request for which there is no table to hand on."""
+        return [key for key in ("new_wells", "plan") if getattr(self, key) is None]
+
+    def _with_new_wells(self, source: str | Path | pd.DataFrame, carried_for: int | None) -> Self:
+        field, starts, notes = read_new_wells(source, self.projection.drilled, carried_for)
+        if starts.empty and carried_for is not None:
+            return replace(self, notes=(*self.notes, *notes))
+        new_wells = NewWells.of(field, starts.clip(lower=0), self.projection.pipeline)
+        projection = replace(self.projection, new_wells=new_wells)
+        copy = new_wells_copy(field, starts)
+        return replace(self, projection=projection, new_wells=copy, notes=(*self.notes, *notes))
+
+    def _with_plan(self, source: str | Path | pd.DataFrame, carried: bool, units: str) -> Self:
+        projection = self.projection
+        field, origins = projection.drilled, projection.origins
+        status = projection.status_names[~projection.is_new]
+        closed, down, ended = (list(field.wells.index[status == name]) for name in (SHUT_IN, DOWN, ENDED))
+        offsets, new = origins - origins.min(), list(projection.field.wells.index[projection.is_new])
+        history, leads = field.until(origins.min()), projection.horizon + offsets.max()
+        table = plan_table(source, history, new, carried)
+        notes = [note for note in table.notes if carried and "not used" not in note]
+        if table.frame.empty and carried:
+            return replace(self, notes=(*self.notes, *notes))
+
+        # The reserves reach past the horizon, and so need the whole plan.
+        whole = read_plan(table, history, field.names, leads, closed, down, ended, carried=carried, whole=True)
+        length = whole.bhp.shape[1]
+        cells = np.arange(len(origins))[:, None], np.minimum(offsets[:, None] + np.arange(length), length - 1)
+        downtime = None if whole.downtime is None else whole.downtime[cells]
+        plan = Plan(whole.bhp[cells], whole.shut_in[cells], whole.restarts, downtime)
+        ungauged = _without_pressure(field, np.isfinite(plan.bhp).any(axis=1) & (status != ENDED))
+        if carried:
+            plan.bhp[ungauged] = np.nan
+            said = {
+                "With no flowing pressure on record, so the carried plan's pressure is not applied": ungauged,
+                "Flowing now, and shut in by the carried plan from this forecast's start": (
+                    plan.shut_in[:, 0] & (status == FLOWING)
+                ),
+            }
+            notes += notes_naming(field.wells.index, said)
+        elif ungauged.any():
+            raise _no_pressure(field, ungauged)
+        copy = plan_copy(table, history, units)
+        return replace(self, projection=replace(projection, plan=plan), plan=copy, notes=(*self.notes, *notes))
+
+
+def drilled_wells(field: Field, assumptions: Assumptions) -> Field:
+    """Return `field` without the carried new wells that its table lists, but that have made neither gas nor water."""
+    source = assumptions.request.new_wells
+    if source is None or "new_wells" not in assumptions.carried:
+        return field
+    idle = field.wells.index[~(field.stack(field.targets) > 0).any(axis=(0, 2))]
+    if len(idle) in (0, len(field.names)):
+        return field
+    _, starts, _ = read_new_wells(source, field.select(list(field.wells.index.difference(idle))), carried_for=0)
+    undrilled = match_names(starts.index, field.wells.loc[idle]).values()
+    return field.select(list(field.wells.index.difference(list(undrilled))))
+
+
+def _without_pressure(field: Field, planned: np.ndarray) -> np.ndarray:
+    """[well]: those of the `planned` wells with no present pressure, beside which a planned one has a meaning."""
+    lacking = planned.copy()
+    if planned.any() and "bhp" in field.channels:
+        lacking[planned] = np.isnan(PressureState.of(field, np.flatnonzero(planned)).last)
+    return lacking
+
+
+def _no_pressure(field: Field, wells: np.ndarray) -> UserError:
+    if "bhp" not in field.channels:
+        return UserError(
+            f"{field.name} has no bhp, so it cannot follow a planned pressure. Add bhp to the production table, or "
+            "plan shut-ins alone."
+        )
+    return UserError(
+        f"{some(list(field.wells.index[wells]))}: no flowing pressure is on record, so a planned one "
+        "cannot be followed. Add bhp to the production table, or plan the other wells by name."
+    )
