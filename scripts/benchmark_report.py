@@ -87,7 +87,11 @@ def tiled(result: R, copies: int) -> R:
         if isinstance(table, pd.DataFrame) and "well" in table and name not in NOT_SHOWN
     }
     if isinstance(result, Outlook):
-        parts["life_curves"] = noisy(np.tile(result.life_curves, (1, copies, 1)))
+        curves = result.life_curves
+        segments = np.tile(curves.segments, copies)
+        segments["well"] += curves.wells * np.arange(copies).repeat(len(curves.segments))
+        segments["rate"] = noisy(segments["rate"])
+        parts["life_curves"] = dataclasses.replace(curves, segments=segments, wells=curves.wells * copies)
     return dataclasses.replace(result, field=tiled_field(result.field, copies), **parts)
 
 

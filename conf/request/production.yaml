@@ -6,7 +6,7 @@ plan: null  # a table of well, time, bhp and shut_in (docs/decisions.md)
 new_wells: null  # a table of wells to be drilled: well, start, and any columns of the wells table
 edits: null  # your own changes, a row a well; or an earlier prediction's folder, to carry its edits on (docs/monthly.md)
 against: null  # an earlier prediction's folder, to compare with the records since
-abandonment: null  # the gas rate at which EUR ends, in m³/d (Mcf/d with units=field); null: 100 m³/d
+abandonment: null  # the gas rate at which every forecast ends, in m³/d (Mcf/d with units=field); null: no limit
 drainage_area: null  # of one well, for gas in place, in hectares (acres with units=field); null: from the well spacing
 
 request:

@@ -121,8 +121,10 @@ def test_a_forecasts_chart_has_the_tables_values(report):
     curve, cases = lines(page, "P50"), lines(page, "EUR: P90, P50, P10")
     assert page.evaluate("document.getElementById('chart').layout.yaxis.type") == "log"
     assert list(cases.index) == pytest.approx(list(reserves[["eur_p90", "eur_p50", "eur_p10"]]), rel=1e-5)
-    assert curve.iloc[-1] == pytest.approx(result.abandonment / size_of(report))
-    assert curve.index[-1] == pytest.approx(reserves.eur_p50, rel=0.03)
+    if result.abandonment:
+        assert curve.iloc[-1] == pytest.approx(result.abandonment / size_of(report), rel=0.005)
+    for case in ("P90", "P50", "P10"):
+        assert lines(page, case).index[-1] == pytest.approx(reserves[f"eur_{case.lower()}"], rel=0.002)
 
     field_gas = page.evaluate("document.querySelector('.chart').data.find(trace => trace.name === 'mean').y")
     np.testing.assert_allclose(field_gas, result.field_rates.query("target == 'gas'").forecast, rtol=1e-5)

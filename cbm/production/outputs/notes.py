@@ -67,9 +67,11 @@ def of_methods(projection: Projection, methods: np.ndarray) -> list[str]:
     return notes
 
 
-def of_reserves(table: pd.DataFrame, abandonment: float, area: float, units: str) -> list[str]:
+def of_reserves(table: pd.DataFrame, abandonment: float | None, area: float, units: str) -> list[str]:
     (name, size), (area_name, area_size) = unit(units, "gas"), AREAS[units]
-    note = f"EUR runs to {abandonment / size:,.4g} {name}/d, for {MAX_YEARS} more years at most."
+    note = f"No abandonment rate is stated, so EUR runs until each well stops, for {MAX_YEARS} more years at most."
+    if abandonment is not None:
+        note = f"Every forecast ends at {abandonment / size:,.4g} {name}/d, and EUR within {MAX_YEARS} more years."
     if "check" not in table:
         return [
             f"{note} Nothing bounds it by the gas in place, which needs thickness, gas content, and coordinates or "

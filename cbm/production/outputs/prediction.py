@@ -48,13 +48,13 @@ def predict(data: Field, fitted: Fitted, units: str, request: Request) -> Outloo
     pipeline = fitted.pipeline(data, given_area)
     horizon = request.steps(data, fitted.horizon, len(fitted.targets))
     projection = Projection(data, pipeline, origins_of(data), horizon, None, fitted.response, fitted.plan_settings)
-    projection, read = _with_scenarios(projection, request)
+    projection, read = _with_scenarios(replace(projection, abandonment=abandonment), request)
     earlier = None if request.against is None else Earlier.read(request.against, projection.field)
     edits = Edits.read(request.edits, projection, units)
     projection = replace(projection, edits=edits.changes) if edits.changes else projection
 
     volumes = Volumes.of(projection)
-    tables, reserves = Tables(projection, volumes, units), Reserves.of(projection, volumes.groups, abandonment)
+    tables, reserves = Tables(projection, volumes, units), Reserves.of(projection, volumes.groups)
     totals, by_month, by_year = tables.totals(), tables.field_monthly(), tables.field_yearly()
     whole = totals[totals.well.isna()].set_index("target")
     eur = reserves.table(projection.status_names, area, units)
@@ -91,7 +91,7 @@ def predict(data: Field, fitted: Fitted, units: str, request: Request) -> Outloo
         group_totals=tables.group_totals(),
         reserves=eur,
         group_reserves=reserves.rolled_up(units),
-        segments=segments(projection, volumes, reserves, units),
+        segments=segments(projection, reserves.curves, units),
         hindcast=past.table,
         watch_list=watched,
         edits=edits.table(projection, units),
@@ -107,7 +107,7 @@ def predict(data: Field, fitted: Fitted, units: str, request: Request) -> Outloo
         type_wells=type_wells(data, units),
         undrilled_places=undrilled_places(data, pipeline, units),
         life_curves=reserves.curves,
-        unedited_curves=unedited.curves if unedited else {},
+        unedited_curves=unedited and unedited.curves,
         abandonment=abandonment,
         brief=brief,
         field=projection.field,

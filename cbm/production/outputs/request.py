@@ -17,7 +17,6 @@ from cbm.production.forecasting.timeline import MAX_YEARS
 from cbm.settings import Count, Positive, Settings
 
 MAX_ROWS = 10_000_000  # of forecast.csv: about 1 GB
-ABANDONMENT = 100.0  # m³/d
 AREAS = {"metric": ("hectares", 10_000.0), "field": ("acres", 4046.8564224)}
 _SEPARATED = re.compile(r"(\d{4})(?:[-/年](\d\d?)月?(?:[-/]?(?<=\D)(\d\d?)日?)?)?")  # 2031, 2031-6, 2031年6月30日
 _PACKED = re.compile(r"(\d{4})(\d\d)(\d\d)")
@@ -43,9 +42,9 @@ class Request(Settings):
         if self.horizon is not None and self.until is not None:
             raise UserError("Give horizon or until, not both.")
 
-    def abandonment_rate(self, units: str) -> float:
+    def abandonment_rate(self, units: str) -> float | None:
         """m³/d"""
-        return ABANDONMENT if self.abandonment is None else self.abandonment * unit(units, "gas")[1]
+        return None if self.abandonment is None else self.abandonment * unit(units, "gas")[1]
 
     def area(self, units: str) -> float | None:
         """m²"""

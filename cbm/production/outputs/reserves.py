@@ -1,6 +1,5 @@
 """Remaining gas and estimated ultimate recovery (EUR), from sample paths, with a check against the gas in place."""
 
-import math
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -11,14 +10,17 @@ from cbm.production import rolling
 from cbm.production.data.field import Field
 from cbm.production.data.step import Step
 from cbm.production.data.units import unit
-from cbm.production.forecasting.abandonment import MONTHS_LEFT, Abandonment
+from cbm.production.forecasting.abandonment import remaining_gas
 from cbm.production.forecasting.status import last_records
-from cbm.production.forecasting.timeline import MAX_MONTHS, MAX_YEARS, step_lengths
+from cbm.production.forecasting.timeline import step_lengths
+from cbm.production.outputs.arps_fit import LEVEL
+from cbm.production.outputs.causes import Causes
+from cbm.production.outputs.curves import BEST, Curves, fit_curves, own_curve
 from cbm.production.outputs.groups import Groups
 from cbm.production.outputs.tables import DECIMALS, METHODS
-from cbm.production.outputs.volumes import measures_of
+from cbm.production.outputs.volumes import MEASURES, measures_of
 from cbm.production.scenarios.projection import Projection
-from cbm.reservoir.decline import secant_of
+from cbm.reservoir.decline import YEAR
 from cbm.reservoir.isotherm import gas_in_place
 
 TOO_MUCH = "EUR exceeds gas in place"
@@ -28,52 +30,50 @@ _CASES = ("_p90", "_p50", "_p10")
 
 @dataclass(frozen=True)
 class Reserves:
-    """In m³."""
+    """The gas that the wells have left, within 50 years.
+
+    Attributes:
+        field: The drilled and the new wells.
+        groups: The sets of wells that are summed.
+        by_well: [measure, well], the remaining gas in m³.
+        by_group: [measure, group], the same.
+        curves: Each well's low, best and high curve.
+        causes: [well], why its curves may rise.
+        basis: [well], the `Method` of its last month.
+    """
 
     field: Field
     groups: Groups
     by_well: np.ndarray
-    """[measure, well] of the remaining gas."""
     by_group: np.ndarray
-    months_left: np.ndarray
-    """[well]: the median."""
-    curves: np.ndarray
-    """[case, well, month] of the gas rate, for fifty years."""
+    curves: Curves
+    causes: np.ndarray
     basis: np.ndarray
-    """[well]: the method of its last month."""
-    abandonment: float
-    """m³/d"""
 
     @classmethod
-    def of(cls, projection: Projection, groups: Groups, abandonment: float) -> Self:
-        """Forecast gas for fifty years, and end each path at the `abandonment` rate, in m³/d."""
+    def of(cls, projection: Projection, groups: Groups) -> Self:
+        """Forecast the projection's gas for 50 years, whatever its horizon."""
         field, wells, paths = projection.field, len(projection.field.names), projection.pipeline.settings.tail.paths
         paths = int(np.clip(MAX_WELL_PATHS // wells, max(paths // 4, 20), paths))
-        horizon = math.ceil(MAX_YEARS * field.step.per_year)
-        life = replace(projection, pipeline=projection.pipeline.gas_only(paths), horizon=horizon, by_month=True)
+        life = replace(projection.whole_life(), pipeline=projection.pipeline.gas_only(paths))
         by_well, by_group = np.zeros((4, wells)), np.zeros((len(groups.names), paths))
-        months_left, basis = np.zeros(wells), np.zeros(wells, np.int8)
-        curves = np.zeros((3, wells, MAX_MONTHS), np.float32)
+        causes, basis, fitted = Causes.of(life), np.zeros(wells, np.int8), []
         for rows, forecast in life.forecasts():
-            forecast = forecast.by_month()
-            curves[:, rows] = np.array(forecast.quantiles())[..., 0].repeat(
-                MAX_MONTHS // len(forecast.timeline), axis=2
-            )
-            ended = Abandonment(abandonment)(forecast)
-            remaining = ended.volumes(np.array([0]))[:, 0, 0].astype(float)
-            by_well[:, rows] = measures_of(remaining)
+            remaining = remaining_gas(forecast)
+            by_well[:, rows], basis[rows] = measures_of(remaining), forecast.methods[:, -1, 0]
             by_group += groups.sums(rows, remaining)
-            months_left[rows], basis[rows] = ended.details[MONTHS_LEFT], forecast.methods[:, -1, 0]
-        return cls(field, groups, by_well, measures_of(by_group), months_left, curves, basis, abandonment)
+            fitted.append(fit_curves(forecast, rows, causes, life.abandonment))
+        segments = _with_own_curves(np.concatenate(fitted), life, by_well[MEASURES.index("p50")])
+        return cls(field, groups, by_well, measures_of(by_group), Curves.of(segments, wells), causes.names, basis)
 
     def table(self, statuses: np.ndarray, area: float, units: str) -> pd.DataFrame:
         """`area` is m² a well, or NaN."""
         name, size = unit(units, "gas")
         table = _volumes(*produced(self.field), self.by_well) / size
-        table["years_left"] = self.months_left / 12
-        nominal, b = decline_of(self.curves[1])
-        secant = secant_of(nominal, np.nan_to_num(b))
+        table["years_left"] = self.curves.ends(BEST)[0] / YEAR
+        nominal, b, secant = self.curves.declines()
         table = table.assign(decline=nominal, decline_is="nominal, a year", secant_decline=secant, b=b)
+        table["rises_for"] = np.where(self.curves.rises(), self.causes, "")
         table["basis"] = METHODS[self.basis]
         rock = self.field.wells.reindex(columns=["thickness", "gas_content"]).to_numpy(float)
         if np.isfinite(in_place := gas_in_place(area, *rock.T)).any():
@@ -104,14 +104,19 @@ def produced(field: Field) -> tuple[np.ndarray, np.ndarray]:
     return measured, np.where(gaps, np.nan_to_num(rolling.carry(gas)), 0).sum(axis=0, dtype=float)
 
 
-def decline_of(curves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The nominal decline a year and Arps's b that monthly curves show, from their first and their fifth year."""
-    years = curves[:, :72].reshape(len(curves), 6, 12).mean(axis=2)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        first, fifth = np.log(years[:, 0] / years[:, 1]), np.log(years[:, 4] / years[:, 5])
-        b = (1 / fifth - 1 / first) / 4
-    declining = np.isfinite(first) & (first > 0)
-    return np.where(declining, first, np.nan), np.where(declining & (fifth > 0), np.maximum(b, 0), np.nan)
+def _with_own_curves(fitted: np.ndarray, life: Projection, remaining: np.ndarray) -> list[np.ndarray]:
+    """Put an engineer's curve in place of the fitted best case, where it is the well's whole forecast."""
+    planned = [] if life.plan is None else life.drilled.wells.index[life.plan.shut_in.any(axis=1)]
+    own = {}
+    for name, edit in life.edits.items():
+        runs_before = edit.start not in (0, edit.returns)
+        if edit.curve is None or edit.curve.decline < LEVEL or runs_before or name in planned:
+            continue
+        well = life.field.wells.index.get_loc(name)
+        until = None if life.abandonment is None else remaining[well]
+        own[well] = own_curve(edit, well, life.timeline.day_edges[-1], until)
+    replaced = np.isin(fitted["well"], list(own)) & (fitted["case"] == BEST)
+    return [fitted[~replaced], *own.values()]
 
 
 def _volumes(measured: np.ndarray, estimated: np.ndarray, remaining: np.ndarray) -> pd.DataFrame:

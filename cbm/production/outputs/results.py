@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from cbm.production.data.field import Field
 from cbm.production.outputs.brief import Brief
+from cbm.production.outputs.curves import Curves
 from cbm.production.outputs.sheets import sheets_of, summary_of
 from cbm.production.outputs.workbook import write_workbook
 from cbm.task import Result, table
@@ -45,12 +45,12 @@ class Outlook(Result):
     new_wells: pd.DataFrame | None = table("undrilled_wells.csv")
     type_wells: pd.DataFrame | None = table("type_wells.csv")
     undrilled_places: pd.DataFrame | None = table("undrilled_places.csv")
-    life_curves: np.ndarray
-    """[case, well, month] of the gas rate in m³/d, for fifty years."""
-    unedited_curves: dict[str, np.ndarray]
-    """The same as the model has them, [case, month], of each edited well by name."""
-    abandonment: float
-    """m³/d"""
+    life_curves: Curves
+    """Each well's low, best and high gas, to the end of its life."""
+    unedited_curves: Curves | None
+    """The same as the model has them, of the edited wells alone."""
+    abandonment: float | None
+    """m³/d, if one is stated."""
     brief: Brief
     field: Field
     """With any new wells, which have no records."""

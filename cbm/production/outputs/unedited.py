@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cbm.production.data.units import volume_text
+from cbm.production.outputs.curves import Curves
 from cbm.production.outputs.edits import Edits
 from cbm.production.outputs.reserves import Reserves
 from cbm.production.outputs.tables import Tables, with_field
@@ -18,8 +19,8 @@ class Unedited:
     effect: pd.DataFrame
     """Mean gas by well. The last row, with no well, is the field's."""
     rates: pd.DataFrame
-    curves: dict[str, np.ndarray]
-    """By well: [case, month] of the gas rate in m³/d, for fifty years."""
+    curves: Curves
+    """Of the edited wells alone."""
     text: str
 
     @classmethod
@@ -34,7 +35,7 @@ class Unedited:
         for rows, forecast in alone.forecasts():
             kept = chosen[rows]
             rates[:, wells.searchsorted(rows[kept])] = np.array([forecast.mean(), *forecast.quantiles()])[:, kept]
-        before = Reserves.of(alone, reserves.groups, reserves.abandonment)
+        before = Reserves.of(alone, reserves.groups)
 
         edited = tables.volumes.by_well.total[0, :, 0, 0].astype(float)
         unedited = edited.copy()
@@ -50,7 +51,7 @@ class Unedited:
         effect = with_field(volumes[chosen], volumes.sum(), units)
         effect.insert(1, "edit", edits.descriptions(units).reindex(effect.well).array)
         effect.insert(2, "comment", edits.rows.comment.astype("str").reindex(effect.well).array)
-        curves = {names[well]: before.curves[:, well] for well in wells}
+        curves = replace(before.curves, segments=before.curves.segments[chosen[before.curves.segments["well"]]])
         return cls(effect, tables.rates_of(wells, rates, {}), curves, _text(effect.iloc[-1], edits, units))
 
 

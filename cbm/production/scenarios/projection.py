@@ -1,21 +1,24 @@
 """`Projection`: the forecast of a whole field, with its plan, new wells and edits."""
 
 import dataclasses
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from cbm.production.data.field import Field
 from cbm.production.forecaster import Plan
+from cbm.production.forecasting.abandonment import Abandonment
 from cbm.production.forecasting.forecast import Forecast
 from cbm.production.forecasting.origin import Origin
 from cbm.production.forecasting.pipeline import Pipeline, apply
 from cbm.production.forecasting.status import UNDRILLED, last_records
 from cbm.production.forecasting.step import PipelineStep
-from cbm.production.forecasting.timeline import Timeline
+from cbm.production.forecasting.timeline import MAX_YEARS, Timeline
 from cbm.production.scenarios.edited import Edit, OwnForecasts, ReturnDates
 from cbm.production.scenarios.new_wells import LostToNewWells, NewWells
 from cbm.production.scenarios.planned import plan_steps
@@ -37,7 +40,8 @@ class Projection:
         plan_settings: The keys under `plans`.
         new_wells: The wells still to be drilled.
         edits: By the well's name.
-        by_month: Whether daily steps past the near term are merged into months.
+        by_month: Whether daily steps past the near term are merged into months. It is for `whole_life` to set.
+        abandonment: The gas rate at which each path ends, in m³/d. With none, no rate is too low.
     """
 
     drilled: Field
@@ -50,13 +54,15 @@ class Projection:
     new_wells: NewWells | None = None
     edits: Mapping[str, Edit] = dataclasses.field(default_factory=dict)
     by_month: bool = False
+    abandonment: float | None = None
 
     def forecasts(self) -> Iterator[tuple[np.ndarray, Forecast]]:
         """Yield the forecast of a few wells at a time, with their positions in `field`.
 
         The new wells come first, since the gas that they take is missing from the others.
         """
-        edits = [OwnForecasts(self.edits)] if self.edits else []
+        edits: list[PipelineStep] = [OwnForecasts(self.edits)] if self.edits else []
+        edits += self._abandonment
         scenarios = self._scenarios()
         if self.new_wells:
             lost = np.zeros((len(self.drilled.names), len(self.timeline)))
@@ -67,6 +73,25 @@ class Projection:
         for origin in self._origins:
             for forecast in self.pipeline.forecast(origin, self._timeline_after(origin.history), scenarios, edits):
                 yield self.field.positions(list(forecast.wells)), forecast
+
+    def whole_life(self) -> Self:
+        """Return the same projection over 50 years, by month."""
+        return dataclasses.replace(self, horizon=math.ceil(MAX_YEARS * self.drilled.step.per_year), by_month=True)
+
+    @cached_property
+    def _abandonment(self) -> list[Abandonment]:
+        """The last step, if a rate is stated.
+
+        The paths' endings are always found on the timeline of `whole_life`, so that no horizon changes them.
+        """
+        if self.abandonment is None:
+            return []
+        step = Abandonment(self.abandonment)
+        if self.by_month:
+            return [step]
+        unended = dataclasses.replace(self.whole_life(), abandonment=None)
+        lives = pd.concat(pd.DataFrame(step.steps_left(each), each.wells) for _, each in unended.forecasts())
+        return [dataclasses.replace(step, lives=lives)]
 
     def _scenarios(self) -> list[PipelineStep]:
         steps: list[PipelineStep] = []

@@ -95,13 +95,15 @@ def _watch_list(result: Outlook) -> Section:
 
 
 def _reserves(view: View[Outlook]) -> list[Section]:
-    abandonment = f"{round(view.result.abandonment / view.size('gas'), 2):,g} {view.unit('gas')}/d"
+    ending = "until each well stops, with no abandonment rate"
+    if (rate := view.result.abandonment) is not None:
+        ending = f"down to the abandonment rate, {round(rate / view.size('gas'), 2):,g} {view.unit('gas')}/d"
     volumes = f"Volumes are in {view.unit('gas')}, and are means unless they name a case."
     text = (
         "Estimated ultimate recovery (EUR) is the gas produced, with an estimate for gaps in the records, plus the "
-        f"forecast down to the abandonment rate, {abandonment}. {volumes}"
+        f"forecast {ending}. {volumes}"
     )
-    by_well = f"{volumes} The years left are the median time to abandonment."
+    by_well = f"{volumes} The years left run to the end of the P50 curve."
     basis = "What each well's reserves rest on. Declines are fractions a year: 0.1 is 10%."
     if "gas_in_place" in view.result.reserves:
         basis += f" Gas in place is in {view.unit('gas')}, and recovery is the EUR's share of it."

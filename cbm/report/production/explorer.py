@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 
 from cbm.production.evaluation.assessment import Backtested
+from cbm.production.data.step import DAYS_A_MONTH
 from cbm.production.forecasting.forecast import Method
+from cbm.production.outputs.curves import BEST, Curves
 from cbm.production.outputs.results import Outlook
 from cbm.production.scenarios.projection import origins_of
 from cbm.report.page import Explorer, Json, Section
 from cbm.report.production import maps, tables
-from cbm.report.production.packing import FINE, Ahead, Detail, History, Life, Line, pack
+from cbm.report.production.packing import FINE, LIFE_EDGES, Ahead, Detail, History, Life, Line, pack
 from cbm.report.production.view import View, end_to_end
 from cbm.report.tables import listed
 
@@ -34,7 +36,7 @@ def of_outlook(view: View[Outlook]) -> Section:
             "leadsBeforeTail": _leads_before_tail(view).tolist(),
             "produced": listed(reserves.produced + reserves.estimated_in_gaps),
             "eur": {case: listed(reserves[f"eur_{case}"]) for case in CASES},
-            "abandonment": result.abandonment / view.size("gas"),
+            "abandonment": result.abandonment and result.abandonment / view.size("gas"),
         },
     }
     text = (
@@ -99,14 +101,23 @@ def _forecasts(view: View[Outlook]) -> dict[str, Line]:
     for measure in ("forecast", *CASES):
         rates = _by_well(view, view.result.rates[measure])
         lines |= {f"{target} {measure}": Ahead(rates[:, at]) for at, target in enumerate(view.targets)}
-    for case, curves in zip(CASES, view.result.life_curves, strict=True):
-        lines[f"life {case}"] = Life(curves, view.size("gas"))
+    for case, name in enumerate(CASES):
+        lines |= _life(name, view.result.life_curves, case, view.size("gas"))
     return lines
+
+
+def _life(name: str, curves: Curves, case: int, size: float) -> dict[str, Line]:
+    """A case's mean rates for as long as it runs, and the month and the rate at which it ends."""
+    edges, (last_day, last_rate) = LIFE_EDGES * DAYS_A_MONTH, curves.ends(case)
+    days = np.diff(np.minimum(edges, last_day[:, None]))
+    rates = np.diff(curves.cumulative(case, edges)) / np.where(days > 0, days, np.nan)
+    end = np.column_stack([last_day / DAYS_A_MONTH, last_rate / size])
+    return {f"life {name}": Life(rates.astype(np.float32), size), f"end {name}": Ahead(end)}
 
 
 def _unedited(view: View[Outlook]) -> dict[str, Line]:
     result = view.result
-    if result.unedited_rates is None:
+    if result.unedited_rates is None or result.unedited_curves is None:
         return {}
 
     def for_all(names: list[str], values: np.ndarray) -> np.ndarray:
@@ -115,9 +126,8 @@ def _unedited(view: View[Outlook]) -> dict[str, Line]:
         return found
 
     rates = for_all(list(result.unedited_rates.well.unique()), _by_well(view, result.unedited_rates.forecast))
-    medians = for_all(list(result.unedited_curves), np.array([cases[1] for cases in result.unedited_curves.values()]))
     lines: dict[str, Line] = {f"{target} unedited": Ahead(rates[:, at]) for at, target in enumerate(view.targets)}
-    return lines | {"life unedited": Life(medians, view.size("gas"))}
+    return lines | _life("unedited", result.unedited_curves, BEST, view.size("gas"))
 
 
 def _leads_before_tail(view: View[Outlook]) -> np.ndarray:

@@ -75,10 +75,13 @@ class Ahead(Line):
 
 
 class Life(Line):
-    """Fifty years of months, as months, then quarters, then years."""
+    """Fifty years as months, then quarters, then years. It has a value for each span of `LIFE_EDGES`."""
 
     def spans(self, detail: Detail) -> tuple[np.ndarray, np.ndarray]:
         return LIFE_EDGES[:-1], np.diff(LIFE_EDGES)
+
+    def points(self, wells: np.ndarray | slice, detail: Detail) -> np.ndarray:
+        return self.values[wells] / self.size
 
 
 @dataclass(frozen=True)

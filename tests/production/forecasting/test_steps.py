@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.special import ndtri
 
 from cbm.production.data.step import DAYS_A_MONTH, Step
-from cbm.production.forecasting.abandonment import MONTHS_LEFT, Abandonment
+from cbm.production.forecasting.abandonment import Abandonment, remaining_gas
 from cbm.production.forecasting.forecast import Forecast
 from cbm.production.forecasting.gas_in_place import GasInPlaceLimit, taper
 from cbm.production.forecasting.join import join
@@ -135,9 +135,10 @@ def test_wells_share_their_gas_in_place_by_rate_and_the_total_is_unchanged():
 
 def test_abandonment_ends_an_exponential_well_where_the_closed_form_does():
     rates = 1000 * np.exp(-0.24 * (np.arange(600) + 0.5) / 12)
-    ended = Abandonment(100)(forecast_with(rates, factors=np.ones(20, np.float32)))
-    assert ended.mean_gas()[0] == pytest.approx(900 / 0.24 * 365.25, rel=0.002)
-    assert ended.details[MONTHS_LEFT][0] == pytest.approx(12 * np.log(10) / 0.24, abs=1)
+    forecast = forecast_with(rates, factors=np.ones(20, np.float32))
+    assert remaining_gas(forecast, 100) == pytest.approx(900 / 0.24 * 365.25, rel=0.002)
+    assert remaining_gas(forecast) == pytest.approx(1000 / 0.24 * 365.25, rel=0.002)
+    assert Abandonment(100).steps_left(forecast) == pytest.approx(12 * np.log(10) / 0.24, abs=1)
 
 
 @given(st.floats(-2, 5))

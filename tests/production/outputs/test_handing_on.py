@@ -22,16 +22,20 @@ def rebuilt(segments, edges):
 
 
 @pytest.mark.parametrize("step", ["day", "month"])
-def test_segments_rebuild_each_years_p50(real, step):
+def test_segments_follow_the_p50_gas_to_the_reserves(real, step):
     field = make_field(steps=400) if step == "day" else make_field(steps=30, step="month")
     fitted = real if step == "day" else train(field, horizon=3)[1]
     plan = pd.DataFrame({"well": "W02", "time": ["2023-02-01", "2023-07-01"], "shut_in": ["yes", "no"]})
     new = pd.DataFrame({"well": ["new"], "start": ["2023-05-01"]})
     result = predict(field, fitted, "field", until="2026-08", plan=plan, new_wells=new)
-    yearly = result.yearly[result.yearly.target == "gas"]
-    for well, rows in yearly.groupby("well"):
-        own = result.segments[result.segments.well == well]
-        np.testing.assert_allclose(rebuilt(own, np.append(0, rows.days.cumsum())), rows.p50, rtol=0.02, atol=1e-3)
+    totals, reserves = result.totals.query("target == 'gas'").set_index("well"), result.reserves.set_index("well")
+    horizon = result.field_yearly.query("target == 'gas'").days.sum()
+    assert list(reserves.rises_for[["W02", "new"]]) == ["plan", "new well"]
+    for well, own in result.segments.groupby("well"):
+        to_horizon, later = rebuilt(own, np.array([0, horizon, 20_000]))
+        assert to_horizon == pytest.approx(totals.p50[well], rel=0.05)
+        assert to_horizon + later == pytest.approx(reserves.remaining_p50[well], rel=1e-3)
+        assert own.days.sum() / 365.25 == pytest.approx(reserves.years_left[well], abs=1e-3)
         assert own.start.iloc[0] == result.rates.time[0]
         assert (own.start.to_numpy()[1:] == (own.end + pd.Timedelta(days=1)).to_numpy()[:-1]).all()
     idle = result.segments.query("well == 'W02' and rate == 0").iloc[0]
@@ -55,6 +59,8 @@ def test_an_own_curve_is_handed_on_as_it_was_given(fitted, returns):
     early, late = result.segments.query("rate > 0").itertuples()
     assert (early.rate, early.secant_decline, early.b) == pytest.approx((3800, 0.65, 0.9))
     assert f"{early.start:%F}" == (returns or "2022-02-05") and (late.nominal_decline, late.b) == (0.08, 0)
+    assert (result.reserves.decline[0], result.reserves.b[0]) == pytest.approx((early.nominal_decline, 0.9), rel=1e-3)
+    assert result.reserves.secant_decline[0] == pytest.approx(np.nan if returns else 0.65, nan_ok=True)
     years = result.yearly.query("target == 'gas'")
     np.testing.assert_allclose(rebuilt(result.segments, np.append(0, years.days.cumsum())), years.p50, rtol=1e-3)
     whole = rebuilt(result.segments, np.array([0, 20_000.0]))[0]

@@ -48,22 +48,24 @@ class Well {
     return sums.map((sum) => sum * scale);
   }
 
-  // A case's gas rate until it last falls through the abandonment rate.
+  // A case's curve: its mean rate in the middle of each span, and then the point at which it ends.
   life(name, againstCumulative) {
-    const line = this.lines[`life ${name}`];
-    const { values, widths } = line;
+    const { starts, widths, values } = this.lines[`life ${name}`];
+    const [lastMonth, lastRate] = this.lines[`end ${name}`].values;
+    const stepOf = (month) => this.firstAhead + month * STEPS_A_MONTH - 0.5;
+    const curve = { x: [], y: [] };
     let total = outlook.produced[this.position];
-    const x = middles(line).map((month, i) => {
-      const volume = values[i] * widths[i] * STEPS_A_MONTH * clock.days;
+    values.forEach((rate, i) => {
+      const months = Math.min(widths[i], lastMonth - starts[i]);
+      if (rate === null || months <= 0) return;
+      const volume = rate * months * STEPS_A_MONTH * clock.days;
       total += volume;
-      return againstCumulative ? total - volume / 2 : this.firstAhead + (month + 0.5) * STEPS_A_MONTH - 0.5;
+      curve.x.push(againstCumulative ? total - volume / 2 : stepOf(starts[i] + months / 2));
+      curve.y.push(rate);
     });
-    const last = values.findLastIndex((value) => value >= outlook.abandonment);
-    const curve = only({ x, y: values }, (i) => i <= last);
-    if (last >= 0 && last + 1 < values.length) {
-      const share = (values[last] - outlook.abandonment) / (values[last] - values[last + 1]);
-      curve.x.push(x[last] + share * (x[last + 1] - x[last]));
-      curve.y.push(outlook.abandonment);
+    if (curve.x.length) {
+      curve.x.push(againstCumulative ? total : stepOf(lastMonth));
+      curve.y.push(lastRate);
     }
     return curve;
   }
@@ -80,7 +82,8 @@ class Well {
       const x = Object.keys(CASES).map((name) => outlook.eur[name][this.position]);
       const text = Object.values(CASES).map((label, i) => `${label} ${hoverText(x[i])} ${units.gas}`);
       const marks = { mode: "markers", marker: { color: colours.measured, size: 9, symbol: "diamond" }, text };
-      traces.push(lineTrace("EUR: P90, P50, P10", { x, y: x.map(() => outlook.abandonment) }, {}, marks));
+      const y = Object.keys(CASES).map((name) => this.lines[`end ${name}`].values[1]);
+      traces.push(lineTrace("EUR: P90, P50, P10", { x, y }, {}, marks));
     }
     return traces;
   }

@@ -43,6 +43,7 @@ function guide(name, place) {
 function guidesOf(well, view) {
   if (!outlook) return [];
   if (view === "life" || view === "cumulative") {
+    if (outlook.abandonment === null) return [];
     const place = { xref: "paper", x0: 0, x1: 1, y0: outlook.abandonment, y1: outlook.abandonment };
     return [guide("abandonment", place)];
   }
@@ -95,8 +96,5 @@ function moveChart(change) {
 function readingOf(view) {
   if (!outlook && view === "cumulative") return "The records alone.";
   if (!outlook || view === "recent" || view === "history") return "The band runs from P90, the low case, to P10, the high one.";
-  return (
-    "Each curve joins the months' own P90, P50 or P10 rates, down to abandonment or for 50 years. " +
-    "The EUR's cases are of whole lives, in which good and bad months offset, so a curve need not end at its EUR."
-  );
+  return "Each curve adds up to its case's remaining gas. It ends with the well, at any abandonment rate, or after 50 years.";
 }

@@ -1,0 +1,218 @@
+"""Fits a continuous, never rising Arps decline to each of many curves of cumulative gas, all at once.
+
+A modified hyperbolic has a shape, which no scaling of time or gas changes. The shape is how far the rate drops in all,
+the exponent b, and the share of the drop that is exponential. Given a shape, the total gas and the ending fix the rest.
+So the search is over shapes alone, and compares the days on which set shares of the gas have been made.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Self
+
+import numpy as np
+from scipy.special import exprel
+
+from cbm.reservoir.decline import YEAR
+
+SEGMENT = np.dtype([(name, float) for name in ("first", "last", "rate", "decline", "b")])
+"""Whole days from the start to its beginning and its end, its first rate in m³/d, its nominal decline a year, and b."""
+
+LEVEL = 0.001  # the decline of a level segment: not all software takes zero
+FIRST_YEAR, FIRST_YEAR_MISS = 365.0, 0.02  # a curve that misses its first year's gas by more gets a piece for that year
+STEEPEST_YEAR = 5  # the mean rate of such a piece over its last: any more would be a cliff
+SHARES = np.array([0.005, 0.01, 0.02, 0.04, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98])
+EXPONENTS = np.array([0, 0.25, 0.5, 0.75, 1, 1.5, 2])
+FAMILIES = np.array([(0, 0)] + [(b, terminal) for terminal in (0, 0.3, 0.5, 0.7, 0.85) for b in EXPONENTS[1:]])
+"""b, and the share of the drop that is exponential."""
+ROOT_DROPS = np.linspace(0.02, 4, 48)  # square roots of ln(first rate / last rate)
+SIMPLER = 1e-5  # a mean squared miss that each of b and a terminal decline must gain, to be used
+
+
+@dataclass(frozen=True)
+class Cumulative:
+    """Curves of cumulative gas, straight between their points. Both arrays are [row, point], and rise from zero."""
+
+    days: np.ndarray
+    gas: np.ndarray
+
+    @property
+    def total(self) -> np.ndarray:
+        return self.gas[:, -1]
+
+    @property
+    def length(self) -> np.ndarray:
+        return self.days[:, -1]
+
+    def gas_at(self, days: np.ndarray) -> np.ndarray:
+        """Return the gas made by `days`, which broadcast to [row, any]."""
+        return _interpolate(days, self.days, self.gas)
+
+    def days_to(self, shares: np.ndarray) -> np.ndarray:
+        """Return the days by which these shares of each total are made, [row, share]."""
+        return _interpolate(self.total[:, None] * shares, self.gas, self.days)
+
+    def fades_out(self) -> np.ndarray:
+        """Return the day by which each curve has all but ended, [row]. The last of its gas may trickle on for decades."""
+        nearly, all_but = self.days_to(np.array([0.99, 0.995])).T
+        return np.minimum(np.ceil(all_but + 2 * (all_but - nearly)), self.length)
+
+    def after(self, days: np.ndarray) -> Self:
+        """Return what is left of each curve after `days`, [row]."""
+        made = self.gas_at(days[:, None])
+        return type(self)(np.maximum(self.days - days[:, None], 0), np.maximum(self.gas - made, 0))
+
+    def select(self, rows: np.ndarray) -> Self:
+        return type(self)(self.days[rows], self.gas[rows])
+
+
+def segments_of(*columns: np.ndarray | float) -> np.ndarray:
+    """Return an array of `SEGMENT` from its five columns, which broadcast together."""
+    segments = np.empty(np.broadcast(*columns).shape, SEGMENT)
+    for name, column in zip(SEGMENT.names or (), columns, strict=True):
+        segments[name] = column
+    return segments
+
+
+def rate_at(segments: np.ndarray, day: np.ndarray | float) -> np.ndarray:
+    """Return each segment's rate on a day, in m³/d. The segment is taken to run on past its end."""
+    return segments["rate"] * np.exp(-_drop(segments, day))
+
+
+def gas_by(segments: np.ndarray, day: np.ndarray | float) -> np.ndarray:
+    """Return the m³ that each segment has made by a day."""
+    drop = _drop(segments, np.minimum(day, segments["last"]))
+    return segments["rate"] * YEAR / segments["decline"] * drop * exprel((segments["b"] - 1) * drop)
+
+
+def fit_declines(target: Cumulative, longest: np.ndarray, end_rate: np.ndarray) -> np.ndarray:
+    """Fit each row with a decline that makes exactly its total gas.
+
+    Args:
+        target: Each row has some gas.
+        longest: [row], the whole days after which the decline ends.
+        end_rate: [row], m³/d. The decline ends sooner if it falls to this rate, which may be zero.
+
+    Returns:
+        `SEGMENT`, [row, 3]: a first year, a hyperbolic and a terminal exponential. One that is not needed has no days.
+    """
+    found = segments_of(np.zeros((len(end_rate), 3)), 0, 0, LEVEL, 0)
+    found[:, 1:] = _modified_hyperbolic(target, longest, end_rate, np.full(len(end_rate), np.inf))
+    wanted = target.gas_at(np.array([FIRST_YEAR]))[:, 0]
+    missed = np.abs(gas_by(found, FIRST_YEAR).sum(axis=1) - wanted) > FIRST_YEAR_MISS * wanted
+    rows = np.flatnonzero(missed & (wanted > 0) & (wanted < 0.99 * target.total) & (longest > FIRST_YEAR))
+    if not len(rows):
+        return found
+
+    highest = wanted[rows] / FIRST_YEAR * (1 - LEVEL)  # any higher, and the first year would have to rise
+    rest = target.select(rows).after(np.full(len(rows), FIRST_YEAR))
+    later = _modified_hyperbolic(rest, longest[rows] - FIRST_YEAR, end_rate[rows], highest * (1 - LEVEL))
+    later["first"] += FIRST_YEAR
+    later["last"] += FIRST_YEAR
+    smooth = (later["rate"][:, 0] <= highest) & (later["rate"][:, 0] > highest / STEEPEST_YEAR)
+    rows, later = rows[smooth], later[smooth]
+    if len(rows):
+        found[rows, 0], found[rows, 1:] = _first_year(target.select(rows), later["rate"][:, 0]), later
+    return found
+
+
+def _modified_hyperbolic(
+    target: Cumulative, longest: np.ndarray, end_rate: np.ndarray, highest: np.ndarray
+) -> np.ndarray:
+    """Return [row, 2] segments, which start at no more than the `highest` rate wherever some shape can."""
+    at_end_rate = target.total / np.maximum(end_rate, 1e-20)  # the days that the gas would take at that rate
+    drop, b, terminal = _best_shapes(target, longest, at_end_rate, highest)
+
+    turn, length, _, gas = _unit_curve(drop, b, terminal)
+    days = np.clip(np.rint(at_end_rate * np.exp(-drop) * length / gas), 1, longest)
+    turn_day = np.clip(np.rint(days * turn / length), 1, days)
+    early = segments_of(0, turn_day, 1, np.maximum(length / days * YEAR, LEVEL), b)
+    late_decline = early["decline"] / (1 + b * early["decline"] * turn_day / YEAR)
+    late = segments_of(turn_day, days, rate_at(early, turn_day), np.maximum(late_decline, LEVEL), 0)
+    both = np.column_stack([early, late])
+    both["rate"] *= (target.total / gas_by(both, np.inf).sum(axis=1))[:, None]
+    return both
+
+
+def _best_shapes(
+    target: Cumulative, longest: np.ndarray, at_end_rate: np.ndarray, highest: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return each row's drop, b and terminal share, by least squares on the logarithm of the days to each share."""
+    shape_days, mean_to_first, mean_to_last = _shape_table()
+    days = target.days_to(SHARES)
+    seen = np.log(days / longest[:, None])
+    # A miss in time matters as far as it is a miss in gas. Within the first period the target's shape is not known.
+    weights = np.gradient(np.log(SHARES)) / np.maximum(np.gradient(seen, axis=1), 1e-3)
+    first_period = np.where(target.days > 0, target.days, np.inf).min(axis=1, keepdims=True)
+    weights = np.minimum(weights, 1) * np.where(days < first_period, 0.01, 1)
+    weights, seen = (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32), seen.astype(np.float32)
+
+    # Each is [row, shape]. `shortened` is the logarithm of the share of `longest` at which the end rate is reached.
+    centre = (weights * seen).sum(axis=1, keepdims=True)
+    shape_centre = weights @ shape_days
+    misses = np.hstack([weights, -2 * weights * seen]) @ np.vstack([shape_days**2, shape_days])
+    shortened = np.minimum(np.log(at_end_rate / longest).astype(np.float32)[:, None] - mean_to_last, 0)
+    misses += shortened * (shortened - 2 * (centre - shape_centre))
+    if np.isfinite(highest).any():
+        room = np.log(highest * longest / target.total).astype(np.float32)[:, None]
+        misses += 100 * (-mean_to_first - shortened > room)
+
+    # Within each family the drop is refined by a parabola, so that the grid's spacing does not choose the family.
+    misses = misses.reshape(len(days), len(FAMILIES), len(ROOT_DROPS))
+    best = misses.argmin(axis=2)[..., None]
+    neighbours = np.clip(best + np.arange(-1, 2), 0, len(ROOT_DROPS) - 1)
+    before, least, after = np.moveaxis(np.take_along_axis(misses, neighbours, axis=2), 2, 0)
+    inside = (np.ptp(neighbours, axis=2) == 2) & (np.maximum(before, after) - least < 50)
+    shift = np.where(inside, (before - after) / np.maximum(2 * (before + after - 2 * least), 1e-12), 0)
+    family = (least - shift * (before - after) / 4 + SIMPLER * (FAMILIES > 0).sum(axis=1)).argmin(axis=1)
+    place = (best[..., 0] + shift)[np.arange(len(days)), family]
+    return np.interp(place, np.arange(len(ROOT_DROPS)), ROOT_DROPS) ** 2, FAMILIES[family, 0], FAMILIES[family, 1]
+
+
+@cache
+def _shape_table() -> tuple[np.ndarray, ...]:
+    """Logarithms of the share of the life to each of `SHARES`, [share, shape], and of the mean rate over the first
+    and over the last, [shape]."""
+    b, terminal = FAMILIES.repeat(len(ROOT_DROPS), axis=0).T
+    drop = np.tile(ROOT_DROPS**2, len(FAMILIES))
+    turn, length, gas_at_turn, gas = _unit_curve(drop, b, terminal)
+    early_gas = np.minimum(SHARES[:, None] * gas, gas_at_turn)
+    early_drop = early_gas / exprel(np.log1p((b - 1) * early_gas))
+    late_gas, late_decline = SHARES[:, None] * gas - early_gas, 1 / (1 + b * turn)
+    late_drop = -np.log1p(-late_gas * late_decline * np.exp(drop * (1 - terminal)))
+    times = early_drop * exprel(b * early_drop) + late_drop / late_decline
+    mean = np.log(gas / length)
+    return tuple(each.astype(np.float32) for each in (np.log(times / length), mean, mean + drop))
+
+
+def _unit_curve(drop: np.ndarray, b: np.ndarray, terminal: np.ndarray | float) -> tuple[np.ndarray, ...]:
+    """Of shapes that start at a rate and a decline of 1: the time to the turn and to the end, and the gas by each."""
+    early, late = drop * (1 - terminal), drop * terminal
+    turn, gas_at_turn = early * exprel(b * early), early * exprel((b - 1) * early)
+    late_time = late * np.exp(b * early)
+    return turn, turn + late_time, gas_at_turn, gas_at_turn + np.exp(-early) * late_time * exprel(-late)
+
+
+def _first_year(target: Cumulative, end_rate: np.ndarray) -> np.ndarray:
+    """Return [row] segments that make the first year's gas and end at `end_rate`, with the b that fits the quarters."""
+    quarters = FIRST_YEAR * np.arange(1, 5) / 4
+    wanted = target.gas_at(quarters)
+    mean_to_last = np.log(wanted[:, -1] / FIRST_YEAR / end_rate)
+    drops = np.geomspace(1e-4, 30, 2000)
+    _, lengths, _, gas = _unit_curve(drops, EXPONENTS[:, None], 0)
+    drop = np.column_stack([np.interp(mean_to_last, each, drops) for each in np.log(gas / lengths) + drops])
+    declines = drop * exprel(EXPONENTS * drop) * YEAR / FIRST_YEAR
+    options = segments_of(0, FIRST_YEAR, end_rate[:, None] * np.exp(drop), declines, EXPONENTS)
+    misses = np.abs(gas_by(options[..., None], quarters) - wanted[:, None]).sum(axis=2) / wanted[:, -1:]
+    return options[np.arange(len(wanted)), (misses + 0.002 * EXPONENTS).argmin(axis=1)]
+
+
+def _drop(segments: np.ndarray, day: np.ndarray | float) -> np.ndarray:
+    """ln(first rate / rate on the day)."""
+    nominal = segments["decline"] * np.maximum(day - segments["first"], 0) / YEAR
+    return nominal / exprel(np.log1p(segments["b"] * nominal))
+
+
+def _interpolate(x: np.ndarray, known_x: np.ndarray, known_y: np.ndarray) -> np.ndarray:
+    """`np.interp` for each row, in one call: the rows are scaled to end at 1, and laid end to end."""
+    span, offsets = np.maximum(known_x[:, -1:], 1e-30), 2 * np.arange(len(known_x))[:, None]
+    return np.interp(np.minimum(x / span, 1) + offsets, (known_x / span + offsets).ravel(), known_y.ravel())
