@@ -25,6 +25,7 @@ EXPONENTS = np.array([0, 0.25, 0.5, 0.75, 1, 1.5, 2])
 FAMILIES = np.array([(0, 0)] + [(b, terminal) for terminal in (0, 0.3, 0.5, 0.7, 0.85) for b in EXPONENTS[1:]])
 """b, and the share of the drop that is exponential."""
 ROOT_DROPS = np.linspace(0.02, 4, 48)  # square roots of ln(first rate / last rate)
+RULED_OUT = 100  # added to the miss of a shape that starts too high
 SIMPLER = 1e-5  # a mean squared miss that each of b and a terminal decline must gain, to be used
 
 
@@ -52,7 +53,7 @@ class Cumulative:
         return _interpolate(self.total[:, None] * shares, self.gas, self.days)
 
     def fades_out(self) -> np.ndarray:
-        """Return the day by which each curve has all but ended, [row]. The last of its gas may trickle on for decades."""
+        """Return the day by which each curve has all but ended, [row]. Its last gas may trickle on for decades."""
         nearly, all_but = self.days_to(np.array([0.99, 0.995])).T
         return np.minimum(np.ceil(all_but + 2 * (all_but - nearly)), self.length)
 
@@ -146,26 +147,38 @@ def _best_shapes(
     weights = np.minimum(weights, 1) * np.where(days < first_period, 0.01, 1)
     weights, seen = (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32), seen.astype(np.float32)
 
-    # Each is [row, shape]. `shortened` is the logarithm of the share of `longest` at which the end rate is reached.
-    centre = (weights * seen).sum(axis=1, keepdims=True)
-    shape_centre = weights @ shape_days
-    misses = np.hstack([weights, -2 * weights * seen]) @ np.vstack([shape_days**2, shape_days])
+    # Each is [row, shape]. A miss is a mean offset in log time, and the scatter about it, less a constant of the row.
+    offset = (weights * seen).sum(axis=1, keepdims=True) - weights @ shape_days
+    scatter = np.hstack([weights, -2 * weights * seen]) @ np.vstack([shape_days**2, shape_days]) - offset**2
+    # The logarithm of the share of `longest` after which the end rate is reached.
     shortened = np.minimum(np.log(at_end_rate / longest).astype(np.float32)[:, None] - mean_to_last, 0)
-    misses += shortened * (shortened - 2 * (centre - shape_centre))
+    offset -= shortened
     if np.isfinite(highest).any():
         room = np.log(highest * longest / target.total).astype(np.float32)[:, None]
-        misses += 100 * (-mean_to_first - shortened > room)
+        scatter += np.float32(RULED_OUT) * (-mean_to_first - shortened > room)
 
-    # Within each family the drop is refined by a parabola, so that the grid's spacing does not choose the family.
-    misses = misses.reshape(len(days), len(FAMILIES), len(ROOT_DROPS))
-    best = misses.argmin(axis=2)[..., None]
-    neighbours = np.clip(best + np.arange(-1, 2), 0, len(ROOT_DROPS) - 1)
-    before, least, after = np.moveaxis(np.take_along_axis(misses, neighbours, axis=2), 2, 0)
-    inside = (np.ptp(neighbours, axis=2) == 2) & (np.maximum(before, after) - least < 50)
-    shift = np.where(inside, (before - after) / np.maximum(2 * (before + after - 2 * least), 1e-12), 0)
-    family = (least - shift * (before - after) / 4 + SIMPLER * (FAMILIES > 0).sum(axis=1)).argmin(axis=1)
-    place = (best[..., 0] + shift)[np.arange(len(days)), family]
-    return np.interp(place, np.arange(len(ROOT_DROPS)), ROOT_DROPS) ** 2, FAMILIES[family, 0], FAMILIES[family, 1]
+    by_family = (len(days), len(FAMILIES), len(ROOT_DROPS))
+    places, misses = _least_between_points(scatter.reshape(by_family), offset.reshape(by_family))
+    family = (misses + SIMPLER * (FAMILIES > 0).sum(axis=1)).argmin(axis=1)
+    root_drop = np.interp(places[np.arange(len(days)), family], np.arange(len(ROOT_DROPS)), ROOT_DROPS)
+    return root_drop**2, FAMILIES[family, 0], FAMILIES[family, 1]
+
+
+def _least_between_points(scatter: np.ndarray, offset: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where on the last axis `scatter + offset**2` is least, and that least, so that no grid's spacing picks a family.
+
+    About the best point, the scatter is taken for a parabola and the offset for a straight line.
+    """
+    best = (scatter + offset**2).argmin(axis=-1)
+    around = np.clip(best[..., None] + np.arange(-1, 2), 0, scatter.shape[-1] - 1)
+    before, middle, after = np.moveaxis(np.take_along_axis(scatter, around, axis=-1), -1, 0)
+    offset_before, offset, offset_after = np.moveaxis(np.take_along_axis(offset, around, axis=-1), -1, 0)
+    gradient = (offset_after - offset_before) / 2
+    slope = (after - before) / 2 + 2 * offset * gradient
+    curvature = (before + after) / 2 - middle + gradient**2
+    inside = (best > 0) & (best < scatter.shape[-1] - 1) & (np.maximum(before, after) - middle < RULED_OUT / 2)
+    shift = np.clip(-slope / np.maximum(2 * curvature, 1e-12), -1, 1) * inside
+    return best + shift, middle + offset**2 + shift * (slope + shift * curvature)
 
 
 @cache

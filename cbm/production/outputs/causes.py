@@ -52,7 +52,7 @@ class Causes:
 
 
 def _ramping_up(life: Projection) -> np.ndarray:
-    """[drilled well]: whether it flowed faster in its last half year than in the half before, or is too young to say."""
+    """[drilled well]: whether it is under a year old, or flowed faster in its last half year than before."""
     field = life.drilled
     half = max(round(HALF_YEAR / field.step.days), 1)
     steps = life.origins + np.arange(1 - 2 * half, 1)[:, None]

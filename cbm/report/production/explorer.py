@@ -5,8 +5,8 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
-from cbm.production.evaluation.assessment import Backtested
 from cbm.production.data.step import DAYS_A_MONTH
+from cbm.production.evaluation.assessment import Backtested
 from cbm.production.forecasting.forecast import Method
 from cbm.production.outputs.curves import BEST, Curves
 from cbm.production.outputs.results import Outlook
