@@ -47,8 +47,10 @@ class Fitting:
         try:
             test = self._test()
             train, validation = self.schedule.training(self.partition)
+            inputs = self.settings.quality.model_inputs
+            train = inputs(train)
             if not model.is_life:
-                model.fit(train, validation)
+                model.fit(train, replace(validation, field=inputs(validation.field)))
         except TooShort:
             if not (self.settings.tail.takes_over or model.is_life):
                 raise
@@ -139,5 +141,6 @@ class Fitting:
         if 0 < fitted.near_leads < fitted.horizon:
             scores.notes.append(
                 f"The model forecasts the first {fitted.near_leads} of the {fitted.horizon} {field.step}s, and the "
-                f"life model the rest. To score the model at every lead, add tail.hands_over.{field.step}=null."
+                f"life model the rest. To score the model at every lead, add "
+                f"tail.hands_over.{field.step}={fitted.horizon}."
             )

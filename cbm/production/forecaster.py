@@ -79,9 +79,11 @@ class Plan:
     NaN means no change: the well keeps its previous pressure.
     """
     shut_in: np.ndarray
-    """[well, lead], boolean: whether the well is closed."""
+    """[well, lead], boolean: whether the well is closed for the whole step."""
     restarts: np.ndarray | None = None
     """[well], boolean: whether the well is down at the origin and restarts when its first planned shut-in ends."""
+    downtime: np.ndarray | None = None
+    """[well, lead]: the share of each step that the well is closed, which is 1 where `shut_in`. None: as `shut_in`."""
 
     def select_wells(self, rows: np.ndarray, leads: int) -> "Plan":
         """Return the plan for some of the wells.
@@ -93,7 +95,10 @@ class Plan:
         columns = np.minimum(np.arange(leads), self.bhp.shape[1] - 1)
         cells = rows[:, None], columns
         restarts = None if self.restarts is None else self.restarts[rows]
-        return Plan(self.bhp[cells], self.shut_in[cells], restarts)
+        downtime = None
+        if self.downtime is not None:  # a part of a step is not repeated past the end
+            downtime = np.where(np.arange(leads) < self.bhp.shape[1], self.downtime[cells], self.shut_in[cells])
+        return Plan(self.bhp[cells], self.shut_in[cells], restarts, downtime)
 
 
 class Forecaster(Settings, ABC):

@@ -26,6 +26,8 @@ def lives_of(field: Field, drainage_area: float | None = None) -> MonthlyHistori
         channels = _ending_together(channels)
     if field.step == "day":
         channels = _by_month(channels)
+    elif field.step != "month":
+        channels = {name: values.repeat(int(field.step.months), axis=0) for name, values in channels.items()}
     wells = field.wells.reindex(columns=["x", "y", "thickness", "gas_content"]).to_numpy(float)
     x, y, thickness, gas_content = wells.T
     area = spacing_area(field.wells) if drainage_area is None else drainage_area

@@ -10,7 +10,7 @@ from cbm.errors import Unsuitable, UserError
 from cbm.learning.metrics import prefixed
 from cbm.learning.splits import Split
 from cbm.lifecycle import Unscored
-from cbm.production import reading
+from cbm.production import checking, reading
 from cbm.production.data.field import Field
 from cbm.production.data.partition import Partition
 from cbm.production.data.sampling import Sample
@@ -26,6 +26,7 @@ from cbm.production.forecasting.settings import LongTermSettings, PipelineSettin
 from cbm.production.forecasting.status import StatusRules
 from cbm.production.forecasting.step import PipelineStep
 from cbm.production.imputation import cross_validate
+from cbm.production.quality import Quality
 from cbm.production.scenarios.plans.response import PlanSettings
 from cbm.settings import Count
 from cbm.task import Result, Scores, Task, Training
@@ -49,13 +50,21 @@ class Production(Task):
     plans: PlanSettings = PlanSettings()
     neighbours: NeighbourSettings = NeighbourSettings()
     steps: tuple[PipelineStep, ...] = ()
+    quality: Quality = Quality()
 
     def check(self, data: Field) -> Result:
-        return reading.check(data, self.units)
+        return checking.check(data, self.units, self.quality)
 
     def fit(self, data: Field, model: Forecaster, split: Split) -> Training:
+        data = self.quality.accept(data)
         schedule, partition = self._divide(data, model, split)
-        return Fitting(self._pipeline_settings(model), self.plans, self.units, schedule, partition).fit(model)
+        training = Fitting(self._pipeline_settings(model), self.plans, self.units, schedule, partition).fit(model)
+
+        def annotate(scores: Scores) -> None:
+            training.annotate(scores)
+            self._add_findings(scores, data)
+
+        return replace(training, annotate=annotate)
 
     def validate(self, data: Field, model: Forecaster, split: Split) -> dict[str, float]:
         """A trial must train its model, and scores no plan."""
@@ -67,43 +76,54 @@ class Production(Task):
 
     def _pipeline_settings(self, model: Forecaster) -> PipelineSettings:
         tail = model.tail if model.is_life else self.tail  # type: ignore[attr-defined]
-        return PipelineSettings(self.status, tail, self.ranges, self.neighbours, self.steps)
+        return PipelineSettings(self.status, tail, self.ranges, self.neighbours, self.steps, self.quality)
 
     def _divide(self, data: Field, model: Forecaster, split: Split) -> tuple[Schedule, Partition]:
         model.require(data)
         schedule = self.backtest.schedule(data, self.horizon or model.horizon)
         if model.horizon and schedule.horizon > model.horizon:
             raise UserError(f"horizon={self.horizon} is past the {model.horizon} that was trained for. Lower it.")
-        return schedule, schedule.validated(self.sample.divide(data, split, schedule.min_history), split)
+        return schedule, schedule.with_validation(self.sample.divide(data, split, schedule.min_history), split)
 
     def validate_imputer(self, data: Field, model: Any, split: Split) -> dict[str, float]:
         """The model's imputer alone, on hidden blocks of the training part."""
         if not hasattr(model, "imputer"):
             raise UserError("This model has no imputer to tune. Use model=gcn_bigru.")
-        partition = divide(split, data, min_history=1)
-        return prefixed("val_", cross_validate(model.imputer, partition.records(partition.train)))
+        partition = divide(split, self.quality.accept(data), min_history=1)
+        train = self.quality.model_inputs(partition.records(partition.train))
+        return prefixed("val_", cross_validate(model.imputer, train))
 
     def score(self, data: Field, fitted: Fitted, split: Split) -> Scores:
-        fitted, notes = fitted.narrowed_to(data)
+        data = self.quality.accept(data)
+        fitted, notes = fitted.with_quality(self.quality).narrowed_to(data)
         schedule = self.backtest.schedule(data, self.horizon or fitted.horizon)
         partition = self.sample.divide(data, split, schedule.min_history)
         if not partition.test.used.any():
             raise UserError("split=all has no test part to score. Add split=time or split=wells.")
         scores = assessment.score(fitted, schedule.test(partition), partition, self.units, schedule.realised)
         scores.notes += notes
+        self._add_findings(scores, data)
         return scores
 
     def predict(self, data: Field, fitted: Fitted, folder: Path, **request: Any) -> Result:
         from cbm.production.outputs.prediction import predict
-        from cbm.production.outputs.request import Request
+        from cbm.production.outputs.request import ForecastRequest
 
-        return predict(data, fitted, self.units, Request(**request))
+        data = self.quality.accept(data)
+        result = predict(data, fitted.with_quality(self.quality), self.units, ForecastRequest(**request))
+        self._add_findings(result, data)
+        return result
+
+    def _add_findings(self, result: Result, data: Field) -> None:
+        result.notes += [*data.notes, *self.quality.notes(data)]
+        result.tables["findings.csv"] = self.quality.findings(data)
 
     def answer(self, fitted: Fitted, frame: pd.DataFrame, kept: Field | None) -> pd.DataFrame:
         from cbm.production.outputs.prediction import answer
 
         like = fitted.outline.blank(None if kept is None else kept.wells)
-        return answer(reading.field_from_frame(frame, like), fitted.with_data(kept) if kept else fitted)
+        field = self.quality.accept(reading.field_from_frame(frame, like))
+        return answer(field, fitted.with_data(kept) if kept else fitted)
 
     def load(self, model: Forecaster, folder: Path) -> Fitted:
         return Fitted.load(model, self._pipeline_settings(model), self.plans, folder)

@@ -8,13 +8,13 @@ defaults:
   - /trainer: default
   - /model: gcn_bigru
 
-horizon: null  # in the data's steps; null: 90 days or 12 months
+horizon: null  # in the data's steps; null: 90 days, 12 months, 4 quarters or 3 years
 units: metric  # field: forecasts and reports in Mcf, bbl and psi
 backtest:
   # About how many, where no stride is given; validation has more where its wells are few.
   origins: null  # null: 25, and past 1,000 wells fewer, down to 4
   stride: null  # steps between test origins
-  min_history: null  # steps a well needs before it takes part, or a share of the span; null: 30 days or 3 months
+  min_history: null  # steps a well needs before it takes part, or a share of the span; null: 30 days, 3 months, or 2 longer steps
   plan: null  # realised: tell each scored forecast the flowing pressures that followed, and say so
   validation_origins: null  # at most so many give the ranges and the val_* scores; null: all
 sample:
@@ -22,10 +22,18 @@ sample:
   keep_test: false  # true: thin out the training wells only
   seed: 0
 
+quality:  # the rules that judge the records (docs/data.md); false turns one off
+  spike: true  # a lone value far above the well's other records is kept from the models
+  low_last_step: true  # so is a last step that is low in every well, unless something shows it to be whole
+  late_records: true  # a stray row long after all others is set aside; many such rows are refused
+  field_stops: true  # refuses last months of zeros in every well, as a template has
+  changed_unit: true  # refuses gas that moves by a unit's factor and stays there
+  sum_of_wells: true  # refuses a well whose gas is the sum of the others
+
 # What wraps every model, in backtests and in cbm predict alike (docs/forecasts.md). Counts are in the data's steps.
 status:
-  shut_in_after: {day: 30, month: 2}  # a well that has been down this long is shut in
-  ended_after: {day: 30, month: 3}  # with no record for this long, its records have ended; monthly returns come in late
+  shut_in_after: {day: 30, month: 2, quarter: 1, year: 1}  # a well that has been down this long is shut in
+  ended_after: {day: 30, month: 3, quarter: 2, year: 2}  # with no record for this long, its records have ended
   trickle: 0.1  # under this share of its usual rate a well is down, since an outage seldom fills a whole step
   stays_down: 3.0  # it comes back after this many times as long again
   may_stay_down: 9.0  # and its P90 is zero for this many times as long
@@ -37,17 +45,17 @@ tail:  # the life model, which gives the long tail and the sample paths (docs/li
   adapt: true  # false: the pre-trained weights as they are
   max_steps: ${trainer.max_steps}  # a cap on the steps of adapting
   inputs: [water, bhp, uptime, gas_in_place]  # what it reads beside gas, where the field has them
-  hands_over: {day: null, month: 3}  # it takes over from a network or trees after this many steps
-  level_fades: {day: 12.0, month: 3.0}  # months in which the gap from the model's last rate to its own falls to 1/e
+  hands_over: {day: null, month: 3, quarter: 1, year: 1}  # it takes over from a network or trees after this many steps
+  level_fades: {day: 12.0, month: 3.0, year: 12.0}  # months in which the gap from the model's last rate to its own falls to 1/e
   width_fades: 3.0  # the same for the width of the range
   paths: 200  # a quarter as many for reserves
   seed: ${seed}
 ranges:  # of single steps within the trained horizon
-  spans: {day: [7, 30, 365], month: [3, 6, 24]}  # over which a well's unsteadiness is measured
+  spans: {day: [7, 30, 365], month: [3, 6, 24], quarter: [2, 4, 12], year: [2, 3, 8]}  # over which volatility is measured
   other_side: 0.25  # each side takes this share of the other's width, since errors fall to one side partly by chance
   least_low: 0.1  # a running well's P90 is this share of its P50 where the width would take it to zero, or less if wider
   most_high: 3.0  # P10 is at most this many times the well's recent best rate, or its P50
-  recalibrate_every: {day: 30, month: 3}  # steps between the earlier origins whose errors set the width at an origin
+  recalibrate_every: {day: 30, month: 3, quarter: 1, year: 1}  # steps between the earlier origins whose errors set the width at an origin
   recalibrate_from: 4  # how many of them; 0: keep the width that validation gave
   validation_counts_as: 10.0  # forecasts, against those errors
   origins: null  # at most so many validation origins give the widths; null: all
@@ -93,3 +101,4 @@ task:
   plans: ${plans}
   neighbours: ${neighbours}
   steps: ${steps}
+  quality: ${quality}

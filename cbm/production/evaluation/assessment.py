@@ -71,7 +71,7 @@ def score(fitted: Fitted, test: Holdout, partition: Partition, units: str, reali
     if not realised:
         return assess(fitted, backtest(pipeline, test, "test"), partition, units, "test")
     # The simulator takes over only after months, and a history match at every origin would take minutes.
-    settings, names = replace(fitted.plan_settings, long_term="response"), test.field.wells.index.to_numpy(object)
+    settings, names = replace(fitted.plan_settings, long_term="response"), test.field.wells.index
 
     def told_pressures(origin: Origin) -> Sequence[PipelineStep]:
         plan = realised_plan(origin, test.field, test.horizon)
@@ -115,7 +115,7 @@ def assess(fitted: Fitted, run: Backtest, partition: Partition, units: str, part
 
 def _score(run: Backtest) -> tuple[dict[str, float], pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     rows = scoring.long_table(run)
-    spans = scoring.by_span(rows, run.holdout.field.step)
+    spans = scoring.scores_by_span(rows, run.holdout.field.step)
     by_well = scoring.scores_by(rows[rows.target == "gas"], "well")
     metrics = scoring.metrics(rows, spans)
     metrics["r2_median_well"] = by_well.r2.median() if by_well.r2.notna().any() else np.nan

@@ -41,7 +41,7 @@ class Calibrate(PipelineStep):
         prior = RankedPaths.of(sample_forecast(tail.life_method(), origin, forecast.timeline, tail.paths).paths)
         wanted = recenter_quantiles(prior.quantiles, origin.model.rates[:, : len(forecast.timeline)])
         if self.ranges:
-            calibrated = self.quantiles(origin.history, origin.positions, origin.targets, origin.model)
+            calibrated = self.quantiles(origin.model)
             leads = min(len(forecast.timeline), calibrated.p50.shape[1])
             wanted.p90[:, :leads], wanted.p10[:, :leads] = calibrated.p90[:, :leads], calibrated.p10[:, :leads]
         paths = prior.rescaled(wanted)
@@ -49,13 +49,11 @@ class Calibrate(PipelineStep):
             paths = np.where(origin.model.by_model[:, None, :, None], paths, forecast.paths[rows])
         return forecast.with_wells(rows, paths)
 
-    def quantiles(
-        self, history: Field, positions: np.ndarray, targets: tuple[str, ...], model: ModelForecast
-    ) -> Quantiles:
+    def quantiles(self, model: ModelForecast) -> Quantiles:
         """Return the quantiles of a model's forecast over the calibrated leads, each [well, lead, target]."""
         assert self.ranges is not None
         median = model.rates[:, : self.ranges.last_lead]
-        p90, p10 = self.ranges.bounds(median, history, positions, targets, self.settings.ranges)
+        p90, p10 = self.ranges.bounds(median, model.volatility, self.settings.ranges)
         # A well that has been down for 5 days may stay down for 45, so its low case is zero until then.
         idle = np.array([status.idle for status in model.statuses])
         p90[np.arange(median.shape[1]) < self.settings.status.may_stay_down * idle[:, None]] = 0
@@ -95,7 +93,9 @@ class Calibration:
     def _misses(self, history: Field, origin: int, near_term: NearTerm) -> np.ndarray:
         """[well, lead, target]: the errors from an earlier origin known by now, each over its range's width."""
         if origin not in self._earlier:
-            self._earlier[origin] = self._forecast(history.until(origin), near_term)
+            self._earlier[origin] = self._forecast(
+                near_term.settings.quality.model_inputs(history.until(origin)), near_term
+            )
         positions, quantiles = self._earlier[origin]
         later = slice(origin + 1, origin + 1 + quantiles.p50.shape[1])
         actual = np.stack([history.channel(name)[later, positions].T for name in near_term.targets], axis=-1)
@@ -110,7 +110,7 @@ class Calibration:
         positions = usable[np.unique(np.linspace(0, len(usable) - 1, min(len(usable), MAX_WELLS)).astype(int))]
         model = near_term.run_model(past, list(past.wells.index[positions]), near_term.leads)
         step = Calibrate(self.ranges, near_term.settings)
-        return positions, step.quantiles(past, positions, near_term.targets, model)
+        return positions, step.quantiles(model)
 
 
 def _width_factor(misses: list[np.ndarray], validation_counts_as: float) -> float:

@@ -1,4 +1,4 @@
-"""The first limit: no path makes more gas than the coal holds."""
+"""No path makes more gas than the coal holds."""
 
 from dataclasses import dataclass, replace
 from typing import Self

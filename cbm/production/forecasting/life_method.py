@@ -45,7 +45,7 @@ class LifeMethod(LongTermMethod):
         return replace(self, adapted=_adapted(request))
 
     def paths(self, origin: Origin, months: int, count: int) -> np.ndarray:
-        histories = _only(self.inputs, origin.histories)
+        histories = _only(self.inputs, origin.monthly)
         columns = [TARGETS.index(name) for name in origin.targets]
 
         def draw() -> Arrays:

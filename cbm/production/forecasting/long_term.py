@@ -7,9 +7,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from cbm.errors import UserError
 from cbm.production.data.field import Field
-from cbm.production.forecasting.forecast import Forecast, Method
+from cbm.production.forecasting.forecast import Forecast, Method, require_rates
 from cbm.production.forecasting.origin import Origin
 from cbm.production.forecasting.status import ENDED
 from cbm.production.forecasting.timeline import Timeline, from_months
@@ -50,11 +49,7 @@ def sample_forecast(method: LongTermMethod, origin: Origin, timeline: Timeline, 
     """Return a method's forecast of `count` paths over a timeline. A well whose records have ended makes nothing."""
     shape = (len(origin.positions), timeline.months, len(origin.targets), count)
     monthly = np.asarray(method.paths(origin, timeline.months, count), np.float32)
-    if monthly.shape != shape or not 0 <= monthly.min() <= monthly.max() < np.inf:
-        raise UserError(
-            f"{type(method).__name__}.paths must give finite rates, none negative, as [well, month, target, path]. "
-            f"That is the shape {shape} here, and it gave {monthly.shape}."
-        )
+    require_rates(monthly, shape, f"{type(method).__name__}.paths")
     paths = from_months(monthly, timeline, origin.last_rates())
     methods = np.full(paths.shape[:3], method.label, np.int8)
     if (ended := origin.status_names == ENDED).any():

@@ -14,6 +14,7 @@ from cbm.production.forecasting.origin import ModelForecast, Origin
 from cbm.production.forecasting.settings import PipelineSettings
 from cbm.production.forecasting.status import DOWN, ENDED, SHUT_IN, Status, as_if_running
 from cbm.production.forecasting.timeline import Timeline
+from cbm.production.forecasting.volatility import volatility
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,8 @@ class NearTerm:
         targets: What is forecast, gas first.
         min_history: The steps of records that a well needs before the model is used for it.
         settings: Those of the pipeline.
-        memo: If given, keeps the model's forecasts by the length of the history. Validation asks for each twice.
+        memo: If given, keeps the model's forecasts by the length of the history. Validation asks for each twice,
+            for the same wells and horizon.
     """
 
     model: Forecaster | None
@@ -69,8 +71,9 @@ class NearTerm:
         rates = np.zeros((len(wells), leads, len(self.targets)), np.float32)
         methods = np.full(rates.shape, Method.MODEL, np.int8)
         by_model = self._can_forecast(history, positions, statuses)
+        measures = volatility(history, positions, self.targets, self.settings.ranges.spans[history.step])
         if self.model is None or not (rows := np.flatnonzero(by_model.any(axis=1))).size:
-            return ModelForecast(statuses, rates, methods, by_model)
+            return ModelForecast(statuses, rates, methods, by_model, measures)
 
         names = np.array(wells, object)
         rates[rows] = checked_forecast(self.model, history, list(names[rows]), leads, self.targets)
@@ -89,7 +92,7 @@ class NearTerm:
         if tail.follows == "decline" and horizon > leads:
             curves = extend_by_decline(history, positions, self.targets, rates, methods, horizon, tail.terminal_decline)
             rates, methods = curves
-        return ModelForecast(statuses, rates, methods, by_model)
+        return ModelForecast(statuses, rates, methods, by_model, measures)
 
     def _can_forecast(self, history: Field, positions: np.ndarray, statuses: list[Status]) -> np.ndarray:
         """[well, target]: where the model is used."""

@@ -16,12 +16,11 @@ import pydantic
 from scipy import optimize
 
 from cbm.learning.metrics import pinball
-from cbm.production.data.field import Field
 from cbm.production.data.leads import interpolation, knots, leads_near_knots
 from cbm.production.data.step import ByStep
 from cbm.production.forecaster import Holdout
 from cbm.production.forecasting.origin import ModelForecast
-from cbm.production.forecasting.volatility import BELOW_BEST, LAST, LEVEL, volatility
+from cbm.production.forecasting.volatility import BELOW_BEST, LAST, LEVEL
 from cbm.settings import Chance, Count, Positive, Settings, Whole
 
 COVERAGE = 0.8
@@ -37,11 +36,13 @@ class RangeSettings(Settings):
 
     config_group = "ranges"
 
-    spans: ByStep[tuple[Count, Count, Count]] = ByStep(day=(7, 30, 365), month=(3, 6, 24))
+    spans: ByStep[tuple[Count, Count, Count]] = ByStep(
+        day=(7, 30, 365), month=(3, 6, 24), quarter=(2, 4, 12), year=(2, 3, 8)
+    )
     other_side: Chance = 0.25
     least_low: Chance = 0.1
     most_high: Annotated[float, pydantic.Field(ge=1)] = 3.0
-    recalibrate_every: ByStep[Count] = ByStep(day=30, month=3)
+    recalibrate_every: ByStep[Count] = ByStep(day=30, month=3, quarter=1, year=1)
     recalibrate_from: Whole = 4
     validation_counts_as: Positive = 10.0
     origins: Count | None = None
@@ -74,18 +75,15 @@ class Ranges:
         return replace(self, mix=self.mix * factors[:, None])
 
     def bounds(
-        self, median: np.ndarray, history: Field, positions: np.ndarray, targets: Sequence[str], settings: RangeSettings
+        self, median: np.ndarray, measures: np.ndarray, settings: RangeSettings
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return P90 and P10 around a forecast, each [well, lead, target].
 
         Args:
             median: [well, lead, target], the model's forecast, for at most `last_lead` leads.
-            history: The field at the origin.
-            positions: [well], where the wells stand in it.
-            targets: The names of the last axis.
-            settings: The spans and limits.
+            measures: [well, target, measure], the wells' `volatility` at the origin.
+            settings: The limits.
         """
-        measures = volatility(history, positions, targets, settings.spans[history.step])
         weights = np.einsum("lk,sktm->sltm", interpolation(self.leads, median.shape[1]), self.mix).astype(np.float32)
         below, above = np.einsum("wltm,sltm->swlt", _terms(median, measures, self.floor), weights)
 
@@ -120,9 +118,7 @@ def fit_ranges(
     Returns:
         The ranges, or None if the model made no forecast that could be scored.
     """
-    spans = settings.spans[validation.field.step]
-    histories = validation.histories("calibration")
-    measures = np.concatenate([volatility(past, past.positions(wells), targets, spans) for past, wells in histories])
+    measures = np.concatenate([each.volatility for each in forecasts])
     used = np.concatenate([each.by_model[:, 0] for each in forecasts])
     median, measures = np.concatenate([each.rates[:, :leads] for each in forecasts])[used], measures[used]
     errors = validation.actual(targets)[validation.active][used, :leads] - median  # [case, lead, target]

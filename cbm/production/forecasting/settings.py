@@ -12,6 +12,7 @@ from cbm.production.forecasting.neighbours.kriging import NeighbourSettings
 from cbm.production.forecasting.ranges import RangeSettings
 from cbm.production.forecasting.status import StatusRules
 from cbm.production.forecasting.step import PipelineStep
+from cbm.production.quality import Quality
 from cbm.reservoir.decline import TERMINAL
 from cbm.settings import Count, Positive, Settings, Whole
 
@@ -29,8 +30,8 @@ class LongTermSettings(Settings):
     adapt: bool = True
     max_steps: Whole | None = None
     inputs: tuple[Literal["water", "bhp", "uptime", "gas_in_place"], ...] = INPUTS  # type: ignore[assignment]
-    hands_over: ByStep[Count | None] = ByStep(day=None, month=3)
-    level_fades: ByStep[Positive] = ByStep(day=12.0, month=3.0)
+    hands_over: ByStep[Count | None] = ByStep(day=None, month=3, quarter=1, year=1)
+    level_fades: ByStep[Positive] = ByStep(day=12.0, month=3.0, year=12.0)
     width_fades: Positive = 3.0
     paths: Annotated[int, pydantic.Field(ge=20, le=2000)] = 200
     seed: Whole = 0
@@ -49,3 +50,4 @@ class PipelineSettings:
     ranges: RangeSettings = RangeSettings()
     neighbours: NeighbourSettings = NeighbourSettings()
     steps: tuple[PipelineStep, ...] = ()
+    quality: Quality = Quality()

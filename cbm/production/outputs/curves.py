@@ -5,7 +5,7 @@ cumulative gas, which ends at that case's reserves.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -45,6 +45,10 @@ class Curves:
         """Return the curves from arrays of `CURVE_SEGMENT`, in any order."""
         segments = np.concatenate(parts)
         return cls(segments[np.lexsort([segments[key] for key in ("first", "case", "well")])], wells)
+
+    def only(self, chosen: np.ndarray) -> Self:
+        """Return the curves with no segments but those of the `chosen` wells, [well] of flags."""
+        return replace(self, segments=self.segments[chosen[self.segments["well"]]])
 
     def of_case(self, case: int) -> np.ndarray:
         """Return the segments of `LOW`, `BEST` or `HIGH`."""

@@ -6,13 +6,9 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from cbm.production import rolling
 from cbm.production.data.field import Field
-from cbm.production.data.step import Step
 from cbm.production.data.units import unit
 from cbm.production.forecasting.abandonment import remaining_gas
-from cbm.production.forecasting.status import last_records
-from cbm.production.forecasting.timeline import step_lengths
 from cbm.production.outputs.arps_fit import LEVEL
 from cbm.production.outputs.causes import Causes
 from cbm.production.outputs.curves import BEST, Curves, fit_curves, own_curve
@@ -69,7 +65,7 @@ class Reserves:
     def table(self, statuses: np.ndarray, area: float, units: str) -> pd.DataFrame:
         """`area` is m² a well, or NaN."""
         name, size = unit(units, "gas")
-        table = _volumes(*produced(self.field), self.by_well) / size
+        table = _volumes(*self.field.produced(), self.by_well) / size
         table["years_left"] = self.curves.ends(BEST)[0] / YEAR
         nominal, b, secant = self.curves.declines()
         table = table.assign(decline=nominal, decline_is="nominal, a year", secant_decline=secant, b=b)
@@ -85,23 +81,10 @@ class Reserves:
 
     def rolled_up(self, units: str) -> pd.DataFrame:
         name, size = unit(units, "gas")
-        measured, estimated = (self.groups.members @ part for part in produced(self.field))
+        measured, estimated = (self.groups.members @ part for part in self.field.produced())
         table = (_volumes(measured, estimated, self.by_group) / size).round(DECIMALS)
         names = self.groups.names.assign(wells=self.groups.members.sum(axis=1))
         return pd.concat([names, table], axis=1).assign(unit=name)
-
-
-def produced(field: Field) -> tuple[np.ndarray, np.ndarray]:
-    """[well] twice: the m³ on record, and those estimated for the rest of a partly reported last month, or for gaps
-    in daily records, at the rate before each."""
-    gas = field.channel("gas")
-    days = step_lengths(field.times.to_numpy(), field.step)
-    measured = days @ np.nan_to_num(gas)
-    if field.step is Step.MONTH:
-        unreported = (1 - field.last_reported) * days[-1] * np.nan_to_num(gas[-1])
-        return measured - unreported, unreported
-    gaps = np.isnan(gas) & (np.arange(len(field))[:, None] <= last_records(field))
-    return measured, np.where(gaps, np.nan_to_num(rolling.carry(gas)), 0).sum(axis=0, dtype=float)
 
 
 def _with_own_curves(fitted: np.ndarray, life: Projection, remaining: np.ndarray) -> list[np.ndarray]:

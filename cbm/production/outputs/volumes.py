@@ -39,7 +39,7 @@ class Periods:
         if field.dated:
             dates = np.datetime_as_string(times, "M" if name == "month" else "Y")
             return cls(name, *np.unique(dates, return_index=True))
-        steps = field.step.per_month * (1 if name == "month" else 12)
+        steps = field.step.per_month * (1 if name == "month" else field.step.pick(12, 12, quarter=4, year=1))
         return cls(f"{name}_ahead", *np.unique(np.arange(len(times)) // steps + 1, return_index=True))
 
 

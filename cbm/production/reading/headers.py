@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container
 from functools import partial
+from typing import Any
 
 from cbm.production.reading.wording import Basis, rank_header, read_header
 from cbm.tables import Column
@@ -11,22 +12,20 @@ from cbm.tables.times import date_part
 
 
 def _rank_time(header: str) -> int | None:
-    """A month or a date under any prefix, and only then `Days`, which beside one of those is the time on. A year
-    alone is found too, so that it can be refused as such."""
+    """Rank a month or a date under any prefix, then a quarter or a year. `Days` beside any of those is uptime."""
     words = spaced(split_header(header)[0])
-    part = date_part(header) if not re.search(r"\d", header) else None
-    kind = part[0] if part else None
-    if kind == "month":
+    kind, prefix = date_part(header)
+    if kind == "month" and not re.search(r"\d", header):
         return 0
     if _DATE.fullmatch(words):
         return 2 if re.search(r"\bend", words) else 1
-    if words in _COUNTS:
-        return 3 + _COUNTS.index(words)
-    return 3 + len(_COUNTS) if kind == "year" else None
+    if words in ("year quarter", "quarter year") or (kind in ("quarter", "year") and not prefix.isdecimal()):
+        return 4 if kind == "year" else 3
+    return 5 + _COUNTS.index(words) if words in _COUNTS else None
 
 
-def _rank_uptime(header: str) -> int | None:
-    return 0 if _TIME_ON.fullmatch(spaced(split_header(header)[0])) else None
+def _rank_words(pattern: re.Pattern[str], header: str) -> int | None:
+    return 0 if pattern.fullmatch(spaced(split_header(header)[0])) else None
 
 
 def _rank_records(header: str) -> int | None:
@@ -34,130 +33,124 @@ def _rank_records(header: str) -> int | None:
     return None if read_header(header).basis(None) is Basis.CUMULATIVE else rank_header("gas", header)
 
 
+def _rank_cumulative(header: str) -> int | None:
+    """Rank a well's gas to date. A total that starts again each month or year is not one."""
+    wording = read_header(header)
+    if wording.basis(None) is not Basis.CUMULATIVE or re.search(r"[my]td|month|year|[月年]", " ".join(wording.words)):
+        return None
+    return rank if (rank := rank_header("gas", header)) is None else 100 * rank + len(header)
+
+
+def _rank_event(event: str, header: str) -> int | None:
+    words = spaced(split_header(header)[0]).replace("completed", "completion date")
+    found = re.fullmatch(rf"((?:date|year) (?:of )?)?(?:{event}) ?(date|dt|month|year|日期|时间)?", words)
+    is_date = found and (found[1] or found[2] or words.startswith(("first", "1 st")))
+    return len(header) + 100 * ("year" in words) if is_date else None
+
+
 def _rank_code(header: str) -> int | None:
     words = spaced(header)
-    return 0 if _CODE.search(words) or PART.fullmatch(words) or VERSION.search(words) else None
+    is_code = _CODE.search(words) and not read_header(header).unit
+    return 0 if is_code or PART.fullmatch(words) or VERSION.search(words) else None
 
 
-API = Column(
-    "api",
-    "text",
-    split_aliases(
-        "api 14, api 12, api, uwi, api 10, api number, api no, api num, api well number, api well no, api uwi, "
-        "well api, well api number, well uwi, unique well identifier, unique well id, api id, api code, uwi api"
-    ),
-)
-WELL = Column(
-    "well",
-    "text",
-    split_aliases(
-        "well name, 井号, 井名, well id, well no, well number, wellbore, wellbore name, npd wellbore name, well code, "
-        "wellbore code, well identifier, well name and number, bore name, name, 井"
-    ),
-)
-LABEL = Column("label", "text")
-_AGES = "age, well age, days on production, months on production, day on production, month on production"
-_COUNTS = ("days", "months", "天数")
+_ALIASES = {
+    "api": "api 14, api 12, api, uwi, api 10, api number, api no, api num, api well number, api well no, api uwi, "
+    "well api, well api number, well uwi, unique well identifier, unique well id, api id, api code, uwi api",
+    "well": "well name, 井号, 井名, well id, well no, well number, wellbore, wellbore name, npd wellbore name, "
+    "well code, wellbore code, well identifier, well name and number, bore name, name, 井",
+    "time": "date, 日期, production date, prod date, prodn date, date prd, record date, 生产日期, date time, "
+    "timestamp, gas day, first day of month, production month, prod month, production period, report date, "
+    "report month, year month, 年月, 生产年月, period, report period, reporting period, cycle year month, "
+    "month ending, time, 时间, day, month, 月份, 月, age, well age, days on production, months on production, "
+    "day on production, month on production, day number, month number",
+    "bhp": "bottom hole pressure, flowing bottom hole pressure, bottom hole flowing pressure, flowing bhp, fbhp, "
+    "bhfp, pwf, sandface pressure, downhole pressure, 井底流压, 流压, 井底压力",
+    "casing_pressure": "casing, csg pressure, casing press, csg, chp, 套压, 套管压力",
+    "uptime": "uptime, hours on (h), hours (h), hrs on (h), producing hours (h), prod hours (h), on stream hours (h), "
+    "on stream hrs (h), on stream, hours produced (h), prd monthly hrs (h), production hours (h), "
+    "operating hours (h), hours online (h), flowing hours (h), 开井小时 (h), run time, on time, time on, "
+    "生产时间 (h), 开井时间 (h), 生产时率, days on (d), days p/i (d), days produced (d), producing days (d), "
+    "prod days (d), days prod (d), days on prod (d), days online (d), production days (d), operating days (d), "
+    "on stream days (d), prodn day num (d), 生产天数 (d), 开井天数 (d), days (d), "
+    "months in production (month), months produced (month), months on (month)",
+    "x": "easting, x coordinate, x coord, utm x, surface x, x坐标, 横坐标",
+    "y": "northing, y coordinate, y coord, utm y, surface y, y坐标, 纵坐标",
+    "longitude": "lon, long, lng, surface longitude, 经度",
+    "latitude": "lat, surface latitude, 纬度",
+    "depth": "coal seam depth, seam depth, burial depth, tvd, 埋深, 煤层埋深, 深度, 井深",
+    "zone": "block, formation, 区块, 分区, 区域",
+    "thickness": "coal seam thickness, seam thickness, coal thickness, net pay, 煤厚, 煤层厚度, 厚度",
+    "gas_content": "含气量, 煤层含气量",
+    "reservoir_pressure": "initial reservoir pressure, initial pressure, 储层压力, 地层压力",
+}
+
+
+def _column(name: str, **details: Any) -> Column:
+    return Column(name, aliases=split_aliases(_ALIASES[name]), **details)
+
+
+API, WELL, LABEL = _column("api", kind="text"), _column("well", kind="text"), Column("label", "text")
+_COUNTS = ("days", "months", "quarters", "years", "天数")
 _DATE = re.compile(
-    r"(?:(?:monthly|daily|prod\w*|prd|report\w*|reading|gauge|volume|calendar) )*"
-    r"(?:date|dt|period|month year|(?:first|end) of month|(?:period|month) (?:start|begin|end)\w*)(?: date)?"
+    r"(?:(?:monthly|daily|prod\w*|prd|report\w*|reading|gauge|volume|calendar) )*(?:date|dt|period|month year|"
+    r"(?:first|end) of month|(?:period|month|quarter|year) (?:start|begin|end)\w*)(?: date)?"
 )
-TIME = Column(
-    "time",
-    "time",
-    split_aliases(
-        "date, 日期, production date, prod date, prodn date, date prd, record date, 生产日期, date time, timestamp, "
-        "gas day, first day of month, production month, prod month, production period, report date, report month, "
-        "year month, 年月, 生产年月, period, report period, reporting period, cycle year month, month ending, "
-        f"time, 时间, day, month, 月份, 月, {_AGES}, day number, month number"
-    ),
-    required=True,
-    recognise=_rank_time,
-    advice="If there is none, and a well's rows are its days in order, set dataset.columns.time=rows "
-    "(with dataset.step=month for months).",
-)
+_BY_ROWS = "If there is none, and a well's rows are its steps in order, set dataset.columns.time=rows."
+TIME = _column("time", kind="time", required=True, past=True, recognise=_rank_time, advice=_BY_ROWS)
 GAS = Column("gas", recognise=partial(rank_header, "gas"))
 WATER = Column("water", recognise=partial(rank_header, "water"))
 GAS_RECORDS = Column("gas", recognise=_rank_records)
 """A sheet with this column is no wells table."""
+CUMULATIVE = Column("cumulative_gas", recognise=_rank_cumulative)
+"""Beside a column of gas, it shows what was made before the records and in their gaps."""
 BY_WELL = "one column a well"
 """Stands for the header of gas, where the headers are wells' names."""
 FLUIDS = ("gas", "water")
-BHP = Column(
-    "bhp",
-    aliases=split_aliases(
-        "bottom hole pressure, flowing bottom hole pressure, bottom hole flowing pressure, flowing bhp, fbhp, bhfp, "
-        "pwf, sandface pressure, downhole pressure, 井底流压, 流压, 井底压力"
-    ),
-    quantity="pressure",
-)
-CASING = Column(
-    "casing_pressure",
-    aliases=split_aliases("casing, csg pressure, casing press, csg, chp, 套压, 套管压力"),
-    quantity="pressure",
-)
+BHP, CASING = _column("bhp", quantity="pressure"), _column("casing_pressure", quantity="pressure")
 _RUNNING = r"(?:on|up|on ?line|on ?stream|op|oper\w*|prd|prod|produc(?:ed|ing)|flow\w*|run\w*|pump\w*)"
 _TIME_ON = re.compile(
     rf"(?:(?:gas|well|monthly|no of|number of) )*(?:{_RUNNING} (?:days|hours|hrs)|(?:days|hours|hrs) {_RUNNING}|hrs)"
 )
-UPTIME = Column(
-    "uptime",
-    aliases=split_aliases(
-        "uptime, hours on (h), hours (h), hrs on (h), producing hours (h), prod hours (h), on stream hours (h), "
-        "on stream hrs (h), on stream, hours produced (h), prd monthly hrs (h), production hours (h), "
-        "operating hours (h), hours online (h), flowing hours (h), 开井小时 (h), "
-        "run time, on time, time on, 生产时间 (h), 开井时间 (h), 生产时率, "
-        "days on (d), days p/i (d), days produced (d), producing days (d), prod days (d), days prod (d), "
-        "days on prod (d), days online (d), production days (d), operating days (d), on stream days (d), "
-        "prodn day num (d), 生产天数 (d), 开井天数 (d), days (d)"
-    ),
-    quantity="uptime",
-    recognise=_rank_uptime,
-)
+UPTIME = _column("uptime", quantity="uptime", recognise=partial(_rank_words, _TIME_ON))
 CHANNELS = (GAS, WATER, BHP, CASING, UPTIME)
 CHANNEL_UNITS = {"gas": "m3/d", "water": "m3/d", "bhp": "MPa", "casing_pressure": "MPa", "uptime": "fraction"}
 # `cbm check` writes these where the records alone would not give the same field back.
 STEP, CLOCK = Column("time_step", "text"), Column("time_clock", "text")
 AS_RECORDED = Column("as_recorded", "text")
-REPORTED = Column("step_reported")
+REPORTED, UNRECORDED = Column("step_reported"), Column("unrecorded_gas")
+SUMMARY = Column("summary_row", "text")
+"""Added by `reshaping`, to mark rows that sum other months."""
 
 ATTRIBUTES = (
-    Column(
-        "x", aliases=split_aliases("easting, x coordinate, x coord, utm x, surface x, x坐标, 横坐标"), quantity="length"
-    ),
-    Column(
-        "y",
-        aliases=split_aliases("northing, y coordinate, y coord, utm y, surface y, y坐标, 纵坐标"),
-        quantity="length",
-    ),
-    Column("longitude", "degrees", split_aliases("lon, long, lng, surface longitude, 经度")),
-    Column("latitude", "degrees", split_aliases("lat, surface latitude, 纬度")),
-    Column(
-        "depth",
-        aliases=split_aliases("coal seam depth, seam depth, burial depth, tvd, 埋深, 煤层埋深, 深度, 井深"),
-        quantity="length",
-    ),
-    Column("zone", "text", split_aliases("block, formation, 区块, 分区, 区域")),
-    Column(
-        "thickness",
-        aliases=split_aliases("coal seam thickness, seam thickness, coal thickness, net pay, 煤厚, 煤层厚度, 厚度"),
-        quantity="length",
-    ),
-    Column("gas_content", aliases=split_aliases("含气量, 煤层含气量"), quantity="gas_content"),
-    Column(
-        "reservoir_pressure",
-        aliases=split_aliases("initial reservoir pressure, initial pressure, 储层压力, 地层压力"),
-        quantity="pressure",
-    ),
+    *(_column(name, quantity="length") for name in ("x", "y")),
+    *(_column(name, kind="degrees") for name in ("longitude", "latitude")),
+    _column("depth", quantity="length"),
+    _column("zone", kind="text"),
+    _column("thickness", quantity="length"),
+    _column("gas_content", quantity="gas_content"),
+    _column("reservoir_pressure", quantity="pressure"),
 )
+_FIRST_GAS = r"(?:first|1 st|initial) (?:prod\w*|gas|sales?)|(?:prod\w*) start|on (?:line|stream|prod\w*)|online|投产"
+STARTS = (
+    Column("first_production", "text", recognise=partial(_rank_event, _FIRST_GAS)),
+    Column("completion_date", "text", recognise=partial(_rank_event, r"(?:well )?(?:compl|completion|comp)|完井")),
+)
+"""Dates that give a well's age, best first. They are text, so that a bad one does not refuse the table."""
+_OPENING = re.compile(r"(?=.*\bgas\b)(?=.*\bcum)(?=.*\b(?:opening|prior|starting|initial|previous)\b).*")
+OPENING = Column("opening_gas", recognise=partial(_rank_words, _OPENING))
+"""In a wells table: the gas made before the records."""
 
-IGNORED = split_aliases("year, yr, 年, 年份, 日, quarter, week, id, no, index, row, 序号, 编号")
-"""Numbers that measure nothing."""
 # These patterns read a header's words, as `spaced` gives them.
-_CODE = re.compile(r"\b(?:id|idn|code|cde|no|num|nbr|number|key|flag)$|^api\b\D*$|^(?:unnamed 0|shift)$|编号|代码")
+_CODE = re.compile(
+    r"(?:\b(?:k?id|idn|code|cd|cde|no|num|nbr|number|key|flag|ind|seq|fips|date|dt)|编号|代码|序号)$|^api\b\D*$|"
+    r"^(?:year|yr|年|年份|日|quarter|week|index|row|unnamed 0|shift|entity|operator|owner|county|district|state|lease|"
+    r"field|permit|licen[cs]e|uwi|pad|battery|facility|route|section|sec|township|twp|range|rng|meridian|zip|wells|"
+    r"(?:api|well|lease|permit|operator)(?:no|id|num)|(?:well )?(?:type|status|class))$"
+)
 PART = re.compile(
     r"(?:(?:well|producing|prod|coal) )?"
-    r"(?:formation|fm|completion|compl|zone|pool|reservoir|seam|interval|string|layer)"
+    r"(?:formation|fm|completion|compl|zone|pool|reservoir|seam|interval|string|layer|well ?bore|bore|sidetrack)"
     r"(?: (?:name|id|idn|code|cde|no|num|number))?|(?:生产|开采)?(?:层位|层系|煤层|产层|层段|层)(?:号|名称|编号)?"
 )
 """A column that names a part of a well."""
@@ -171,10 +164,8 @@ ROLE = re.compile(
     r"|井别|井型|(?:井|生产|数据)?(?:类型|状态|用途)"
 )
 """A column that may say that a well is no producer."""
-CODES = Column("code", aliases=IGNORED, recognise=_rank_code)
-"""Numbers in a production table that measure nothing."""
-SAYS_AGE = re.compile(r"(?i)age\b|on[\W_]*production")
-SAYS_MONTH = re.compile(r"(?i)month|月|\bmth\b")
+CODES = Column("code", recognise=_rank_code)
+"""Numbers that measure nothing."""
 
 
 def fluids_in(columns: Container[str]) -> list[str]:

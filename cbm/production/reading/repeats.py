@@ -8,7 +8,7 @@ import pandas as pd
 from cbm.errors import UserError
 from cbm.production.data.step import Step
 from cbm.production.reading.headers import CHANNELS, FILED, FLUIDS, PART, TIME, VERSION, fluids_in
-from cbm.production.reading.settings import typed
+from cbm.production.reading.settings import as_typed
 from cbm.tables import Table
 from cbm.tables.columns import match, spaced
 from cbm.tables.times import BadTime, parse_times
@@ -17,13 +17,17 @@ _AMENDED = r"y|yes|true|x|a|r|是|(?:amend|revis|correct)\w*|修订|更正|修�
 _ORIGINAL = r"|n|no|false|o|否|orig\w*|initial|原始"
 _WHOLE_WELL = r"|all|totals?|commingled|combined|合计|合采"
 _OTHER_WELL = re.compile(r"\b(?:api|uwi|lease|licen[cs]e|permit)\b|\bwell (?:id|no|number|code)")
+_ROW_NUMBER = re.compile(r"id|no|index|row|unnamed 0|序号")
 _FEW = 3  # steps whose rows may conflict, and be voided, before the table is refused
 
 
 def one_row_a_step(
     table: Table, key: np.ndarray, channels: list[str], how: str | None, step: Step
 ) -> tuple[Table, np.ndarray]:
-    """`key` is each row's well and step, and `how` the user's word. Also returns the mask of the rows that stay."""
+    """Merge the `channels` of rows with the same `key`, and return the table and a mask of the rows that stay.
+
+    `key` numbers each row's well and step, and `how` is `dataset.repeats`.
+    """
     repeated = pd.Series(key).duplicated(keep=False).to_numpy()
     if not repeated.any():
         return table, ~repeated
@@ -60,41 +64,37 @@ def one_row_a_step(
 
 
 def _codes(columns: pd.DataFrame) -> np.ndarray:
-    """[row]: one number for rows that are alike."""
+    """Number the rows, with one number for rows that are alike."""
     if columns.columns.empty:
         return np.zeros(len(columns), int)
     return columns.groupby(list(columns), dropna=False).ngroup().to_numpy()
 
 
 def _rivals(values: pd.DataFrame, keys: np.ndarray) -> np.ndarray:
-    """[row]: it and another with its key both give gas, or both give water."""
+    """Return a mask of the rows that give gas or water where another row with their key does too."""
     given = values[fluids_in(values)].notna()
     return (given & (given.groupby(keys).transform("sum") > 1)).any(axis=1).to_numpy()
 
 
 def _marks(rows: Table, keys: np.ndarray, rivals: np.ndarray) -> pd.DataFrame:
-    """The columns that measure nothing, and differ between rows that compete."""
+    """Return the columns that measure nothing, and differ between rival rows."""
     cells = rows.cells[[header for header in rows.cells if not any(match(header, each) for each in CHANNELS)]]
     marks = cells.astype("str").apply(lambda column: column.str.casefold())
     return marks[_differing(marks, keys, rivals, rows.frame)]
 
 
 def _differing(marks: pd.DataFrame, keys: np.ndarray, rivals: np.ndarray, values: pd.DataFrame) -> list[str]:
-    """Best first. A column that numbers the rows tells nothing."""
+    """Return the headers that tell rival rows apart, best first. A column of row numbers does not count."""
     counts = pd.Series(0, marks.columns)
     for name in fluids_in(values):
         among = rivals & values[name].notna().to_numpy()
         counts += (marks[among].groupby(keys[among]).nunique() - 1).clip(lower=0).sum()
-    numbering = [
-        header
-        for header in marks
-        if re.fullmatch(r"id|no|index|row|unnamed 0|序号", spaced(header)) and marks[header].is_unique
-    ]
+    numbering = [header for header in marks if _ROW_NUMBER.fullmatch(spaced(header)) and marks[header].is_unique]
     return list(counts[counts > 0].drop(numbering, errors="ignore").sort_values(ascending=False, kind="stable").index)
 
 
 def _version(marks: pd.DataFrame) -> pd.Series | None:
-    """[row]: larger for a newer row, from a column of flags, numbers or dates."""
+    """Return a number that is larger for a newer row, from a column of flags, numbers or dates."""
     for header, cells in marks.fillna("").items():
         amended = cells.str.fullmatch(_AMENDED)
         spelt_out = (amended & (cells.str.len() > 4)).any()
@@ -115,14 +115,13 @@ def _version(marks: pd.DataFrame) -> pd.Series | None:
 def _newest(rows: Table, values: pd.DataFrame, group: np.ndarray, version: pd.Series) -> pd.DataFrame:
     versions = values.notna().mul(version + 1, axis=0)
     replaced = values.notna() & (versions < versions.groupby(group).transform("max"))
-    if (older := replaced[fluids_in(values)].any(axis=1)).any():
-        by = f"the newer row by '{version.name}'" if version.name else "the last row"
-        rows.notes.append(f"{rows.where(older)}: replaced by {by}.")
+    newer = f"the newer row by '{version.name}'" if version.name else "the last row"
+    rows.note(replaced[fluids_in(values)].any(axis=1), f"replaced by {newer}.")
     return values.mask(replaced)
 
 
 def _agreed(rows: Table, values: pd.DataFrame, group: np.ndarray, marks: pd.DataFrame, step: Step) -> pd.DataFrame:
-    """One row a group. The order of rows plays no part."""
+    """Return each group's values, or NaN where its rows conflict."""
     groups = values.groupby(group)
     differ = groups.max() - groups.min() > 1e-6 * groups.max().abs()
     rivals = _rivals(values, group)
@@ -132,13 +131,9 @@ def _agreed(rows: Table, values: pd.DataFrame, group: np.ndarray, marks: pd.Data
     telling = _differing(marks, group, rivals & flowing.to_numpy(), values)
     if telling or voided.sum() > _FEW:
         raise _refusal(rows, rivals if telling else rivals & conflict, telling, step)
-    if (copies := rivals & ~conflict).any():
-        rows.notes.append(f"{rows.where(copies)}: rows that repeat one well and {step} count once.")
-    if conflict.any():
-        rows.notes.append(
-            f"{rows.where(conflict)}: rows for one well and {step} conflict, so the values that differ count as not "
-            "measured. To add them up or keep the later one, set dataset.repeats=sum or last."
-        )
+    rows.note(rivals & ~conflict, f"rows that repeat one well and {step} count once.")
+    remedy = "To add them up or keep the later one, set dataset.repeats=sum or last."
+    rows.note(conflict, f"rows for one well and {step} conflict, so the values that differ are not measured. {remedy}")
     return groups.max().mask(differ)
 
 
@@ -146,25 +141,22 @@ def _refusal(rows: Table, which: np.ndarray, telling: list[str], step: Step) -> 
     ways = "Set dataset.repeats=sum to add them up, last if the later row replaces the earlier, or mean for rates."
     start = f"{rows.where(which)}: several rows for one well and {step}"
     origins = [rows.origins[sheet] for sheet in np.unique(rows.sheets[which])]
-    if not telling and len(origins) > 1 and not all(origin.alone for origin in origins):
-        start += ", in different sheets. To read one, set dataset.sheet=NAME."
-        if "well" not in rows.sources:
-            start += " If each sheet or file is a well, set dataset.well_names=sheets or files."
-        return UserError(f"{start} {ways}")
-    if not telling and len(origins) > 1 and "well" not in rows.sources:
-        return UserError(f"{start}, in different files. If each is a well, set dataset.well_names=files. {ways}")
     if not telling:
+        if len(origins) > 1 and not all(origin.alone for origin in origins):
+            ways += " To read one sheet, set dataset.sheet=NAME."
+        if len(origins) > 1 and "well" not in rows.sources:
+            ways += " If each sheet or file is a well, set dataset.well_names=sheets or files."
         return UserError(f"{start} conflict. {ways} If a column names the wells, set dataset.columns.well.")
     header = telling[0]
     start += f", which '{header}' tells apart."
     if header == rows.sources["time"].header:
         return UserError(f"{start} {ways}")
     if match(header, TIME):
-        return UserError(f"{start} If it is the date of production, set {typed('columns.time', header)}. {ways}")
+        return UserError(f"{start} If it is the date of production, set {as_typed('columns.time', header)}. {ways}")
     naming = f"{rows.sources['well'].header}+{header}" if "well" in rows.sources else header
     return UserError(
-        f"{start} If they are different wells, set {typed('columns.well', naming)}. To read one kind of row, set "
-        f"{typed('only', f'{header}:VALUE')}. {ways}"
+        f"{start} If they are different wells, set {as_typed('columns.well', naming)}. To read one kind of row, set "
+        f"{as_typed('only', f'{header}:VALUE')}. {ways}"
     )
 
 

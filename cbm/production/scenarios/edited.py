@@ -25,21 +25,21 @@ class Edit:
         multiplier: On gas and water.
         curve: The gas rate in m³/d. Its day 0 is `start`.
         returns: When the well runs again. Until then it is shut in.
-        first_record: The step of the field before which the well's records are ignored.
+        kept_steps: If given, only the well's records of so many last steps are used.
     """
 
     start: float = 0.0
     multiplier: float = 1.0
     curve: Arps | None = None
     returns: float | None = None
-    first_record: int = 0
+    kept_steps: int | None = None
 
     @property
     def changes_history(self) -> bool:
-        return self.returns is not None or self.first_record > 0
+        return self.returns is not None or self.kept_steps is not None
 
     def history_change(self, well: str, status: str) -> HistoryChange:
-        return HistoryChange((well,), self.returns is not None and status in STOPPED, self.first_record)
+        return HistoryChange((well,), self.returns is not None and status in STOPPED, self.kept_steps)
 
 
 @dataclass(frozen=True)

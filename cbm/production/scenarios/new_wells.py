@@ -12,7 +12,7 @@ from cbm.production.data.field import Field
 from cbm.production.data.step import DAYS_A_MONTH, DAYS_A_YEAR
 from cbm.production.forecasting.forecast import Forecast
 from cbm.production.forecasting.gas_in_place import GasInPlaceLimit
-from cbm.production.forecasting.neighbours.ages import by_age, seen_from_start, shape_of
+from cbm.production.forecasting.neighbours.ages import rates_by_age, recorded_from_start, type_curve
 from cbm.production.forecasting.neighbours.sizes import WellSizes
 from cbm.production.forecasting.origin import Origin
 from cbm.production.forecasting.pipeline import Pipeline, apply
@@ -50,8 +50,9 @@ class NewWells:
     @classmethod
     def of(cls, field: Field, starts: pd.Series, pipeline: Pipeline) -> Self:
         drilled, settings = field.select(field.wells.index.difference(starts.index)), pipeline.settings.neighbours
-        area = pipeline.drainage_area or spacing_area(drilled.wells)
-        sizes = WellSizes.of(drilled, pipeline.graph, settings)
+        whole = pipeline.settings.quality.model_inputs(pipeline.whole_field(drilled))
+        area = pipeline.drainage_area or spacing_area(whole.wells)
+        sizes = WellSizes.of(whole, pipeline.graph, settings)
         rate = float(sizes.curve[: sizes.months].mean()) if sizes else np.nan
         interference = Interference.of(field.wells.loc[starts.index], drilled.wells, area, rate, settings.half_taken)
         return cls(field, drilled, starts, area, sizes, interference)
@@ -69,32 +70,34 @@ class NewWells:
         """
         pipeline = replace(pipeline.without_model(), drainage_area=self.area)
         origin = pipeline.origin(self.field, list(self.starts.index), timeline.horizon)
-        method, count, sizes = pipeline.long_term.fitted_at(self.drilled), pipeline.settings.tail.paths, self.sizes
-        limit = GasInPlaceLimit.of(origin.histories, first_period=0)
-        water = shape_of(by_age(self.drilled, "water")[:, seen_from_start(self.drilled)])
+        method, count, sizes = pipeline.long_term.fitted_at(origin.history), pipeline.settings.tail.paths, self.sizes
+        limit = GasInPlaceLimit.of(origin.monthly, first_period=0)
+        water = type_curve(rates_by_age(self.drilled, "water")[:, recorded_from_start(self.drilled)])
         water = water[~np.isnan(water)]
         # The field's whole curve is drawn, so that no horizon changes the paths.
         months = max(timeline.months, len(sizes.curve) if sizes else 0, len(water))
-        expected = sizes.sizes_at(self.wells, count, 1 + len(self.starts) // ONE_BY_ONE) if sizes else None
+        expected = sizes.size_quantiles(self.wells, count, 1 + len(self.starts) // ONE_BY_ONE) if sizes else None
 
         for chunk in pipeline.chunks(origin, timeline):
             rows, monthly = self.starts.index.get_indexer(chunk.wells), method.paths(chunk, months, count).copy()
             if sizes is not None and expected is not None:
-                monthly[:, :, 0] = type_curves.sized(monthly[:, :, 0], sizes.curve, sizes.months, expected[rows])
+                monthly[:, :, 0] = type_curves.match_shape_and_sizes(
+                    monthly[:, :, 0], sizes.curve, sizes.months, expected[rows]
+                )
                 if "water" in origin.targets and len(water):
-                    monthly[:, :, 1] = type_curves.shaped(monthly[:, :, 1], water)
+                    monthly[:, :, 1] = type_curves.match_shape(monthly[:, :, 1], water)
             paths = np.stack([delayed(*each, timeline) for each in zip(monthly, self.starts.iloc[rows], strict=True)])
             methods = np.full(paths.shape[:3], method.label, np.int8)
             forecast = Forecast(chunk.wells, timeline, origin.targets, paths, methods).recorded("new well")
-            yield chunk, apply([limit], forecast, chunk)
+            yield chunk, apply([*pipeline.settings.steps, limit], forecast, chunk)
 
     def gas_taken(self, forecast: Forecast) -> np.ndarray:
         """Return the mean m³/d that the new wells in `forecast` take from each drilled well, [drilled well, period]."""
         rows, timeline = self.starts.index.get_indexer(forecast.wells), forecast.timeline
         made = (forecast.mean()[..., 0] * timeline.days).cumsum(axis=1)
         years = (timeline.edges[1:] - self.starts.to_numpy()[rows, None]) * timeline.step.days / DAYS_A_YEAR
-        rates = np.diff(made * self.interference.taken(rows, years), axis=1, prepend=0) / timeline.days
-        return self.interference.shares[rows].T @ rates
+        rates = np.diff(made * self.interference.share_if_surrounded(rows, years), axis=1, prepend=0) / timeline.days
+        return self.interference.loss_shares[rows].T @ rates
 
 
 def delayed(monthly: np.ndarray, start: int, timeline: Timeline) -> np.ndarray:
@@ -113,14 +116,15 @@ def delayed(monthly: np.ndarray, start: int, timeline: Timeline) -> np.ndarray:
 
 @dataclass(frozen=True)
 class LostToNewWells(PipelineStep):
-    """Takes from the drilled wells what the new ones drain. `lost` is [drilled well, period], in m³/d."""
+    """Takes from the drilled wells what the new ones drain. `lost` is [well of `wells`, period], in m³/d."""
 
     name = "lost to new wells"
 
     lost: np.ndarray
+    wells: pd.Index
 
     def __call__(self, forecast: Forecast, origin: Origin) -> Forecast:
-        if not (lost := self.lost[origin.positions]).any():
+        if not (lost := self.lost[self.wells.get_indexer(forecast.wells)]).any():
             return forecast
         kept = np.ones(forecast.methods.shape, np.float32)
         kept[..., 0] -= np.minimum(ratio(lost, forecast.mean()[..., 0]), MAX_LOST)

@@ -4,6 +4,7 @@ import zlib
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from cbm.production.forecaster import Forecaster, Plan, checked_forecast
 from cbm.production.forecasting.forecast import Forecast, Method
@@ -13,7 +14,7 @@ from cbm.production.forecasting.quantiles import ratio
 from cbm.production.forecasting.status import DOWN, ENDED, FLOWING, SHUT_IN
 from cbm.production.forecasting.step import PipelineStep
 from cbm.production.scenarios.plans import matched
-from cbm.production.scenarios.plans.pressures import Pressures, softened
+from cbm.production.scenarios.plans.pressures import PressureState, plus_atmosphere
 from cbm.production.scenarios.plans.response import PlanSettings, Response
 from cbm.production.scenarios.restarts import HistoryChange, Reforecast
 
@@ -25,15 +26,17 @@ NO_RESPONSE, FITTED, MATCHED, BY_MODEL = "", "field's response", "history match"
 
 @dataclass(frozen=True)
 class ShutIns(PipelineStep):
-    """Stops wells while a plan, which covers every well of the field, has them shut in."""
+    """Stops wells while a plan has them shut in. `wells` are the names of the plan's rows."""
 
     name = "planned shut-ins"
 
     plan: Plan
+    wells: pd.Index
 
     def __call__(self, forecast: Forecast, origin: Origin) -> Forecast:
-        plan = self.plan.select_wells(origin.positions, forecast.timeline.horizon)
-        return shut_in(forecast, forecast.timeline.period_means(plan.shut_in.astype(np.float32)))
+        plan = self.plan.select_wells(self.wells.get_indexer(forecast.wells), forecast.timeline.horizon)
+        downtime = plan.shut_in if plan.downtime is None else plan.downtime
+        return shut_in(forecast, forecast.timeline.period_means(downtime.astype(np.float32)))
 
 
 def shut_in(forecast: Forecast, downtime: np.ndarray) -> Forecast:
@@ -50,7 +53,8 @@ class PressurePlan(PipelineStep):
     """Adds each well's response to its planned flowing pressure.
 
     Attributes:
-        plan: For every well of the field.
+        plan: The pressures.
+        wells: The names of its rows.
         response: The field's fitted response to pressure.
         settings: The keys under `plans`.
         model: The trained model, which may work out a plan's effect itself.
@@ -60,6 +64,7 @@ class PressurePlan(PipelineStep):
     name = "planned pressure"
 
     plan: Plan
+    wells: pd.Index
     response: Response
     settings: PlanSettings
     model: Forecaster | None
@@ -78,7 +83,7 @@ class PressurePlan(PipelineStep):
     def _extra_rates(self, forecast: Forecast, origin: Origin) -> tuple[np.ndarray, np.ndarray]:
         """What the plan adds to the mean, [well, lead, target], and what gave each well's response, [well]."""
         history, timeline, model = origin.history, forecast.timeline, self.model
-        plan = self.plan.select_wells(origin.positions, timeline.horizon)
+        plan = self.plan.select_wells(self.wells.get_indexer(forecast.wells), timeline.horizon)
         restarts = np.zeros(len(forecast.wells), bool) if plan.restarts is None else plan.restarts
         status = np.where(restarts, FLOWING, origin.status_names)
         mean, median = timeline.by_lead(forecast.mean()), timeline.by_lead(forecast.quantiles().p50)
@@ -98,19 +103,23 @@ class PressurePlan(PipelineStep):
         if not (rows := np.flatnonzero(has_pressure)).size:
             return extra, basis
 
-        state, bhp = Pressures.of(history, origin.positions[rows]), softened(plan.bhp[rows])
-        extra[rows] = self.response.extra(state, mean[rows], bhp, history.step)
+        state, bhp = PressureState.of(history, origin.positions[rows]), plus_atmosphere(plan.bhp[rows])
+        extra[rows] = self.response.extra_rates(state, mean[rows], bhp, history.step)
         basis[rows[extra[rows].any(axis=(1, 2))]] = FITTED
         if self.settings.long_term == "response":
             return extra, basis
-        changes = matched.changes_of(state, bhp, self.response.expected(state, timeline.horizon, history.step))
+        changes = matched.pressure_offsets(
+            state, bhp, self.response.expected_pressure(state, timeline.horizon, history.step)
+        )
         for row, change in zip(rows, changes, strict=True):
             if status[row] == SHUT_IN or not (change.any() or basis[row] == FITTED):
                 continue
             idle = shut[row] | ((status[row] == DOWN) & ~np.logical_or.accumulate(median[row, :, 0] > 0))
-            if (far := matched.simulated(model, history, origin.positions[row], change, idle)) is not None:
+            if (far := matched.simulated_response(model, history, origin.positions[row], change, idle)) is not None:
                 far = self.settings.simulator_factor * far[:, : len(origin.targets)]
-                extra[row] = matched.handed_over(extra[row], far, ~idle * history.step.days, self.settings.hand_over)
+                extra[row] = matched.blend_responses(
+                    extra[row], far, ~idle * history.step.days, self.settings.hand_over
+                )
                 basis[row] = MATCHED
         return extra, basis
 
@@ -143,12 +152,12 @@ def add_to_mean(paths: np.ndarray, extra: np.ndarray, strengths: np.ndarray) -> 
 
 
 def plan_steps(
-    plan: Plan, wells: np.ndarray, pipeline: Pipeline, response: Response, settings: PlanSettings
+    plan: Plan, wells: pd.Index, pipeline: Pipeline, response: Response, settings: PlanSettings
 ) -> tuple[Reforecast, ShutIns, PressurePlan]:
     """Return a plan's steps in order: restarts, shut-ins and pressures. `wells` are the names of its rows."""
     restarted = () if plan.restarts is None else tuple(wells[plan.restarts])
     return (
         Reforecast(pipeline, [HistoryChange(restarted, restart=True)] if restarted else []),
-        ShutIns(plan),
-        PressurePlan(plan, response, settings, pipeline.near_term.model, pipeline.settings.tail.seed),
+        ShutIns(plan, wells),
+        PressurePlan(plan, wells, response, settings, pipeline.near_term.model, pipeline.settings.tail.seed),
     )

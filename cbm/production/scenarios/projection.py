@@ -67,9 +67,10 @@ class Projection:
         if self.new_wells:
             lost = np.zeros((len(self.drilled.names), len(self.timeline)))
             for origin, forecast in self.new_wells.forecast(self.pipeline, self.timeline):
+                forecast = apply(edits, forecast, origin)
                 lost += self.new_wells.gas_taken(forecast)
-                yield origin.positions, apply(edits, forecast, origin)
-            scenarios.append(LostToNewWells(lost))
+                yield self.field.positions(list(forecast.wells)), forecast
+            scenarios.append(LostToNewWells(lost, self.drilled.wells.index))
         for origin in self._origins:
             for forecast in self.pipeline.forecast(origin, self._timeline_after(origin.history), scenarios, edits):
                 yield self.field.positions(list(forecast.wells)), forecast
@@ -96,8 +97,7 @@ class Projection:
     def _scenarios(self) -> list[PipelineStep]:
         steps: list[PipelineStep] = []
         if self.plan:
-            names = self.drilled.wells.index.to_numpy(object)
-            steps += plan_steps(self.plan, names, self.pipeline, self.response, self.plan_settings)
+            steps += plan_steps(self.plan, self.drilled.wells.index, self.pipeline, self.response, self.plan_settings)
         statuses = dict(zip(self.field.names, self.status_names, strict=True))
         changes = [
             edit.history_change(well, statuses[well]) for well, edit in self.edits.items() if edit.changes_history

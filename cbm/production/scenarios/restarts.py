@@ -18,12 +18,12 @@ class HistoryChange:
     Attributes:
         wells: Their names.
         restart: Whether they are taken to have run on, at their rates before they stopped.
-        first_record: The step of the field before which their records are ignored.
+        kept_steps: If given, only their records of so many last steps are used.
     """
 
     wells: tuple[str, ...]
     restart: bool = False
-    first_record: int = 0
+    kept_steps: int | None = None
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Reforecast(PipelineStep):
 
     pipeline: Pipeline
     changes: list[HistoryChange]
-    _last: dict[HistoryChange, Origin] = field(default_factory=dict, init=False, repr=False)
+    _last: dict[tuple[HistoryChange, int], Origin] = field(default_factory=dict, init=False, repr=False)
 
     def __call__(self, forecast: Forecast, origin: Origin) -> Forecast:
         for change in self.changes:
@@ -47,15 +47,15 @@ class Reforecast(PipelineStep):
 
     def _origin(self, change: HistoryChange, origin: Origin, horizon: int) -> Origin:
         """The last one is kept, since a plan's group may span many chunks."""
-        if change not in self._last:
+        if (key := (change, len(origin.history))) not in self._last:
             history = origin.history
             chosen = history.wells.index.isin(change.wells)
-            if change.first_record:
+            if change.kept_steps:
                 values = history.values.copy()
-                values[: change.first_record, chosen] = np.nan
+                values[: -change.kept_steps, chosen] = np.nan
                 history = replace(history, values=values)
             if change.restart:
                 history = as_if_running(history, self.pipeline.settings.status.of(history), chosen)
             self._last.clear()
-            self._last[change] = self.pipeline.origin(history, list(history.wells.index[chosen]), horizon)
-        return self._last[change]
+            self._last[key] = self.pipeline.origin(history, list(history.wells.index[chosen]), horizon)
+        return self._last[key]

@@ -13,7 +13,7 @@ from cbm.production.outputs.results import Outlook
 from cbm.production.scenarios.projection import origins_of
 from cbm.report.page import Explorer, Json, Section
 from cbm.report.production import maps, tables
-from cbm.report.production.packing import FINE, LIFE_EDGES, Ahead, Detail, History, Life, Line, pack
+from cbm.report.production.packing import FINE, LIFE_EDGES, Ahead, Detail, HistoryLine, LifeLine, Line, pack
 from cbm.report.production.view import View, end_to_end
 from cbm.report.tables import listed
 
@@ -61,7 +61,7 @@ def _section(view: View, text: str, table: pd.DataFrame, ahead: dict[str, Line],
     field = view.result.field
     pressures = {name: label for name, label in PRESSURES.items() if name in field.channels}
     sizes = {name: view.size(name) for name in view.targets} | dict.fromkeys(pressures, view.size("pressure"))
-    histories: dict[str, Line] = {name: History(field.channel(name).T, size) for name, size in sizes.items()}
+    histories: dict[str, Line] = {name: HistoryLine(field.channel(name).T, size) for name, size in sizes.items()}
     packed = pack(histories | ahead, view.step)
     shared = {
         "names": field.names,
@@ -112,7 +112,7 @@ def _life(name: str, curves: Curves, case: int, size: float) -> dict[str, Line]:
     days = np.diff(np.minimum(edges, last_day[:, None]))
     rates = np.diff(curves.cumulative(case, edges)) / np.where(days > 0, days, np.nan)
     end = np.column_stack([last_day / DAYS_A_MONTH, last_rate / size])
-    return {f"life {name}": Life(rates.astype(np.float32), size), f"end {name}": Ahead(end)}
+    return {f"life {name}": LifeLine(rates.astype(np.float32), size), f"end {name}": Ahead(end)}
 
 
 def _unedited(view: View[Outlook]) -> dict[str, Line]:

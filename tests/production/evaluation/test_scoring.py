@@ -13,6 +13,7 @@ from cbm.production.evaluation.origins import Backtesting
 from cbm.production.forecaster import Holdout
 from cbm.production.forecasting.ranges import RangeSettings
 from cbm.production.forecasting.settings import LongTermSettings
+from cbm.production.forecasting.volatility import volatility
 from cbm.production.models.linear import Linear
 from cbm.production.models.persistence import Persistence
 from cbm.production.task import Production
@@ -40,7 +41,7 @@ def test_scores_worked_by_hand():
         [2, 5, 3, 0, 12],
         [2, 6, 4, 10, 12],
     ]
-    metrics = scoring.metrics(table, scoring.by_span(table, field.step))
+    metrics = scoring.metrics(table, scoring.scores_by_span(table, field.step))
     expected = {"mae": 11 / 3, "rmse": (83 / 3) ** 0.5, "r2": 1 - 83 / 56, "bias": 3, "one_minus_wape": 1 - 11 / 18}
     expected |= {"persistence_mae": 6, "mae_ratio": 11 / 18, "mae_1": 1, "mae_ratio_1": 0.25}
     assert {name: metrics[name] for name in expected} == pytest.approx(expected)
@@ -112,6 +113,6 @@ def test_a_very_wide_range_reaches_neither_zero_nor_many_times_the_best_rate():
     field = gas_field(100 + 10 * np.sin(np.arange(120.0))[:, None])
     ranges = lifecycle.train(replace(TASK, horizon=5), field, Persistence(), TimeSplit())[0].ranges
     p90, p10 = replace(ranges, mix=1000 * ranges.mix).bounds(
-        np.full((1, 5, 1), 100.0), field, np.array([0]), ["gas"], TASK.ranges
+        np.full((1, 5, 1), 100.0), volatility(field, np.array([0]), ["gas"], (7, 30, 365)), TASK.ranges
     )
     assert (p90 > 0).all() and p10 == pytest.approx(330, rel=0.001)

@@ -5,11 +5,12 @@ import pandas as pd
 import pytest
 
 from cbm.errors import UserError
+from cbm.production.forecasting.volatility import volatility
 from cbm.production.models.arps import DeclineCurve
 from cbm.production.models.persistence import Persistence
 from cbm.production.models.simulation import Simulation
 from cbm.production.outputs.prediction import answer
-from cbm.production.outputs.request import Request
+from cbm.production.outputs.request import ForecastRequest
 from tests.fields import make_field
 from tests.production.fitting import DAYS, changed, ending, field_of, predict, rates_of, rows_of
 
@@ -30,7 +31,9 @@ class Recovering(Persistence):
 def test_a_flowing_well_has_the_models_own_numbers_and_ranges(fitted):
     field, fitted = make_field(gaps=False), changed(fitted, model=Falling())
     table, rates = predict(field, fitted).rates, Falling().forecast(field, field.names, 30)
-    bounds = fitted.ranges.bounds(rates, field, np.arange(8), field.targets, fitted.settings.ranges)
+    bounds = fitted.ranges.bounds(
+        rates, volatility(field, np.arange(8), field.targets, (7, 30, 365)), fitted.settings.ranges
+    )
     assert list(table)[:7] == ["well", "time", "target", "forecast", "p90", "p10", "p50"]
     for name, expected in zip(("p50", "p90", "p10"), (rates, *bounds), strict=True):
         np.testing.assert_allclose(rows_of(table, "W03", "water")[name], expected[2, :, 1], atol=1e-3)
@@ -186,7 +189,7 @@ def test_any_model_takes_shut_ins_and_return_dates(fitted):
 )  # fmt: skip
 def test_until(until, last):
     field = field_of({"A": STEADY})
-    steps = Request(until=until).steps(field, trained=30, targets=2)
+    steps = ForecastRequest(until=until).steps(field, trained_horizon=30, targets=2)
     assert field.future_times(steps)[-1] == pd.Timestamp(last)
 
 

@@ -40,8 +40,10 @@ def forecast_with(rates, step=Step.MONTH, factors=FACTORS):
 def origin_with(model_rates):
     field = field_of({"A": np.full(40, 100.0)})
     rates = np.float32(model_rates)[None, :, None]
-    model = ModelForecast([Status(FLOWING)], rates, np.zeros(rates.shape, np.int8), np.ones((1, 1), bool))
-    return Origin(field, lives_of(field), np.array([0]), ("gas",), model)
+    model = ModelForecast(
+        [Status(FLOWING)], rates, np.zeros(rates.shape, np.int8), np.ones((1, 1), bool), np.zeros((1, 1, 6))
+    )
+    return Origin(field, field, lives_of(field), np.array([0]), ("gas",), model)
 
 
 def test_quantiles_are_numpys():

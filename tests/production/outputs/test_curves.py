@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from petbox import dca
 
-from cbm.production.data.step import DAYS_A_MONTH
+from cbm.production.data.step import DAYS_A_MONTH, Step
 from cbm.production.forecasting.abandonment import Abandonment, remaining_gas
-from cbm.production.outputs.arps_fit import Cumulative, fit_declines, gas_by, rate_at
+from cbm.production.outputs.arps_fit import rate_at
 from cbm.production.outputs.causes import Causes
 from cbm.production.outputs.curves import BEST, HIGH, LOW, Curves, fit_curves
 from tests.production.forecasting.test_steps import forecast_with
@@ -84,10 +84,8 @@ def test_a_well_with_no_gas_has_no_curve():
     assert not len(curves.segments) and curves.ends(BEST)[0][0] == 0 and np.isnan(curves.declines()).all()
 
 
-@pytest.mark.parametrize("months", [3, 12])
-def test_a_decline_is_fitted_to_quarters_and_years(months):
-    truth, days = dca.MH(5000, 0.3, 0.5), np.rint(EDGES[::months])
-    (segments,) = fit_declines(Cumulative(days[None], truth.cum(days)[None]), days[-1:], np.zeros(1))
-    np.testing.assert_allclose(
-        gas_by(segments[:, None], EDGES[12::12]).sum(axis=0), truth.cum(EDGES[12::12]), rtol=0.02
-    )
+@pytest.mark.parametrize("step", [Step.QUARTER, Step.YEAR])
+def test_a_decline_is_fitted_to_quarters_and_years(step):
+    truth = dca.MH(5000, 0.3, 0.5)
+    curves = curves_of(forecast_with(np.diff(truth.cum(EDGES[:: step.months])) / step.days, step))
+    np.testing.assert_allclose(curves.cumulative(BEST, EDGES[12::12])[0], truth.cum(EDGES[12::12]), rtol=0.02)

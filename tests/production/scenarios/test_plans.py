@@ -32,7 +32,7 @@ def coal_field(scale=1.0, **attributes):
 
 def volumes(field, fitted, bhp, area=None):
     """[well, path] of gas under pressures [well, lead]."""
-    plan, names = Plan(bhp, np.zeros(bhp.shape, bool)), np.array(field.names)
+    plan, names = Plan(bhp, np.zeros(bhp.shape, bool)), field.wells.index
     steps = plan_steps(plan, names, fitted.pipeline(field, area), fitted.response, fitted.plan_settings)
     return forecast_of(field, fitted, bhp.shape[1], area, steps).volumes(np.array([0]))[:, 0, 0]
 
