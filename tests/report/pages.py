@@ -55,7 +55,7 @@ def trained_by(step):
 @cache
 def daily_outlook():
     scores, fitted = trained_by("day")
-    result = predict(field_by("day"), fitted, "field", horizon=100, abandonment=3.5)
+    result = predict(field_by("day"), fitted, "field", horizon=100, abandonment=4)
     return replace(result, verdict=f"{scores.verdict}\n{result.verdict}")
 
 

@@ -19,13 +19,14 @@ SEGMENT = np.dtype([(name, float) for name in ("first", "last", "rate", "decline
 
 LEVEL = 0.001  # the decline of a level segment: not all software takes zero
 FIRST_YEAR, FIRST_YEAR_MISS = 365.0, 0.02  # a curve that misses its first year's gas by more gets a piece for that year
-STEEPEST_YEAR = 5  # the mean rate of such a piece over its last: any more would be a cliff
+MOST_FALL = 5  # the mean rate of such a piece over its last: any more would be a cliff
+STEEPEST = 12.0  # nominal decline a year. A steeper start is a spike, however well its gas fits.
 SHARES = np.array([0.005, 0.01, 0.02, 0.04, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98])
 EXPONENTS = np.array([0, 0.25, 0.5, 0.75, 1, 1.5, 2])
-FAMILIES = np.array([(0, 0)] + [(b, terminal) for terminal in (0, 0.3, 0.5, 0.7, 0.85) for b in EXPONENTS[1:]])
+FAMILIES = np.array([(0, 0)] + [(b, terminal) for terminal in (0, 0.15, 0.3, 0.5, 0.7, 0.85) for b in EXPONENTS[1:]])
 """b, and the share of the drop that is exponential."""
 ROOT_DROPS = np.linspace(0.02, 4, 48)  # square roots of ln(first rate / last rate)
-RULED_OUT = 100  # added to the miss of a shape that starts too high
+RULED_OUT = 100  # added to the miss of a shape that starts too high or too steeply
 SIMPLER = 1e-5  # a mean squared miss that each of b and a terminal decline must gain, to be used
 
 
@@ -109,7 +110,7 @@ def fit_declines(target: Cumulative, longest: np.ndarray, end_rate: np.ndarray) 
     later = _modified_hyperbolic(rest, longest[rows] - FIRST_YEAR, end_rate[rows], highest * (1 - LEVEL))
     later["first"] += FIRST_YEAR
     later["last"] += FIRST_YEAR
-    smooth = (later["rate"][:, 0] <= highest) & (later["rate"][:, 0] > highest / STEEPEST_YEAR)
+    smooth = (later["rate"][:, 0] <= highest) & (later["rate"][:, 0] > highest / MOST_FALL)
     rows, later = rows[smooth], later[smooth]
     if len(rows):
         found[rows, 0], found[rows, 1:] = _first_year(target.select(rows), later["rate"][:, 0]), later
@@ -138,7 +139,7 @@ def _best_shapes(
     target: Cumulative, longest: np.ndarray, at_end_rate: np.ndarray, highest: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return each row's drop, b and terminal share, by least squares on the logarithm of the days to each share."""
-    shape_days, mean_to_first, mean_to_last = _shape_table()
+    shape_days, mean_to_first, mean_to_last, steepness = _shape_table()
     days = target.days_to(SHARES)
     seen = np.log(days / longest[:, None])
     # A miss in time matters as far as it is a miss in gas. Within the first period the target's shape is not known.
@@ -153,9 +154,10 @@ def _best_shapes(
     # The logarithm of the share of `longest` after which the end rate is reached.
     shortened = np.minimum(np.log(at_end_rate / longest).astype(np.float32)[:, None] - mean_to_last, 0)
     offset -= shortened
+    ruled_out = steepness - shortened > np.log(STEEPEST * longest / YEAR).astype(np.float32)[:, None]
     if np.isfinite(highest).any():
-        room = np.log(highest * longest / target.total).astype(np.float32)[:, None]
-        scatter += np.float32(RULED_OUT) * (-mean_to_first - shortened > room)
+        ruled_out |= -mean_to_first - shortened > np.log(highest * longest / target.total).astype(np.float32)[:, None]
+    scatter += np.float32(RULED_OUT) * ruled_out
 
     by_family = (len(days), len(FAMILIES), len(ROOT_DROPS))
     places, misses = _least_between_points(scatter.reshape(by_family), offset.reshape(by_family))
@@ -183,8 +185,11 @@ def _least_between_points(scatter: np.ndarray, offset: np.ndarray) -> tuple[np.n
 
 @cache
 def _shape_table() -> tuple[np.ndarray, ...]:
-    """Logarithms of the share of the life to each of `SHARES`, [share, shape], and of the mean rate over the first
-    and over the last, [shape]."""
+    """Return logarithms of four things that each shape fixes.
+
+    They are the share of the life to each of `SHARES`, [share, shape], and then, each [shape]: the mean rate over the
+    first rate, the mean rate over the last, and the first decline times the life.
+    """
     b, terminal = FAMILIES.repeat(len(ROOT_DROPS), axis=0).T
     drop = np.tile(ROOT_DROPS**2, len(FAMILIES))
     turn, length, gas_at_turn, gas = _unit_curve(drop, b, terminal)
@@ -194,7 +199,7 @@ def _shape_table() -> tuple[np.ndarray, ...]:
     late_drop = -np.log1p(-late_gas * late_decline * np.exp(drop * (1 - terminal)))
     times = early_drop * exprel(b * early_drop) + late_drop / late_decline
     mean = np.log(gas / length)
-    return tuple(each.astype(np.float32) for each in (np.log(times / length), mean, mean + drop))
+    return tuple(each.astype(np.float32) for each in (np.log(times / length), mean, mean + drop, np.log(length)))
 
 
 def _unit_curve(drop: np.ndarray, b: np.ndarray, terminal: np.ndarray | float) -> tuple[np.ndarray, ...]:
@@ -216,7 +221,8 @@ def _first_year(target: Cumulative, end_rate: np.ndarray) -> np.ndarray:
     declines = drop * exprel(EXPONENTS * drop) * YEAR / FIRST_YEAR
     options = segments_of(0, FIRST_YEAR, end_rate[:, None] * np.exp(drop), declines, EXPONENTS)
     misses = np.abs(gas_by(options[..., None], quarters) - wanted[:, None]).sum(axis=2) / wanted[:, -1:]
-    return options[np.arange(len(wanted)), (misses + 0.002 * EXPONENTS).argmin(axis=1)]
+    misses += 0.002 * EXPONENTS + RULED_OUT * (declines > STEEPEST)  # the lowest b of those that fit alike
+    return options[np.arange(len(wanted)), misses.argmin(axis=1)]
 
 
 def _drop(segments: np.ndarray, day: np.ndarray | float) -> np.ndarray:

@@ -79,6 +79,12 @@ def test_a_shut_in_within_a_month_has_no_gas():
     assert (before["rate"], after["rate"]) == pytest.approx((1000, 1000 * np.exp(-0.2 * 250 / 365.25)), rel=0.02)
 
 
+@pytest.mark.parametrize("burst", [5, 30, 300])
+def test_one_large_month_gives_no_spike(burst):
+    curves = curves_of(forecast_with(100 * np.exp(-0.1 * YEARS) * np.where(YEARS < 0.08, burst, 1)))
+    assert curves.segments["decline"].max() < 12.5
+
+
 def test_a_well_with_no_gas_has_no_curve():
     curves = curves_of(forecast_with(np.zeros(600)), 100, "restart")
     assert not len(curves.segments) and curves.ends(BEST)[0][0] == 0 and np.isnan(curves.declines()).all()

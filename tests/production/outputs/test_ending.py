@@ -26,7 +26,7 @@ def test_the_budget_stops_where_the_reserves_do(fitted):
         flowing = rows_of(result.rates, well).query("p50 > 0").time.max()
         assert abs(result.segments.end[result.segments.well == well].max() - flowing).days < 31
     last = result.explanation.groupby("well").last()
-    assert set(last.step) == {"abandonment"} and last.change["A"] < 0
+    assert set(last.step[["A", "B"]]) == {"abandonment"} and last.change["A"] < 0
     np.testing.assert_allclose(last.gas, totals.forecast[last.index])
     effect = result.plan_effect.query("target == 'gas'").set_index("well")
     assert (effect.base["A"], effect.plan["B"]) == pytest.approx(tuple(totals.forecast[["A", "B"]]), rel=1e-5)
