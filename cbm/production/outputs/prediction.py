@@ -107,7 +107,7 @@ def predict(data: Field, fitted: Fitted, units: str, request: ForecastRequest) -
         type_wells=type_wells(data, units),
         undrilled_places=undrilled_places(data, pipeline, units),
         life_curves=reserves.curves,
-        unedited_curves=unedited and unedited.curves,
+        unedited_curves=unedited.curves if unedited else None,
         abandonment=abandonment,
         brief=brief,
         field=projection.field,
