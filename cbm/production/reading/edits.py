@@ -80,10 +80,10 @@ def read_edits(source: str | Path | pd.DataFrame, field: Field, units: str) -> t
 
 
 def _state_conventions(table: Table, rows: pd.DataFrame) -> None:
-    """Refuse `Di`, which is nominal in textbooks and effective in US software, and note any other unstated kind."""
+    """Refuse `Di`, which is nominal in textbooks (as 1/yr) and effective in US software. Note other unstated kinds."""
     for name, kind in (("nominal_decline", "nominal"), ("secant_decline", "secant"), ("terminal_decline", "nominal")):
         header = table.sources[name].header if rows[name].notna().any() else name
-        if plain(split_header(header)[0]) in ("di", "dipct", "dipercent"):
+        if plain(split_header(header)[0]) in ("di", "dipct", "dipercent") and "1/y" not in header:
             raise UserError(
                 f"{table.labels[0]}: '{header}' may be a nominal or an effective decline. Head the column "
                 "nominal_decline, or secant_decline for the share of the rate that is lost in the first year."

@@ -67,8 +67,9 @@ def read_field(
     settings = ReadingSettings(
         given(columns), stated, given(basis), well_names, only, repeats, as_recorded, step, clock, remembered
     )
-    if unknown := sorted(set(settings.columns) - {column.name for column in (WELL, TIME, *_RECORDS)}):
-        raise UserError(f"dataset.columns.{unknown[0]} names no known column. docs/files.md lists them.")
+    known = {"columns": {column.name for column in (WELL, TIME, *_RECORDS)}, "basis": set(FLUIDS)}
+    if unknown := [f"{key}.{name}" for key in known for name in getattr(settings, key) if name not in known[key]]:
+        raise UserError(f"dataset.{unknown[0]} is not a setting. docs/files.md lists them.")
     options: dict[str, Any] = {"encoding": encoding and str(encoding), "date_order": date_order, "decimal": decimal}
     table = _records(production, settings, wells is not None, sheet=sheet, **options)
     settings = _with_own_columns(table, settings)
@@ -93,7 +94,7 @@ def read_field(
         wells=final_attributes(attributes, notes),
         start_dates=start_dates(attributes, date_order, notes),
         unrecorded=unrecorded,
-        name=str(name or _name(production)),
+        name=str(name or (_name(production.resolve()) if isinstance(production, Path) else "field")),
         simulated=any((file.parent / SIMULATED_MARK).is_file() for file in files),
         notes=tuple(notes),
     )
@@ -148,10 +149,7 @@ def _locate(production: Any, wells: Any) -> tuple[Path | pd.DataFrame, Path | pd
     return path / "production.csv", wells
 
 
-def _name(production: Path | pd.DataFrame) -> str:
-    if isinstance(production, pd.DataFrame):
-        return "field"
-    path = production.resolve()
+def _name(path: Path) -> str:
     stem = path.with_suffix("").stem if path.suffix in (".gz", ".bz2", ".xz") else path.stem
     return (path.parent.name if stem == "production" else stem) or "field"
 

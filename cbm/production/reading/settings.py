@@ -18,7 +18,7 @@ class ReadingSettings(Settings):
 
     columns: Mapping[str, str] = field(default_factory=dict)
     units: Mapping[str, str] = field(default_factory=dict)
-    basis: Mapping[Literal["gas", "water"], BasisName] = field(default_factory=dict)
+    basis: Mapping[str, BasisName] = field(default_factory=dict)
     well_names: Literal["headers", "sheets", "files"] | None = None
     only: str | None = None
     repeats: Literal["sum", "last", "mean"] | None = None

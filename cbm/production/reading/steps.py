@@ -1,6 +1,7 @@
 """From a column of times to steps: days, months, quarters or years, on a shared calendar or by each well's age."""
 
 import re
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -123,7 +124,7 @@ def stated_share(times: np.ndarray, uptime: np.ndarray, step: Step) -> float:
     return float(running.max()) if np.median(running) > 0.95 * running.max() else 1.0
 
 
-def find_clock(well: np.ndarray, number: np.ndarray, header: str = "") -> str:
+def find_clock(well: np.ndarray, number: np.ndarray, header: str = "") -> Literal["age", "calendar"]:
     """Return what the step numbers of records count: 'age' or 'calendar'. `well` numbers each record's well."""
     spans = pd.Series(number).groupby(well).agg(["min", "max"])
     later = number > spans["max"].min()
