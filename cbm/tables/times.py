@@ -14,7 +14,7 @@ MONTH_NAME = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _TIME_OF_DAY = r"(?i)(?:T|,? +|(日))\d{1,2}[:：时]\d\d.*$"
 _WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|星期.|周."
-_QUARTER = r"(?i)(?:q|qtr|quarter) ?([1-4])(?=\D|$)|(?<!\d)([1-4]) ?(?:q(?![a-z])|季度?)|第([1-4一二三四])季度?"
+_QUARTER = r"(?i)(?:q|qtr|quarter) ?([1-4])(?=\D|$)|(?<!\d)([1-4]) ?(?:q(?![a-z])|季度?)|第?([1-4一二三四])季度?"
 _EXCEL_EPOCH = np.datetime64("1899-12-30")
 _SERIALS = (18264, 73050)  # 1950 to 2099
 _NO_DATE = np.datetime64("NaT", "D")

@@ -24,7 +24,7 @@ def changed_unit(field: Field) -> Iterator[Finding]:
         before, after = totals[:step], totals[step:]
         if len(wells) >= 3 and (after.min() > 5 * before[-12:].max() or 5 * after.max() < before[-12:].min()):
             low, factor, high = np.quantile(gas[step, wells] / gas[step - 1, wells], [0.1, 0.5, 0.9])
-            if high < 1.5 * low:
+            if high < 1.5 * low and not 1 / _UNITS_APART < factor < _UNITS_APART:
                 detail = f"From {field.label(step)} on, every well's gas is {factor:.3g} times what it was, {remedy}"
                 yield Finding(Action.REFUSED, detail, np.full(len(wells), step), wells)
                 return

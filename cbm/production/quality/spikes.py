@@ -15,7 +15,7 @@ _STEADY = 1.5  # the most that steady records differ by, as a ratio
 _UNCHANGED = 1.2  # the most that another channel moves by, if it contradicts a spike
 _NO_REAL_EVENT = 50  # times the nearby records: past any refrac or flush
 _ABOVE_OTHER_WELLS = 5  # times the best of them
-_TRICKLE = 30.0  # m³/d: a well under this may still be waiting for its first gas
+_TRICKLE, _MOST_FIRST_GAS = 100.0, 30_000.0  # m³/d: a jump from under the one to under the other may be first gas
 
 
 def spike(field: Field) -> Iterator[Finding]:
@@ -32,8 +32,7 @@ def spike(field: Field) -> Iterator[Finding]:
         lone[:-1] &= ~(values[1:] >= lowered[:-1])
         time, well = np.divmod(np.flatnonzero(lone), lone.shape[1])
         nearby = _nearby(values, time, well)
-        high = lowered[time, well] > np.fmax.reduce(nearby, axis=1)
-        high &= (nearby > 0).sum(axis=1) >= 3
+        high = (lowered[time, well] > np.fmax.reduce(nearby, axis=1)) & ((nearby > 0).sum(axis=1) >= 3)
         if not high.any():
             continue
         time, well, nearby = time[high], well[high], nearby[high]
@@ -68,7 +67,8 @@ def _is_contradicted(field: Field, name: str, time: np.ndarray, well: np.ndarray
     # The best that the well has done at any other time, and that any other well does at this one.
     own, others = values[:, well], values[time]
     own[time, np.arange(len(time))] = others[np.arange(len(time)), well] = 0
-    unmatched = (value > 2 * np.fmax.reduce(own, axis=0)) & (later | (level > _TRICKLE) | (name != "gas"))
+    may_be_first_gas = (name == "gas") & ~later & (level < _TRICKLE) & (value < _MOST_FIRST_GAS)
+    unmatched = (value > 2 * np.fmax.reduce(own, axis=0)) & ~may_be_first_gas
     beyond_field = (value > _NO_REAL_EVENT * level) & (value > _ABOVE_OTHER_WELLS * np.fmax.reduce(others, axis=1))
     alone = steady & witnessed & ~moved & (value > 3 * _RATIOS[name] * level) & (name != "water")  # it breaks through
     # Token records, far under a rate that the well has had, show only that it runs now and then.

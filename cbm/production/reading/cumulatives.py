@@ -56,16 +56,17 @@ def outside_the_volumes(table: Table, records: pd.DataFrame) -> pd.DataFrame | N
     recorded = records.groupby("well")["own"].cumsum()
     # The total may be that at the end of each step, or at its start.
     readings = [(records["total"] - counted).dropna() for counted in (recorded, recorded - records["own"])]
-    mismatch = [each.groupby(records["well"]).diff().abs().median() for each in readings]
-    if min(mismatch) > 0.05 * records["own"].mean():
+    in_a_row = records.groupby("well")["step"].diff() == 1
+    drifts = [each.groupby(records["well"]).diff().where(in_a_row) for each in readings]
+    at_start = int(drifts[1].abs().sum() < drifts[0].abs().sum())
+    if abs(drifts[at_start].sum()) > 0.05 * records["own"].sum():
         table.notes.append(f"'{header}' does not rise by each step's gas, so it was not used. Check its unit.")
         return None
-    missing = readings[int(mismatch[1] < mismatch[0])]
-    records = records.loc[missing.index]
-    by_well = records.groupby("well")
+    missing = readings[at_start]
     records["gas"] = missing.groupby(records["well"]).diff().fillna(missing)
-    beyond_rounding = records["gas"] > 0.05 * by_well["own"].transform("mean")
-    return records.loc[(by_well["step"].diff() != 1) & beyond_rounding, ["well", "step", "gas"]]
+    beyond_rounding = records["gas"] > 0.05 * records.groupby("well")["own"].transform("mean")
+    after_a_gap = records["step"][missing.index].groupby(records["well"]).diff() != 1
+    return records.loc[beyond_rounding & after_a_gap, ["well", "step", "gas"]]
 
 
 def refuse_unstated(table: Table, name: str, records: pd.DataFrame, step: Step) -> None:

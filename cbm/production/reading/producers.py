@@ -16,12 +16,12 @@ from cbm.words import some
 # Each pattern must match all of a cell's words, as `spaced` gives them. One word in free text decides nothing.
 _SUM = r"(?:sub ?|grand )?totals?|sum|summe|[合总小累]计|汇总"
 _SCOPE = r"(?:for|of|all|wells?|area|battery|block|field|group|lease|pad|station|zone|gas|monthly|daily)"
-_TOTAL_LABEL = re.compile(
-    rf"(?:{_SCOPE} )*(?:{_SUM}|average|avg)(?: {_SCOPE})*|all(?: wells)?|(?:whole |entire )?field|"
-    rf"(?:全[区矿厂部场田]|所有井)(?:{_SUM})?"
+_TOTAL_LABEL = re.compile(rf"(?:{_SCOPE} )*(?:{_SUM}|average|avg)(?: {_SCOPE})*")
+_WHOLE_FIELD = r"all(?: wells)?|(?:whole |entire )?field|全[区矿厂部场田]|所有井"
+_NAME_OR_TOTAL = re.compile(rf".+(?:\b|(?<=[^\x00-\x7f]))(?:{_SUM})|(?:{_SUM}) (?:for|of) .+|{_WHOLE_FIELD}")
+_DETAIL = (
+    r"(?:active|inactive|shut in|well|gas|water|wtr|salt|saltwater|brine|steam|co 2|acid|waste|class|ii|2|eor|wag)"
 )
-_NAME_AND_TOTAL = re.compile(rf".+(?:\b|(?<=[^\x00-\x7f]))(?:{_SUM})|(?:{_SUM}) (?:for|of) .+")
-_DETAIL = r"(?:active|inactive|shut in|well|gas|water|wtr|salt|saltwater|brine|steam|co 2|acid|waste|class|ii|2|eor)"
 _INJECTOR = re.compile(
     rf"(?:{_DETAIL} )*(?:inj|inject(?:or|ion|ing)|ij|swd|wdw?|[wg]iw?|disp|disposal|storage)(?: {_DETAIL})*|"
     r"(?:注[水气入]|回注)井?"
@@ -31,6 +31,7 @@ _FORECAST = re.compile(
     r"(?:(?:gas|prod\w*|daily|monthly|fy|\d+) )*(?:forecasts?|fcst|budget|plan|projections?|targets?)(?: (?:fy|\d+))*|"
     r"[\d ]*(?:年|产量|生产)*(?:预测|计划|配产)表?"
 )
+_UNFILED = r"(?i)(?:not? ?|un)(?:filed|report(?:ed)?)|delinquent"
 _FILED_FLAG = re.compile(r"(?:(?:prod\w*|report|is|was) )*(?:filed|reported|received)(?: (?:flag|ind|indicator|yn))?")
 
 
@@ -54,7 +55,7 @@ def _total_rows(table: Table) -> list[str]:
     """Return the labels of totals. 'Pad 3 Total' could be a well's name, so its gas must show it to be a sum."""
     gas = table.frame["gas"].groupby(table.frame["well"]).sum()
     labels = [name for name in gas.index if _TOTAL_LABEL.fullmatch(spaced(name))]
-    subtotals = [name for name in gas.index if name not in labels and _NAME_AND_TOTAL.fullmatch(spaced(name))]
+    subtotals = [name for name in gas.index if name not in labels and _NAME_OR_TOTAL.fullmatch(spaced(name))]
     wells = gas.drop([*labels, *subtotals])
     add_up = np.isclose(gas[subtotals].sum(), wells.sum(), rtol=0.01)
     if doubtful := [name for name in subtotals if not (add_up or gas[name] > wells.max())]:
@@ -71,9 +72,8 @@ def keep_producers(table: Table, listed: Iterable[str]) -> Table:
     if out.all():
         raise UserError(f"{table.labels[0]} has only totals, injectors or disposal wells. {KEEP}")
     whole = ~names.isin(names[~out].unique())
-    if whole.any():
-        called = some(list(names[whole].unique()))
-        table.notes.append(f"Left out as totals, injectors or disposal wells: {called}. {KEEP}")
+    if called := list(names[whole].unique()):
+        table.notes.append(f"Left out as totals, injectors or disposal wells: {some(called)}. {KEEP}")
     table.note(out & ~whole, "left out, as their type or activity is not production.")
     return table.keep(~out)
 
@@ -81,10 +81,11 @@ def keep_producers(table: Table, listed: Iterable[str]) -> Table:
 def blank_unfiled(table: Table) -> None:
     """Empty the zeros of rows whose flag says that no report was filed."""
     for header, cells in table.cells.items():
-        if _FILED_FLAG.fullmatch(spaced(header)):
-            unfiled = cells.str.fullmatch(r"(?i)n|no|false|0") & ~(table.frame["gas"] > 0)
+        is_flag = _FILED_FLAG.fullmatch(spaced(header))
+        if is_flag or re.search("status|filing|report", spaced(header)):
+            unfiled = cells.str.fullmatch(_UNFILED + ("|n|no|false|0" if is_flag else "")) & ~(table.frame["gas"] > 0)
             table.frame.loc[unfiled, [column.name for column in CHANNELS if column.name in table.frame]] = np.nan
-            table.note(unfiled, f"not measured, since {header!r} says no.")
+            table.note(unfiled, f"not measured, since by {header!r} no report was filed.")
 
 
 def without_forecasts(parts: list[Table], notes: list[str]) -> list[Table]:

@@ -12,7 +12,9 @@ from cbm.tables.columns import spaced
 from cbm.tables.layout import Body
 from cbm.tables.times import MONTH_NAME, date_part
 
-_PERIOD_IN_HEADER = re.compile(rf"(?i)(?<![a-z])(?:{MONTH_NAME}|q[1-4])(?![a-z\d])|(?<!\d)\d\d?月")
+_END = "gas|oil|ter|wtr|ays"  # of a measurement's name, as in GASJAN and WATER_01
+_NAMED_PERIOD = rf"(?:(?<![a-z])|(?<={_END}))(?:{MONTH_NAME}|q[1-4])(?=gas|oil|w[at]|day|[^a-z\d]|$)|(?<!\d)\d\d?月"
+_PERIOD_IN_HEADER = re.compile(rf"(?i){_NAMED_PERIOD}|(?:(?<={_END})|(?<=(?:{_END})_))\d\d?$")
 _DATE_IN_NAME = re.compile(rf"(?i)(?:\d\d?[-_. ]?)?{MONTH_NAME}[-_. \d,]*\d\d|\d[-_. \d年月日]{{4,}}")
 _SUMMARY_MONTH = r"^(-1|0?0)(?:[-/](\d{4}))?$"
 
@@ -23,15 +25,12 @@ def reshape(body: Body, request: TableRequest) -> Body:
     if TIME in request.columns and "time" not in named and "gas" in named and named & {"well", "api"}:
         date = _DATE_IN_NAME.search(body.sheet.origin.name) or _DATE_IN_NAME.search(body.sheet.origin.file)
         return _with_column(body, request.headers.get("time", "date"), date[0]) if date else body
-    if any(date_part(header)[0] == "year" for header in body.headers):
-        body = _unpivot(body)
-    return _mark_summaries(body)
+    is_yearly = {date_part(header)[0] for header in body.headers} - {""} == {"year"}
+    return _mark_summaries(_unpivot(body) if is_yearly else body)
 
 
 def _with_column(body: Body, header: str, values: str | pd.Series) -> Body:
-    cells = body.cells.copy(deep=False)
-    cells.insert(0, -1, values)
-    cells = cells.set_axis(range(cells.shape[1]), axis=1)
+    cells = pd.concat([pd.Series(values, body.cells.index, "str"), body.cells], axis=1, ignore_index=True)
     return replace(body, headers=(header, *body.headers), units=("", *body.units), cells=cells)
 
 
@@ -42,7 +41,7 @@ def _unpivot(body: Body) -> Body:
         if found := _PERIOD_IN_HEADER.search(header):
             rest = _PERIOD_IN_HEADER.sub("", body.heading(at), 1).strip(" _-.")
             periods.setdefault(found[0].casefold(), {})[rest if rest[:1].isalnum() else f"Volume {rest}".strip()] = at
-    if len(periods) < 3:
+    if len(periods) < (12 if all(map(str.isdecimal, periods)) else 3):
         return body
     months = {name: columns for name, columns in periods.items() if not name.startswith("q")}
     periods = months or periods  # quarters beside months are their sums

@@ -104,6 +104,12 @@ def test_early_returns_and_real_outages_stand(rows):
     assert QUALITY.model_inputs(QUALITY.accept(field)) is field and field.label(-1) == rows["month"].max()
 
 
+def test_one_large_new_well_in_a_curtailed_month_is_no_change_of_unit():
+    rates = RATES.copy()
+    rates[:12, 0], rates[12:] = 0, rates[12:] * [200, 0.65, 0.65, 0.65, 0.65]
+    assert QUALITY.findings(read_field(of_rates(rates))).empty
+
+
 def with_sums(**groups):
     sums = [
         clean()[:24].assign(well=name, **{"gas (m3)": volumes()[:, part].sum(axis=1)}) for name, part in groups.items()

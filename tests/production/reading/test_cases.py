@@ -146,6 +146,33 @@ def test_wells_tables(folder, settings, column, values):
     np.testing.assert_allclose(field.wells[column], values, atol=0.05)
 
 
+@pytest.mark.parametrize(
+    ("name", "settings", "shape", "step", "rates"),
+    [
+        ("amended.csv", {}, (24, 5), -1, [3333 / 31]),
+        ("product_column_sparse.csv", {"columns": {"gas": "Volume"}, "units": M3}, (24, 6), 0, [100]),
+        ("hidden_sheet.xlsx", {"units": M3}, (25, 1), 0, [100]),
+        ("workbook_per_well", {}, (200, 3), 0, [10_000 * MCF, 20_000 * MCF, 15_000 * MCF]),
+        ("daily_and_monthly_sheets.xlsx", {"units": M3}, (91, 2), 0, []),
+        ("sheet_per_site.xlsx", {}, (24, 3), 0, [900_000 / 31]),
+        ("no_time_column.csv", {"columns": {"time": "rows"}, "units": M3}, (60, 1), 0, [7.5]),
+    ],
+)
+def test_workbooks_and_repeated_rows(name, settings, shape, step, rates):
+    gas = case(f"records/{name}", **settings).channel("gas")
+    assert gas.shape == shape and all(np.isclose(gas[step], rate, rtol=0.01).any() for rate in rates)
+
+
+@pytest.mark.parametrize(
+    ("name", "placed"),
+    [("xy_zero", 4), ("lost_minus", 4), ("gauss_kruger", 5), ("nad27", 5), ("degrees_minutes", 5), ("api10", 3)],
+)
+def test_places(name, placed):
+    production = "wells/production_api14.csv" if name == "api10" else "wells/production.csv"
+    field = case(production, f"wells/{name}.csv", units={"x": "ft"} if name == "nad27" else {})
+    assert field.wells["x"].count() == placed and noted(field, "No place for A-1") == (placed == 4)
+
+
 def test_unfiled_months_are_not_measured():
     gas = case("meanings/texas_not_filed.csv", units=US, columns={"well": "LEASE_NO"}).channel("gas")
     assert np.isnan(gas[-2:, 0]).all() and (gas > 0).sum() == 46

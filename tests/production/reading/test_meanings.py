@@ -62,7 +62,7 @@ def test_steps_that_disagree_are_refused(read):
         read(monthly(**{"Annual Gas (m3)": volumes()}))
 
 
-@pytest.mark.parametrize("form", ["{:%b} Gas (m3)", "gas_m3_{:%B}", "{.month}月产气量(m3)"])
+@pytest.mark.parametrize("form", ["{:%b} Gas (m3)", "gas_m3_{:%B}", "{:%b}GasM3", "{.month}月产气量(m3)"])
 def test_a_row_a_year_with_a_column_a_month(read, form):
     rows = clean().assign(year=np.tile(MONTHS.year, 5), month=[form.format(month) for month in MONTHS] * 5)
     assert_rates(read(rows.pivot(index=["well", "year"], columns="month", values="gas (m3)").reset_index()))
@@ -188,6 +188,17 @@ def test_codes_are_neither_channels_nor_attributes(read):
     wells = pd.DataFrame({"well": WELLS, **codes, "Cum Gas (Mcf)": range(5), "Basin": "05", "Stages": range(3, 8)})
     field = read(monthly(**{"gas (m3)": volumes(), **codes, "Choke": RATES.round()}), wells.to_csv(index=False))
     assert (field.channels, list(field.wells)) == (("gas", "choke"), ["stages"])
+
+
+@pytest.mark.parametrize(("header", "yes", "no"), [("Report Filed", "Yes", "No"), ("Status", "Producing", "Not Filed")])
+def test_a_zero_with_no_report_is_not_measured(read, header, yes, no):
+    field = read(f"month,gas (m3),{header}\n2020-01,31,{yes}\n2020-02,0,{no}\n2020-03,0,{yes}\n")
+    np.testing.assert_array_equal(field.values.ravel(), [1, np.nan, 0])
+
+
+def test_a_cumulative_beside_a_rate(read):
+    field = read("month,Gas (m3/d),Cum Gas (e3m3)\n2020-01,1000,531\n2020-02,1000,560\n2020-05,1000,652\n")
+    assert sum(field.produced()) == approx(652_000)
 
 
 def test_the_user_leaves_out_a_well(read):
