@@ -59,7 +59,9 @@ def test_ignored_records_do_not_reach_the_forecast(real, edits):
     assert found[1].reserves.produced[0] == pytest.approx(GAS.sum() + 4 * GAS[:243].sum())
 
 
-@pytest.mark.parametrize("decline", ["secant decline\nA,50,1.2,0.08,40%", "nominal decline (1/yr)\nA,50,1.2,0.08,0.704950"])
+@pytest.mark.parametrize(
+    "decline", ["secant decline\nA,50,1.2,0.08,40%", "nominal decline (1/yr)\nA,50,1.2,0.08,0.704950"]
+)
 def test_an_own_decline_is_the_mean_and_the_median(fitted, edits, decline):
     field, table = field_of({"A": GAS, "B": GAS}), edits(f"well,qi (Mcf/d),b,terminal_decline,{decline}\n")
     result = predict(field, fitted, "field", horizon=730, edits=table, abandonment=5)
