@@ -105,7 +105,7 @@ def test_a_backtest_neither_looks_ahead_nor_scores_a_scaled_month(desk):
         folder = desk(f"train dataset=table dataset.production={name}.csv {settings}")
         return pd.read_parquet(folder / "backtest.parquet").query("well == 'A-1' and target == 'gas'")
 
-    stays, falls = (backtest(name).query("origin == '2024-07-01'").forecast for name in ("rise_stays", "rise_falls"))
+    stays, falls = (backtest(name).set_index("origin").forecast.loc["2024-07"] for name in ("rise_stays", "rise_falls"))
     assert len(stays) and list(stays) == list(falls)
     scored = backtest("part_month_scored")
-    assert len(scored) and scored.query("time == '2024-12-01'").actual.dropna().between(296, 298).all()
+    assert list(scored.actual[scored.time == "2024-12-01"]) == approx([297], abs=1)

@@ -9,7 +9,7 @@ from tests.production.fitting import field_of, predict, train
 @pytest.mark.slow
 def test_findings_have_a_section_only_where_there_are_any(tmp_path):
     steady = np.full(200, 1000.0)
-    field = field_of({"<b>A": np.where(np.isin(np.arange(200), (50, 90)), 1e5, steady), "B": steady})
+    field = field_of({"<b>A": np.where(np.isin(np.arange(200), (50, 90)), 1e4, steady), "B": steady})
     scores, fitted = train(field, horizon=5)
     result = predict(field, fitted)
     for each in (scores, result):

@@ -54,6 +54,7 @@ def predict(
     area = given_area or spacing_area(pipeline.whole_field(data).wells)
     horizon = request.steps(data, fitted.horizon, len(fitted.targets))
     projection = Projection(data, pipeline, origins_of(data), horizon, None, fitted.response, fitted.plan_settings)
+    projection = replace(projection, abandonment=abandonment)
     earlier = None if request.against is None else Earlier.read(request.against, data, other_leases)
     planning = Planning.of(projection, assumptions, earlier.steps_since(data) if earlier else 0)
     projection = planning.projection
@@ -61,7 +62,7 @@ def predict(
     projection = replace(projection, edits=edits.changes) if edits.changes else projection
 
     volumes = Volumes.of(projection)
-    tables, reserves = Tables(projection, volumes, units), Reserves.of(projection, volumes.groups, abandonment)
+    tables, reserves = Tables(projection, volumes, units), Reserves.of(projection, volumes.groups)
     totals, by_month, by_year = tables.totals(), tables.field_monthly(), tables.field_yearly()
     whole = totals[totals.well.isna()].set_index("target")
     eur = reserves.table(projection.status_names, area, units)
@@ -98,7 +99,7 @@ def predict(
         group_totals=tables.group_totals(),
         reserves=eur,
         group_reserves=reserves.rolled_up(units),
-        segments=segments(projection, volumes, reserves, units),
+        segments=segments(projection, reserves.curves, units),
         hindcast=past.table,
         watch_list=watched,
         edits=edits.table(projection, units),
@@ -117,7 +118,7 @@ def predict(
         type_wells=type_wells(data, units),
         undrilled_places=undrilled_places(data, pipeline, units),
         life_curves=reserves.curves,
-        unedited_curves=unedited.curves if unedited else {},
+        unedited_curves=unedited.curves if unedited else None,
         abandonment=abandonment,
         brief=brief,
         field=projection.field,

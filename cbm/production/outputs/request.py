@@ -19,7 +19,6 @@ from cbm.production.outputs.history import Joining
 from cbm.settings import Count, Positive, Settings
 
 MAX_ROWS = 10_000_000  # of forecast.csv: about 1 GB
-DEFAULT_ABANDONMENT = 100.0  # m³/d
 AREAS = {"metric": ("hectares", 10_000.0), "field": ("acres", 4046.8564224)}  # each unit's name and its m²
 ASSUMPTIONS = ("abandonment", "drainage_area", "plan", "new_wells", "edits")  # the keys that `against` carries on
 
@@ -55,9 +54,9 @@ class ForecastRequest(Settings):
         if self.horizon is not None and self.until is not None:
             raise UserError("Give horizon or until, not both.")
 
-    def abandonment_rate(self, units: str) -> float:
-        """Return the gas rate at which a well is abandoned, in m³/d. `units` are those in which it was given."""
-        return DEFAULT_ABANDONMENT if self.abandonment is None else self.abandonment * unit(units, "gas")[1]
+    def abandonment_rate(self, units: str) -> float | None:
+        """Return the abandonment rate in m³/d, or None if none was given. `units` are those in which it was given."""
+        return None if self.abandonment is None else self.abandonment * unit(units, "gas")[1]
 
     def area(self, units: str) -> float | None:
         """Return a well's drainage area in m², or None if none was given. `units` are those in which it was given."""

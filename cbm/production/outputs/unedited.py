@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cbm.production.data.units import volume_text
+from cbm.production.outputs.curves import Curves
 from cbm.production.outputs.edits import Edits
 from cbm.production.outputs.reserves import Reserves
 from cbm.production.outputs.tables import Tables, with_field
@@ -22,13 +23,13 @@ class UneditedForecast:
         effect: edit_effect.csv: each well's mean gas and reserves, with and without its edit. The last row, which
             names no well, is the field's.
         rates: Their unedited rates, laid out like forecast.csv.
-        curves: By the well's name, its unedited gas rates in m³/d for fifty years, [case, month].
+        curves: Their unedited curves. No other well has any.
         text: The effect of all the edits, in a sentence.
     """
 
     effect: pd.DataFrame
     rates: pd.DataFrame
-    curves: dict[str, np.ndarray]
+    curves: Curves
     text: str
 
     @classmethod
@@ -51,7 +52,7 @@ class UneditedForecast:
             kept = is_edited[rows]
             measures = np.array([forecast.mean(), *forecast.quantiles()])
             rates[:, wells.searchsorted(rows[kept])] = measures[:, kept]
-        unedited_reserves = Reserves.of(without_edits, reserves.groups, reserves.abandonment)
+        unedited_reserves = Reserves.of(without_edits, reserves.groups)
 
         edited_gas = tables.volumes.by_well.total[0, :, 0, 0].astype(float)
         unedited_gas = edited_gas.copy()
@@ -70,7 +71,7 @@ class UneditedForecast:
         return cls(
             effect=effect,
             rates=tables.rates_of(wells, rates, {}),
-            curves={names[well]: unedited_reserves.curves[:, well] for well in wells},
+            curves=unedited_reserves.curves.only(is_edited),
             text=_headline(effect.iloc[-1], edits, units),
         )
 
