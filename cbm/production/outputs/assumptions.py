@@ -42,16 +42,17 @@ class Assumptions:
             return cls(request, units, {}, frozenset())
         folder = prediction_folder(request.against)
         earlier = _earlier(folder, units)
-        carried = {key: earlier[key] for key in earlier if getattr(request, key) is None and key not in request.dropped}
+        given = {key: getattr(request, key) for key in ASSUMPTIONS}
+        if isinstance(request.edits, str | Path) and _is_same(request.edits, folder):
+            given["edits"] = None
+        carried = {key: earlier[key] for key in earlier if given[key] is None and key not in request.dropped}
         for key in {"plan", "new_wells"} & carried.keys():
             if not carried[key].exists():
                 raise UserError(
                     f"The prediction in {folder} has no copy of its {key.replace('_', ' ')}, and that file is no "
                     f"longer to be found. Give {key}=FILE, or {key}=none to go on without."
                 )
-        if "edits" in earlier and isinstance(request.edits, str | Path) and _is_same(request.edits, folder):
-            carried["edits"] = folder
-        return cls(replace(request, **carried), units, earlier, frozenset(carried))
+        return cls(replace(request, **(given | carried)), units, earlier, frozenset(carried))
 
     def table(self, spent: list[str]) -> pd.DataFrame:
         """Return assumptions.csv, with none for the keys `spent`. A table's value is the name of its copy."""
@@ -103,7 +104,7 @@ def _unit(key: str, units: str) -> tuple[str, float]:
 
 
 def _is_same(edits: str | Path, folder: Path) -> bool:
-    return Path(edits).expanduser().resolve() in (folder.resolve(), (folder / "edits.csv").resolve())
+    return Path(edits).expanduser().resolve() == folder.resolve()
 
 
 def _earlier(folder: Path, units: str) -> dict[str, Any]:

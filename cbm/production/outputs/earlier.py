@@ -1,7 +1,6 @@
 """An earlier prediction, read from its folder."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -30,12 +29,11 @@ class Earlier:
     """By well: the sum of its gas records then."""
 
     @classmethod
-    def read(cls, given: str | Path, field: Field, left_out: Sequence[str] = ()) -> Self:
-        """Read the folder `given`, without the wells `left_out`, to compare it with the newer `field`."""
+    def read(cls, given: str | Path, field: Field) -> Self:
+        """Read the folder `given` to compare it with the newer `field`."""
         folder = prediction_folder(given)
         try:
             rates, reserves = read_own_csv(folder / "forecast.csv"), read_own_csv(folder / "reserves.csv")
-            rates, reserves = rates[~rates.well.isin(left_out)], reserves[~reserves.well.isin(left_out)]
             sizes = rates.unit.map({name: convert(1.0, name) for name in rates.unit.unique()})
             medians = rates.p50 if "p50" in rates else rates.forecast  # in format 1, `forecast` is the median
             table = rates[["well", "target", "method", "status"]]
@@ -62,6 +60,11 @@ class Earlier:
         table["well"] = table.well.map(renamed)
         volumes = volumes.rename(index=renamed)
         return cls(folder, table, volumes.remaining, volumes.produced)
+
+    def without(self, wells: pd.Index) -> Self:
+        """Return the same prediction with these wells left out."""
+        remaining, produced = (volumes.drop(wells, errors="ignore") for volumes in (self.remaining, self.produced))
+        return replace(self, rates=self.rates[~self.rates.well.isin(wells)], remaining=remaining, produced=produced)
 
     def steps_since(self, field: Field) -> int:
         """Return how many steps of records `field` has after this prediction's origin, in the well with the most."""

@@ -30,11 +30,11 @@ class FullHistory:
 
     Attributes:
         field: The given records, after any of the run's own. Its notes say what was joined.
-        other_leases: The run's wells that were left out because the given records are of one lease.
+        other_leases: If the given records are of one lease, the wells table of the run's other wells.
     """
 
     field: Field
-    other_leases: tuple[str, ...] = ()
+    other_leases: pd.DataFrame | None = None
 
 
 def full_history(given: Field, fitted: Fitted, joining: Joining = "auto") -> FullHistory:
@@ -93,7 +93,7 @@ def _joined(own: Field, newer: Field, joining: Joining) -> FullHistory:
             "history=wells."
         )
     joined = own.select(list(wells)).extended(newer)
-    return FullHistory(replace(joined, name=newer.name, notes=(*notes, *newer.notes)), tuple(others))
+    return FullHistory(replace(joined, name=newer.name, notes=(*notes, *newer.notes)), own.wells.loc[others] if others else None)
 
 
 def _wells_to_keep(own: Field, newer: Field, joining: Joining) -> np.ndarray:

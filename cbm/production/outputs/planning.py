@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy import spatial
 
 from cbm.errors import UserError
 from cbm.production.data.field import Field
@@ -14,7 +15,7 @@ from cbm.production.forecaster import Plan
 from cbm.production.forecasting.status import DOWN, ENDED, FLOWING, SHUT_IN
 from cbm.production.outputs.assumptions import Assumptions
 from cbm.production.reading.names import match_names
-from cbm.production.reading.new_wells import new_wells_copy, read_new_wells
+from cbm.production.reading.new_wells import new_wells_copy, read_new_wells, with_wells
 from cbm.production.reading.plan import plan_copy, plan_table, read_plan
 from cbm.production.scenarios.new_wells import NewWells
 from cbm.production.scenarios.plans.pressures import PressureState
@@ -31,19 +32,29 @@ class Planning:
         new_wells: new_wells.csv, the wells that are still to be drilled. None if there are none.
         plan: plan.csv, or None.
         notes: What the readers assumed, and what time has overtaken.
+        elsewhere: The carried new wells that belong to another lease, and are left out.
     """
 
     projection: Projection
     new_wells: pd.DataFrame | None = None
     plan: pd.DataFrame | None = None
     notes: tuple[str, ...] = ()
+    elsewhere: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, projection: Projection, assumptions: Assumptions, steps_since: int) -> Self:
-        """Read the request's tables. `steps_since` counts the steps of records since the earlier prediction."""
+    def of(cls, projection: Projection, assumptions: Assumptions, steps_since: int, other_leases: pd.DataFrame | None) -> Self:
+        """Read the request's tables.
+
+        Args:
+            projection: Of the drilled wells, with no plan.
+            assumptions: The request, and what it carries on.
+            steps_since: The steps of records since the earlier prediction.
+            other_leases: If the projection is of one lease, the wells table of the field's other wells.
+        """
         found, request, carried = cls(projection), assumptions.request, assumptions.carried
         if request.new_wells is not None:
-            found = found._with_new_wells(request.new_wells, steps_since if "new_wells" in carried else None)
+            carried_for = steps_since if "new_wells" in carried else None
+            found = found._with_new_wells(request.new_wells, carried_for, other_leases)
             request.steps(found.projection.field, projection.horizon, len(projection.targets))  # the files' limit
         if request.plan is not None:
             found = found._with_plan(request.plan, "plan" in carried, assumptions.units)
@@ -54,14 +65,25 @@ class Planning:
         """The keys of the request for which there is no table to hand on."""
         return [key for key in ("new_wells", "plan") if getattr(self, key) is None]
 
-    def _with_new_wells(self, source: str | Path | pd.DataFrame, carried_for: int | None) -> Self:
-        field, starts, notes = read_new_wells(source, self.projection.drilled, carried_for)
+    def _with_new_wells(
+        self, source: str | Path | pd.DataFrame, carried_for: int | None, other_leases: pd.DataFrame | None
+    ) -> Self:
+        drilled, others = self.projection.drilled, None if carried_for is None else other_leases
+        whole = drilled if others is None else with_wells(drilled, others)
+        field, starts, notes = read_new_wells(source, whole, carried_for)
+        elsewhere: list[str] = []
+        if others is not None:
+            elsewhere = _nearer_to(others, field.wells.loc[starts.index], drilled.wells)
+            starts = starts.drop(elsewhere)
+            field = field.select([*drilled.names, *starts.index])
+        if elsewhere:
+            notes.append(f"New wells that lie nearer to another lease, and are left out: {some(elsewhere)}.")
+        found = replace(self, notes=(*self.notes, *notes), elsewhere=tuple(elsewhere))
         if starts.empty and carried_for is not None:
-            return replace(self, notes=(*self.notes, *notes))
+            return found
         new_wells = NewWells.of(field, starts.clip(lower=0), self.projection.pipeline)
         projection = replace(self.projection, new_wells=new_wells)
-        copy = new_wells_copy(field, starts)
-        return replace(self, projection=projection, new_wells=copy, notes=(*self.notes, *notes))
+        return replace(found, projection=projection, new_wells=new_wells_copy(field, starts))
 
     def _with_plan(self, source: str | Path | pd.DataFrame, carried: bool, units: str) -> Self:
         projection = self.projection
@@ -108,6 +130,15 @@ def drilled_wells(field: Field, assumptions: Assumptions) -> Field:
     _, starts, _ = read_new_wells(source, field.select(list(field.wells.index.difference(idle))), carried_for=0)
     undrilled = match_names(starts.index, field.wells.loc[idle]).values()
     return field.select(list(field.wells.index.difference(list(undrilled))))
+
+
+def _nearer_to(others: pd.DataFrame, new: pd.DataFrame, own: pd.DataFrame) -> list[str]:
+    """The `new` wells whose nearest drilled well is one of `others`, and not of `own`. All three are wells tables."""
+    new, drilled = (wells.reindex(columns=["x", "y"]).dropna() for wells in (new, pd.concat([own, others])))
+    if new.empty or drilled.empty:
+        return []
+    nearest = drilled.index[spatial.KDTree(drilled).query(new)[1]]
+    return list(new.index[nearest.isin(others.index)])
 
 
 def _without_pressure(field: Field, planned: np.ndarray) -> np.ndarray:

@@ -1,7 +1,6 @@
 """From a request to the tables of `cbm predict`."""
 
 import warnings
-from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -35,7 +34,7 @@ MONTHS_SHOWN = 13
 
 
 def predict(
-    data: Field, fitted: Fitted, units: str, request: ForecastRequest, other_leases: Sequence[str] = ()
+    data: Field, fitted: Fitted, units: str, request: ForecastRequest, other_leases: pd.DataFrame | None = None
 ) -> Outlook:
     """Forecast a field, and make every table of `cbm predict`.
 
@@ -44,7 +43,7 @@ def predict(
         fitted: The run.
         units: "metric" or "field", of the tables and of the request's numbers.
         request: What to forecast.
-        other_leases: Wells of the earlier prediction that are not to be compared.
+        other_leases: If `data` are of one lease, the wells table of the field's other wells.
     """
     assumptions = Assumptions.of(request, units)
     request, data = assumptions.request, drilled_wells(data, assumptions)
@@ -55,9 +54,11 @@ def predict(
     horizon = request.steps(data, fitted.horizon, len(fitted.targets))
     projection = Projection(data, pipeline, origins_of(data), horizon, None, fitted.response, fitted.plan_settings)
     projection = replace(projection, abandonment=abandonment)
-    earlier = None if request.against is None else Earlier.read(request.against, data, other_leases)
-    planning = Planning.of(projection, assumptions, earlier.steps_since(data) if earlier else 0)
+    earlier = None if request.against is None else Earlier.read(request.against, data)
+    planning = Planning.of(projection, assumptions, earlier.steps_since(data) if earlier else 0, other_leases)
     projection = planning.projection
+    if earlier and other_leases is not None:
+        earlier = earlier.without(other_leases.index.union(planning.elsewhere))
     edits = Edits.read(request.edits, projection, units)
     projection = replace(projection, edits=edits.changes) if edits.changes else projection
 

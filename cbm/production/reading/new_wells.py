@@ -69,10 +69,15 @@ def read_new_wells(
         new[["x", "y"]], distances = _places(table, field)
         _refuse_far(table, field, distances)
 
-    wells = pd.concat([field.wells, new.set_axis(names)]).rename_axis("well").sort_index()
+    return with_wells(field, new.set_axis(names)), pd.Series(starts, names).sort_index(), notes
+
+
+def with_wells(field: Field, added: pd.DataFrame) -> Field:
+    """Return `field` with further wells, which have no records. `added` holds their rows of the wells table."""
+    wells = pd.concat([field.wells, added]).rename_axis("well").sort_index()
     values = np.full((len(field), len(wells), len(field.channels)), np.nan, np.float32)
     values[:, wells.index.get_indexer(field.wells.index)] = field.values
-    return replace(field, values=values, wells=wells), pd.Series(starts, names).sort_index(), notes
+    return replace(field, values=values, wells=wells)
 
 
 def new_wells_copy(field: Field, starts: pd.Series) -> pd.DataFrame:

@@ -107,6 +107,7 @@ def _on_curve(gas: np.ndarray, edit: Edit, timeline: Timeline) -> np.ndarray:
     """
     assert edit.curve is not None
     rates = np.diff(edit.curve.volume(np.maximum(timeline.day_edges - edit.start, 0))) / timeline.days
+    rates = np.maximum(rates, 0)  # a spent curve's volumes differ only by rounding
     low, _, high = quantiles_of(gas)
     started = timeline.share_after(edit.start) > 0
     widths = np.divide(high - low, gas.mean(axis=1), out=np.where(started, np.inf, 0), where=gas.any(axis=1))

@@ -10,6 +10,7 @@ import yaml
 from pytest import approx
 
 from cbm.errors import UserError
+from cbm.reservoir.decline import Arps
 from cbm.runs import sharing
 from cbm.stored.folder import write_tables
 from tests.production.fitting import Exponential, changed, field_of, predict, rows_of, train
@@ -20,6 +21,15 @@ MCF = 28.316846592
 PLAN = pd.DataFrame({"well": ["A", "A"], "date": ["2025-03-10", "2025-06-01"], "shut_in": ["yes", "no"]})
 DRILL = pd.DataFrame({"well": ["N"], "start": ["2025-04-01"], "x (ft)": [1000.0], "y (ft)": [500.0]})
 HALVED = pd.DataFrame({"well": ["B"], "multiplier": [0.5]})
+
+
+class WithNewWells(Exponential):
+    """A well with no records makes 1,000 m³/d."""
+
+    def paths(self, origin, months, count):
+        paths = super().paths(origin, months, count)
+        paths[np.isnan(origin.monthly.gas).all(axis=0)[origin.positions]] = 1000
+        return paths
 
 
 def records(until, **gas):
@@ -43,7 +53,7 @@ def noted(result, words):
 
 @pytest.fixture(scope="module")
 def run():
-    return changed(train(records("2024-06"), horizon=3)[1], life=Exponential(), ranges={"recalibrate_from": 0})
+    return changed(train(records("2024-06"), horizon=3)[1], life=WithNewWells(), ranges={"recalibrate_from": 0})
 
 
 @pytest.fixture
@@ -71,6 +81,7 @@ def test_a_chain_of_moved_folders_in_other_units_gives_what_repeating_everything
     assert set(carried.assumptions.source) == {"carried on"} and "Changed" not in carried.verdict
 
 
+@pytest.mark.slow
 def test_what_is_given_or_dropped_is_named_and_stays_so(run, save):
     budget = save(records("2024-06"), abandonment=500, plan=PLAN, new_wells=DRILL, edits=HALVED)
     changes = {"abandonment": 300, "plan": "none", "new_wells": "None", "edits": "none"}
@@ -89,7 +100,7 @@ def test_a_new_well_is_forecast_from_its_records_or_else_starts_with_the_forecas
     assert dict(zip(result.reserves.well, result.reserves.status, strict=True))["N"] == "flowing"
     assert noted(result, "No longer new")[0].endswith(": N.") and noted(result, "start with this")[0].endswith("Late.")
     now = predict(field, run, new_wells=drill[1:].assign(start="2025-07"))
-    np.testing.assert_allclose(gas_of(result, "Late"), gas_of(now, "Late") / 2, atol=1e-3)
+    assert gas_of(now, "Late").all() and list(gas_of(result, "Late")) == approx(list(gas_of(now, "Late") / 2))
     assert list(result.given_new_wells.start) == [pd.Timestamp("2025-04-01")]
 
 
@@ -102,6 +113,15 @@ def test_once_all_new_wells_are_drilled_nothing_is_handed_on(run, save):
 def test_a_new_well_that_is_listed_with_no_records_is_still_new(run, save):
     result = predict(records("2025-01", N=GAS * np.nan), run, against=save(records("2024-12"), new_wells=DRILL))
     assert list(gas_of(result, "N") > 0) == [False, False, True]
+
+
+def test_a_leases_new_months_carry_on_only_its_own_new_wells(run, save):
+    drill = pd.concat([DRILL.assign(well="By C", **{"x (ft)": 2700}), DRILL.assign(well="By A", **{"x (ft)": 0})])
+    lease = records("2024-09").select(["C"])
+    lease = replace(lease, values=lease.values[-3:], times=lease.times[-3:])
+    result = predict(lease, run, against=save(records("2024-06"), new_wells=drill))
+    assert list(result.reserves.well) == list(result.reconciliation.well.dropna()) == ["By C", "C"]
+    assert noted(result, "another lease")[0].endswith(": By A.")
 
 
 def test_a_plan_beyond_the_horizon_still_counts_in_the_reserves(run, save):
@@ -132,6 +152,7 @@ def test_the_plan_and_edits_of_a_well_that_has_gone_are_left_out(run, save):
 
 
 @pytest.mark.parametrize(("reference", "header", "planned"), [("gauge", "psig", 0.308168), (None, "psi", 0.206843)])
+@pytest.mark.slow
 def test_a_planned_pressure_keeps_its_reference(run, save, reference, header, planned):
     def gauged(field):
         values = np.dstack([field.values, np.full(field.values.shape[:2], 0.4, np.float32)])
@@ -145,6 +166,7 @@ def test_a_planned_pressure_keeps_its_reference(run, save, reference, header, pl
     assert noted(predict(records("2024-09"), run, against=budget), "pressure is not applied: A.")
 
 
+@pytest.mark.slow
 def test_a_multiplier_lapses_once_the_records_show_it(run, save):
     budget = save(records("2024-06"), edits=HALVED.assign(start="2024-10-01"))
     before = predict(records("2024-09"), run, against=budget)
@@ -183,7 +205,17 @@ def test_an_edit_counts_the_days_within_a_month(run, edit, shut_from, model_days
     assert all(result.edits[name][0] == edit[name] for name in edit.keys() & {"start", "return_date"})
 
 
+def test_the_segments_of_an_own_curve_allow_for_a_shut_in_of_some_days(run):
+    plan = PLAN.assign(date=["2025-03-02", "2025-03-30"])
+    edit = pd.DataFrame({"well": ["A"], "rate": [1000], "decline": [1.0]})
+    result = predict(records("2024-12"), run, plan=plan, edits=edit)
+    curve = result.segments.query("well == 'A' and rate > 0")
+    volume = sum(Arps(row.rate, row.nominal_decline, row.b, 0).volume(row.days) for row in curve.itertuples())
+    assert volume == approx(result.reserves.remaining_p50[0], rel=0.01)
+
+
 @pytest.mark.parametrize("old_format", [{}, {"format": 2}], ids=["format 1", "format 2"])
+@pytest.mark.slow
 def test_an_older_folder_gives_the_request_in_its_config(run, save, tmp_path, old_format):
     budget = save(records("2024-06"))
     (budget / "assumptions.csv").unlink()
@@ -215,6 +247,7 @@ def test_with_no_calendar_a_new_well_comes_closer_as_the_others_age(fitted, tmp_
 
 
 @pytest.mark.parametrize(("step", "frequency"), [("month", "MS"), ("quarter", "QS"), ("year", "YS")])
+@pytest.mark.slow
 def test_the_reconciliation_adds_up_with_the_records_through_a_partial_step(tmp_path, step, frequency):
     times, gas = pd.date_range(end="2024-01-01", periods=40, freq=frequency), GAS.to_numpy()[:40]
     whole = field_of({"A": gas, "B": np.where(np.arange(40) == 36, 100 * gas, gas)}, times=times, step=step)
