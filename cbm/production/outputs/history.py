@@ -93,7 +93,9 @@ def _joined(own: Field, newer: Field, joining: Joining) -> FullHistory:
             "history=wells."
         )
     joined = own.select(list(wells)).extended(newer)
-    return FullHistory(replace(joined, name=newer.name, notes=(*notes, *newer.notes)), own.wells.loc[others] if others else None)
+    return FullHistory(
+        replace(joined, name=newer.name, notes=(*notes, *newer.notes)), own.wells.loc[others] if others else None
+    )
 
 
 def _wells_to_keep(own: Field, newer: Field, joining: Joining) -> np.ndarray:

@@ -42,7 +42,9 @@ class Planning:
     elsewhere: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, projection: Projection, assumptions: Assumptions, steps_since: int, other_leases: pd.DataFrame | None) -> Self:
+    def of(
+        cls, projection: Projection, assumptions: Assumptions, steps_since: int, other_leases: pd.DataFrame | None
+    ) -> Self:
         """Read the request's tables.
 
         Args:

@@ -89,8 +89,10 @@ class Reserves:
 
 def _with_own_curves(fitted: np.ndarray, life: Projection, remaining: np.ndarray) -> list[np.ndarray]:
     """Put an engineer's curve in place of the fitted best case, where it is the well's whole forecast."""
-    downtime = life.plan and (life.plan.shut_in if life.plan.downtime is None else life.plan.downtime)
-    planned = [] if downtime is None else life.drilled.wells.index[downtime.any(axis=1)]
+    planned = []
+    if plan := life.plan:
+        downtime = plan.shut_in if plan.downtime is None else plan.downtime
+        planned = list(life.drilled.wells.index[downtime.any(axis=1)])
     own = {}
     for name, edit in life.edits.items():
         runs_before = edit.start not in (0, edit.returns)
