@@ -37,15 +37,17 @@ class Assumptions:
 
     @classmethod
     def of(cls, request: ForecastRequest, units: str) -> Self:
-        """Fill in each key that `request` neither gives nor drops. `units` are those of its numbers."""
+        """Fill in each key that `request` neither gives nor drops with "none". `units` are those of its numbers."""
+        given = {key: getattr(request, key) for key in ASSUMPTIONS}
+        dropped = [key for key, value in given.items() if isinstance(value, str) and value.lower() == "none"]
+        given |= dict.fromkeys(dropped)
         if request.against is None:
-            return cls(request, units, {}, frozenset())
+            return cls(replace(request, **given), units, {}, frozenset())
         folder = prediction_folder(request.against)
         earlier = _earlier(folder, units)
-        given = {key: getattr(request, key) for key in ASSUMPTIONS}
         if isinstance(request.edits, str | Path) and _is_same(request.edits, folder):
             given["edits"] = None
-        carried = {key: earlier[key] for key in earlier if given[key] is None and key not in request.dropped}
+        carried = {key: earlier[key] for key in earlier if given[key] is None and key not in dropped}
         for key in {"plan", "new_wells"} & carried.keys():
             if not carried[key].exists():
                 raise UserError(

@@ -1,11 +1,10 @@
 """What `cbm predict` is asked to forecast, checked against the limits before any work begins."""
 
-import dataclasses
 import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -16,11 +15,12 @@ from cbm.production.data.step import step_numbers
 from cbm.production.data.units import unit
 from cbm.production.forecasting.timeline import MAX_YEARS
 from cbm.production.outputs.history import Joining
-from cbm.settings import Count, Positive, Settings
+from cbm.settings import Count, Positive, Settings, wanted
 
 MAX_ROWS = 10_000_000  # of forecast.csv: about 1 GB
 AREAS = {"metric": ("hectares", 10_000.0), "field": ("acres", 4046.8564224)}  # each unit's name and its m²
 ASSUMPTIONS = ("abandonment", "drainage_area", "plan", "new_wells", "edits")  # the keys that `against` carries on
+_PositiveOrNone = Annotated[Positive | Literal["none"] | None, wanted("a number above 0, or none")]
 
 # Such as 2031, 2031-6, 2031/06/30 or 2031年6月30日.
 _DATE_WITH_SEPARATORS = re.compile(r"(\d{4})(?:[-/年](\d\d?)月?(?:[-/]?(?<=\D)(\d\d?)日?)?)?")
@@ -37,17 +37,11 @@ class ForecastRequest(Settings):
     new_wells: str | Path | pd.DataFrame | None = None
     edits: str | Path | pd.DataFrame | None = None
     against: str | Path | None = None
-    abandonment: Positive | None = None
-    drainage_area: Positive | None = None
+    abandonment: _PositiveOrNone = None
+    drainage_area: _PositiveOrNone = None
     history: Joining = "auto"
-    dropped: frozenset[str] = dataclasses.field(default=frozenset(), init=False)
-    """The `ASSUMPTIONS` that were given as "none", so that they are not carried on. Their values are None."""
 
     def __post_init__(self) -> None:
-        words = {key: value.lower() for key in ASSUMPTIONS if isinstance(value := getattr(self, key), str)}
-        object.__setattr__(self, "dropped", frozenset(key for key, word in words.items() if word == "none"))
-        for key in self.dropped:
-            object.__setattr__(self, key, None)
         if isinstance(self.horizon, str) and re.match(r"\d{4}\D", self.horizon):
             raise UserError(f"horizon={self.horizon} must be a whole number of steps. For a date, use until.")
         super().__post_init__()
@@ -56,11 +50,11 @@ class ForecastRequest(Settings):
 
     def abandonment_rate(self, units: str) -> float | None:
         """Return the abandonment rate in m³/d, or None if none was given. `units` are those in which it was given."""
-        return None if self.abandonment is None else self.abandonment * unit(units, "gas")[1]
+        return self.abandonment * unit(units, "gas")[1] if isinstance(self.abandonment, float) else None
 
     def area(self, units: str) -> float | None:
         """Return a well's drainage area in m², or None if none was given. `units` are those in which it was given."""
-        return None if self.drainage_area is None else self.drainage_area * AREAS[units][1]
+        return self.drainage_area * AREAS[units][1] if isinstance(self.drainage_area, float) else None
 
     def steps(self, field: Field, trained_horizon: int, targets: int) -> int:
         """Return how many steps to forecast.
