@@ -20,15 +20,15 @@ from cbm.errors import import_extra
 from cbm.life import LifeModel, MonthlyHistories
 from cbm.life.examples import draw_examples
 from cbm.life.histories import CHANNELS, DAYS_A_MONTH
-from cbm.life.pretraining import Settings, train_network
+from cbm.life.pretraining import PretrainingSettings, train_network
 from cbm.production.data.field import Field
-from cbm.production.forecasting.life_method import INPUTS
+from cbm.production.forecasting.methods.life import INPUTS
 from cbm.production.lives import lives_of
 from cbm.production.models.chronos import Chronos
 from cbm.production.reading import read_field
 from cbm.reservoir.decline import fit_decline
 
-FROM_SCRATCH = Settings(steps=400, batch=256, learning_rate=1e-3)
+FROM_SCRATCH = PretrainingSettings(steps=400, batch=256, learning_rate=1e-3)
 
 
 def forecasts(

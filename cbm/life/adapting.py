@@ -23,9 +23,10 @@ BATCH_SIZE = 256
 PATHS = 4
 """Sample paths drawn for each example in each training step."""
 LEARNING_RATE = 3e-4
-HALF_LIFE_MONTHS = 24
-"""An example's weight halves with every so many months since its origin, because operating practice changes."""
-RATE_PENALTY, ODDS_PENALTY = 1.0, 0.01
+HALF_LIFE_MONTHS = 120
+"""An example's weight halves with every so many months since its origin. Practice changes, but only old origins show
+what follows over decades."""
+RATE_PENALTY, ODDS_PENALTY = 0.3, 0.003
 """The weights of the penalties for departing from the pre-trained output in periods with no known outcome."""
 MAX_WELL_ORIGINS = 60_000
 """Limits origins x wells, and so the memory of the features."""
@@ -68,12 +69,14 @@ def adapt(
         The adapted network and its calibration, or `network` and `prior` if the field has too little history.
     """
     steps = STEPS if max_steps is None else min(STEPS, max_steps)
-    if len(lives) < 2 or steps < 1:
+    if len(lives) < 2 * lives.step_months or steps < 1:
         return network, prior
     random = np.random.default_rng(seed % 2**63)
     origin_limit = max(MAX_WELL_ORIGINS // len(lives.names), 4)
     origin_count = min(len(lives) - 1, origin_limit)
-    origins = np.linspace(0, len(lives) - 2, origin_count).round().astype(int)
+    # An origin within a quarterly or yearly record would already know the rest of that record.
+    step = lives.step_months
+    origins = np.unique(np.linspace(1, len(lives) // step - 1, origin_count).round().astype(int)) * step - 1
     examples = draw_examples(lives, origins, layout, names, MAX_EXAMPLES, random)
     first_half = _first_half(lives.names, examples.well)
     halves = [examples[first_half], examples[~first_half]]

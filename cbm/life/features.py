@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cbm.life import series, siblings
+from cbm.life import field_evidence, series, siblings
 from cbm.life.histories import CHANNELS, DAYS_A_MONTH, MonthlyHistories
 from cbm.life.in_place import credible
 from cbm.life.layout import Layout
@@ -109,7 +109,22 @@ def compute_features(lives: MonthlyHistories, origins: np.ndarray, layout: Layou
     features |= siblings.field_change(gas, age, origins, layout.field_lags)
     features |= siblings.shut_in_rates(last_running, origins)
     features |= siblings.type_curve(gas, lives.start, origins, gas_scale, layout.sibling_spans)
+    features |= _long_run_features(lives, gas, origins, gas_scale)
     return WellFeatures(features, np.stack([gas_scale, water_scale], axis=-1), flowing, age, idle)
+
+
+def _long_run_features(lives: MonthlyHistories, gas: np.ndarray, origins: np.ndarray, scale: np.ndarray) -> Features:
+    """Return each well's full age, and what the field's whole past says of the years to come."""
+    months = np.arange(len(gas))[:, None]
+    total = series.running_total(gas)
+    yearly = np.where(months >= lives.start + 11, (total[1:] - total[np.maximum(months[:, 0] - 11, 0)]) / 12, np.nan)
+    last_gas = series.last_index(gas > 0)
+    idle = np.where(last_gas >= 0, months - last_gas, -1)
+    age = np.where(lives.start <= origins[:, None], lives.ages[origins], 0)
+    features = {"full_age": np.log1p(age) - 3.5, "age_known": np.isfinite(lives.age_at_start) & (age > 0)}
+    features |= field_evidence.decline_by_age(yearly, lives.ages / 12, origins)
+    features |= field_evidence.trend_persistence(yearly, origins)
+    return features | field_evidence.survival(yearly, idle, origins, scale)
 
 
 def _gas_features(gas: np.ndarray, origins: np.ndarray, age: np.ndarray, layout: Layout) -> tuple[Features, np.ndarray]:

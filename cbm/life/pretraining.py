@@ -21,12 +21,12 @@ from cbm.life.prior.fields import simulated_fields
 Progress = Callable[[int, dict[str, float]], None]
 REPORTS = 50
 """How many times progress is reported during training."""
-EXAMPLES_PER_FIELD = 96
-ORIGINS_PER_FIELD = 10
+EXAMPLES_PER_FIELD = 100
+ORIGINS_PER_FIELD = 12
 
 
 @dataclass(frozen=True)
-class Settings:
+class PretrainingSettings:
     """The settings of `cbm pretrain`. The defaults reproduce the shipped weights."""
 
     fields: int = 22_000
@@ -46,7 +46,9 @@ class Settings:
             raise UserError("Pre-training needs counts of 1 or more, at least 2 paths, and a seed of 0 or more.")
 
 
-def pretrain(folder: Path, settings: Settings | None = None, on_progress: Progress | None = None) -> LifeModel:
+def pretrain(
+    folder: Path, settings: PretrainingSettings | None = None, on_progress: Progress | None = None
+) -> LifeModel:
     """Train a life model on simulated fields, and save it.
 
     Args:
@@ -57,7 +59,7 @@ def pretrain(folder: Path, settings: Settings | None = None, on_progress: Progre
     Returns:
         The trained model.
     """
-    settings = settings or Settings()
+    settings = settings or PretrainingSettings()
     first_field = next(simulated_fields(settings.seed))
     names = tuple(compute_features(first_field, np.array([0]), settings.layout).features)
     training = simulated_examples(settings.fields, settings.seed, settings.layout, names)
@@ -79,7 +81,9 @@ def simulated_examples(count: int, seed: int, layout: Layout, names: tuple[str, 
     for number, lives in enumerate(islice(simulated_fields(seed), count)):
         # Most origins fall in a field's first ten years. Some are in its first months, and some after thirty years.
         months = random.lognormal(np.log(44), 1.0, ORIGINS_PER_FIELD) - 5
-        origins = np.unique(months.clip(0, 420).astype(int))
+        months[-2:] = random.uniform(60, 300, 2)
+        steps = months.clip(0, min(420, len(lives) - 60)).astype(int) // lives.step_months
+        origins = np.unique((steps + 1) * lives.step_months - 1)
         part = draw_examples(lives, origins, layout, names, EXAMPLES_PER_FIELD, random)
         # The offset keeps the origins of different fields apart when their errors are grouped.
         parts.append(replace(part, features=part.features.half(), origin=part.origin + 1000 * number))
@@ -87,7 +91,7 @@ def simulated_examples(count: int, seed: int, layout: Layout, names: tuple[str, 
 
 
 def train_network(
-    training: LifeExamples, held_out: LifeExamples, settings: Settings, on_progress: Progress
+    training: LifeExamples, held_out: LifeExamples, settings: PretrainingSettings, on_progress: Progress
 ) -> LifeNetwork:
     """Train a new network on `training`, reporting its loss on `held_out` to `on_progress`, and return the network.
 
@@ -121,7 +125,9 @@ def train_network(
     return network
 
 
-def _mean_losses(network: LifeNetwork, examples: LifeExamples, settings: Settings) -> dict[str, torch.Tensor]:
+def _mean_losses(
+    network: LifeNetwork, examples: LifeExamples, settings: PretrainingSettings
+) -> dict[str, torch.Tensor]:
     encoding = network.encode(examples.features.float())
     draws = torch.randn(len(examples), settings.paths, settings.layout.draws)
     intervals = draw_flow_intervals(encoding.log_odds, examples.flowing, draws)

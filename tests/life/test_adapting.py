@@ -5,6 +5,7 @@ import torch
 from tests.life.made_up import hyperbolic, lives_from
 
 
+@pytest.mark.slow
 def test_a_habit_that_the_prior_lacks_is_learned(model):
     """Every well is shut in for good at the age of 20 months, and loses 3% a month until then."""
     age = np.arange(72)[:, None] - np.arange(0, 60, 3)

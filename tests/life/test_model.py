@@ -11,11 +11,13 @@ from cbm.life import LifeModel
 from cbm.life.calibration import PathCalibration
 from cbm.life.layout import Layout
 from cbm.life.model import SETTINGS_FILE, WEIGHTS_FILE
-from cbm.life.pretraining import Settings, pretrain
+from cbm.life.pretraining import PretrainingSettings, pretrain
 from tests.life.made_up import hyperbolic, lives_from
 
 LIVES = lives_from(hyperbolic(30))
-TINY = Settings(fields=8, held_out_fields=4, steps=40, batch=64, layout=Layout(width=32, blocks=1, decoder_width=16))
+TINY = PretrainingSettings(
+    fields=8, held_out_fields=4, steps=40, batch=64, layout=Layout(width=32, blocks=1, decoder_width=16)
+)
 
 
 def test_a_saved_model_gives_the_same_paths(model, tmp_path):
@@ -37,6 +39,7 @@ def test_a_damaged_or_later_model_is_refused(model, tmp_path):
         LifeModel.load(tmp_path)
 
 
+@pytest.mark.slow
 def test_pretraining_learns_repeats_and_saves_a_model_of_its_own_size(tmp_path):
     reports = []
     pretrain(tmp_path / "first", TINY, lambda step, losses: reports.append((step, losses["held_out_loss"])))

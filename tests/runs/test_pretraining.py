@@ -2,13 +2,13 @@ from hydra.utils import instantiate
 from omegaconf import OmegaConf
 
 from cbm.life import LifeModel
-from cbm.life.pretraining import Settings
+from cbm.life.pretraining import PretrainingSettings
 from cbm.paths import CONF
 from tests.running import logged
 
 
 def test_the_commands_defaults_are_those_of_the_shipped_weights():
-    assert instantiate(OmegaConf.load(CONF / "pretrain.yaml").pretraining) == Settings()
+    assert instantiate(OmegaConf.load(CONF / "pretrain.yaml").pretraining) == PretrainingSettings()
 
 
 def test_the_command_writes_weights_that_load_and_logs_its_losses(cbm, tmp_path):

@@ -27,11 +27,24 @@ def tight_field(sampler: Sampler) -> PotentialProduction:
     return PotentialProduction(gas, water, bhp, start, np.full(wells, np.nan), pumped=False)
 
 
+def stripper_field(sampler: Sampler) -> PotentialProduction:
+    """Draw a shallow tight field that was drilled over decades, and whose wells live on at low rates."""
+    wells = round(sampler.log_uniform(10, 120))
+    start = sampler.uniform(60, 400) * sampler.random(wells) ** sampler.log_uniform(0.4, 1.5)
+    start = (start - start.min()).astype(int)
+    age = np.maximum(np.arange(MONTHS)[:, None] - start + 0.5, 0)
+    shape = _draw_arps_curves(sampler, age, sampler.log_uniform(0.1, 1.5), sampler.uniform(0.6, 2), slowest=0.06)
+    gas = _draw_rate_scales(sampler, sampler.log_uniform(300, 1e4), start) * shape
+    water = gas * sampler.lognormal_around(sampler.log_uniform(3e-6, 3e-4), 0.7, wells)
+    bhp = sampler.lognormal_around(sampler.log_uniform(0.3, 2), 0.3, wells) * (1 + 2 * shape)
+    return PotentialProduction(gas, water, bhp, start, np.full(wells, np.nan), pumped=False, long_lived=True)
+
+
 def conventional_field(sampler: Sampler) -> PotentialProduction:
     """Draw a conventional field: a plateau, then near-exponential decline, which water breakthrough may cut short."""
     start, age = _draw_ages(sampler)
     wells = len(start)
-    decline = sampler.log_uniform(0.05, 1.2)
+    decline = sampler.log_uniform(0.03, 1.2)
     plateau = sampler.lognormal_around(sampler.log_uniform(0.05, 1) * 12 / decline, 1, wells)
     plateau *= sampler.random(wells) < sampler.random()  # only some wells have one
     shape = _draw_arps_curves(sampler, np.maximum(age - plateau, 0), decline, sampler.uniform(0, 0.9))
@@ -60,7 +73,7 @@ def ramping_field(sampler: Sampler) -> PotentialProduction:
     rise = -np.expm1(-((gas_months / ramp_months) ** sampler.uniform(0.7, 2)))
     plateau = sampler.lognormal_around(sampler.log_uniform(1, 60), 0.6, wells)
     decline_months = np.maximum(gas_months - 1.5 * ramp_months - plateau, 0)
-    shape = rise * _draw_arps_curves(sampler, decline_months, sampler.log_uniform(0.03, 0.45), sampler.uniform(0, 1.2))
+    shape = rise * _draw_arps_curves(sampler, decline_months, sampler.log_uniform(0.015, 0.45), sampler.uniform(0, 1.2))
     if sampler.happens(0.65):  # the fractured coal gives up its gas first
         peak_height = sampler.lognormal_around(sampler.log_uniform(0.3, 3), sampler.uniform(0.3, 1), wells)
         peak_months = sampler.lognormal_around(sampler.log_uniform(3, 30), 0.5, wells)
@@ -93,16 +106,21 @@ def _draw_ages(sampler: Sampler) -> tuple[np.ndarray, np.ndarray]:
 
 def _draw_rate_scales(sampler: Sampler, median: float, start: np.ndarray) -> np.ndarray:
     """Draw each well's rate scale. Later wells may be better (improved design) or worse (depletion)."""
-    vintage = np.exp(sampler.normal(0, 0.005) * start)
+    vintage = np.exp(sampler.normal(0, 0.005) * start * min(150 / max(start.max(), 1), 1))
     return sampler.lognormal_around(median * vintage, sampler.log_uniform(0.12, 1.6), len(start))
 
 
-def _draw_arps_curves(sampler: Sampler, months: np.ndarray, decline: float, b: float) -> np.ndarray:
-    """Draw Arps curves that start at 1 and turn exponential at a terminal decline, as [month, well]."""
+def _draw_arps_curves(
+    sampler: Sampler, months: np.ndarray, decline: float, b: float, slowest: float = 0.12
+) -> np.ndarray:
+    """Draw Arps curves that start at 1 and turn exponential at a terminal decline, as [month, well].
+
+    The field's terminal decline is at most `slowest` a year.
+    """
     wells = months.shape[1]
     initial = sampler.lognormal_around(decline, sampler.uniform(0.1, 0.8), wells)
-    exponent = np.clip(sampler.normal(b, sampler.uniform(0.05, 0.35), wells), 0.02, 2)
-    terminal = np.minimum(sampler.lognormal_around(sampler.log_uniform(0.03, 0.12), 0.25, wells), initial)
+    exponent = np.clip(sampler.normal(b, sampler.log_uniform(0.02, 0.35), wells), 0.02, 2)
+    terminal = np.minimum(sampler.lognormal_around(sampler.log_uniform(0.015, slowest), 0.25, wells), initial)
     years = months / 12
     hyperbolic = np.minimum(years, (1 / terminal - 1 / initial) / exponent)
     return np.exp(-np.log1p(exponent * initial * hyperbolic) / exponent - terminal * (years - hyperbolic))

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
+from typing import Any
 
 import numpy as np
 
 from cbm.life import series
-from cbm.life.histories import MonthlyHistories
+from cbm.life.histories import CHANNELS, MonthlyHistories
 from cbm.life.prior import curves
 from cbm.life.prior.coal import coal_field
 from cbm.life.prior.operations import apply_operations
@@ -23,6 +25,8 @@ FIELD_TYPES = (
     (curves.ramping_field, 1),
     (curves.tight_field, 1),
     (curves.ramping_field, 1),
+    (curves.stripper_field, 1),
+    (curves.stripper_field, 1),
 )
 """The cycle of field types, each with the number of operating histories drawn from one reservoir.
 
@@ -41,7 +45,7 @@ def simulated_fields(seed: int) -> Iterator[MonthlyHistories]:
         draw_field, histories = FIELD_TYPES[number % len(FIELD_TYPES)]
         with suppress(NotConverged):
             potential = draw_field(sampler)
-            if np.median(potential.gas[:180].max(axis=0)) > MIN_PEAK_RATE:
+            if np.median(potential.gas[:480].max(axis=0)) > MIN_PEAK_RATE:
                 yield from (draw_records(potential, sampler) for _ in range(histories))
 
 
@@ -80,10 +84,31 @@ def draw_records(potential: PotentialProduction, sampler: Sampler) -> MonthlyHis
     no_coordinates = np.full(wells, np.nan)
     names = tuple(map(str, range(wells)))
     gas_in_place = rate_factor * _estimated_gas_in_place(potential, sampler)
-    lives = MonthlyHistories(**channels, names=names, gas_in_place=gas_in_place, x=no_coordinates, y=no_coordinates)
+    arrays: dict[str, Any] = channels | {"gas_in_place": gas_in_place, "x": no_coordinates, "y": no_coordinates}
+    lives = MonthlyHistories(names=names, **arrays)
     lives = lives.without(*(name for name, share in INPUT_AVAILABILITY.items() if not sampler.happens(share)))
-    first = round(sampler.log_uniform(3, 150)) if sampler.happens(0.25) else 0  # the wells are older than the records
-    return lives.during(max(first, min(lives.start.min(), 150)), MONTHS)
+    first = 0
+    if sampler.happens(0.7 if potential.long_lived else 0.25):  # the wells are older than the records
+        first = round(sampler.uniform(24, 360) if potential.long_lived else sampler.log_uniform(3, 150))
+    first = max(first, min(lives.start.min(), 150))
+    if sampler.happens(0.7 if potential.long_lived else 0.3):  # the wells table has their dates
+        lives = replace(lives, age_at_start=np.maximum(first - lives.start, 0))
+    lives = lives.during(first, MONTHS)
+    if sampler.happens(0.4 if potential.long_lived else 0.05):
+        return _in_long_steps(lives, 12 if sampler.happens(0.75) else 3)
+    return lives
+
+
+def _in_long_steps(lives: MonthlyHistories, months: int) -> MonthlyHistories:
+    """Return the histories as yearly or quarterly records give them: level within each step of so many `months`."""
+    lives = lives.during(0, len(lives) // months * months)
+    channels = {}
+    for name in CHANNELS:
+        by_step = getattr(lives, name).reshape(-1, months, len(lives.names))
+        # A step's volume is spread over all of its days, though the well may have started within it.
+        level = series.known_mean(by_step, axis=1) * (1 if name == "bhp" else (~np.isnan(by_step)).mean(axis=1))
+        channels[name] = level.repeat(months, axis=0)
+    return replace(lives, **channels, step_months=months)
 
 
 def _estimated_gas_in_place(potential: PotentialProduction, sampler: Sampler) -> np.ndarray:

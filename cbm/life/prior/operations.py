@@ -15,9 +15,13 @@ def apply_operations(potential: PotentialProduction, sampler: Sampler) -> dict[s
     # One number sets how erratic a field is, because noise, step changes and outages tend to go together.
     roughness = sampler.log_uniform(0.07, 1.6)
     well_roughness = sampler.lognormal_around(roughness, sampler.uniform(0.1, 0.6), wells)
-    drift = _drift(sampler, well_roughness, potential.start)
+    # Some fields keep close to their potential for years, however noisy their single months are.
+    steadiness = sampler.log_uniform(0.02, 0.5) if sampler.happens(0.15) else 1.0
+    drift = _drift(sampler, steadiness * well_roughness, potential.start)
     marginality = _marginality(sampler, potential.gas * np.exp(drift), potential.start)
-    uptime = _uptime(sampler, well_roughness, marginality, potential)
+    if potential.long_lived:
+        marginality *= sampler.random()
+    uptime = _uptime(sampler, steadiness * well_roughness, marginality, potential)
     gas, water, bhp = _in_material_balance_time(potential, np.exp(drift) * uptime)
 
     previous_downtime = np.vstack([np.zeros(wells), (1 - uptime[:-1])])
@@ -109,7 +113,11 @@ def _uptime(
     # A pump that fails is replaced, while a well that flows by itself may never flow again.
     failures = sampler.log_uniform(0.0003, 0.04 if potential.pumped else 0.3) * well_roughness * begun
     abandoned = sampler.log_uniform(0.1, 1.5) * marginality**3
-    dead = _downtime(sampler, sampler.events(failures + abandoned, wells), 10 * MONTHS, 0.0)
+    mortality = sampler.log_uniform(0.001, 0.1) if sampler.happens(0.85 if potential.long_lived else 0.25) else 1.0
+    dead = _downtime(sampler, sampler.events(mortality * (failures + abandoned), wells), 10 * MONTHS, 0.0)
+    if potential.long_lived:  # a well may stand idle for years, for want of a market or a repair, and then return
+        idle_starts = sampler.events(sampler.log_uniform(0.005, 0.1) * outage_factor, wells)
+        long = np.maximum(long, _downtime(sampler, idle_starts, sampler.log_uniform(8, 40), 0.9))
     uptime = (1 - short) * (1 - long) * (1 - whole_field) * (1 - dead)
     if sampler.happens(0.65):  # records are by calendar month, so a well's first month is partial
         uptime[start, np.arange(wells)] *= sampler.uniform(0.03, 1, wells)

@@ -42,8 +42,9 @@ class Sampler(np.random.Generator):
         return self.random((MONTHS, wells)) < per_year / 12
 
     def start_months(self, wells: int) -> np.ndarray:
-        """Return each well's first month, [well]: in one campaign or over years, with some later infill wells."""
-        start = self.log_uniform(0.5, 150) * self.random(wells) ** self.log_uniform(0.4, 1.5)
+        """Return each well's first month, [well]: in one campaign or over decades, with some later infill wells."""
+        span = self.uniform(120, 400) if self.happens(0.2) else self.log_uniform(0.5, 150)
+        start = span * self.random(wells) ** self.log_uniform(0.4, 1.5)
         if self.happens(0.4):
             start = np.where(self.random(wells) < 0.2, start + self.uniform(12, 100, wells), start)
         return (start - start.min()).astype(int)
@@ -69,3 +70,5 @@ class PotentialProduction:
     gas_in_place: np.ndarray
     pumped: bool
     """True for coal wells, which refill with water during a shut-in. Other wells build up gas pressure instead."""
+    long_lived: bool = False
+    """True for wells that cost so little to run that they are seldom abandoned."""
