@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from cbm.production.data.field import Field
     from cbm.production.reading import read_field
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Field", "Output", "Run", "UserError", "__version__", "load", "read_field", "train"]
 
 _HOMES = {

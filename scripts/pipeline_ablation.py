@@ -46,6 +46,7 @@ VARIANTS: dict[str, Variant] = {
     "no calibration": lambda fitted, field: replace(fitted, ranges=None).pipeline(field),
     "no recalibration at the origin": with_settings("ranges", recalibrate_from=0),
     "decline curves for the long term": with_settings("tail", follows="decline"),
+    "the life model alone for the long term": with_settings("tail", methods=("life",)),
     "no adapting of the life model": with_settings("tail", adapt=False),
     "no join": with_settings("tail", level_fades=ByStep(AT_ONCE, AT_ONCE), width_fades=AT_ONCE),
     "no young wells' neighbours": with_settings("neighbours", lean=False),

@@ -15,6 +15,7 @@ COMMANDS = [shlex.split(line, comments=True) for block in BLOCKS for line in blo
 FEWER = {"ablate": ["seeds=1", "~experiment.arms.lstm", "~experiment.arms.rnn"], "tune": ["trials=2"]}
 
 
+@pytest.mark.slow
 def test_the_readme_commands_run(cbm, tmp_path, no_report, no_figures):
     """On a small field, and with few steps."""
     field = write_field(make_field(wells=5, steps=100), tmp_path)

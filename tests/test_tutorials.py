@@ -11,6 +11,8 @@ import pytest
 from tests.fields import make_field, write_field
 from tests.running import TINY
 
+pytestmark = pytest.mark.slow
+
 TUTORIALS = Path(__file__).resolve().parents[1] / "docs" / "tutorials"
 BLOCK = re.compile(r"(?:Save this as `([^`]+)`[^`]*)?```(\w+)\n(.*?)```", re.DOTALL)
 

@@ -12,7 +12,7 @@ import pydantic
 from cbm.errors import UserError
 from cbm.production.data.field import Field
 from cbm.production.data.outline import Outline
-from cbm.production.data.training_wells import SeenWell, last_seen, load_fingerprints, save_fingerprints
+from cbm.production.data.training_wells import SeenWell, last_seen, load_fingerprints, records_agree, save_fingerprints
 from cbm.production.forecaster import Forecaster
 from cbm.production.forecasting.calibration import Calibration
 from cbm.production.forecasting.long_term import LongTerm, Records
@@ -82,7 +82,7 @@ class Fitted:
         others = self._other_wells(field) if whole_field else None
         field = field if others is None else others.extended(field)
         near_term = NearTerm(self.model, self.near_leads, self.targets, self.min_history, self.settings)
-        method = self.settings.tail.method or self.settings.tail.life_method()
+        method = self.settings.tail.blend()
         own = field if self.records is None else self.records
         records: dict[int, Records] = {0: partial(self._seen_records, own)}
         if (last := self._last_step(field)) is not None:
@@ -133,14 +133,14 @@ class Fitted:
             return None
         field = field.select(wells)
         ends = np.minimum(self.first_unseen(field), len(field) - 1)
-        return self.settings.quality.model_inputs(field.until(int(ends.max())).ended(ends))
+        return self.settings.model_inputs(field.until(int(ends.max())).ended(ends)).history
 
     def _all_records(self, field: Field) -> Field | None:
         """The records of `field` that the run's data held."""
         wells, last = [well for well in self.outline.wells if well in field.wells.index], self._last_step(field)
         if not wells or last is None:
             return None
-        return self.settings.quality.model_inputs(field.select(wells).until(last))
+        return self.settings.model_inputs(field.select(wells).until(last)).history
 
     def _other_wells(self, field: Field) -> Field | None:
         """The run's wells that `field` lacks, if `field` is a part of the run's own and goes no further in time."""
@@ -148,7 +148,7 @@ class Fitted:
         if own is None or own.dated != field.dated or field.times[-1] not in own.times:
             return None
         others = list(own.wells.index.difference(field.wells.index))
-        if not others or last_seen(self.seen, field).isna().all():
+        if not others or not records_agree(own, field):
             return None
         return own.select(others).until(own.times.get_loc(field.times[-1]))
 

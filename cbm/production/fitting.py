@@ -44,19 +44,19 @@ class Fitting:
         Raises:
             Unscored: The model was fitted, and then its calibration or validation failed.
         """
+        trained = None if model.long_term_only else model
         try:
             test = self._test()
             train, validation = self.schedule.training(self.partition)
-            inputs = self.settings.quality.model_inputs
-            train = inputs(train)
-            if not model.is_life:
-                model.fit(train, replace(validation, field=inputs(validation.field)))
+            train = self.settings.model_inputs(train).history
+            if trained:
+                model.fit(train, replace(validation, field=self.settings.model_inputs(validation.field).history))
         except TooShort:
-            if not (self.settings.tail.takes_over or model.is_life):
+            if not (self.settings.tail.takes_over or trained is None):
                 raise
             return self._too_young(model)
 
-        fitted = self._fitted(None if model.is_life else model)
+        fitted = self._fitted(trained)
         try:
             return self._validated(fitted, train, validation, test)
         except Exception as error:
@@ -87,10 +87,10 @@ class Fitting:
             test = None
 
         def annotate(scores: Scores) -> None:
-            if not model.is_life:
+            if not model.long_term_only:
                 scores.verdict = (
                     f"{field.name} has {len(field)} {field.step}s of records, too few to train {type(model).__name__} "
-                    f"for horizon={self.schedule.horizon}, so the pre-trained life model forecasts in its place. "
+                    f"for horizon={self.schedule.horizon}, so the long-term methods forecast in its place. "
                     f"{scores.verdict}"
                 )
 

@@ -126,8 +126,8 @@ class Forecaster(Settings, ABC):
     """True if the model can forecast any horizon. Otherwise the long-term model takes over after the fitted horizon."""
     near_term: ClassVar[bool] = False
     """True if the model is best over the first few months, so that by default the long-term model takes over then."""
-    is_life: ClassVar[bool] = False
-    """True only for the life model, which is its own long-term model."""
+    long_term_only: ClassVar[bool] = False
+    """True for a long-term method as a model. The pipeline's long term then forecasts from the first lead."""
     cheap: ClassVar[bool] = False
     """True if forecasting is so fast that a backtest may call `describe` at several origins, not just the last."""
     horizon: int | None = None

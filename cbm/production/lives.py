@@ -32,7 +32,15 @@ def lives_of(field: Field, drainage_area: float | None = None) -> MonthlyHistori
     x, y, thickness, gas_content = wells.T
     area = spacing_area(field.wells) if drainage_area is None else drainage_area
     stated = gas_in_place(area, thickness, gas_content)
-    lives = MonthlyHistories(**channels, names=tuple(field.names), gas_in_place=stated, x=x, y=y)
+    lives = MonthlyHistories(
+        **channels,
+        names=tuple(field.names),
+        gas_in_place=stated,
+        x=x,
+        y=y,
+        age_at_start=field.age_at_start() / DAYS_A_MONTH,
+        step_months=max(int(field.step.months), 1),
+    )
     return replace(lives, gas_in_place=in_place.credible(stated, *in_place.produced_and_rate(lives)))
 
 

@@ -75,7 +75,7 @@ class Production(Task):
             raise (error.__cause__ or error) from None
 
     def _pipeline_settings(self, model: Forecaster) -> PipelineSettings:
-        tail = model.tail if model.is_life else self.tail  # type: ignore[attr-defined]
+        tail = model.long_term if model.long_term_only else self.tail  # type: ignore[attr-defined]
         return PipelineSettings(self.status, tail, self.ranges, self.neighbours, self.steps, self.quality)
 
     def _divide(self, data: Field, model: Forecaster, split: Split) -> tuple[Schedule, Partition]:
@@ -139,7 +139,7 @@ class Production(Task):
 
     def resume(self, data: Field, fitted: Fitted, trainer: Any) -> Forecaster:
         if (source := fitted.narrowed_to(data)[0].model) is None:
-            raise Unsuitable("That run has the life model alone, which adapts to any field by itself. Leave out init.")
+            raise Unsuitable("That run has only long-term methods, which learn from any field. Leave out init.")
         model = source.resumed(trainer)
         model.inherited = fitted.seen
         return model

@@ -22,7 +22,7 @@ _CHOSEN = (
     "split",
     "trainer",
     "steps",
-    "method",
+    "methods",
 )  # the groups whose options are of several classes
 
 

@@ -28,7 +28,7 @@ KINDS = {
     "gcn": "cbm.production.models.gcn.Gcn",
     "gcn_bigru": "cbm.production.models.gcn_bigru.GcnBiGru",
     "gcn_bigru_serial": "cbm.production.models.gcn_bigru_serial.GcnBiGruSerial",
-    "life": "cbm.production.models.life.Life",
+    "life": "cbm.production.models.long_term.LongTermModel",
     "linear": "cbm.production.models.linear.Linear",
     "lstm_transfer": "cbm.production.models.lstm_transfer.LstmTransfer",
     "neighbour_linear": "cbm.production.models.neighbour_linear.NeighbourLinear",

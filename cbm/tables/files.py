@@ -38,7 +38,7 @@ ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030"
 
 
 @dataclass(frozen=True)
-class Origin:
+class SheetSource:
     """The file or workbook sheet that cells came from."""
 
     label: str
@@ -58,7 +58,7 @@ class Origin:
 
 @dataclass
 class Sheet:
-    origin: Origin
+    origin: SheetSource
     cells: pd.DataFrame
     """Indexed by row number, with columns numbered from 0. Stripped text, but for Parquet's own types."""
     separator: str = ""
@@ -135,7 +135,7 @@ def typed_sheet(frame: pd.DataFrame, label: str) -> Sheet:
     for position, column in cells.items():
         if column.dtype.kind not in "iufM":
             cells[position] = column.astype("str").fillna("").str.strip()
-    return Sheet(Origin(label, Path(label).stem), cells, header=[str(name).strip() for name in frame.columns])
+    return Sheet(SheetSource(label, Path(label).stem), cells, header=[str(name).strip() for name in frame.columns])
 
 
 def _limit(path: Path, size: int, limit: int, what: str) -> None:
@@ -165,7 +165,7 @@ def _workbook(file: Path, data: bytes) -> Iterator[Sheet]:
             alone = shown == [tab.name]
             label = file.name if alone else f"{file.name}, sheet '{tab.name}'"
             if rows or alone:
-                yield Sheet(Origin(label, file.stem, tab.name, alone, tab.name not in shown), cells)
+                yield Sheet(SheetSource(label, file.stem, tab.name, alone, tab.name not in shown), cells)
 
 
 def _limit_workbook(file: Path, data: bytes) -> None:
@@ -220,7 +220,7 @@ def _text(file: Path, data: bytes, encoding: str | None, remedy: str) -> Sheet:
         cause = str(error).split("error: ")[-1].strip()
         raise UserError(f"{file}: {cause}. Look there for a stray separator or quotation mark.") from error
     cells.index += 1
-    return Sheet(Origin(file.name, file.stem), cells, separator)
+    return Sheet(SheetSource(file.name, file.stem), cells, separator)
 
 
 def _widths(lines: list[str], separator: str) -> list[int]:

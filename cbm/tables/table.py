@@ -10,7 +10,7 @@ import pandas as pd
 from cbm.errors import UserError
 from cbm.tables.choosing import TableRequest
 from cbm.tables.columns import Source
-from cbm.tables.files import Origin
+from cbm.tables.files import SheetSource
 from cbm.tables.units import PRODUCT_UNITS
 
 
@@ -25,7 +25,7 @@ class Table:
     """[row]: its number in its file or sheet, as a spreadsheet shows it."""
     sheets: np.ndarray
     """[row]: its file or sheet, as a position in `origins`."""
-    origins: list[Origin]
+    origins: list[SheetSource]
     headers: tuple[str, ...]
     request: TableRequest
     cells: pd.DataFrame

@@ -37,18 +37,19 @@ status:
   trickle: 0.1  # under this share of its usual rate a well is down, since an outage seldom fills a whole step
   stays_down: 3.0  # it comes back after this many times as long again
   may_stay_down: 9.0  # and its P90 is zero for this many times as long
-tail:  # the life model, which gives the long tail and the sample paths (docs/life.md)
-  method: null  # null: the life model; or a class of your own, with a _target_ (docs/architecture.md)
-  follows: life  # what the median follows past the trained horizon; decline: each well's own decline curve
+  rhythms: true  # a well that runs in a cycle of days, or by season, is forecast to keep to it
+tail:  # the long term, after the model's own leads (docs/reserves.md)
+  methods: [life, analogues, pooled_arps]  # blended by their skill on the field's past; a _target_ adds your own
+  follows: life  # the median follows those methods; decline: each well's own decline curve
   terminal_decline: 0.05  # of those curves: nominal, a year
   takes_over: true  # where the field is too young for the model to learn from; false: refuse such a field
-  adapt: true  # false: the pre-trained weights as they are
+  adapt: true  # false: the life model keeps its pre-trained weights
   max_steps: ${trainer.max_steps}  # a cap on the steps of adapting
-  inputs: [water, bhp, uptime, gas_in_place]  # what it reads beside gas, where the field has them
-  hands_over: {day: null, month: 3, quarter: 1, year: 1}  # it takes over from a network or trees after this many steps
+  inputs: [water, bhp, uptime, gas_in_place]  # what the life model reads beside gas, where the field has them
+  hands_over: {day: null, month: 3, quarter: 1, year: 1}  # steps after which a network or trees hand over
   level_fades: {day: 12.0, month: 3.0, year: 12.0}  # months in which the gap from the model's last rate to its own falls to 1/e
   width_fades: 3.0  # the same for the width of the range
-  paths: 200  # a quarter as many for reserves
+  paths: 200  # for reserves, a field of over 500 wells gets fewer
   seed: ${seed}
 ranges:  # of single steps within the trained horizon
   spans: {day: [7, 30, 365], month: [3, 6, 24], quarter: [2, 4, 12], year: [2, 3, 8]}  # over which volatility is measured

@@ -11,6 +11,8 @@ import yaml
 from tests.fields import make_field, write_field
 from tests.running import client, run_in
 
+pytestmark = pytest.mark.slow
+
 SHORT = ["trainer=quick", "trainer.max_steps=6", "impute.trees=3", "horizon=10", "backtest.origins=2"]
 MARKUP = "<b>x</b>"
 

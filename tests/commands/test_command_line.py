@@ -16,7 +16,7 @@ from cbm.runs.arguments import Arguments
 from tests.fields import make_field, write_field
 from tests.running import TINY, logged, write_config
 
-pytestmark = pytest.mark.usefixtures("no_report")
+pytestmark = [pytest.mark.usefixtures("no_report"), pytest.mark.slow]
 
 
 def test_help_imports_nothing_heavy():
@@ -36,7 +36,7 @@ def test_help_imports_nothing_heavy():
         (["dataset.production=no_gas.csv"], "dataset.columns.gas"),
         (["trainer.learning_rat=1"], "Did you mean 'learning_rate'?"),
         (["horizon=250", "tail.takes_over=false"], "too short to split"),
-        (["model=lstmm"], "Choose from: arps"),
+        (["model=lstmm"], "Choose from: analogues, arps"),
         (["model=cgan"], "task=gas_content"),
         (["split.test_wells=[W01]"], "split=wells"),
         (["trainer.epochs=ten"], "epochs=ten must be a whole number"),

@@ -13,7 +13,7 @@ import yaml
 from tests.fields import make_field, write_field
 from tests.running import client, logged, run_in
 
-pytestmark = pytest.mark.usefixtures("no_report")
+pytestmark = [pytest.mark.usefixtures("no_report"), pytest.mark.slow]
 
 NEW_PROCESS = """
 import sys

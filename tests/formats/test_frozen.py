@@ -18,7 +18,7 @@ def metrics(folder):
     return json.loads(Path(folder, "metrics.json").read_text())
 
 
-pytestmark = pytest.mark.usefixtures("no_report")
+pytestmark = [pytest.mark.usefixtures("no_report"), pytest.mark.slow]
 
 
 def assert_same_forecast(now, then):
@@ -156,7 +156,6 @@ def copied(frozen, archive, tmp_path, monkeypatch):
     return frozen
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("lost", ["study/best.yaml", "outputs/mlflow.db"], ids=["interrupted", "moved"])
 def test_the_study_is_migrated_from_what_is_left_and_refuses_other_settings(copied, lost):
     tune = copied["study"].replace("trials=2", "trials=3").split()
@@ -169,7 +168,6 @@ def test_the_study_is_migrated_from_what_is_left_and_refuses_other_settings(copi
     assert "horizon was 8, and is now 7" in run_in(".", *tune, "horizon=7", fails=True).err
 
 
-@pytest.mark.slow
 def test_the_experiment_runs_again_in_its_folder_and_the_sweep_compares(copied, no_figures):
     arms, before = set(Path("experiment/arms").glob("*/metrics.json")), pd.read_csv("experiment/results.csv")
     run_in(".", *copied["experiment"].split())

@@ -59,6 +59,7 @@ def test_inversion_gets_nearer_a_real_wells_logs_than_its_background(shared):
     assert (errors.inverted < 0.95 * errors.background).all()
 
 
+@pytest.mark.slow
 def test_the_map_follows_the_true_seam(mapped, block):
     result, _ = mapped
     seam = result.files["seam_map.csv"]

@@ -122,6 +122,7 @@ def test_each_search_fits_its_model():
         assert getattr(build(config["model"]), "critic", False) == (name == "cgan")
 
 
+@pytest.mark.slow
 def test_a_moved_cgan_run_scores_the_same(cbm, samples, tmp_path, request):
     samples.to_csv("cores.csv", index=False)
     data = ["dataset=logs", "dataset.samples=cores.csv", "attributes=[density]", "window=1"]

@@ -31,7 +31,7 @@ from cbm.stored.blueprints import build
 from tests.fields import make_field, write_field
 from tests.running import code_blocks, logged
 
-pytestmark = pytest.mark.usefixtures("no_report")
+pytestmark = [pytest.mark.usefixtures("no_report"), pytest.mark.slow]
 
 FIELD = make_field(wells=4, steps=90)
 SHORT = {"horizon": 3, "backtest": {"origins": 2}, "tail": {"adapt": False, "paths": 20}, "plans": {"adapt": False}}
@@ -121,7 +121,7 @@ def test_names_dicts_objects_and_overrides_say_the_same():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        ({"model": "lstmm"}, "Choose from: arps"),
+        ({"model": "lstmm"}, "Choose from: analogues, arps"),
         ({"horizn": 3}, "no setting horizn"),
         ({"trainer": {"epoch": 3}}, "trainer.epoch"),
         ({"horizon": 0}, "horizon=0 must be 1 or more"),

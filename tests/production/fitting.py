@@ -31,7 +31,10 @@ class Exponential(LongTermMethod):
     shared: bool = True
     """Whether all wells have the same factor on a path."""
 
-    label = Method.LIFE_MODEL
+    name = "life"
+
+    def labels(self, origin):
+        return np.full(len(origin.positions), Method.LIFE_MODEL)
 
     def paths(self, origin, months, count):
         factors = np.exp(SPREAD * ndtri((np.arange(count) + 0.5) / count))
@@ -44,10 +47,10 @@ class Exponential(LongTermMethod):
 
 @dataclass(frozen=True)
 class WithoutLifeModel(LongTermSettings):
-    """Its `method` also stands in for the pre-trained life model."""
+    """Its one method also stands in for the pre-trained life model."""
 
     def life_method(self):
-        return self.method
+        return self.methods[0]
 
 
 def train(field, horizon=30, model=None, units="metric", split=None, **tail):
@@ -63,7 +66,7 @@ def changed(fitted, life=None, **parts):
     groups = {name: parts.pop(name) for name in vars(fitted.settings) if isinstance(parts.get(name), dict)}
     groups = {name: replace(getattr(fitted.settings, name), **keys) for name, keys in groups.items()}
     if life is not None:
-        groups["tail"] = WithoutLifeModel(**vars(fitted.settings.tail) | {"method": life})
+        groups["tail"] = WithoutLifeModel(**vars(fitted.settings.tail) | {"methods": (life,)})
     if parts.get("model", True) is None:
         parts |= {"near_leads": 0, "ranges": None}
     return replace(fitted, settings=replace(fitted.settings, **groups), **parts)

@@ -52,6 +52,7 @@ def forecasts(model, field):
     return [model.forecast(field.until(origin), field.names, HORIZON) for origin in (CUTOFF, CUTOFF + 15)]
 
 
+@pytest.mark.slow
 def test_the_future_and_the_row_order_change_nothing_and_the_seed_repeats(case, tmp_path):
     """Training starts afresh, on shuffled files whose test part differs."""
     values = FIELD.values.copy()

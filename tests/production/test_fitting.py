@@ -5,8 +5,10 @@ import pandas as pd
 import pytest
 
 import cbm
-from cbm.production.forecasting.life_method import LifeMethod
+from cbm.production.forecasting.methods.life import LifeMethod
 from tests.fields import make_field
+
+pytestmark = pytest.mark.slow
 
 MONTHLY = make_field(5, 72, step="month", gaps=False)
 LIGHT = {"trainer": "quick", "impute": "last", "plans": {"adapt": False}}
@@ -25,7 +27,6 @@ def adaptations(monkeypatch):
     return lengths
 
 
-@pytest.mark.slow
 def test_the_life_model_is_adapted_only_for_leads_that_need_it(adaptations, tmp_path, no_report):
     field = make_field(5, 700)
     run = trained(model="persistence", field=field)
@@ -38,7 +39,6 @@ def test_the_life_model_is_adapted_only_for_leads_that_need_it(adaptations, tmp_
         pd.testing.assert_frame_equal(again.to_frame(), first)
 
 
-@pytest.mark.slow
 def test_validation_scores_are_of_the_delivered_forecast_whatever_the_origins_of_the_ranges():
     run = trained(split="all")
     gas = run.to_frame().query("target == 'gas'")
@@ -49,14 +49,12 @@ def test_validation_scores_are_of_the_delivered_forecast_whatever_the_origins_of
     )
 
 
-@pytest.mark.slow
 def test_a_long_min_history_trains_the_model_or_is_refused():
     assert trained("backtest.min_history=60", model="linear").model.fitted.model is not None
     with pytest.raises(cbm.UserError, match=r"Lower backtest\.min_history"):
         trained("backtest.min_history=500", model="linear")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("step", ["forecasting.pipeline.fit_ranges", "fitting.backtest", "fitting.fit_response"])
 def test_a_finished_fit_survives_a_failure_after_it(step, monkeypatch, tmp_path, no_report):
     with monkeypatch.context() as broken, pytest.raises(cbm.UserError, match="ZeroDivisionError") as raised:
@@ -67,7 +65,6 @@ def test_a_finished_fit_survives_a_failure_after_it(step, monkeypatch, tmp_path,
     np.testing.assert_allclose(kept.p50, whole.p50, rtol=1e-5)
 
 
-@pytest.mark.slow
 def test_a_failure_of_the_workbook_does_not_lose_the_report(monkeypatch, tmp_path):
     monkeypatch.setattr("cbm.production.outputs.results.write_workbook", lambda *_: 1 / 0)
     with pytest.raises(cbm.UserError, match="workbook could not be written"):

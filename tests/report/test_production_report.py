@@ -25,6 +25,7 @@ def sections(result):
         return sections_of(result)
 
 
+@pytest.mark.slow
 def test_a_forecasts_page_opens_in_plain_words_and_needs_no_network(tmp_path):
     result = daily_outlook()
     write_report("predict horizon=100", result, tmp_path, simulated=True)
@@ -58,6 +59,7 @@ def test_a_large_fields_lines_fit_the_budget_and_keep_their_volume(monkeypatch):
     np.testing.assert_allclose(values[:, -24:], rates[:, -24:], rtol=0.0051)
 
 
+@pytest.mark.slow
 def test_a_backtest_has_its_figures(tmp_path):
     further = {
         "edges": pd.DataFrame({"source": NAMES[:2], "target": NAMES[1:3], "weight": 0.5}),
@@ -75,6 +77,7 @@ def test_a_backtest_has_its_figures(tmp_path):
     np.testing.assert_allclose(drawn.axes[0].lines[1].get_ydata() * MCF, scores.mae[scores.target == "gas"], rtol=1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["one monthly well", "own clocks, one lead"])
 def test_other_kinds_of_field(kind):
     if kind == "one monthly well":

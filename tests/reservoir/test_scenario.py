@@ -92,6 +92,7 @@ def test_bad_settings_are_named(name, changes, message):
         run(name, changes)
 
 
+@pytest.mark.slow
 def test_the_command_runs_a_users_scenario_and_its_tables_read_as_simulated(cbm):
     mine = Path("my/scenario/mine.yaml")
     mine.parent.mkdir(parents=True)

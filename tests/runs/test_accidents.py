@@ -21,6 +21,7 @@ def fill_disk(*_):
     raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("accident", "status", "message"),
     [(fill_disk, "FAILED", "No space left"), (lambda *_: signal.raise_signal(signal.SIGTERM), "KILLED", "interrupted")],

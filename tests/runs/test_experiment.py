@@ -12,6 +12,8 @@ from cbm.runs.arms import _is_reusable
 from tests.fields import make_field, write_field
 from tests.running import TINY, client, logged, start, write_config
 
+pytestmark = pytest.mark.slow
+
 LAGS = """
 overrides: [horizon=3, backtest.origins=2, tail.adapt=false, tail.paths=20, ranges.recalibrate_from=0]
 baseline: persistence

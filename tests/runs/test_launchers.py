@@ -3,10 +3,12 @@
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 from tests.running import logged
 
 
+@pytest.mark.slow
 def test_workers_share_a_study_in_a_database(cbm, small):
     storage = f"storage=sqlite:///{Path('shared.db').resolve()}"
     in_turn = ["hydra/launcher=joblib", "hydra.launcher.n_jobs=1"]

@@ -68,6 +68,7 @@ def arm(folder, name, file):
     return pd.read_csv(path) if file.endswith(".csv") else path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ARMS)
 def test_it_gives_its_arms_table_and_figures(ablate, name):
     folder = ablate(name)
@@ -81,6 +82,7 @@ def test_it_gives_its_arms_table_and_figures(ablate, name):
     assert "published (the paper's own data)" in page and "Read from" not in page
 
 
+@pytest.mark.slow
 def test_an_arm_that_two_experiments_share_is_fitted_once(ablate):
     first, second = ablate("components"), ablate("baselines")
     runs = [run for run in logged(client(first.parent)) if run.data.tags.get("arm") == "gcn_bigru"]
@@ -94,6 +96,7 @@ def test_an_arm_that_two_experiments_share_is_fitted_once(ablate):
     assert arm(first, "gcn_bigru", "by_well.csv").equals(arm(second, "gcn_bigru", "by_well.csv"))
 
 
+@pytest.mark.slow
 def test_well_count_draws_a_sample_for_each_seed_and_can_hold_the_test_wells(ablate):
     folder = ablate("well_count")
     assert [len(arm(folder, f"wells_{n}", "wells.csv")) for n in (25, 55, 85, 105)] == [2, 5, 8, 10]
@@ -101,6 +104,7 @@ def test_well_count_draws_a_sample_for_each_seed_and_can_hold_the_test_wells(abl
     assert len({tuple(arm(folder, name, "by_well.csv").well) for name in ARMS["well_count"][5:]}) == 1
 
 
+@pytest.mark.slow
 def test_zone_transfer_trains_on_one_zone_and_tests_its_rivals_on_the_same_wells(ablate):
     folder = ablate("zone_transfer")
     zones = {
@@ -112,11 +116,13 @@ def test_zone_transfer_trains_on_one_zone_and_tests_its_rivals_on_the_same_wells
     assert len({tuple(arm(folder, name, "by_well.csv").well) for name in ARMS["zone_transfer"][:5]}) == 1
 
 
+@pytest.mark.slow
 def test_the_folds_test_every_well_once(ablate):
     tested = pd.concat(map(pd.read_csv, ablate("hyperparameters").glob("arms/rate_0.01-*/wells.csv")))
     assert sorted(tested.well[tested.part == "test"]) == make_field(wells=10).names
 
 
+@pytest.mark.slow
 def test_conventional_scores_every_arm_on_the_same_rows(ablate):
     folder = ablate("conventional")
     tables = [pd.read_parquet(arm(folder, name, "backtest.parquet")) for name in ARMS["conventional"]]

@@ -12,7 +12,7 @@ from cbm.runs.tracking import Logged
 from tests.fields import make_field, write_field
 from tests.running import TINY, client, logged, write_config
 
-pytestmark = pytest.mark.usefixtures("no_report")
+pytestmark = [pytest.mark.usefixtures("no_report"), pytest.mark.slow]
 
 FIELD = make_field(3, 60)
 SCORING = "cbm.production.evaluation.assessment.assess"
@@ -91,7 +91,6 @@ def test_running_out_of_memory_is_one_message(cbm, command, monkeypatch, exhaust
     assert "The memory ran out. Use fewer wells" in printed and printed.count("\n") == 1
 
 
-@pytest.mark.slow
 def test_so_it_is_in_a_sweep_a_study_and_a_saved_run(cbm, command, monkeypatch):
     cbm(*command, "model=linear")
     monkeypatch.setattr("cbm.production.models.linear.Linear.load", exhaust_numpy)

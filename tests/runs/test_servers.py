@@ -67,6 +67,7 @@ def test_a_failing_server_is_called_once_before_any_work(server, status, body, m
     assert message in refusal() and server.calls == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("listening", [False, True], ids=["refusing", "silent"])
 def test_so_is_a_dead_one(monkeypatch, listening):
     monkeypatch.setattr("cbm.runs.store.PROBE_SECONDS", 1)
@@ -78,6 +79,7 @@ def test_so_is_a_dead_one(monkeypatch, listening):
         assert "does not answer" in refusal()
 
 
+@pytest.mark.slow
 def test_a_server_that_fails_during_a_fit_gets_few_calls_and_the_fit_is_kept(
     cbm, least, no_report, server, monkeypatch
 ):

@@ -60,6 +60,7 @@ def test_libraries_and_the_shipped_weights_count(monkeypatch):
     assert Sources.of({}, Path("out")).digest != own.digest
 
 
+@pytest.mark.slow
 def test_init_is_known_by_its_weights_and_not_by_its_path(no_report):
     field = make_field(3, 60)
     experiment = compose("ablate", ["experiment=field_summary"], resolve=False)["experiment"]

@@ -16,7 +16,7 @@ from cbm.runs.store import mlflow, open_store
 from cbm.runs.tracking import find
 from tests.running import logged, run_in
 
-pytestmark = pytest.mark.usefixtures("no_report")
+pytestmark = [pytest.mark.usefixtures("no_report"), pytest.mark.slow]
 STORE = Path("outputs/mlflow.db")
 
 
@@ -154,7 +154,6 @@ def test_a_store_with_no_files_yet_follows_a_move(cbm, tmp_path, monkeypatch):
     assert list(Path("outputs").rglob("note.txt")) and not (tmp_path / "outputs").exists()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("earlier_release", [False, True])
 def test_registered_models_load_after_a_move(cbm, least, tmp_path, monkeypatch, earlier_release):
     def use_this_store():

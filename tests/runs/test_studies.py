@@ -32,6 +32,7 @@ def shared(cbm):
     return SharedStudy.open(URL, "study")
 
 
+@pytest.mark.slow
 def test_another_machines_trial_is_awaited_and_replaced_once_it_is_silent(cbm, least, monkeypatch):
     tune = ["tune", *least, f"storage={URL}"]
     with monkeypatch.context() as broken:  # which must not cost the first trial its score

@@ -14,6 +14,8 @@ from cbm.stored.upgrades import FORMAT
 from tests.fields import make_field, write_field
 from tests.running import TINY, logged, write_config
 
+pytestmark = pytest.mark.slow
+
 SHORT = [*TINY, "horizon=3", "backtest.origins=1"]
 
 
@@ -116,7 +118,6 @@ def test_trouble_with_the_store_stops_a_study_and_costs_it_no_trial(cbm, data, m
     assert list(trials().state) == ["fail", "complete"]
 
 
-@pytest.mark.slow
 def test_a_study_is_refused_with_the_setting_that_changed(cbm, least):
     tune = ["tune", *least, "trials=1", "output_dir=study"]
     cbm(*tune)
@@ -129,7 +130,6 @@ def test_a_study_is_refused_with_the_setting_that_changed(cbm, least):
         assert message in cbm(*tune, change, fails=True).err
 
 
-@pytest.mark.slow
 def test_a_study_goes_on_once_its_settings_are_upgraded(cbm, least, monkeypatch):
     """In its folder, and from another folder with the same storage."""
     tune = ["tune", *least, "storage=sqlite:///shared.db"]

@@ -24,7 +24,16 @@ OTHER_TASKS = {
 }
 # These vary the defaults of a class, which are another option's.
 VARIANTS = {
-    "model": ["generator", "lstm", "lstm_proxy_paper", "rnn"],
+    "model": [
+        "generator",
+        "lstm",
+        "lstm_proxy_paper",
+        "rnn",
+        "analogues",
+        "pooled_arps",
+        "material_balance",
+        "history_match",
+    ],
     "trainer": ["paper", "quick"],
     "graph": ["knn", "none", "shuffled"],
     "impute": ["xgboost_paper"],
@@ -69,6 +78,7 @@ def test_every_kind_names_the_place_where_its_class_is_defined():
     assert {kind: kinds.path_of(kinds.locate(path)) for kind, path in kinds.KINDS.items()} == kinds.KINDS
 
 
+@pytest.mark.slow
 def test_a_run_outlives_its_yaml_files(cbm, no_report, tmp_path, monkeypatch):
     run = train(make_field(3, 60), "linear", split="wells", horizon=2, backtest={"origins": 1})
     run.save("run")

@@ -14,7 +14,7 @@ from cbm.runs.pyfunc import _load_pyfunc
 from tests.fields import make_field, write_field
 from tests.running import TINY, code_blocks, write_config
 
-pytestmark = pytest.mark.usefixtures("no_report")
+pytestmark = [pytest.mark.usefixtures("no_report"), pytest.mark.slow]
 
 MODEL, GRAPH = code_blocks("docs/architecture.md", "python")[-2:]
 MODEL_YAML, GRAPH_YAML = code_blocks("docs/architecture.md", "yaml")

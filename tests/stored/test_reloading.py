@@ -16,7 +16,7 @@ from tests import own_models as own
 from tests.fields import make_field, write_field
 from tests.running import TINY, write_config
 
-pytestmark = pytest.mark.usefixtures("no_report")
+pytestmark = [pytest.mark.usefixtures("no_report"), pytest.mark.slow]
 
 FIELD = make_field(4, 70, gaps=False)
 QUICK = [*(word for word in TINY if not word.startswith("impute")), "horizon=2"]
@@ -48,7 +48,6 @@ def test_what_is_learned_and_not_restored_is_refused(tmp_path, name, groups):
     assert_refused(run, tmp_path / "run", name)
 
 
-@pytest.mark.slow
 def test_so_it_is_for_the_other_tasks(tmp_path):
     assert_refused(train(read_block(), own.UnsavedRegressor(), trainer="quick"), tmp_path / "a", "UnsavedRegressor")
     cases = build(compose("train", ["task=surrogate"])["dataset"])
@@ -66,7 +65,6 @@ def test_random_forecasts_are_not_taken_for_lost_learning():
     assert not train(FIELD, own.Noisy(), overrides=QUICK).model.refusal
 
 
-@pytest.mark.slow
 def test_the_commands_keep_the_scores_and_refuse_the_model(cbm, no_figures):
     mine = write_config("mine/model/own.yaml", "_target_: tests.own_models.NoSave")
     command = [*mine, *write_field(FIELD, Path("field")), *QUICK, "model=own"]

@@ -10,6 +10,7 @@ from cbm.runs.pyfunc import _load_pyfunc
 from cbm.surrogate.reading import read_cases
 
 
+@pytest.mark.slow
 def test_a_moved_run_evaluates_and_predicts_without_its_files(cbm, runs, monkeypatch):
     runs.assign(case="=<b>" + runs.case).to_csv("my runs (1).csv", index=False)
     data = ["dataset=runs", "dataset.cases=my runs (1).csv"]
@@ -46,6 +47,7 @@ def test_a_moved_run_evaluates_and_predicts_without_its_files(cbm, runs, monkeyp
     assert list(held["predicted"]) == pytest.approx(list(rows["predicted"][:160]), rel=0.05)
 
 
+@pytest.mark.slow
 def test_the_experiment_scores_both_sets_on_the_same_cases(cbm, monkeypatch):
     # PDF copies would double the drawing.
     monkeypatch.setattr("cbm.runs.publishing.save_figures", lambda *args, pdf: save_figures(*args))

@@ -11,6 +11,7 @@ from cbm.learning.fingerprints import FINGERPRINTS, fingerprint
 from cbm.production.data.field import Field
 
 RUN_LENGTH = 12  # gas records in a fingerprint
+MOST_AMENDED = 0.1  # the median |log ratio| of the records that two files of one field share
 RUNS = 4  # a well, spread over its history, so that an amended record or a shorter file still leaves one
 
 
@@ -67,6 +68,19 @@ def last_seen(seen: list[SeenWell], field: Field) -> pd.Series:
                 last = pd.Timestamp(well.last) if field.dated else int(well.last)
                 lasts[well.name] = max(last, lasts.get(well.name, last))
     return pd.Series(lasts, dtype=field.times.dtype).reindex(field.names)
+
+
+def flowing_rates(field: Field, wells: list[str]) -> pd.DataFrame:
+    """Return the wells' gas rates by step number, with NaN where they made none."""
+    return pd.DataFrame(field.channel("gas")[:, field.positions(wells)], field.step_numbers).where(lambda gas: gas > 0)
+
+
+def records_agree(own: Field, other: Field) -> bool | None:
+    """Return whether two fields' wells of one name have the same rates, or None if they share no flowing record."""
+    shared = list(own.wells.index.intersection(other.wells.index))
+    before = flowing_rates(own, shared)[:-1]  # the last step may have been incomplete
+    overlap = np.log(flowing_rates(other, shared) / before).abs().stack().dropna()
+    return bool(overlap.median() <= MOST_AMENDED) if len(overlap) else None
 
 
 def _matches(run: tuple[str, str, str], gas: np.ndarray, steps: dict[str, int]) -> bool:

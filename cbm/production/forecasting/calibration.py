@@ -72,7 +72,7 @@ class Calibration:
 
     ranges: Ranges | None = None
     first_unseen: np.ndarray | None = None
-    _earlier: dict[int, tuple[np.ndarray, Quantiles]] = field(default_factory=dict, init=False, repr=False)
+    _earlier: dict[int, tuple[np.ndarray, ModelForecast]] = field(default_factory=dict, init=False, repr=False)
 
     def step_at(self, history: Field, near_term: NearTerm) -> Calibrate:
         """Return the calibration step for forecasts from the end of `history`."""
@@ -93,24 +93,23 @@ class Calibration:
     def _misses(self, history: Field, origin: int, near_term: NearTerm) -> np.ndarray:
         """[well, lead, target]: the errors from an earlier origin known by now, each over its range's width."""
         if origin not in self._earlier:
-            self._earlier[origin] = self._forecast(
-                near_term.settings.quality.model_inputs(history.until(origin)), near_term
-            )
-        positions, quantiles = self._earlier[origin]
+            self._earlier[origin] = self._forecast(history.until(origin), near_term)
+        positions, model = self._earlier[origin]
+        quantiles = Calibrate(self.ranges, near_term.settings).quantiles(model)
         later = slice(origin + 1, origin + 1 + quantiles.p50.shape[1])
         actual = np.stack([history.channel(name)[later, positions].T for name in near_term.targets], axis=-1)
+        actual = model.steady(actual)
         p90, p50, p10 = (case[:, : actual.shape[1]] for case in quantiles)
         return ratio(np.abs(actual - p50), np.where(actual < p50, p50 - p90, p10 - p50))
 
-    def _forecast(self, past: Field, near_term: NearTerm) -> tuple[np.ndarray, Quantiles]:
-        """The positions of a sample of the wells that were flowing and out of sample, and their quantiles."""
+    def _forecast(self, records: Field, near_term: NearTerm) -> tuple[np.ndarray, ModelForecast]:
+        """The positions of a sample of the wells that were flowing and out of sample, and their forecast."""
         assert self.first_unseen is not None
+        past, rhythm = near_term.settings.model_inputs(records)
         old_enough = len(past) - past.start >= near_term.min_history
         usable = np.flatnonzero((self.first_unseen < len(past)) & (past.channel("gas")[-1] > 0) & old_enough)
         positions = usable[np.unique(np.linspace(0, len(usable) - 1, min(len(usable), MAX_WELLS)).astype(int))]
-        model = near_term.run_model(past, list(past.wells.index[positions]), near_term.leads)
-        step = Calibrate(self.ranges, near_term.settings)
-        return positions, step.quantiles(model)
+        return positions, near_term.run_model(past, rhythm, list(past.wells.index[positions]), near_term.leads)
 
 
 def _width_factor(misses: list[np.ndarray], validation_counts_as: float) -> float:

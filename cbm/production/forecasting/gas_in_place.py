@@ -60,7 +60,10 @@ def taper(volumes: np.ndarray, gas_left: np.ndarray) -> np.ndarray:
     Returns:
         Factors from 0 to 1, [well, period, path].
     """
-    used = volumes.cumsum(axis=1) / np.maximum(gas_left, 1e-6).astype(np.float32)[:, None, None]
+    made = volumes.copy()
+    for period in range(1, made.shape[1]):  # several times as fast as cumsum over a middle axis
+        made[:, period] += made[:, period - 1]
+    used = made / np.maximum(gas_left, 1e-6).astype(np.float32)[:, None, None]
     return np.exp(((1 - TAPER - used) / TAPER).clip(-30, 0))
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
+import pandas as pd
 
 from cbm.production.data.field import Field
 from cbm.production.forecasting.forecast import Forecast, Method, require_rates
@@ -15,10 +16,11 @@ from cbm.production.forecasting.timeline import Timeline, from_months
 
 
 class LongTermMethod(ABC):
-    """Anything that gives monthly sample paths. `tail.method` takes one in place of the life model."""
+    """Anything that gives monthly sample paths. `tail.methods` lists those that are blended."""
 
-    config_group: ClassVar[str] = "method"
-    label: ClassVar[Method] = Method.LONG_TERM_METHOD
+    config_group: ClassVar[str] = "methods"
+    name: ClassVar[str] = "own method"
+    """The method's label in methods.csv."""
 
     def fit(self, records: Field) -> "LongTermMethod":
         """Return a copy that has learned from `records`, or itself if it learns nothing.
@@ -27,6 +29,30 @@ class LongTermMethod(ABC):
         must always give the same result.
         """
         return self
+
+    def for_hindcast(self) -> "LongTermMethod":
+        """Return the method as it is fitted for the hindcasts that set its weight. A costly one may cut corners."""
+        return self
+
+    def applies(self, origin: Origin) -> np.ndarray:
+        """Return whether the method can forecast each well of `origin`, [well]. `paths` is asked only for those."""
+        return np.ones(len(origin.positions), bool)
+
+    def reach(self, origin: Origin) -> np.ndarray:
+        """Return how many months ahead the method has evidence for, [well]. The life model takes over from there."""
+        return np.full(len(origin.positions), np.inf)
+
+    def labels(self, origin: Origin) -> np.ndarray:
+        """Return the `Method` that forecast.csv names for each well, [well]."""
+        return np.full(len(origin.positions), Method.LONG_TERM_METHOD)
+
+    def details(self, origin: Origin) -> pd.DataFrame | None:
+        """Return what the method fitted to the wells of `origin`, or None if it has nothing to show.
+
+        The table has a `well` column, and rows only for the wells that were fitted. Other columns' names end in
+        their unit. `origin` may hold wells to which the method does not apply.
+        """
+        return None
 
     @abstractmethod
     def paths(self, origin: Origin, months: int, count: int) -> np.ndarray:
@@ -42,6 +68,7 @@ class LongTermMethod(ABC):
 
         Returns:
             Mean rates in m³/d, [well, month, target, path], for `origin.targets`: finite, and none negative.
+            A method that forecasts gas alone gives one target.
         """
 
 
@@ -51,7 +78,8 @@ def sample_forecast(method: LongTermMethod, origin: Origin, timeline: Timeline, 
     monthly = np.asarray(method.paths(origin, timeline.months, count), np.float32)
     require_rates(monthly, shape, f"{type(method).__name__}.paths")
     paths = from_months(monthly, timeline, origin.last_rates())
-    methods = np.full(paths.shape[:3], method.label, np.int8)
+    methods = np.empty(paths.shape[:3], np.int8)
+    methods[:] = method.labels(origin)[:, None, None]
     if (ended := origin.status_names == ENDED).any():
         paths = paths * ~ended[:, None, None, None]
         methods[ended] = Method.CLOSED

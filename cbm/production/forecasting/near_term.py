@@ -11,6 +11,7 @@ from cbm.production.forecasting.decline_curves import extend_by_decline
 from cbm.production.forecasting.forecast import Forecast, Method
 from cbm.production.forecasting.long_term import sample_forecast
 from cbm.production.forecasting.origin import ModelForecast, Origin
+from cbm.production.forecasting.rhythm import Rhythm
 from cbm.production.forecasting.settings import PipelineSettings
 from cbm.production.forecasting.status import DOWN, ENDED, SHUT_IN, Status, as_if_running
 from cbm.production.forecasting.timeline import Timeline
@@ -41,15 +42,15 @@ class NearTerm:
     settings: PipelineSettings
     memo: dict[int, ModelForecast] | None = field(default=None, repr=False)
 
-    def run_model(self, history: Field, wells: Sequence[str], horizon: int) -> ModelForecast:
-        """Return the model's forecast of `wells` from the end of `history`.
+    def run_model(self, history: Field, rhythm: Rhythm, wells: Sequence[str], horizon: int) -> ModelForecast:
+        """Return the model's forecast of `wells` from the end of `history`, out of which `rhythm` was divided.
 
         It covers the near term. An endless model, or `tail.follows=decline`, takes it on to `horizon`.
         """
         if self.memo is None:
-            return self._run_model(history, wells, horizon)
+            return self._run_model(history, rhythm, wells, horizon)
         if len(history) not in self.memo:
-            self.memo[len(history)] = self._run_model(history, wells, horizon)
+            self.memo[len(history)] = self._run_model(history, rhythm, wells, horizon)
         return self.memo[len(history)]
 
     def forecast(self, origin: Origin, timeline: Timeline) -> Forecast:
@@ -64,7 +65,7 @@ class NearTerm:
             methods[rows] = np.where(by_model, methods[rows], prior.methods)
         return Forecast(origin.wells, timeline, origin.targets, paths, methods)
 
-    def _run_model(self, history: Field, wells: Sequence[str], horizon: int) -> ModelForecast:
+    def _run_model(self, history: Field, rhythm: Rhythm, wells: Sequence[str], horizon: int) -> ModelForecast:
         every_status, positions = self.settings.status.of(history), history.positions(wells)
         statuses = [every_status[position] for position in positions]
         leads = max(horizon, self.leads) if self.model and self.model.endless else self.leads
@@ -72,8 +73,9 @@ class NearTerm:
         methods = np.full(rates.shape, Method.MODEL, np.int8)
         by_model = self._can_forecast(history, positions, statuses)
         measures = volatility(history, positions, self.targets, self.settings.ranges.spans[history.step])
+        factors = rhythm.factors(positions, history.future_times(self.leads).to_numpy(), history.step)
         if self.model is None or not (rows := np.flatnonzero(by_model.any(axis=1))).size:
-            return ModelForecast(statuses, rates, methods, by_model, measures)
+            return ModelForecast(statuses, rates, methods, by_model, measures, factors)
 
         names = np.array(wells, object)
         rates[rows] = checked_forecast(self.model, history, list(names[rows]), leads, self.targets)
@@ -92,7 +94,7 @@ class NearTerm:
         if tail.follows == "decline" and horizon > leads:
             curves = extend_by_decline(history, positions, self.targets, rates, methods, horizon, tail.terminal_decline)
             rates, methods = curves
-        return ModelForecast(statuses, rates, methods, by_model, measures)
+        return ModelForecast(statuses, rates, methods, by_model, measures, factors)
 
     def _can_forecast(self, history: Field, positions: np.ndarray, statuses: list[Status]) -> np.ndarray:
         """[well, target]: where the model is used."""

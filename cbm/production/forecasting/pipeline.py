@@ -75,7 +75,9 @@ class Pipeline:
         leads, settings = self.near_leads, self.settings
         calibrate = self.calibration.step_at(origin.records, self.near_term)
         has_long_term = timeline.horizon > leads
-        young_wells = [YoungWells.of(origin, self.graph, settings.neighbours, leads)] if has_long_term else []
+        steps: list[PipelineStep] = [origin.rhythm] if origin.rhythm else []
+        if has_long_term:
+            steps.insert(0, YoungWells.of(origin, self.graph, settings.neighbours, leads))
 
         for chunk in self.chunks(origin, timeline):
             if leads == 0:
@@ -87,15 +89,15 @@ class Pipeline:
                 long = self.long_term.forecast(chunk, timeline, settings.tail.paths)
                 forecast = forecast.recorded("long term", forecast.mean_gas() + long.mean_gas(leads))
                 forecast = join(forecast, long, chunk, settings.tail).recorded("join")
-            yield chunk, apply(young_wells, forecast, chunk)
+            yield chunk, apply(steps, forecast, chunk)
 
     def origin(self, records: Field, wells: Sequence[str], horizon: int) -> Origin:
         """Run the trained model for `wells` from the end of `records`, for a forecast of up to `horizon` steps."""
         records = self.whole_field(records)
-        history = self.settings.quality.model_inputs(records)
-        model = self.near_term.run_model(history, wells, horizon)
+        history, rhythm = self.settings.model_inputs(records)
+        model = self.near_term.run_model(history, rhythm, wells, horizon)
         histories = lives_of(history, self.drainage_area)
-        return Origin(records, history, histories, history.positions(wells), self.targets, model)
+        return Origin(records, history, histories, history.positions(wells), self.targets, model, rhythm)
 
     def fit(self, train: Field, validation: Holdout) -> Self:
         """Return the pipeline fitted around its trained model, for forecasts of the validation data.
@@ -107,7 +109,7 @@ class Pipeline:
         if near_term.model is not None:
             holdout = validation.thinned(self.settings.ranges.origins)
             forecasts = [
-                near_term.run_model(self.settings.quality.model_inputs(records), wells, validation.horizon)
+                near_term.run_model(*self.settings.model_inputs(records), wells, validation.horizon)
                 for records, wells in holdout.histories("calibration")
             ]
             ranges = fit_ranges(holdout, forecasts, near_term.leads, self.targets, self.settings.ranges)

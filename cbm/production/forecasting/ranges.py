@@ -121,7 +121,9 @@ def fit_ranges(
     measures = np.concatenate([each.volatility for each in forecasts])
     used = np.concatenate([each.by_model[:, 0] for each in forecasts])
     median, measures = np.concatenate([each.rates[:, :leads] for each in forecasts])[used], measures[used]
-    errors = validation.actual(targets)[validation.active][used, :leads] - median  # [case, lead, target]
+    by_origin = zip(forecasts, validation.actual(targets), validation.active, strict=True)
+    steady = np.concatenate([forecast.steady(actual[active, :leads]) for forecast, actual, active in by_origin])
+    errors = steady[used] - median  # [case, lead, target]
     if not (scored := np.flatnonzero(~np.isnan(errors[..., 0]).all(axis=0))).size:
         return None
 

@@ -1,20 +1,29 @@
 """The settings of the pipeline. conf/task/production.yaml explains each, and a run saves them all."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 import pydantic
 
+from cbm.production.data.field import Field
 from cbm.production.data.step import ByStep
-from cbm.production.forecasting.life_method import INPUTS, LifeMethod
 from cbm.production.forecasting.long_term import LongTermMethod
+from cbm.production.forecasting.methods.analogues import AnalogueMethod
+from cbm.production.forecasting.methods.blend import Blend
+from cbm.production.forecasting.methods.history_match import HistoryMatchMethod
+from cbm.production.forecasting.methods.life import INPUTS, LifeMethod
+from cbm.production.forecasting.methods.material_balance import MaterialBalanceMethod
+from cbm.production.forecasting.methods.pooled_arps import PooledArpsMethod
 from cbm.production.forecasting.neighbours.kriging import NeighbourSettings
 from cbm.production.forecasting.ranges import RangeSettings
+from cbm.production.forecasting.rhythm import Rhythm
 from cbm.production.forecasting.status import StatusRules
 from cbm.production.forecasting.step import PipelineStep
 from cbm.production.quality import Quality
 from cbm.reservoir.decline import TERMINAL
 from cbm.settings import Count, Positive, Settings, Whole
+
+MethodName = Literal["life", "analogues", "pooled_arps", "material_balance", "history_match"]
 
 
 @dataclass(frozen=True)
@@ -23,7 +32,11 @@ class LongTermSettings(Settings):
 
     config_group = "tail"
 
-    method: LongTermMethod | None = None
+    methods: Annotated[tuple[MethodName | LongTermMethod, ...], pydantic.Field(min_length=1)] = (
+        "life",
+        "analogues",
+        "pooled_arps",
+    )
     follows: Literal["life", "decline"] = "life"
     terminal_decline: Annotated[float, pydantic.Field(ge=0, le=1)] = TERMINAL
     takes_over: bool = True
@@ -40,6 +53,20 @@ class LongTermSettings(Settings):
         """Return the pre-trained life model with these settings."""
         return LifeMethod(self.adapt, self.max_steps, tuple(self.inputs), self.seed)
 
+    def blend(self) -> Blend:
+        """Return the blend of `methods`, not yet fitted."""
+        life = self.life_method()
+        others = (AnalogueMethod, PooledArpsMethod, MaterialBalanceMethod, HistoryMatchMethod)
+        named = {method.name: method for method in (life, *(other(self.seed) for other in others))}
+        return Blend(tuple(named[each] if isinstance(each, str) else each for each in self.methods), life)
+
+
+class ModelInputs(NamedTuple):
+    """A field's records without what the quality rules exclude, and the rhythms that were divided out of them."""
+
+    history: Field
+    rhythm: Rhythm
+
 
 @dataclass(frozen=True)
 class PipelineSettings:
@@ -51,3 +78,8 @@ class PipelineSettings:
     neighbours: NeighbourSettings = NeighbourSettings()
     steps: tuple[PipelineStep, ...] = ()
     quality: Quality = Quality()
+
+    def model_inputs(self, records: Field) -> ModelInputs:
+        """Return the records as models read them."""
+        history = self.quality.model_inputs(records)
+        return ModelInputs(*Rhythm.divided_out(history)) if self.status.rhythms else ModelInputs(history, Rhythm())

@@ -40,6 +40,7 @@ class StatusRules(Settings):
     trickle: ProperShare = 0.1
     stays_down: NotNegative = 3.0
     may_stay_down: NotNegative = 9.0
+    rhythms: bool = True
 
     def of(self, history: Field) -> list[Status]:
         """Return the status of every well at the last step of `history`."""

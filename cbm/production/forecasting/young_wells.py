@@ -64,7 +64,8 @@ def ages_in_months(field: Field) -> np.ndarray:
 
 def is_young(field: Field) -> np.ndarray:
     """Return whether each well is on line and under a year old, [well]."""
-    return (field.start < len(field)) & (ages_in_months(field) < OLDEST)
+    before_records = np.nan_to_num(field.age_at_start()) / DAYS_A_MONTH
+    return (field.start < len(field)) & (ages_in_months(field) + before_records < OLDEST)
 
 
 def young_adjustments(history: Field, sizes: WellSizes | None, gas_in_place: np.ndarray) -> np.ndarray:
@@ -94,4 +95,5 @@ def young_adjustments(history: Field, sizes: WellSizes | None, gas_in_place: np.
         slope = news[older] @ outcome[older] / (news[older] @ news[older] + 1e-9)
         weight = np.clip(slope, 0, 1) * len(older) / (len(older) + CAUTION)
         adjustments[sizes.positions[ages == age]] = weight * news[ages == age]
+    adjustments *= is_young(history)
     return adjustments.clip(-MAX_ADJUSTMENT, MAX_ADJUSTMENT) * np.where(np.isfinite(gas_in_place), WITH_GAS_IN_PLACE, 1)

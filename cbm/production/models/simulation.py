@@ -1,13 +1,11 @@
 """Forecasting by reservoir simulation: a radial coal model for each well, history-matched to that well.
 
-It reads only rates and pressures. It ignores the wells table, which in a simulated field holds the true properties.
+The match honours the thickness, gas content, initial pressure and isotherm in the wells table. It ignores the
+permeability and porosity there, which in a simulated field are the true ones.
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import asdict, dataclass
-from functools import lru_cache
-from typing import Literal
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -16,19 +14,24 @@ from cbm.errors import UserError
 from cbm.production import rolling
 from cbm.production.data.field import Field
 from cbm.production.data.notes import notes_naming
+from cbm.production.data.well_history import WellHistory
 from cbm.production.forecaster import Plan
-from cbm.production.models.arps import DeclineCurve, PerWellForecaster, WellHistory, status
-from cbm.reservoir import isotherm
+from cbm.production.forecasting.methods.coal import (
+    COAL_PRESSURE,
+    COAL_RATE,
+    BhpBasis,
+    gauge_offset,
+    measured_at,
+    not_coal,
+)
+from cbm.production.forecasting.methods.matching import MAX_MISFIT, TEMPLATE, WellMatch, match_well
+from cbm.production.models.arps import DeclineCurve, PerWellForecaster, status
 from cbm.reservoir.coal.fluids import HIGHEST_PRESSURE
-from cbm.reservoir.coal.match import History, condense, match, misfit, project
+from cbm.reservoir.coal.match import project
+from cbm.reservoir.coal.measured import Measured
 from cbm.reservoir.coal.radial import RadialWell
 from cbm.reservoir.decline import fit_decline
-from cbm.reservoir.implicit import NotConverged
 
-MAX_MISFIT = 0.3
-"""A history match with a larger `misfit` is too poor to predict the effect of a plan."""
-# Even the deepest and best coal wells stay below these. A well above either is taken for shale or conventional gas.
-COAL_PRESSURE, COAL_RATE = 25.0, 300_000.0  # MPa, m³/d
 NOT_COAL, POOR_MATCH, UNMATCHED = "not coal", "poor match", "no flowing pressures that could be matched"
 
 
@@ -42,12 +45,12 @@ class Simulation(PerWellForecaster):
     needs = ("bhp",)
     takes_plan = True
 
-    bhp_basis: Literal["auto", "absolute", "gauge"] = "auto"
-    langmuir_volume: float = 26.0
-    langmuir_pressure: float = 1.78
-    sorption_time: float = 10.0
-    permeability_modulus: float = 0.0
-    radius: float = 150.0
+    bhp_basis: BhpBasis = "auto"
+    langmuir_volume: float = TEMPLATE.langmuir_volume
+    langmuir_pressure: float = TEMPLATE.langmuir_pressure
+    sorption_time: float = TEMPLATE.sorption_time
+    permeability_modulus: float = TEMPLATE.permeability_modulus
+    radius: float = TEMPLATE.radius
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -72,15 +75,15 @@ class Simulation(PerWellForecaster):
                     f"Well {wells[row]} cannot follow a planned pressure in the coal simulator: {reason}. "
                     "Plan the other wells by name."
                 )
-            if matched := self._match(history, well, record):
-                model, past = matched
+            if matched := self._match(history, well):
+                model, past = matched.model, matched.past
                 bhp = np.where(
-                    last_planned >= 0, planned[last_planned] + self._gauge_offset(history, well), past.bhp[-1]
+                    last_planned >= 0, planned[last_planned] + gauge_offset(history, well, self.bhp_basis), past.bhp[-1]
                 )
                 # The matched history ends at the last flowing step, so simulate the shut-in from there to the origin.
                 idle = np.full(record.flowing[::-1].argmax(), np.nan)
                 future = np.where(shut, np.nan, bhp.clip(0.02, HIGHEST_PRESSURE))
-                rates = project(model, past, np.r_[idle, future], history.step.days)
+                rates = project(model, past, np.r_[idle, future], matched.step)
                 forecast[row] = record.usual_uptime * rates[len(idle) :]
             else:
                 forecast[row, ~shut] = DeclineCurve().project(record, history.step.days, horizon)[~shut]
@@ -90,7 +93,7 @@ class Simulation(PerWellForecaster):
         """Return [well]: whether the well looks like coal and has a good history match."""
         return np.array([not self._why_no_plan(history, well) for well in history.positions(wells)], bool)
 
-    def fitting_match(self, history: Field, well: int) -> tuple[RadialWell, History] | None:
+    def fitting_match(self, history: Field, well: int) -> WellMatch | None:
         """History-match one well in both virgin and depleted coal, and return the better match.
 
         Args:
@@ -98,16 +101,13 @@ class Simulation(PerWellForecaster):
             well: The well's position.
 
         Returns:
-            The matched model and the history that it was matched to. None if the well is not coal, has produced no gas
-            yet, or matches too poorly to predict the effect of a plan.
+            None if the well is not coal, has produced no gas yet, or matches too poorly to predict a plan's effect.
         """
-        if _not_coal(history, well) or not (history.channel("gas")[:, well] > 0).any():
+        if not_coal(history, well) or not (history.channel("gas")[:, well] > 0).any():
             return None  # until first gas, the desorption pressure is a guess
-        record = WellHistory.from_field(history, well)
-        attempts = [self._match(history, well, record, infill) for infill in (False, True)]
-        found = [attempt for attempt in attempts if attempt]
-        errors = [misfit(model, past) for model, past in found]
-        return found[np.argmin(errors)] if found and min(errors) <= MAX_MISFIT else None
+        attempts = [self._match(history, well, infill) for infill in (False, True)]
+        good = [attempt for attempt in attempts if attempt and attempt.misfit <= MAX_MISFIT]
+        return min(good, key=lambda attempt: attempt.misfit, default=None)
 
     def describe(self, history: Field, wells: Sequence[str]) -> dict[str, pd.DataFrame]:
         """Return `history_match.csv`: each well's method, misfit and matched reservoir properties."""
@@ -117,24 +117,13 @@ class Simulation(PerWellForecaster):
             trend = fit_decline(np.arange(len(record.rates)) * history.step.days, record.rates[:, 0])
             row: dict[str, str | float] = {"well": name, "status": status(record, trend)}
             row["method"] = f"decline curve: {UNMATCHED}"
-            if matched := self._match(history, well, record):
-                model, past = matched
-                langmuir = (model.langmuir_volume, model.langmuir_pressure)
+            if matched := self._match(history, well):
                 row |= {
                     "method": "history match",
-                    "misfit": misfit(model, past),
+                    "misfit": matched.misfit,
                     "what_if": self._why_no_plan(history, well) or "yes",
-                    "bhp_basis": "gauge" if self._gauge_offset(history, well) else "absolute",
-                    "permeability_thickness_md_m": model.permeability * model.thickness,
-                    "porosity": model.porosity,
-                    "skin": model.skin,
-                    "gas_content_m3t": model.gas_content,
-                    "desorption_pressure_mpa": float(isotherm.desorption_pressure(model.gas_content, *langmuir)),
-                    "initial_pressure_mpa": model.pressure,
-                    "bhp_in_force_mpa": past.bhp[-1],
-                    "gas_in_place_m3": float(
-                        isotherm.gas_in_place(np.pi * model.radius**2, model.thickness, model.gas_content)
-                    ),
+                    "bhp_basis": "gauge" if gauge_offset(history, well, self.bhp_basis) else "absolute",
+                    **matched.columns(self._measured(history, well)),
                 }
             rows.append(row)
         return {"history_match.csv": pd.DataFrame(rows)}
@@ -142,57 +131,29 @@ class Simulation(PerWellForecaster):
     def remarks(self, field: Field) -> list[str]:
         wells = range(len(field.wells))
         lacking = np.isnan(field.channel("bhp")).all(axis=0)
-        not_coal = np.array([_not_coal(field, well) for well in wells])
-        gauge = np.array([self.bhp_basis == "auto" and self._gauge_offset(field, well) > 0 for well in wells])
+        too_high = np.array([not_coal(field, well) for well in wells])
+        gauge = np.array([self.bhp_basis == "auto" and gauge_offset(field, well) > 0 for well in wells])
         conditions = {
             "With no bhp to match, and forecast along a decline curve": lacking,
             f"Above {COAL_PRESSURE:g} MPa or {COAL_RATE:,.0f} m³/d, so not coal, though coal physics forecasts them "
-            "(choose another model)": not_coal,
+            "(choose another model)": too_high,
             "Pressures go below one atmosphere, and are taken for gauge readings (see model.bhp_basis)": gauge,
         }
         return notes_naming(field.wells.index, conditions)
 
     def _why_no_plan(self, history: Field, well: int) -> str:
         """Return the reason why the well cannot follow a plan, or "" if it can."""
-        if _not_coal(history, well):
+        if not_coal(history, well):
             return NOT_COAL
-        if (matched := self._match(history, well, WellHistory.from_field(history, well))) is None:
+        if (matched := self._match(history, well)) is None:
             return UNMATCHED
-        return POOR_MATCH if misfit(*matched) > MAX_MISFIT else ""
+        return POOR_MATCH if matched.misfit > MAX_MISFIT else ""
 
-    def _match(
-        self, history: Field, well: int, record: WellHistory, infill: bool = False
-    ) -> tuple[RadialWell, History] | None:
-        """Return the matched model and the condensed history, or None if data are lacking or the simulator fails."""
-        bhp = history.channel("bhp")[history.start[well] :, well].astype(float) + self._gauge_offset(history, well)
-        if (record.flowing & np.isfinite(bhp)).any() and (record.rates > 0).any():
-            past = condense(record.rates, bhp, record.flowing, history.step.days)
-            records = np.column_stack([past.days, past.bhp, past.rates]).tobytes()
-            with suppress(NotConverged):
-                return _cached_match(records, self.template, infill), past
-        return None
+    def _match(self, history: Field, well: int, infill: bool = False) -> WellMatch | None:
+        return match_well(history, well, self._measured(history, well), self.template, self.bhp_basis, infill)
 
-    def _gauge_offset(self, history: Field, well: int) -> float:
-        """Return the MPa to add to the well's pressures to make them absolute.
-
-        Under `bhp_basis=auto`, readings that are often below one atmosphere are taken for gauge pressures.
-        """
-        if self.bhp_basis == "auto":
-            bhp = history.channel("bhp")[:, well]
-            gauge = (bhp < isotherm.ATMOSPHERE).sum() > 0.02 * np.isfinite(bhp).sum()
-        else:
-            gauge = self.bhp_basis == "gauge"
-        return isotherm.ATMOSPHERE if gauge else 0.0
-
-
-def _not_coal(history: Field, well: int) -> bool:
-    """Return whether the well's pressure or rate is too high for coal, on three days or in one month."""
-    beyond = (history.channel("bhp")[:, well] > COAL_PRESSURE) | (history.channel("gas")[:, well] > COAL_RATE)
-    return bool(beyond.sum() >= history.step.pick(day=3, month=1))
-
-
-@lru_cache(maxsize=4096)
-def _cached_match(records: bytes, template: RadialWell, infill: bool) -> RadialWell:
-    """History-match a well, with a cache because one prediction needs the same match several times."""
-    columns = np.frombuffer(records).reshape(-1, 4).copy()
-    return match(History(columns[:, 0], columns[:, 1], columns[:, 2:]), template, infill)
+    def _measured(self, history: Field, well: int) -> Measured:
+        """What the wells table states. An isotherm that the user has set counts as stated where the table has none."""
+        measured, own = measured_at(history, well), (self.langmuir_volume, self.langmuir_pressure)
+        is_set = own != (TEMPLATE.langmuir_volume, TEMPLATE.langmuir_pressure)
+        return replace(measured, isotherm=own) if is_set and not measured.isotherm else measured

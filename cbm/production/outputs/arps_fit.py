@@ -146,18 +146,18 @@ def _best_shapes(
     weights = np.gradient(np.log(SHARES)) / np.maximum(np.gradient(seen, axis=1), 1e-3)
     first_period = np.where(target.days > 0, target.days, np.inf).min(axis=1, keepdims=True)
     weights = np.minimum(weights, 1) * np.where(days < first_period, 0.01, 1)
-    weights, seen = (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32), seen.astype(np.float32)
+    weights /= weights.sum(axis=1, keepdims=True)
 
     # Each is [row, shape]. A miss is a mean offset in log time, and the scatter about it, less a constant of the row.
     offset = (weights * seen).sum(axis=1, keepdims=True) - weights @ shape_days
     scatter = np.hstack([weights, -2 * weights * seen]) @ np.vstack([shape_days**2, shape_days]) - offset**2
     # The logarithm of the share of `longest` after which the end rate is reached.
-    shortened = np.minimum(np.log(at_end_rate / longest).astype(np.float32)[:, None] - mean_to_last, 0)
+    shortened = np.minimum(np.log(at_end_rate / longest)[:, None] - mean_to_last, 0)
     offset -= shortened
-    ruled_out = steepness - shortened > np.log(STEEPEST * longest / YEAR).astype(np.float32)[:, None]
+    ruled_out = steepness - shortened > np.log(STEEPEST * longest / YEAR)[:, None]
     if np.isfinite(highest).any():
-        ruled_out |= -mean_to_first - shortened > np.log(highest * longest / target.total).astype(np.float32)[:, None]
-    scatter += np.float32(RULED_OUT) * ruled_out
+        ruled_out |= -mean_to_first - shortened > np.log(highest * longest / target.total)[:, None]
+    scatter += RULED_OUT * ruled_out
 
     by_family = (len(days), len(FAMILIES), len(ROOT_DROPS))
     places, misses = _least_between_points(scatter.reshape(by_family), offset.reshape(by_family))
@@ -199,7 +199,7 @@ def _shape_table() -> tuple[np.ndarray, ...]:
     late_drop = -np.log1p(-late_gas * late_decline * np.exp(drop * (1 - terminal)))
     times = early_drop * exprel(b * early_drop) + late_drop / late_decline
     mean = np.log(gas / length)
-    return tuple(each.astype(np.float32) for each in (np.log(times / length), mean, mean + drop, np.log(length)))
+    return np.log(times / length), mean, mean + drop, np.log(length)
 
 
 def _unit_curve(drop: np.ndarray, b: np.ndarray, terminal: np.ndarray | float) -> tuple[np.ndarray, ...]:

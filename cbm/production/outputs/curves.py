@@ -28,7 +28,7 @@ RAMP_STEP = 0.15  # rates of a ramp-up that differ by less than about this share
 
 
 @dataclass(frozen=True)
-class Curves:
+class CaseCurves:
     """The three curves of each well of a field.
 
     Attributes:

@@ -18,6 +18,7 @@ from cbm.production.scenarios.projection import Projection, origins_of
 from cbm.words import counted
 
 LEAST_BEFORE = 0.25  # of the history: with less before it, a hindcast says little of a forecast made today
+MAX_WELL_PATHS = 500_000  # wells x paths. A larger field gets fewer paths, down to a quarter.
 CLOSE_ENOUGH = 0.75  # of the horizon asked for
 
 
@@ -47,9 +48,11 @@ def hindcast(field: Field, fitted: Fitted, pipeline: Pipeline, horizon: int, uni
 
     held_out = (fitted.first_unseen(field) <= origins)[origins >= 0].all()
     if not held_out:
-        before = field.until(int(origins.max())).ended(ends - steps)
+        before, _ = pipeline.settings.model_inputs(field.until(int(origins.max())).ended(ends - steps))
         pipeline = replace(pipeline.without_model(), long_term=LongTerm(pipeline.long_term.method, {0: lambda: before}))
-    table = _scored(Projection(field, pipeline, origins, steps), units)
+    projection = Projection(field, pipeline, origins, steps)
+    paths = projection.affordable_paths(MAX_WELL_PATHS, max(pipeline.settings.tail.paths // 4, 20))
+    table = _scored(replace(projection, pipeline=pipeline.gas_only(paths)), units)
     wells, total = table[:-1], table.iloc[-1]
     if not total.actual:
         idle = f"the wells made no gas in the last {span(steps, step)}"
@@ -58,7 +61,7 @@ def hindcast(field: Field, fitted: Fitted, pipeline: Pipeline, horizon: int, uni
     when = f"at {field.label(int(origins.max()))}" if field.calendar else f"{span(steps, step)} before each well's end"
     by = ""
     if fitted.model and not held_out:
-        by = " by the life model alone, as this run has learned from later dates,"
+        by = " by the long-term methods alone, as this run has learned from later dates,"
     error = total.forecast / total.actual - 1
     producing = wells[wells.actual > 0]
     off = (wells.p50 - wells.actual).abs().sum() / total.actual
@@ -72,7 +75,7 @@ def hindcast(field: Field, fitted: Fitted, pipeline: Pipeline, horizon: int, uni
         f"Tried on this field's last {span(steps, step)}, such a forecast came out {abs(error):.1%} too "
         f"{'high' if error > 0 else 'low'} for the field, and {off:.0%} off for single wells. That is one trial"
     )
-    plain += ", of the long-range model alone." if by else "."
+    plain += ", of the long-term methods alone." if by else "."
     if steps < CLOSE_ENOUGH * horizon:
         text, plain = f"{too_short} {text}", f"The field is too young to try a forecast of {asked}. {plain}"
     return Hindcast(text, plain, table)

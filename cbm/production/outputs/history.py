@@ -9,7 +9,7 @@ import pandas as pd
 from cbm.errors import UserError
 from cbm.production.data.field import Field
 from cbm.production.data.step import step_numbers
-from cbm.production.data.training_wells import last_seen
+from cbm.production.data.training_wells import flowing_rates, last_seen, records_agree
 from cbm.production.fitted import Fitted
 from cbm.production.forecasting.status import last_records
 from cbm.production.reading.names import match_names
@@ -17,7 +17,6 @@ from cbm.words import counted, some
 
 Joining = Literal["auto", "field", "wells", "none"]
 
-MOST_AMENDED = 0.1  # the median |log ratio| of the records that two files of one field share
 LEAST_UNRELATED = 0.3  # how far the log ratios of wells' rates scatter across a gap, if the wells are not the same
 SAME_PLACE = 1000.0  # m, which allows for a change of datum
 LEAST_ABSENT = 1 / 3  # of the flowing wells, for a file to be that of a lease
@@ -126,13 +125,8 @@ def _steps_missing(own: Field, newer: Field, shared: list[str]) -> int:
 
 def _why_another_field(own: Field, newer: Field, shared: list[str], has_gap: bool) -> str:
     """Return the evidence that the wells only share their names, or empty text if there is none."""
-    before, after = (
-        pd.DataFrame(field.channel("gas")[:, field.positions(shared)], field.step_numbers).where(lambda gas: gas > 0)
-        for field in (own, newer)
-    )
-    overlap = np.log(after / before[:-1]).abs().stack().dropna()  # the run's last step may have been incomplete
-    if len(overlap):
-        return "has other rates at the same times" if overlap.median() > MOST_AMENDED else ""
+    if (agree := records_agree(own, newer)) is not None:
+        return "" if agree else "has other rates at the same times"
 
     here, there = (field.wells.reindex(index=shared, columns=["x", "y"]) for field in (own, newer))
     distances = np.hypot(here.x - there.x, here.y - there.y).dropna()
@@ -142,7 +136,7 @@ def _why_another_field(own: Field, newer: Field, shared: list[str], has_gap: boo
         return ""
     if newer.wells.index[newer.start == newer.start.min()].isin(shared).mean() < 0.5:
         return "most of its wells are others"
-    recent = own.step.recent
+    before, after, recent = flowing_rates(own, shared), flowing_rates(newer, shared), own.step.recent
     changes = np.log(after[:recent].mean() / before[-recent:].mean()).dropna()
     if len(changes) >= 3 and (changes - changes.median()).abs().median() > LEAST_UNRELATED:
         return "their rates bear no relation to those"

@@ -55,7 +55,7 @@ def of_methods(projection: Projection, methods: np.ndarray) -> list[str]:
     notes = ["`forecast` is the mean, which adds up over wells and months. P90 (low), P50 and P10 (high) do not."]
     if near_term.model and not near_term.model.endless and projection.horizon > near_term.leads:
         tail = near_term.settings.tail
-        method = "the life model" if tail.method is None else type(tail.method).__name__
+        method = "the life model" if tail.methods == ("life",) else "the long-term methods of methods.csv"
         follows = method if tail.follows == "life" else "its own decline curve"
         notes.append(f"The model forecasts {near_term.leads} {field.step}s. From there each well follows {follows}.")
         notes += not_yet_declining(list(field.wells.index[methods[:, -1, 0] == Method.HELD_LEVEL]))

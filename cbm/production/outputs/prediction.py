@@ -18,6 +18,7 @@ from cbm.production.outputs.edits import Edits
 from cbm.production.outputs.effect import PlanEffect
 from cbm.production.outputs.explanation import explanation
 from cbm.production.outputs.hindcast import hindcast
+from cbm.production.outputs.methods import MethodComparison
 from cbm.production.outputs.planning import Planning, drilled_wells
 from cbm.production.outputs.request import ForecastRequest
 from cbm.production.outputs.reserves import Reserves
@@ -28,6 +29,7 @@ from cbm.production.outputs.unedited import UneditedForecast
 from cbm.production.outputs.variance import Variance
 from cbm.production.outputs.volumes import Volumes
 from cbm.production.outputs.watch import watch_list
+from cbm.production.outputs.widening import widened
 from cbm.production.scenarios.projection import Projection, origins_of
 
 MONTHS_SHOWN = 13
@@ -62,8 +64,10 @@ def predict(
     edits = Edits.read(request.edits, projection, units)
     projection = replace(projection, edits=edits.changes) if edits.changes else projection
 
-    volumes = Volumes.of(projection)
+    past = hindcast(data, fitted, pipeline, projection.horizon, units)
+    volumes, widening = widened(Volumes.of(projection), past)
     tables, reserves = Tables(projection, volumes, units), Reserves.of(projection, volumes.groups)
+    methods = MethodComparison.of(projection, units)
     totals, by_month, by_year = tables.totals(), tables.field_monthly(), tables.field_yearly()
     whole = totals[totals.well.isna()].set_index("target")
     eur = reserves.table(projection.status_names, area, units)
@@ -73,11 +77,10 @@ def predict(
     effect = None if projection.plan is None else PlanEffect.of(projection, volumes.months, units)
     new = None if projection.new_wells is None else new_wells_summary(projection, totals, eur, units)
     watched = watch_list(data, pipeline, units)
-    past = hindcast(data, fitted, pipeline, projection.horizon, units)
 
     decisions = [each.text for each in (variance, assumptions, unedited, effect, new) if each and each.text]
     brief = Brief.of(projection, whole.loc["gas"], past, decisions, watched, eur, edits.overdue, units)
-    said += [note for each in (planning, edits, variance, effect, new) if each for note in each.notes]
+    said += widening + [note for each in (planning, edits, variance, effect, new) if each for note in each.notes]
     said += notes.of_statuses(projection, volumes.methods) + notes.of_methods(projection, volumes.methods)
     said += notes.of_reserves(eur, abandonment, area, units) + fitted.remarks(data)
     metrics = {f"{target}_volume_m3": volume * unit(units, target)[1] for target, volume in whole.forecast.items()}
@@ -101,6 +104,9 @@ def predict(
         reserves=eur,
         group_reserves=reserves.rolled_up(units),
         segments=segments(projection, reserves.curves, units),
+        methods=methods.table,
+        method_details=methods.details,
+        tables={f"{name}.csv": rows for name, rows in methods.details.items()},
         hindcast=past.table,
         watch_list=watched,
         edits=edits.table(projection, units),

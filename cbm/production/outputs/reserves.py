@@ -11,7 +11,7 @@ from cbm.production.data.units import unit
 from cbm.production.forecasting.abandonment import remaining_gas
 from cbm.production.outputs.arps_fit import LEVEL
 from cbm.production.outputs.causes import Causes
-from cbm.production.outputs.curves import BEST, Curves, fit_curves, own_curve
+from cbm.production.outputs.curves import BEST, CaseCurves, fit_curves, own_curve
 from cbm.production.outputs.groups import Groups
 from cbm.production.outputs.tables import DECIMALS, METHODS
 from cbm.production.outputs.volumes import MEASURES, measures_of
@@ -42,15 +42,15 @@ class Reserves:
     groups: Groups
     by_well: np.ndarray
     by_group: np.ndarray
-    curves: Curves
+    curves: CaseCurves
     causes: np.ndarray
     basis: np.ndarray
 
     @classmethod
     def of(cls, projection: Projection, groups: Groups) -> Self:
         """Forecast the projection's gas for 50 years, whatever its horizon."""
-        field, wells, paths = projection.field, len(projection.field.names), projection.pipeline.settings.tail.paths
-        paths = int(np.clip(MAX_WELL_PATHS // wells, max(paths // 4, 20), paths))
+        field, wells = projection.field, len(projection.field.names)
+        paths = projection.affordable_paths(MAX_WELL_PATHS, max(projection.pipeline.settings.tail.paths // 4, 20))
         life = replace(projection.whole_life(), pipeline=projection.pipeline.gas_only(paths))
         by_well, by_group = np.zeros((4, wells)), np.zeros((len(groups.names), paths))
         causes, basis, fitted = Causes.of(life), np.zeros(wells, np.int8), []
@@ -60,7 +60,7 @@ class Reserves:
             by_group += groups.sums(rows, remaining)
             fitted.append(fit_curves(forecast, rows, causes, life.abandonment))
         segments = _with_own_curves(np.concatenate(fitted), life, by_well[MEASURES.index("p50")])
-        return cls(field, groups, by_well, measures_of(by_group), Curves.of(segments, wells), causes.names, basis)
+        return cls(field, groups, by_well, measures_of(by_group), CaseCurves.of(segments, wells), causes.names, basis)
 
     def table(self, statuses: np.ndarray, area: float, units: str) -> pd.DataFrame:
         """`area` is m² a well, or NaN."""

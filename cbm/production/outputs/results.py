@@ -7,7 +7,7 @@ import pandas as pd
 
 from cbm.production.data.field import Field
 from cbm.production.outputs.brief import Brief
-from cbm.production.outputs.curves import Curves
+from cbm.production.outputs.curves import CaseCurves
 from cbm.production.outputs.sheets import sheets_of, summary_of
 from cbm.production.outputs.workbook import write_workbook
 from cbm.task import Result, table
@@ -31,6 +31,7 @@ class Outlook(Result):
     reserves: pd.DataFrame = table("reserves.csv")
     group_reserves: pd.DataFrame = table("group_reserves.csv")
     segments: pd.DataFrame = table("segments.csv")
+    methods: pd.DataFrame = table("methods.csv")
     hindcast: pd.DataFrame | None = table("hindcast.csv")
     watch_list: pd.DataFrame = table("watch_list.csv")
     edits: pd.DataFrame = table("edits.csv")
@@ -48,9 +49,11 @@ class Outlook(Result):
     new_wells: pd.DataFrame | None = table("undrilled_wells.csv")
     type_wells: pd.DataFrame | None = table("type_wells.csv")
     undrilled_places: pd.DataFrame | None = table("undrilled_places.csv")
-    life_curves: Curves
+    method_details: dict[str, pd.DataFrame]
+    """By a long-term method's name, what it found for each well. Each is written as a file of that name."""
+    life_curves: CaseCurves
     """Each well's low, best and high gas, to the end of its life."""
-    unedited_curves: Curves | None
+    unedited_curves: CaseCurves | None
     """The same as the model has them, of the edited wells alone."""
     abandonment: float | None
     """m³/d, if one is stated."""

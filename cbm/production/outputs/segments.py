@@ -5,12 +5,12 @@ import pandas as pd
 
 from cbm.production.data.units import unit
 from cbm.production.outputs.arps_fit import FIRST_YEAR, LEVEL
-from cbm.production.outputs.curves import BEST, Curves
+from cbm.production.outputs.curves import BEST, CaseCurves
 from cbm.production.scenarios.projection import Projection
 from cbm.reservoir.decline import secant_of
 
 
-def segments(projection: Projection, curves: Curves, units: str, case: int = BEST) -> pd.DataFrame:
+def segments(projection: Projection, curves: CaseCurves, units: str, case: int = BEST) -> pd.DataFrame:
     """Return the table of one case's segments, which follow each other from the origin to the end of each well.
 
     Args:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cbm.production.data.units import volume_text
-from cbm.production.outputs.curves import Curves
+from cbm.production.outputs.curves import CaseCurves
 from cbm.production.outputs.edits import Edits
 from cbm.production.outputs.reserves import Reserves
 from cbm.production.outputs.tables import Tables, with_field
@@ -29,7 +29,7 @@ class UneditedForecast:
 
     effect: pd.DataFrame
     rates: pd.DataFrame
-    curves: Curves
+    curves: CaseCurves
     text: str
 
     @classmethod

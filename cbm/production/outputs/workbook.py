@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -120,10 +121,9 @@ class _WorkbookWriter:
             sheet.write_string(header_row, column, header, heading)
 
         formats = [self._number_format(cells) for _, cells in table.items()]
-        for row, cells in enumerate(table.itertuples(index=False, name=None), header_row + 1):
-            for column, cell in enumerate(cells):
-                if pd.isna(cell):
-                    continue
+        rows = zip(table.itertuples(index=False, name=None), table.notna().to_numpy(), strict=True)
+        for row, (cells, known) in enumerate(rows, header_row + 1):
+            for column, cell in compress(enumerate(cells), known.tolist()):
                 if kinds[column] in "fi":
                     sheet.write_number(row, column, cell, formats[column])
                 elif kinds[column] == "M":

@@ -66,7 +66,7 @@ def late_records(field: Field) -> Iterator[Finding]:
     stopping = np.bincount(last[~going_on & (gas[last, np.arange(len(last))] > 0)], minlength=1)
     end = int(stopping.argmax())
     time, well = np.nonzero(~np.isnan(gas[end + 1 :]))
-    outnumbered = stopping[end] / len(np.unique(well))
+    outnumbered = stopping[end] / max(len(np.unique(well)), 1)
     seen = f"the records of {counted(stopping[end], 'flowing well')} stop at {field.label(end)}"
     if outnumbered >= 1 and len(time) < min(wait, _FEWEST_WELLS + 1):
         detail = f"A stray record, long after {seen}. Forecasts start from there."

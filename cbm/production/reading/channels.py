@@ -12,6 +12,7 @@ from cbm.tables.units import PRODUCT_UNITS
 MAX_PRESSURE = 200  # MPa: above any reservoir's
 _LIKELY = {"bhp": 30, "casing_pressure": 30, "reservoir_pressure": MAX_PRESSURE, "gas_content": 60, "depth": 9000}
 """The largest median of a column that is taken to be in the product's unit, where none is stated."""
+_LIKELY |= {"langmuir_volume": 100, "langmuir_pressure": 30}
 
 
 def written_by_cbm(table: Table) -> bool:

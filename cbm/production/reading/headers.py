@@ -83,6 +83,8 @@ _ALIASES = {
     "thickness": "coal seam thickness, seam thickness, coal thickness, net pay, 煤厚, 煤层厚度, 厚度",
     "gas_content": "含气量, 煤层含气量",
     "reservoir_pressure": "initial reservoir pressure, initial pressure, 储层压力, 地层压力",
+    "langmuir_volume": "兰氏体积",
+    "langmuir_pressure": "兰氏压力",
 }
 
 
@@ -130,6 +132,8 @@ ATTRIBUTES = (
     _column("thickness", quantity="length"),
     _column("gas_content", quantity="gas_content"),
     _column("reservoir_pressure", quantity="pressure"),
+    _column("langmuir_volume", quantity="gas_content"),
+    _column("langmuir_pressure", quantity="pressure"),
 )
 _FIRST_GAS = r"(?:first|1 st|initial) (?:prod\w*|gas|sales?)|(?:prod\w*) start|on (?:line|stream|prod\w*)|online|投产"
 STARTS = (

@@ -14,7 +14,7 @@ from cbm.production.reading.headers import PART
 from cbm.production.reading.settings import ReadingSettings, as_typed
 from cbm.tables import Table
 from cbm.tables.columns import spaced
-from cbm.tables.files import Origin
+from cbm.tables.files import SheetSource
 from cbm.tables.times import MONTH_NAME
 from cbm.words import some
 
@@ -45,7 +45,7 @@ def name_by_origin(table: Table, settings: ReadingSettings, folder: str) -> None
     table.notes.append(f"With no well column, a well takes the name of its file or sheet: {called}.")
 
 
-def _name(origin: Origin, choice: str | None, last_resort: str) -> str:
+def _name(origin: SheetSource, choice: str | None, last_resort: str) -> str:
     if choice in ("sheets", "files"):
         return origin.tab if choice == "sheets" and origin.tab else origin.file
     return next((name for name in (origin.name, origin.file) if not _NO_NAME.fullmatch(spaced(name))), last_resort)

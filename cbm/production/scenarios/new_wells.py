@@ -10,7 +10,7 @@ from scipy.interpolate import PchipInterpolator
 
 from cbm.production.data.field import Field
 from cbm.production.data.step import DAYS_A_MONTH, DAYS_A_YEAR
-from cbm.production.forecasting.forecast import Forecast
+from cbm.production.forecasting.forecast import Forecast, Method
 from cbm.production.forecasting.gas_in_place import GasInPlaceLimit
 from cbm.production.forecasting.neighbours.ages import rates_by_age, recorded_from_start, type_curve
 from cbm.production.forecasting.neighbours.sizes import WellSizes
@@ -50,7 +50,7 @@ class NewWells:
     @classmethod
     def of(cls, field: Field, starts: pd.Series, pipeline: Pipeline) -> Self:
         drilled, settings = field.select(field.wells.index.difference(starts.index)), pipeline.settings.neighbours
-        whole = pipeline.settings.quality.model_inputs(pipeline.whole_field(drilled))
+        whole = pipeline.settings.model_inputs(pipeline.whole_field(drilled)).history
         area = pipeline.drainage_area or spacing_area(whole.wells)
         sizes = WellSizes.of(whole, pipeline.graph, settings)
         rate = float(sizes.curve[: sizes.months].mean()) if sizes else np.nan
@@ -87,7 +87,7 @@ class NewWells:
                 if "water" in origin.targets and len(water):
                     monthly[:, :, 1] = type_curves.match_shape(monthly[:, :, 1], water)
             paths = np.stack([delayed(*each, timeline) for each in zip(monthly, self.starts.iloc[rows], strict=True)])
-            methods = np.full(paths.shape[:3], method.label, np.int8)
+            methods = np.full(paths.shape[:3], Method.LIFE_MODEL, np.int8)
             forecast = Forecast(chunk.wells, timeline, origin.targets, paths, methods).recorded("new well")
             yield chunk, apply([*pipeline.settings.steps, limit], forecast, chunk)
 

@@ -72,7 +72,7 @@ class Projection:
                 lost += self.new_wells.gas_taken(forecast)
                 yield self.field.positions(list(forecast.wells)), forecast
             scenarios.append(LostToNewWells(lost, self.drilled.wells.index))
-        for origin in self._origins:
+        for origin in self.well_origins:
             for forecast in self.pipeline.forecast(origin, self._timeline_after(origin.history), scenarios, edits):
                 yield self.field.positions(list(forecast.wells)), forecast
 
@@ -116,6 +116,15 @@ class Projection:
     def targets(self) -> tuple[str, ...]:
         return self.pipeline.targets
 
+    def affordable_paths(self, well_paths: int, least: int) -> int:
+        """Return `tail.paths`, cut so that the wells have `well_paths` in all, but to no fewer than `least`.
+
+        The run's whole field counts, so that a lease gets the same paths alone as with the rest.
+        """
+        others = self.pipeline.other_wells
+        wells = len(self.field.names) + (len(others.names) if others else 0)
+        return min(self.pipeline.settings.tail.paths, max(well_paths // wells, least))
+
     @cached_property
     def is_new(self) -> np.ndarray:
         """[well of `field`]: whether it is still to be drilled."""
@@ -125,7 +134,7 @@ class Projection:
     def status_names(self) -> np.ndarray:
         """[well of `field`]: its status at its origin, or an empty text for a well that is left out."""
         names = np.where(self.is_new, UNDRILLED, "").astype(object)
-        for origin in self._origins:
+        for origin in self.well_origins:
             names[self.field.positions(list(origin.wells))] = origin.status_names
         return names
 
@@ -145,7 +154,8 @@ class Projection:
         return times[origins[:, None] + np.arange(1, self.horizon + 1)]
 
     @cached_property
-    def _origins(self) -> list[Origin]:
+    def well_origins(self) -> list[Origin]:
+        """The drilled wells by the step that they are forecast from. On a calendar, they all share one."""
         groups = pd.Series(self.drilled.names).groupby(self.origins)
         return [
             self.pipeline.origin(self.drilled.until(step), list(wells), self.horizon)

@@ -57,5 +57,6 @@ class Reforecast(PipelineStep):
             if change.restart:
                 history = as_if_running(history, self.pipeline.settings.status.of(history), chosen)
             self._last.clear()
-            self._last[key] = self.pipeline.origin(history, list(history.wells.index[chosen]), horizon)
+            changed = self.pipeline.origin(history, list(history.wells.index[chosen]), horizon)
+            self._last[key] = replace(changed, rhythm=origin.rhythm)
         return self._last[key]

@@ -6,7 +6,7 @@ from cbm.production.evaluation.assessment import Backtested
 from cbm.production.outputs.prediction import MONTHS_SHOWN, side_by_side
 from cbm.production.outputs.results import Outlook
 from cbm.report.page import Section
-from cbm.report.production import curves, decisions, diagnostics, explorer, findings, tables, totals, variance
+from cbm.report.production import curves, decisions, diagnostics, explorer, findings, reasons, tables, totals, variance
 from cbm.report.production.view import View
 from cbm.report.transfer import run as transfer
 
@@ -32,6 +32,7 @@ def of_outlook(result: Outlook) -> list[Section | None]:
         *variance.sections(view),
         *decisions.asked(view),
         *_reserves(view),
+        *reasons.sections(view),
         _track_record(view),
         *decisions.where_to_drill(view),
         findings.section(result),

@@ -8,11 +8,12 @@ import pandas as pd
 from cbm.production.data.step import DAYS_A_MONTH
 from cbm.production.evaluation.assessment import Backtested
 from cbm.production.forecasting.forecast import Method
-from cbm.production.outputs.curves import BEST, Curves
+from cbm.production.outputs.curves import BEST, CaseCurves
+from cbm.production.outputs.methods import to_review
 from cbm.production.outputs.results import Outlook
 from cbm.production.scenarios.projection import origins_of
 from cbm.report.page import Explorer, Json, Section
-from cbm.report.production import maps, tables
+from cbm.report.production import maps, reasons, tables
 from cbm.report.production.packing import FINE, LIFE_EDGES, Ahead, Detail, HistoryLine, LifeLine, Line, pack
 from cbm.report.production.view import View, end_to_end
 from cbm.report.tables import listed
@@ -31,6 +32,7 @@ def of_outlook(view: View[Outlook]) -> Section:
         "first": watched[0] if watched else table.well.iloc[0],
         "map": maps.of_outlook(view),
         "remarks": _remarks(result),
+        "reasons": [reasons.METHODS, reasons.STEPS],
         "outlook": {
             "origins": origins_of(result.field).tolist(),
             "leadsBeforeTail": _leads_before_tail(view).tolist(),
@@ -106,7 +108,7 @@ def _forecasts(view: View[Outlook]) -> dict[str, Line]:
     return lines
 
 
-def _life(name: str, curves: Curves, case: int, size: float) -> dict[str, Line]:
+def _life(name: str, curves: CaseCurves, case: int, size: float) -> dict[str, Line]:
     """A case's mean rates for as long as it runs, and the month and the rate at which it ends."""
     edges, (last_day, last_rate) = LIFE_EDGES * DAYS_A_MONTH, curves.ends(case)
     days = np.diff(np.minimum(edges, last_day[:, None]))
@@ -131,7 +133,7 @@ def _unedited(view: View[Outlook]) -> dict[str, Line]:
 
 
 def _leads_before_tail(view: View[Outlook]) -> np.ndarray:
-    """[well], of gas: zero where the long tail makes all of the forecast, or none of it."""
+    """[well], of gas: zero where the long term makes all of the forecast, or none of it."""
     return _by_well(view, view.result.rates.method.isin(TAIL))[:, 0].argmax(axis=1)
 
 
@@ -140,6 +142,8 @@ def _remarks(result: Outlook) -> list[tuple[str, list[str]]]:
     found = defaultdict(list)
     for well, what, since in result.watch_list[["well", "what happened", "since"]].itertuples(index=False):
         found[well].append(f"On the watch list: {what}, since {since}.")
+    for well in to_review(result.methods):
+        found[well].append("The long-term methods disagree on this well's reserves.")
     if "check" in result.reserves:
         for row in result.reserves[result.reserves.check != ""].itertuples():
             found[row.well].append(f"{row.check}.")

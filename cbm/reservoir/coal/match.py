@@ -10,6 +10,14 @@ from scipy.optimize import least_squares
 
 from cbm.reservoir import isotherm
 from cbm.reservoir.coal.fluids import HIGHEST_PRESSURE
+from cbm.reservoir.coal.measured import (
+    AREA_ERROR,
+    ASSUMED_ISOTHERM_ERROR,
+    CONTENT_ERROR,
+    PRESSURE_ERROR,
+    THICKNESS_ERROR,
+    Measured,
+)
 from cbm.reservoir.coal.radial import RadialWell, simulator
 
 RINGS, STRETCHES, TOLERANCE, TRIALS = 10, 32, 1e-4, 20
@@ -17,9 +25,13 @@ RECENT = 7.0
 """Days of flow whose medians are the present rates and pressure."""
 WEIGHTS = np.array([1.0, 0.4])
 """Of gas and of water."""
-PULL = 0.01 / np.array([2.0, 1.0, 1.0, 0.5, 0.5])
+PULL = 0.01 / np.array([2.0, 1.0, 1.0, 0.5, 0.5, 0.35])
 """Towards the first guess: a misfit of 2% in one stretch costs as much as straying by the divisor."""
+STATED_AREA_PULL = 0.3
+"""In place of the last of `PULL`. Early rates say little of the area, and a weaker pull lets it absorb other errors."""
 NUDGE = 0.02
+UNKNOWN_AREA_ERROR = 20.0
+"""The greatest factor between the matched area and the template's, where none is stated."""
 GROWTH = 0.05
 """A time step of `difference` is this share of the time since the pressure last changed."""
 
@@ -64,45 +76,63 @@ def _restart(gas: np.ndarray, flowing: np.ndarray, recent: int) -> int:
     return first if lasted and len(gas) - first < recent else 0
 
 
-def match(history: History, template: RadialWell, infill: bool = False) -> RadialWell:
-    """Fit permeability, porosity, skin, gas content, initial pressure and thickness; the rest is `template`'s.
+def match(history: History, template: RadialWell, measured: Measured, infill: bool = False) -> RadialWell:
+    """Fit permeability, porosity, skin, gas content, initial pressure and thickness, and the area if that is needed.
 
-    Rates go in proportion to thickness, so each trial's best thickness needs no search. The trial and its five
-    neighbours that give the Jacobian are solved side by side, in one run. With `infill`, the search starts from coal
-    that other wells have drawn down to the first pressures on record.
+    Rates go in proportion to thickness, so each trial's best thickness needs no search. Where the thickness is
+    stated it cannot make up for a wrong area, so the area is searched too. A trial and the neighbours that give its
+    Jacobian are solved side by side, in one run.
+
+    Args:
+        history: The records to match.
+        template: The properties that are neither stated nor fitted.
+        measured: The stated properties. Each is kept within its measurement error.
+        infill: Whether to start the search from coal that other wells have drawn down to the first pressures on record.
     """
-    measured = np.isfinite(history.rates) & (np.nan_to_num(history.rates).sum(axis=0) > 0)
-    roots = np.sqrt(np.where(measured, history.rates, 0))  # errors in square roots suit a rise from zero
-    usual = np.maximum(roots.sum(axis=0) / np.maximum(measured.sum(axis=0), 1), 1e-9)
-    weights = measured * WEIGHTS / usual * np.linspace(0.3, 1, len(roots) + 1)[1:, None]
+    if measured.isotherm:
+        template = replace(template, langmuir_volume=measured.isotherm[0], langmuir_pressure=measured.isotherm[1])
+    pull = PULL.copy()
+    if measured.area:
+        pull[-1] = STATED_AREA_PULL
+        template = replace(template, radius=float(np.sqrt(measured.area / np.pi)))
+    if measured.thickness:
+        template = replace(template, thickness=measured.thickness)
+    scales = THICKNESS_ERROR ** np.array([-0.5, 0.5]) if measured.thickness else np.array([0, np.inf])
+
+    known = np.isfinite(history.rates) & (np.nan_to_num(history.rates).sum(axis=0) > 0)
+    roots = np.sqrt(np.where(known, history.rates, 0))  # errors in square roots suit a rise from zero
+    usual = np.maximum(roots.sum(axis=0) / np.maximum(known.sum(axis=0), 1), 1e-9)
+    weights = known * WEIGHTS / usual * np.linspace(0.3, 1, len(roots) + 1)[1:, None]
     target = (weights * roots).ravel()
 
     def well(x: np.ndarray, thickness: float = template.thickness) -> RadialWell:
-        permeability, porosity, _, desorption, pressure = np.exp(x).tolist()
-        content = isotherm.capacity(min(desorption, pressure), template.langmuir_volume, template.langmuir_pressure)
-        fitted = {"permeability": permeability, "porosity": porosity, "gas_content": float(content)}
-        return replace(template, **fitted, skin=float(x[2]), pressure=pressure, thickness=thickness)
+        permeability, porosity, _, desorption, pressure, *area = np.exp(x).tolist()
+        volume, content = _sorption(min(desorption, pressure), template, measured)
+        fitted = {"permeability": permeability, "porosity": porosity, "gas_content": content, "langmuir_volume": volume}
+        radius = float(np.sqrt(area[0] / np.pi)) if area else template.radius
+        return replace(template, **fitted, skin=float(x[2]), pressure=pressure, thickness=thickness, radius=radius)
 
-    def misfits(points: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    def residuals(points: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         """[point, record], and each point's best thickness."""
         bhp = np.repeat(history.bhp[:, None], len(points), axis=1)
         run = simulator([well(x) for x in points], RINGS, TOLERANCE).run(history.days, bhp)
         rates = np.stack([run.gas.T, run.water.T], axis=-1)
         shapes = (weights * np.sqrt(rates)).reshape(len(points), -1)
-        scale = (shapes @ target + 1e-12) / ((shapes**2).sum(axis=1) + 1e-12)
+        scale = ((shapes @ target + 1e-12) / ((shapes**2).sum(axis=1) + 1e-12)).clip(*scales)
         apart = scale[:, None] * shapes - target
         apart /= (1 + (apart / 0.1) ** 2) ** 0.25  # large misfits count by size, not by square
-        return np.hstack([apart, PULL * (np.array(points) - guess)]), template.thickness * scale**2
+        return np.hstack([apart, pull[: len(guess)] * (np.array(points) - guess)]), template.thickness * scale**2
 
     @lru_cache(maxsize=TRIALS)
     def trial(*x: float) -> tuple[np.ndarray, np.ndarray, float]:
-        found, thickness = misfits([np.array(x), *(x + NUDGE * np.eye(len(x)))])
+        found, thickness = residuals([np.array(x), *(x + NUDGE * np.eye(len(x)))])
         return found[0], (found[1:] - found[0]).T / NUDGE, float(thickness[0])
 
-    guess, lower, upper = _first_guess(history, template, infill)
+    guess, lower, upper = _within_errors(_first_guess(history, template, infill), template, measured)
     shifts = product((-2.0, 0.0, 2.0), [0.0], [0.0], (0.0,) if infill else (0.0, 0.7))
-    starts = [np.clip(guess + np.array([*shift, shift[-1] / 2]), lower + NUDGE, upper - NUDGE) for shift in shifts]
-    start = starts[(misfits(starts)[0] ** 2).sum(axis=1).argmin()]
+    offsets = np.array([[*shift, shift[-1] / 2, 0] for shift in shifts])[:, : len(guess)]
+    starts = list(np.clip(guess + offsets, lower + NUDGE, upper - NUDGE))
+    start = starts[(residuals(starts)[0] ** 2).sum(axis=1).argmin()]
     # Searched as a shift from the start, since the solver sizes its first step by the size of x.
     shift = least_squares(
         lambda shift: trial(*start + shift)[0],
@@ -136,6 +166,33 @@ def _first_guess(history: History, template: RadialWell, infill: bool) -> np.nda
     return rows
 
 
+def _within_errors(rows: np.ndarray, template: RadialWell, measured: Measured) -> np.ndarray:
+    """Narrow `_first_guess` to what was measured, and add a column for ln area if the thickness is stated."""
+    signs = np.array([0, -1, 1])
+    if measured.pressure:
+        rows[:, 4] = np.log(min(measured.pressure, HIGHEST_PRESSURE / PRESSURE_ERROR) * PRESSURE_ERROR**signs)
+    if measured.gas_content:
+        error = CONTENT_ERROR if measured.isotherm else ASSUMED_ISOTHERM_ERROR
+        contents, langmuir = measured.gas_content * error**signs, (template.langmuir_volume, template.langmuir_pressure)
+        stated, least, most = np.log(isotherm.desorption_pressure(contents, *langmuir)).clip(max=rows[2, 4])
+        rows[:, 3] = stated if measured.isotherm else rows[0, 3], min(least, most - 4 * NUDGE), most
+        rows[1, 4] = np.clip(least, rows[1, 4], rows[2, 4] - 4 * NUDGE)  # or the coal could not hold that gas
+    if measured.thickness:
+        area = np.pi * template.radius**2 * (AREA_ERROR if measured.area else UNKNOWN_AREA_ERROR) ** signs
+        rows = np.column_stack([rows, np.log(area)])
+        rows[1, 2] = np.log(0.2 / np.sqrt(area[1] / np.pi)) + NUDGE  # the skin that fits inside the least area
+    rows[0] = rows[0].clip(rows[1], rows[2])
+    return rows
+
+
+def _sorption(desorption: float, template: RadialWell, measured: Measured) -> tuple[float, float]:
+    """The Langmuir volume and gas content of coal that desorbs at this pressure. A stated one outranks an assumed."""
+    covered = float(isotherm.capacity(desorption, 1.0, template.langmuir_pressure))
+    if measured.gas_content and not measured.isotherm:
+        return measured.gas_content / covered, measured.gas_content
+    return template.langmuir_volume, template.langmuir_volume * covered
+
+
 def project(well: RadialWell, history: History, bhp: np.ndarray, step: float) -> np.ndarray:
     """[step, (gas, water)] after the history, under `bhp` (NaN: shut in), going on from the present rates."""
     days = np.r_[history.days, np.full(len(bhp), step)]
@@ -149,13 +206,27 @@ def project(well: RadialWell, history: History, bhp: np.ndarray, step: float) ->
     return np.maximum(factor * future + drawdown[:, None] * (present - factor * modelled), 0)
 
 
-def misfit(well: RadialWell, history: History) -> float:
-    """The absolute error of the well's gas as a share of the measured gas; of its water, if it has made no gas."""
+def continued(well: RadialWell, history: History, days: np.ndarray) -> np.ndarray:
+    """Return the gas in m³/d over further steps of these `days`, at the last pressure.
+
+    The miss over the last three stretches is carried on as a factor, of 2 at most.
+    """
+    bhp = np.r_[history.bhp, np.full(len(days), history.bhp[-1])]
+    gas = simulator([well], RINGS, TOLERANCE / 10).run(np.r_[history.days, days], bhp[:, None]).gas[:, 0]
+    modelled, future = np.split(gas, [len(history.days)])
+    recent = np.flatnonzero(np.isfinite(history.rates[:, 0]))[-3:]
+    factor = (history.rates[recent, 0].sum() + 1e-3) / (modelled[recent].sum() + 1e-3)
+    return np.clip(factor, 0.5, 2) * future
+
+
+def misfits(well: RadialWell, history: History) -> tuple[float, float]:
+    """Return the absolute errors of the well's gas and water, as shares of what was measured; NaN where none was."""
     run = simulator([well], RINGS, TOLERANCE).run(history.days, history.bhp[:, None])
-    column = 0 if np.nansum(history.rates[:, 0]) > 0 else 1
-    modelled, measured = (run.gas, run.water)[column][:, 0], history.rates[:, column]
-    weights = np.where(np.isfinite(measured), history.days * history.days.cumsum(), 0)  # late records count for more
-    return float(np.nan_to_num(np.abs(modelled - measured)) @ weights / (np.nan_to_num(measured) @ weights + 1e-9))
+    weights = history.days * history.days.cumsum()  # late records count for more
+    errors = weights @ np.nan_to_num(np.abs(np.hstack([run.gas, run.water]) - history.rates))
+    measured = weights @ np.nan_to_num(history.rates)
+    gas, water = (errors / np.where(measured > 0, measured, np.nan)).tolist()
+    return gas, water
 
 
 def difference(well: RadialWell, history: History, bhp: np.ndarray, step: float) -> np.ndarray:

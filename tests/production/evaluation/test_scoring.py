@@ -67,6 +67,7 @@ def scored(field, task=TASK):
     return lifecycle.train(task, field, Persistence(), TimeSplit(cutoff=700, validation_share=0.8))[1]
 
 
+@pytest.mark.slow
 def test_ranges_hold_80_per_cent_at_every_lead_for_steady_and_unsteady_wells():
     table = scored(walks()).rows
     inside = table.actual.between(table.p90, table.p10)
@@ -76,6 +77,7 @@ def test_ranges_hold_80_per_cent_at_every_lead_for_steady_and_unsteady_wells():
     assert (table.p90 >= 0).all()
 
 
+@pytest.mark.slow
 def test_recalibration_mends_ranges_once_the_wells_have_changed():
     field, once = walks(drift=0.8), replace(TASK, ranges=RangeSettings(recalibrate_from=0))
     recalibrated, fixed = (scored(field, task).rows.query("origin > 900") for task in (TASK, once))

@@ -43,7 +43,7 @@ def test_the_docs_step_and_method_are_added_without_editing_cbm(cbm, small, monk
         (tmp_path / f"{name}.py").write_text(next(block for block in blocks if marker in block))
         monkeypatch.delitem(sys.modules, name, raising=False)
     monkeypatch.syspath_prepend(tmp_path)
-    settings = [*small, *TINY[3:], "model=persistence", "+tail.method._target_=my_methods.SteadyDecline"]
+    settings = [*small, *TINY[3:], "model=persistence", "tail.methods=[{_target_:my_methods.SteadyDecline}]"]
     cbm("train", *settings, "output_dir=plain")
     cbm("train", *settings, "steps=[{_target_:my_steps.Capacity,most:300}]", "output_dir=capped")
     assert "trust=my_methods" in cbm("predict", "run=plain", fails=True).err
@@ -62,7 +62,7 @@ def test_a_method_that_breaks_the_contract_is_refused(fitted):
             return np.ones((months, count))
 
     with pytest.raises(UserError, match=r"Flat\.paths must give"):
-        rates_of(field_of({"A": np.full(400, 500.0)}), changed(fitted, tail={"method": Flat()}), 60)
+        rates_of(field_of({"A": np.full(400, 500.0)}), changed(fitted, tail={"methods": (Flat(),)}), 60)
 
 
 @dataclass(frozen=True)

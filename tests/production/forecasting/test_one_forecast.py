@@ -12,6 +12,8 @@ from tests.production.every_model import MODELS
 from tests.production.fitting import rates_of
 from tests.tiny_chronos import small_if_chronos
 
+pytestmark = pytest.mark.slow
+
 LIGHT = {"tail": {"paths": 20, "adapt": False}, "plans": {"adapt": False}, "trainer": "quick", "impute": "last"}
 SAME = {"forecast_x": "p50", "mean": "forecast_y", "p90_x": "p90_y", "p10_x": "p10_y"}
 

@@ -28,6 +28,7 @@ class Recovering(Persistence):
         return np.full((len(wells), horizon, 2), 432.0)
 
 
+@pytest.mark.slow
 def test_a_flowing_well_has_the_models_own_numbers_and_ranges(fitted):
     field, fitted = make_field(gaps=False), changed(fitted, model=Falling())
     table, rates = predict(field, fitted).rates, Falling().forecast(field, field.names, 30)
@@ -153,6 +154,7 @@ def test_a_channel_that_has_gone(fitted):
     assert "water" in result.notes[0]
 
 
+@pytest.mark.slow
 def test_a_plan_is_followed_past_the_trained_horizon(fitted, tmp_path):
     field = make_field(wells=3, gaps=False)
     values = field.values.copy()

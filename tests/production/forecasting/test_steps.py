@@ -40,9 +40,8 @@ def forecast_with(rates, step=Step.MONTH, factors=FACTORS):
 def origin_with(model_rates):
     field = field_of({"A": np.full(40, 100.0)})
     rates = np.float32(model_rates)[None, :, None]
-    model = ModelForecast(
-        [Status(FLOWING)], rates, np.zeros(rates.shape, np.int8), np.ones((1, 1), bool), np.zeros((1, 1, 6))
-    )
+    methods, by_model, volatility = np.zeros(rates.shape, np.int8), np.ones((1, 1), bool), np.zeros((1, 1, 6))
+    model = ModelForecast([Status(FLOWING)], rates, methods, by_model, volatility, np.ones(rates.shape[:2]))
     return Origin(field, field, lives_of(field), np.array([0]), ("gas",), model)
 
 
@@ -51,6 +50,7 @@ def test_quantiles_are_numpys():
     np.testing.assert_allclose(quantiles_of(paths), np.quantile(paths, [0.1, 0.5, 0.9], axis=-1, method="hazen"))
 
 
+@pytest.mark.slow
 @given(st.integers(0, 999), st.floats(0, 1), st.sampled_from([20, 25, 200]))
 def test_rescaled_paths_have_exactly_the_wanted_quantiles_and_keep_their_order(seed, stopped, count):
     rng = np.random.default_rng(seed)

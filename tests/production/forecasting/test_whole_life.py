@@ -10,7 +10,7 @@ import cbm
 from cbm.errors import TooShort
 from cbm.learning.memo import MEMO
 from cbm.learning.splits import Split
-from cbm.production.forecasting import life_method
+from cbm.production.forecasting.methods import life as life_method
 from cbm.production.models.arps import DeclineCurve
 from cbm.production.outputs.prediction import answer
 from tests.fields import make_field
@@ -38,6 +38,7 @@ def hyperbolic(age):
     return 40_000 / (1 + 0.8 * 0.1 * age) ** (1 / 0.8)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", [None, DeclineCurve()], ids=["life", "arps"])
 def test_a_well_three_months_old_gets_about_its_siblings_eur(model):
     field = staggered(hyperbolic, [72, 70, 66, 60, 55, 50, 44, 3])
@@ -71,7 +72,7 @@ def test_any_history_gives_a_forecast(steps, step, tmp_path, no_report):
     field = make_field(wells=3, steps=200, step=step, gaps=False)
     field = replace(field, values=field.values[100 : 100 + steps], times=field.times[:steps])
     run = cbm.train(field, **LIGHT)
-    assert "life model forecasts in its place" in run.verdict
+    assert "long-term methods forecast in its place" in run.verdict
     table = cbm.load(run.save(tmp_path / "run")).predict(horizon=3).to_frame().query("target == 'gas' and lead == 1")
     np.testing.assert_allclose(table.p50, field.channel("gas")[-1], rtol=0.5)
 
@@ -81,6 +82,7 @@ def test_a_young_field_is_refused_where_only_the_model_will_do():
         train(make_field(steps=22, step="month"), 12, takes_over=False)
 
 
+@pytest.mark.slow
 def test_one_seed_gives_one_forecast():
     field = make_field(wells=4, steps=36, step="month", gaps=False)
     fits = [train(field, 3, split=Split(), adapt=True, max_steps=3, paths=20, seed=seed)[1] for seed in (0, 0, 1)]
@@ -102,7 +104,7 @@ def test_on_months_a_network_hands_over_after_a_quarter_whether_or_not_the_horiz
     field = make_field(4, 70, step="month", gaps=False)
     run = cbm.train(field, "bpnn", backtest={"origins": 1}, overrides=settings, **LIGHT)
     methods = rows_of(answer(run.data, run.model.fitted), "W01").method
-    assert list(methods) == ["model"] * own + ["life model"] * (12 - own)
+    assert list(methods) == ["model"] * own + ["long-term method"] * (12 - own)
 
 
 @pytest.mark.slow
@@ -125,12 +127,13 @@ def test_quarterly_and_yearly_records_train_and_forecast(step, frequency, steps,
 
 
 @pytest.mark.slow
-def test_a_lease_gets_the_same_numbers_alone_as_with_its_field():
+@pytest.mark.parametrize("youngest", [2, 3])  # the last two wells came on line after the training part
+def test_a_lease_gets_the_same_numbers_alone_as_with_its_field(youngest):
     field = staggered(hyperbolic, [72, 70, 66, 60, 55, 50, 44, 20, 8, 3])
     run = cbm.train(field, "persistence", horizon=3, tail={"max_steps": 3}, backtest={"origins": 2})
-    lease = field.select(field.names[-3:])
+    lease = field.select(field.names[-youngest:])
     lease = replace(lease, values=lease.values[-20:], times=lease.times[-20:])
     whole, alone = (run.predict(each, horizon=24).tables for each in (field, lease))
-    for name in ("forecast.csv", "reserves.csv"):
+    for name in ("forecast.csv", "reserves.csv", "analogues.csv"):
         own = whole[name][whole[name].well.isin(lease.names)].reset_index(drop=True)
         pd.testing.assert_frame_equal(alone[name], own, rtol=1e-4)

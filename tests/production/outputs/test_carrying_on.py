@@ -15,6 +15,8 @@ from cbm.runs import sharing
 from cbm.stored.folder import write_tables
 from tests.production.fitting import Exponential, changed, field_of, predict, rows_of, train
 
+pytestmark = pytest.mark.slow
+
 MONTHS = pd.date_range("2020-01-01", "2025-12-01", freq="MS")
 GAS = pd.Series(3000 * np.exp(-np.arange(len(MONTHS)) / 60), MONTHS)
 MCF = 28.316846592
@@ -66,7 +68,6 @@ def save(run, tmp_path_factory):
     return save
 
 
-@pytest.mark.slow
 def test_a_chain_of_moved_folders_in_other_units_gives_what_repeating_everything_does(run, save, tmp_path):
     edits = pd.DataFrame({"well": ["C"], "rate (m3/d)": [900], "decline": [0.2], "start": ["2024-08-15"]})
     tables = {"plan": PLAN, "new_wells": DRILL, "edits": edits}
@@ -81,7 +82,6 @@ def test_a_chain_of_moved_folders_in_other_units_gives_what_repeating_everything
     assert set(carried.assumptions.source) == {"carried on"} and "Changed" not in carried.verdict
 
 
-@pytest.mark.slow
 def test_what_is_given_or_dropped_is_named_and_stays_so(run, save):
     budget = save(records("2024-06"), abandonment=500, plan=PLAN, new_wells=DRILL, edits=HALVED)
     changes = {"abandonment": 300, "plan": "none", "new_wells": "None", "edits": "none"}
@@ -152,7 +152,6 @@ def test_the_plan_and_edits_of_a_well_that_has_gone_are_left_out(run, save):
 
 
 @pytest.mark.parametrize(("reference", "header", "planned"), [("gauge", "psig", 0.308168), (None, "psi", 0.206843)])
-@pytest.mark.slow
 def test_a_planned_pressure_keeps_its_reference(run, save, reference, header, planned):
     def gauged(field):
         values = np.dstack([field.values, np.full(field.values.shape[:2], 0.4, np.float32)])
@@ -166,7 +165,6 @@ def test_a_planned_pressure_keeps_its_reference(run, save, reference, header, pl
     assert noted(predict(records("2024-09"), run, against=budget), "pressure is not applied: A.")
 
 
-@pytest.mark.slow
 def test_a_multiplier_lapses_once_the_records_show_it(run, save):
     budget = save(records("2024-06"), edits=HALVED.assign(start="2024-10-01"))
     before = predict(records("2024-09"), run, against=budget)
@@ -215,7 +213,6 @@ def test_the_segments_of_an_own_curve_allow_for_a_shut_in_of_some_days(run):
 
 
 @pytest.mark.parametrize("old_format", [{}, {"format": 2}], ids=["format 1", "format 2"])
-@pytest.mark.slow
 def test_an_older_folder_gives_the_request_in_its_config(run, save, tmp_path, old_format):
     budget = save(records("2024-06"))
     (budget / "assumptions.csv").unlink()
@@ -247,7 +244,6 @@ def test_with_no_calendar_a_new_well_comes_closer_as_the_others_age(fitted, tmp_
 
 
 @pytest.mark.parametrize(("step", "frequency"), [("month", "MS"), ("quarter", "QS"), ("year", "YS")])
-@pytest.mark.slow
 def test_the_reconciliation_adds_up_with_the_records_through_a_partial_step(tmp_path, step, frequency):
     times, gas = pd.date_range(end="2024-01-01", periods=40, freq=frequency), GAS.to_numpy()[:40]
     whole = field_of({"A": gas, "B": np.where(np.arange(40) == 36, 100 * gas, gas)}, times=times, step=step)

@@ -12,7 +12,7 @@ from cbm.production.data.step import DAYS_A_MONTH, Step
 from cbm.production.forecasting.abandonment import Abandonment, remaining_gas
 from cbm.production.outputs.arps_fit import rate_at
 from cbm.production.outputs.causes import Causes
-from cbm.production.outputs.curves import BEST, HIGH, LOW, Curves, fit_curves
+from cbm.production.outputs.curves import BEST, HIGH, LOW, CaseCurves, fit_curves
 from tests.production.forecasting.test_steps import forecast_with
 
 EDGES = np.arange(601) * DAYS_A_MONTH
@@ -23,7 +23,7 @@ DEWATERING = 2000 * (1 - np.exp(-((YEARS / 1.5) ** 2))) * np.exp(-0.15 * YEARS)
 def curves_of(forecast, abandonment=None, cause="", spells=None):
     causes = Causes(np.array([cause], object), {} if spells is None else {0: np.array(spells, float)})
     forecast = Abandonment(abandonment)(forecast) if abandonment else forecast
-    return Curves.of([fit_curves(forecast, np.array([0]), causes, abandonment)], 1)
+    return CaseCurves.of([fit_curves(forecast, np.array([0]), causes, abandonment)], 1)
 
 
 def noisy(rates, seed):

@@ -21,6 +21,7 @@ def rebuilt(segments, edges):
     return volumes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", ["day", "month"])
 def test_segments_follow_the_p50_gas_to_the_reserves(real, step):
     field = make_field(steps=400) if step == "day" else make_field(steps=30, step="month")

@@ -23,7 +23,12 @@ from tests.production.fitting import (
 MCF, BBL, PSI = 28.3168466, 0.158987295, 0.00689475729
 
 
-def test_means_add_up_and_ranges_do_not(real):
+@pytest.fixture
+def not_widened(monkeypatch):
+    monkeypatch.setattr("cbm.production.outputs.prediction.widened", lambda volumes, past: (volumes, []))
+
+
+def test_means_add_up_and_ranges_do_not(real, not_widened):
     field = make_field(gaps=False)
     result = predict(replace(field, wells=field.wells.assign(zone=list("NNNSSSSS"))), real, horizon=135)
     daily, monthly, whole = result.rates, result.monthly, result.field_monthly
@@ -47,7 +52,7 @@ def test_means_add_up_and_ranges_do_not(real):
     np.testing.assert_allclose(reserves, result.reserves.eur.sum(), rtol=1e-5)
 
 
-def test_a_total_has_the_range_of_the_sum_of_its_paths(fitted):
+def test_a_total_has_the_range_of_the_sum_of_its_paths(fitted, not_widened):
     """Lognormal factors of one spread: whole where the wells share them, and by the root of their number if not."""
     field = field_of(dict.fromkeys("ABCDEFGHIJKLMNOP", np.full(400, 900.0)))
     for shared, spread in ((True, SPREAD), (False, SPREAD / 4)):
@@ -56,6 +61,18 @@ def test_a_total_has_the_range_of_the_sum_of_its_paths(fitted):
         assert well.forecast / well.p50 == pytest.approx(np.exp(SPREAD**2 / 2), rel=0.002)
         assert np.log(well.p10 / well.p90) == pytest.approx(2 * 1.2816 * SPREAD, rel=0.01)
         assert np.log(whole.p10 / whole.p90) == pytest.approx(2 * 1.2816 * spread, rel=0.01 if shared else 0.25)
+
+
+@pytest.mark.parametrize("change", [0.55, 1.0, 1.7])
+def test_the_headline_range_holds_as_large_a_miss_as_the_hindcasts(fitted, change):
+    rates = 900 * np.exp(-DECLINE * DAYS / 365.25) * np.where(DAYS >= 310, change, 1)
+    result = predict(field_of(dict.fromkeys("ABC", rates)), changed(fitted, model=None, life=Exponential()), horizon=90)
+    then, well, whole = result.hindcast.iloc[-1], result.totals.iloc[0], result.totals.iloc[-2]
+    half_width = 1.2816 * SPREAD
+    assert np.log(well.p10 / well.p50) == pytest.approx(half_width, rel=0.02)
+    expected = max(abs(np.log(then.actual / then.p50)), half_width)
+    assert np.log([whole.p10 / whole.p50, whole.p50 / whole.p90]) == pytest.approx([expected] * 2, rel=0.02)
+    assert any("widened" in note for note in result.notes) == (change != 1)
 
 
 def test_a_hindcast_is_the_forecast_of_one_horizon_ago_beside_what_was_made(fitted):
@@ -69,7 +86,7 @@ def test_a_hindcast_is_the_forecast_of_one_horizon_ago_beside_what_was_made(fitt
 
 
 def test_a_hindcast_uses_no_model_that_has_seen_its_dates(real):
-    assert "by the life model alone" in predict(make_field(steps=400), real, horizon=200).verdict
+    assert "by the long-term methods alone" in predict(make_field(steps=400), real, horizon=200).verdict
 
 
 def test_a_monthly_field_counts_each_months_own_days():
@@ -128,6 +145,7 @@ def test_spacing_gives_the_area_in_the_plane_of_the_seam():
     assert np.isnan(spacing_area(wells[:5].assign(y=[0, 40, -30, 25, -10])))
 
 
+@pytest.mark.slow
 def test_the_command(cbm, small, tmp_path, no_report):
     trained = cbm("train", *small, "model=persistence", "output_dir=run").out
     said = cbm("predict", "run=run", "until=2020-12-31", "units=field", "output_dir=ahead").out

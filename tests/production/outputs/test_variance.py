@@ -44,6 +44,7 @@ def test_each_cause_is_found_and_the_parts_add_up(fitted, tmp_path):
     assert moved.closing.iloc[-1] == pytest.approx(result.reserves.remaining.sum())
 
 
+@pytest.mark.slow
 def test_months_count_their_days_on_and_a_part_month_counts_in_part(tmp_path):
     times = pd.date_range("2017-01-01", periods=60, freq="MS")
     field = field_of({"A": STEADY[:60], "B": ending(STEADY[:60], 3, [np.nan, 1000, 1000])}, times=times, step="month")

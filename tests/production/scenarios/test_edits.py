@@ -23,6 +23,7 @@ def edits(tmp_path):
     return write
 
 
+@pytest.mark.slow
 def test_edits_move_no_other_well_nor_each_other(real, edits):
     field = make_field(steps=400)
     values = field.values.copy()
@@ -77,6 +78,7 @@ def test_an_own_decline_is_the_mean_and_the_median(fitted, edits, decline):
     assert result.reserves.remaining_p50[0] == pytest.approx(curve.cum(days[curve.rate(days) >= 5][-1:])[0], rel=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("clock", ["dates", "months", "ages"])
 def test_edits_carry_on_along_the_same_curve(fitted, edits, tmp_path, clock):
     field, month, returns = field_of({"007": GAS, "=1+1": GAS, "C": GAS}), 30, "2022-03-01"

@@ -26,6 +26,7 @@ def results(monthly):
     return [predict(FIELD, monthly, horizon=36, new_wells=new) for new in (None, NEW)]
 
 
+@pytest.mark.slow
 def test_new_wells_make_what_their_place_promises_from_their_start(results):
     result, decline = results[1], np.exp(-np.arange(36) / 30) * 365.25 / 12
     east, west, nowhere = (rows_of(result.totals, name).iloc[0] for name in ("East", "X west", "Nowhere"))
@@ -58,6 +59,7 @@ def test_type_wells_and_the_map(results):
     assert {"New wells", "Type wells", "Undrilled places"} <= {section.title for section in sections_of(results[1])}
 
 
+@pytest.mark.slow
 def test_what_an_infill_well_takes_is_missing_from_its_neighbours(monthly, results):
     field = replace(FIELD, wells=FIELD.wells.assign(thickness=6.0, gas_content=12.0))
     before, after = (predict(field, monthly, horizon=120, new_wells=new) for new in (None, NEW[:1]))

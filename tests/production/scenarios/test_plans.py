@@ -104,6 +104,7 @@ def test_a_pressure_needs_one_on_record(fitted):
         predict(field, fitted, plan=plan_for(field, 0.5))
 
 
+@pytest.mark.slow
 def test_the_realised_plan_is_labelled_reads_no_later_rate_and_its_response_is_saved(tmp_path):
     field = field_with_pressures(stops=True)
     task = Production(30, backtest=Backtesting(origins=4), tail=LongTermSettings(adapt=False, paths=20))

@@ -29,17 +29,18 @@ def rates_by_age(field: Field, channel: str) -> np.ndarray:
         after_last = np.arange(len(field))[:, None] > last
         rates = np.where(ended & after_last, 0, rates)
 
-    wells = np.arange(len(field.names))
-    steps_a_month = DAYS_A_MONTH / field.step.days
+    months_a_step = max(int(field.step.months), 1)  # a quarter or a year is taken as so many level months
+    rates, wells = rates.repeat(months_a_step, axis=0), np.arange(len(field.names))
+    steps_a_month = months_a_step * DAYS_A_MONTH / field.step.days
     offsets = np.round(np.arange(MAX_AGE_MONTHS + 1) * steps_a_month).astype(int)
-    edges = field.start + offsets[:, None]  # [month + 1, well], the step on which each month begins
+    edges = months_a_step * field.start + offsets[:, None]  # [month + 1, well], the step on which each month begins
 
     def monthly_sums(values: np.ndarray) -> np.ndarray:
         cumulative = np.vstack([np.zeros(len(wells)), values.cumsum(axis=0, dtype=float)])
-        return np.diff(cumulative[np.minimum(edges, len(field)), wells], axis=0)
+        return np.diff(cumulative[np.minimum(edges, len(rates)), wells], axis=0)
 
     counts = monthly_sums(~np.isnan(rates))
-    known = (counts > 0) & (edges[1:] <= len(field))
+    known = (counts > 0) & (edges[1:] <= len(rates))
     return monthly_sums(np.nan_to_num(rates)) / np.where(known, counts, np.nan)
 
 
@@ -47,8 +48,9 @@ def recorded_from_start(field: Field) -> np.ndarray:
     """Return whether each well's records are taken to begin with its first production, [well].
 
     A well that makes gas on the field's first step may be years old. It counts only if too few wells started later.
+    A well whose date of first production is over a year before its records never counts.
     """
-    on_line = field.start < len(field)
+    on_line = (field.start < len(field)) & ~(field.age_at_start() > 12 * DAYS_A_MONTH)
     started_later = on_line & ~(field.channel("gas")[0] > 0)
     enough = started_later.sum() >= max(MIN_TYPE_WELLS, on_line.sum() / 20)
     return started_later if field.calendar and enough else on_line

@@ -71,10 +71,9 @@ def simulated_response(
     simulation = model if isinstance(model, Simulation) else Simulation()
     if (match := simulation.fitting_match(history, well)) is None:
         return None
-    matched_well, records = match
-    present = records.bhp[-1]
+    present = match.past.bhp[-1]
     planned = np.maximum(present + offsets, min(ATMOSPHERE / 2, present))
     try:
-        return difference(matched_well, records, np.where(shut_in, np.nan, planned), history.step.days)
+        return difference(match.model, match.past, np.where(shut_in, np.nan, planned), match.step)
     except NotConverged:
         return None

@@ -24,13 +24,21 @@ function go(change) {
   setAddress(String(address));
 }
 
-function factsOf(name) {
-  const row = main.columns[0].cells.indexOf(name);
-  if (row < 0) return [make("dd", { textContent: "Not scored." })];
-  return main.columns.slice(1).map((column) => {
+function factsOf(listing, name, lacking) {
+  const row = listing.columns[0].cells.indexOf(name);
+  if (row < 0) return [make("dd", { textContent: lacking })];
+  return listing.columns.slice(1).filter((column) => listing === main || column.cells[row] !== null).map((column) => {
     const fact = make("div");
     fact.append(make("dt", { textContent: column.name }), make("dd", { textContent: textOf(column, row) }));
     return fact;
+  });
+}
+
+function reasonsOf(name) {
+  return listings.filter((listing) => wells.reasons?.includes(listing.title)).flatMap((listing) => {
+    const facts = make("dl", { className: "facts" });
+    facts.append(...factsOf(listing, name, "None."));
+    return [make("h4", { textContent: listing.title.replace(" by well", "") }), facts];
   });
 }
 
@@ -50,7 +58,8 @@ async function show() {
   const unknown = state.asked !== null && state.asked !== state.well;
   byId("trouble").textContent = unknown ? `This report has no well named “${state.asked}”.` : "";
   byId("name").textContent = state.well;
-  byId("facts").replaceChildren(...factsOf(state.well));
+  byId("facts").replaceChildren(...factsOf(main, state.well, "Not scored."));
+  byId("reasons").replaceChildren(...reasonsOf(state.well));
   byId("remarks").textContent = (remarks.get(state.well) ?? []).join(" ");
   byId("reading").textContent = readingOf(state.view);
   byId("log").ariaPressed = state.log;

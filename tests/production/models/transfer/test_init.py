@@ -51,6 +51,7 @@ def test_the_body_learns_at_a_tenth_of_the_rate_of_the_head(saved, first_steps):
         assert max(first_steps[-1][tensor] for tensor in part.parameters()) == pytest.approx(rate, rel=0.02)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", MODELS)
 def test_a_single_well_of_gas_alone_is_enough(saved, case):
     well = OTHER.select(["new W01"])
@@ -80,6 +81,7 @@ def test_a_daily_network_refuses_monthly_data(saved):
         TASK.resume(make_field(step="month"), saved("gcn_bigru"), TRAINER)
 
 
+@pytest.mark.slow
 def test_the_command_leaves_the_source_run_as_it_was(cbm, tmp_path, no_report):
     def files():
         return {path: path.read_bytes() for path in (tmp_path / "source").rglob("*") if path.is_file()}

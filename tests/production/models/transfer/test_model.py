@@ -128,6 +128,7 @@ def test_bad_settings_are_named(settings, message):
         fit(**settings)
 
 
+@pytest.mark.slow
 def test_a_run_reports_its_sources_and_features(cbm, tmp_path):
     field = write_field(FIELD, tmp_path / "field")
     settings = ["model=lstm_transfer", "model.hidden=4", "split=young", "trainer=quick", "horizon=1"]

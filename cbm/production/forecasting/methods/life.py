@@ -31,7 +31,7 @@ class LifeMethod(LongTermMethod):
     seed: int = 0
     adapted: "LifeModel | None" = field(default=None, repr=False)
 
-    label = Method.LIFE_MODEL
+    name = "life"
 
     @property
     def model(self) -> "LifeModel":
@@ -41,8 +41,16 @@ class LifeMethod(LongTermMethod):
         if not self.adapt:
             return self
         histories = _only(self.inputs, lives_of(records))
-        request = _Adaptation(_digest_of(histories), self.seed, self.max_steps, histories)
-        return replace(self, adapted=_adapted(request))
+        kept = _adapted(_digest_of(histories), self.seed, self.max_steps)
+        if not kept:
+            kept.append(_adapt(histories, self.seed, self.max_steps))
+        return replace(self, adapted=kept[0])
+
+    def for_hindcast(self) -> Self:
+        return replace(self, adapt=False)
+
+    def labels(self, origin: Origin) -> np.ndarray:
+        return np.full(len(origin.positions), Method.LIFE_MODEL)
 
     def paths(self, origin: Origin, months: int, count: int) -> np.ndarray:
         histories = _only(self.inputs, origin.monthly)
@@ -58,25 +66,20 @@ class LifeMethod(LongTermMethod):
         return MEMO.get(key, draw)["paths"]
 
 
-@dataclass(frozen=True)
-class _Adaptation:
-    """What fixes an adapted model. Two are equal if their histories have the same digest."""
-
-    digest: str
-    seed: int
-    max_steps: int | None
-    histories: MonthlyHistories = field(compare=False)
-
-
 @lru_cache(maxsize=4)  # the trials of a study, and repeated predictions, adapt to the same records
-def _adapted(request: _Adaptation) -> "LifeModel":
+def _adapted(digest: str, seed: int, max_steps: int | None) -> list["LifeModel"]:
+    """The place where an adapted model is kept. It is keyed by a digest, so that the cache holds no records."""
+    return []
+
+
+def _adapt(histories: MonthlyHistories, seed: int, max_steps: int | None) -> "LifeModel":
     """On one thread, since the order of floating-point sums would otherwise depend on the number of cores."""
     import torch
 
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
-        return _pretrained().adapted(request.histories, request.seed, request.max_steps)
+        return _pretrained().adapted(histories, seed, max_steps)
     finally:
         torch.set_num_threads(threads)
 
@@ -95,4 +98,6 @@ def _only(inputs: tuple[str, ...], histories: MonthlyHistories) -> MonthlyHistor
 
 
 def _digest_of(histories: MonthlyHistories) -> str:
-    return digest(histories.names, histories.gas, *(getattr(histories, name) for name in INPUTS))
+    return digest(
+        histories.names, histories.gas, histories.age_at_start, *(getattr(histories, name) for name in INPUTS)
+    )

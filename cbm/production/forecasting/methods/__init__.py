@@ -1,0 +1,1 @@
+"""The long-term methods, and their blend. docs/reserves.md describes them."""
