@@ -42,14 +42,17 @@ class EncodedField:
 @torch.no_grad()
 def encode_field(lives: MonthlyHistories, network: LifeNetwork, layout: Layout, names: tuple[str, ...]) -> EncodedField:
     """Run the encoder on every well at the last month of `lives`. `names` are the network's features, in order."""
+    inputs, *rest = _field_tensors(lives, layout, names)
+    return EncodedField(network.encode(inputs), *rest)
+
+
+@lru_cache(maxsize=1)  # both networks read the same
+def _field_tensors(lives: MonthlyHistories, layout: Layout, names: tuple[str, ...]) -> list[Tensor]:
+    """The network's input, and then the other attributes of `EncodedField` in their order."""
     features = compute_features(lives, np.array([len(lives) - 1]), layout)
-    return EncodedField(
-        encoding=network.encode(torch.from_numpy(features.matrix(names)[0])),
-        flowing=torch.from_numpy(features.flowing[0]),
-        scale=torch.from_numpy(features.scale[0]).float(),
-        max_rates=torch.from_numpy(_max_rates(lives, layout)).float(),
-        noise=torch.from_numpy(monthly_noise(lives)).float(),
-    )
+    numbers = features.scale[0], _max_rates(lives, layout), monthly_noise(lives)
+    arrays = features.matrix(names)[0], features.flowing[0], *(each.astype(np.float32) for each in numbers)
+    return [torch.from_numpy(each) for each in arrays]
 
 
 @torch.no_grad()

@@ -108,9 +108,15 @@ class Tables:
         columns = keys | {"target": np.array(targets, object)} | numbers
         columns |= {"unit": np.array([name + per for name in names], object)} | further
         shape = values.shape[1:]
-        return pd.DataFrame(
-            {name: np.broadcast_to(each, shape).swapaxes(1, 2).ravel() for name, each in columns.items()}
-        )
+        return pd.DataFrame({name: _column(each, shape) for name, each in columns.items()}, copy=False)
+
+
+def _column(cells: np.ndarray, shape: tuple[int, ...]) -> Any:
+    """Broadcast cells to [well or group, period, target], and flatten them in the order of a table's rows."""
+    if cells.dtype == object and cells.size < np.prod(shape):  # text is converted once, and then repeated
+        places = _column(np.arange(cells.size, dtype=np.int32).reshape(cells.shape), shape)
+        return pd.Series(cells.ravel()).array.take(places)
+    return np.broadcast_to(cells, shape).swapaxes(1, 2).flatten()
 
 
 def by_target(

@@ -1,5 +1,6 @@
 """The blend: each long-term method draws a share of a well's paths, by how well it has forecast the field's past."""
 
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -14,6 +15,7 @@ from cbm.production.forecasting.origin import Origin
 from cbm.production.forecasting.quantiles import ratio
 
 PRIOR_WEIGHT = 0.5  # of any other method beside the life model's 1, in a field that gives no evidence
+MAX_WELLS = 5000  # that the methods learn from. More would only cost time.
 HAND_OVER_MONTHS = 24  # or half of a shorter reach
 
 
@@ -36,6 +38,8 @@ class Blend(LongTermMethod):
     _weights: dict[bytes, np.ndarray] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def fit(self, records: Field) -> Self:
+        if len(records.names) > MAX_WELLS:
+            records = records.select(sorted(sorted(records.names, key=_name_hash)[:MAX_WELLS]))
         life = self.life.fit(records)
         methods = tuple(life if method is self.life else method.fit(records) for method in self.methods)
         hindcasts = [MethodHindcast.of(self.methods, records, share) for share in CUTS if len(methods) > 1]
@@ -92,6 +96,11 @@ class Blend(LongTermMethod):
                 own = _continued(method, origin, months, block)
                 block[:, :, : own.shape[2]] = own
         return paths
+
+
+def _name_hash(name: str) -> int:
+    """An order of wells that has nothing to do with their places, and that a new well does not upset."""
+    return zlib.crc32(name.encode())
 
 
 def _continued(method: LongTermMethod, origin: Origin, months: int, life: np.ndarray) -> np.ndarray:
