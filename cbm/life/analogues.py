@@ -13,6 +13,7 @@ from scipy.signal import lfilter
 from scipy.spatial import KDTree
 
 from cbm.life import series
+from cbm.life.ceiling import lowered_ceiling
 from cbm.life.draws import well_uniforms
 from cbm.life.histories import MonthlyHistories
 
@@ -121,6 +122,7 @@ class Analogues:
             switch, pick = draws[:, 1 + 2 * year], draws[:, 2 + 2 * year]
             rates[:, year] = (self.next_year[state] * level[..., None]).swapaxes(1, 2)
             level = np.minimum(level * self.level_change[state], highest)
+            highest = lowered_ceiling(highest, level)
             state = self.successor[state]
             leaves = (self.successor[state] < 0) | (switch < SWITCH_CHANCE)
             state = np.where(leaves, self.neighbours[state, (pick * NEAREST).astype(int)], state)

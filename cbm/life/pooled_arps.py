@@ -15,6 +15,7 @@ from scipy import ndimage
 from scipy.special import ndtri
 
 from cbm.life import series
+from cbm.life.ceiling import RECOVERY, lowered_ceiling
 from cbm.life.draws import well_uniforms
 from cbm.life.histories import MonthlyHistories
 
@@ -240,7 +241,16 @@ def _drift(residuals: np.ndarray, step: int) -> float:
 
 
 def random_walk(yearly_steps: np.ndarray, months: int) -> np.ndarray:
-    """From [well, year, path] steps to their running sum in the middle of each month, [well, month, path]."""
+    """From [well, year, path] steps to their running sum in the middle of each month, [well, month, path].
+
+    The sum is the log of a factor on a curve, and stays under a falling ceiling.
+    """
+    yearly_steps = yearly_steps.copy()
+    factor, ceiling = np.ones_like(yearly_steps[:, 0]), np.full_like(yearly_steps[:, 0], RECOVERY)
+    for step in yearly_steps.swapaxes(0, 1):
+        step[:] = np.minimum(step, np.log(ceiling / factor))
+        factor *= np.exp(step)
+        ceiling = lowered_ceiling(ceiling, factor)
     shares = ((np.arange(12, dtype=np.float32) + 0.5) / 12)[:, None]
     walk = (yearly_steps.cumsum(axis=1) - yearly_steps)[:, :, None] + np.sqrt(shares) * yearly_steps[:, :, None]
     return walk.reshape(len(walk), -1, walk.shape[-1])[:, :months]
