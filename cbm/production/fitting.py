@@ -141,6 +141,6 @@ class Fitting:
         if 0 < fitted.near_leads < fitted.horizon:
             scores.notes.append(
                 f"The model forecasts the first {fitted.near_leads} of the {fitted.horizon} {field.step}s, and the "
-                f"life model the rest. To score the model at every lead, add "
+                f"long-term methods the rest. To score the model at every lead, add "
                 f"tail.hands_over.{field.step}={fitted.horizon}."
             )

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -29,3 +31,11 @@ def test_it_applies_only_to_flowing_wells_past_their_peak():
     falling = np.linspace(200, 100, 60)
     gas = np.column_stack([falling, falling[::-1], np.r_[falling[:50], np.zeros(10)]])
     assert list(is_declining(histories_of(gas), np.arange(3))) == [True, False, False]
+
+
+def test_the_mean_of_erratic_wells_does_not_grow_over_decades():
+    gas, _ = staggered(lambda years: np.exp(-0.03 * years))
+    histories = histories_of(gas)
+    erratic = replace(PooledArps.fit(histories), drift=0.5, failures=1e-6)
+    decades = erratic.paths(histories, np.arange(20), 600, 200, seed=0).reshape(20, 5, -1).mean(axis=(0, 2))
+    assert (np.diff(decades) < 0).all()

@@ -96,6 +96,9 @@ class Simulation(PerWellForecaster):
     def fitting_match(self, history: Field, well: int) -> WellMatch | None:
         """History-match one well in both virgin and depleted coal, and return the better match.
 
+        It is for the effect of a plan, which depends on how the rates have answered to pressure. So it is not held to
+        the wells table: a closed circle must differ from the stated coal to stand in for the well's neighbours.
+
         Args:
             history: The field, cut at the origin.
             well: The well's position.
@@ -105,7 +108,9 @@ class Simulation(PerWellForecaster):
         """
         if not_coal(history, well) or not (history.channel("gas")[:, well] > 0).any():
             return None  # until first gas, the desorption pressure is a guess
-        attempts = [self._match(history, well, infill) for infill in (False, True)]
+        attempts = [
+            match_well(history, well, Measured(), self.template, self.bhp_basis, infill) for infill in (False, True)
+        ]
         good = [attempt for attempt in attempts if attempt and attempt.misfit <= MAX_MISFIT]
         return min(good, key=lambda attempt: attempt.misfit, default=None)
 
@@ -149,8 +154,8 @@ class Simulation(PerWellForecaster):
             return UNMATCHED
         return POOR_MATCH if matched.misfit > MAX_MISFIT else ""
 
-    def _match(self, history: Field, well: int, infill: bool = False) -> WellMatch | None:
-        return match_well(history, well, self._measured(history, well), self.template, self.bhp_basis, infill)
+    def _match(self, history: Field, well: int) -> WellMatch | None:
+        return match_well(history, well, self._measured(history, well), self.template, self.bhp_basis)
 
     def _measured(self, history: Field, well: int) -> Measured:
         """What the wells table states. An isotherm that the user has set counts as stated where the table has none."""

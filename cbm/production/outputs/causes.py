@@ -12,6 +12,7 @@ from cbm.production.forecasting.timeline import step_lengths
 from cbm.production.scenarios.projection import Projection
 
 RAMPING_UP, RESTART, PLAN, EDIT, NEW_WELL = "ramping up", "restart", "plan", "edit", "new well"
+RAMP_UP_YEARS = 10  # the longest that tight coal takes to reach its peak
 HALF_YEAR = DAYS_A_YEAR / 2
 
 
@@ -52,14 +53,15 @@ class Causes:
 
 
 def _ramping_up(life: Projection) -> np.ndarray:
-    """[drilled well]: whether it is under a year old, or flowed faster in its last half year than before."""
+    """[drilled well]: whether it is under a year old, or is still young and has lately flowed faster than before."""
     field = life.drilled
     half = max(round(HALF_YEAR / field.step.days), 1)
     steps = life.origins + np.arange(1 - 2 * half, 1)[:, None]
     gas = np.take_along_axis(field.channel("gas"), np.maximum(steps, 0), axis=0)
     gas = np.where((steps >= 0) & (gas > 0), gas, 0).reshape(2, half, -1)
     before, lately = gas.sum(axis=1) / np.maximum((gas > 0).sum(axis=1), 1)
-    return (lately > before) | (steps[0] < field.start)
+    age = (life.origins + 1 - field.start) * field.step.days + np.nan_to_num(field.age_at_start())
+    return ((lately > before) & (age < RAMP_UP_YEARS * DAYS_A_YEAR)) | (age < DAYS_A_YEAR)
 
 
 def _planned(shut_in: np.ndarray, bhp: np.ndarray, days: np.ndarray) -> list[tuple[float, float]]:

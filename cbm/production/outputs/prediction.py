@@ -65,9 +65,9 @@ def predict(
     projection = replace(projection, edits=edits.changes) if edits.changes else projection
 
     past = hindcast(data, fitted, pipeline, projection.horizon, units)
-    volumes, widening = widened(Volumes.of(projection), past)
-    tables, reserves = Tables(projection, volumes, units), Reserves.of(projection, volumes.groups)
-    methods = MethodComparison.of(projection, units)
+    volumes = Volumes.of(projection)
+    volumes, reserves, widening = widened(volumes, Reserves.of(projection, volumes.groups), past)
+    tables, methods = Tables(projection, volumes, units), MethodComparison.of(projection, units)
     totals, by_month, by_year = tables.totals(), tables.field_monthly(), tables.field_yearly()
     whole = totals[totals.well.isna()].set_index("target")
     eur = reserves.table(projection.status_names, area, units)

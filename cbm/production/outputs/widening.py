@@ -10,22 +10,26 @@ import numpy as np
 
 from cbm.production.forecasting.quantiles import ratio
 from cbm.production.outputs.hindcast import Hindcast
+from cbm.production.outputs.reserves import Reserves
 from cbm.production.outputs.volumes import PeriodVolumes, Volumes
 
 MAX_MISS = 3.0  # times, either way. A field that all but stopped says nothing of how high it might go.
 
 
-def widened(volumes: Volumes, past: Hindcast) -> tuple[Volumes, list[str]]:
-    """Return volumes whose field range would hold as large a miss as the hindcast's, with a note if they changed."""
+def widened(volumes: Volumes, reserves: Reserves, past: Hindcast) -> tuple[Volumes, Reserves, list[str]]:
+    """Widen until the field's range would hold as large a miss as the hindcast's. The list has a note, if it did.
+
+    Reserves get as much as the horizon's total, since a hindcast says nothing more of later years.
+    """
     if past.table is None:
-        return volumes, []
+        return volumes, reserves, []
     then, (_, p90, p50, p10) = past.table.iloc[-1], volumes.by_group.total[:, 0, 0, 0]
     if then.p90 <= then.actual <= then.p10 or not min(p90, then.p50) > 0:
-        return volumes, []
+        return volumes, reserves, []
     miss = min(abs(np.log(then.actual / then.p50)), np.log(MAX_MISS))
     reach = np.log(p10 / p50 if then.actual > then.p50 else p50 / p90)
     if miss <= reach:
-        return volumes, []
+        return volumes, reserves, []
     variance, horizon = miss**2 - reach**2, volumes.field_rates.shape[1]
 
     def widen(measures: np.ndarray, firsts: np.ndarray) -> np.ndarray:
@@ -42,7 +46,9 @@ def widened(volumes: Volumes, past: Hindcast) -> tuple[Volumes, list[str]]:
         "The field's hindcast fell outside its own range, so the gas ranges of the field and of its groups are widened "
         "to hold a miss as large."
     )
-    return replace(volumes, by_group=by_group, field_rates=widen(volumes.field_rates, np.arange(horizon))), [note]
+    volumes = replace(volumes, by_group=by_group, field_rates=widen(volumes.field_rates, np.arange(horizon)))
+    remaining = widen(reserves.by_group[..., None, None], np.array([0]))[..., 0, 0]
+    return volumes, replace(reserves, by_group=remaining), [note]
 
 
 def _with_variance(measures: np.ndarray, added: np.ndarray) -> np.ndarray:

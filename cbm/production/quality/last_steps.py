@@ -50,7 +50,10 @@ def low_last_step(field: Field) -> Iterator[Finding]:
     where = np.full(len(records), len(field) - 1), records
     seen = f"Every well's gas falls in {field.label(-1)}, by about {1 - fall:.0%}."
     if change("water", np.add) > midway or (uptime > midway and fall > 0) or uptime == 0 or built_up:
-        yield Finding(Action.NOTED, f"{seen} The water, time on or pressures show that the fall is real.", *where)
+        check = "so the forecast follows it. Check that the gas is fully reported."
+        yield Finding(
+            Action.NOTED, f"{seen} The water, time on or pressures suggest that the fall is real, {check}", *where
+        )
     else:
         detail = f"{seen} That {field.step} may be partly reported or curtailed. Its gas counts as produced."
         yield Finding(Action.EXCLUDED, detail, *where, ("gas", "water", "uptime"))

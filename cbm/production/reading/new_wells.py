@@ -116,6 +116,12 @@ def _starts(table: Table, field: Field, carried_for: int | None) -> np.ndarray:
     end = f"the data, which end at {field.label(-1)}" if field.calendar else f"the origin: the first {field.step} is 1"
     remedy = "Correct it, or put the well into the production table."
     table.refuse((starts < 0) & (carried_for is None), f"the start is not after {end}. {remedy}")
+    if field.dated and field.step.months > 1:
+        first_days = step_starts(starts + field.step_numbers[-1] + 1, field.step, dated=True)
+        within = table.frame["start"].to_numpy() > first_days
+        table.refuse(
+            within, f"with {field.step.adjective} records a well starts with a {field.step}. Give its first day."
+        )
     late = starts >= MOST_YEARS * field.step.per_year
     table.refuse(late, f"the start is more than {MOST_YEARS} years away. Correct it.")
     return starts

@@ -89,9 +89,9 @@ def _field_totals(view: View[Outlook]) -> list[Section]:
 
 def _watch_list(result: Outlook) -> Section:
     if result.watch_list.empty:
-        return Section("Watch list", "In the last three months no well has stopped, fallen or lost its meter.")
+        return Section("Watch list", "No well has lately stopped, fallen or lost its meter.")
     text = (
-        "Wells that in the last three months have stopped, fallen well below their forecast, or lost their meter. "
+        "Wells that have lately stopped, fallen well below their forecast, or lost their meter. "
         "The largest loss comes first. For a meter, the loss is the gas that it has not measured."
     )
     return Section("Watch list", text, result.watch_list)

@@ -25,7 +25,7 @@ MCF, BBL, PSI = 28.3168466, 0.158987295, 0.00689475729
 
 @pytest.fixture
 def not_widened(monkeypatch):
-    monkeypatch.setattr("cbm.production.outputs.prediction.widened", lambda volumes, past: (volumes, []))
+    monkeypatch.setattr("cbm.production.outputs.prediction.widened", lambda *parts: (*parts[:2], []))
 
 
 def test_means_add_up_and_ranges_do_not(real, not_widened):
@@ -72,6 +72,8 @@ def test_the_headline_range_holds_as_large_a_miss_as_the_hindcasts(fitted, chang
     assert np.log(well.p10 / well.p50) == pytest.approx(half_width, rel=0.02)
     expected = max(abs(np.log(then.actual / then.p50)), half_width)
     assert np.log([whole.p10 / whole.p50, whole.p50 / whole.p90]) == pytest.approx([expected] * 2, rel=0.02)
+    reserves = result.group_reserves.iloc[0]
+    assert np.log(reserves.remaining_p10 / reserves.remaining_p50) == pytest.approx(expected, rel=0.02)
     assert any("widened" in note for note in result.notes) == (change != 1)
 
 

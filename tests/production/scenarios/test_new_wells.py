@@ -9,7 +9,7 @@ from cbm.production.reading import read_field
 from cbm.production.reading.new_wells import read_new_wells
 from cbm.report.sections import sections_of
 from tests.fields import make_field, patchy_field
-from tests.production.fitting import predict, rows_of, train
+from tests.production.fitting import field_of, predict, rows_of, train
 
 FIELD = patchy_field()
 NEW = pd.DataFrame({"well": ["East", "Nowhere", "X west"], "start": ["2021-01-01", "2021-01-01", "2021-07-15"]})
@@ -104,3 +104,10 @@ def test_degrees_are_projected_as_the_fields_were_across_the_edge_of_a_zone():
     field = read_field(production.assign(**{"gas (m3/d)": 5.0}), wells)
     both = read_new_wells(wells[2:].assign(well="N", start="2020-02-01"), field)[0].wells
     assert list(both.loc["N"]) == pytest.approx(list(both.loc["C"]))
+
+
+def test_with_yearly_records_a_start_within_a_year_is_refused():
+    field = field_of({"A": np.full(8, 500.0)}, times=pd.date_range("2014", periods=8, freq="YS"), step="year")
+    assert list(read_new_wells(pd.DataFrame({"well": ["N"], "start": ["2023-01-01"]}), field)[1]) == [1]
+    with pytest.raises(UserError, match="Give its first day"):
+        read_new_wells(pd.DataFrame({"well": ["N"], "start": ["2023-07-01"]}), field)
