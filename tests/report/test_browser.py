@@ -236,3 +236,13 @@ def test_paper_has_every_row_and_column(report):
     assert not cut
     assert sorted(names) == NAMES
     assert {"check", "EUR P10", "nominal decline", "gas in place", "recovery"} <= set(headings)
+
+
+@on(*FORECASTS)
+def test_a_wells_methods_and_steps_stand_under_its_chart(report):
+    visit(report.page, FALLEN)
+    wait_for(report.page, FALLEN)
+    labels, values = (report.page.locator(f"#reasons {tag}").all_text_contents() for tag in ("dt", "dd"))
+    shown, methods = dict(zip(labels, values, strict=True)), report.result.methods.set_index(["well", "method"])
+    assert shown["life P50"] == number(methods.remaining_p50[FALLEN, "life"])
+    assert shown["total"] == number(report.result.totals.set_index("well").forecast[FALLEN].iloc[0])
