@@ -7,7 +7,8 @@ versus: gcn_bigru
 columns: [mae, rmse, r2, one_minus_wape, seconds_per_forecast]
 arms:
   arps: {overrides: [model=arps], published: worse}
-  simulation: {overrides: [model=simulation], published: worse}
+  # The wells table of a simulated field holds the true rock, which would flatter the match.
+  simulation: {overrides: [model=simulation, model.honour_measurements=false], published: worse}
   gcn_bigru: {overrides: [model=gcn_bigru], published: best}
   gcn_bigru_relative: {overrides: [model=gcn_bigru, trainer.scaling=relative, trainer.loss=absolute]}
 figures:

@@ -46,6 +46,7 @@ class Simulation(PerWellForecaster):
     takes_plan = True
 
     bhp_basis: BhpBasis = "auto"
+    honour_measurements: bool = True
     langmuir_volume: float = TEMPLATE.langmuir_volume
     langmuir_pressure: float = TEMPLATE.langmuir_pressure
     sorption_time: float = TEMPLATE.sorption_time
@@ -54,7 +55,7 @@ class Simulation(PerWellForecaster):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        properties = {name: value for name, value in asdict(self).items() if name != "bhp_basis"}
+        properties = {name: value for name, value in asdict(self).items() if hasattr(TEMPLATE, name)}
         self.template = RadialWell(**properties)
         self.template.check()
 
@@ -108,9 +109,7 @@ class Simulation(PerWellForecaster):
         """
         if not_coal(history, well) or not (history.channel("gas")[:, well] > 0).any():
             return None  # until first gas, the desorption pressure is a guess
-        attempts = [
-            match_well(history, well, Measured(), self.template, self.bhp_basis, infill) for infill in (False, True)
-        ]
+        attempts = [match_well(history, well, None, self.template, self.bhp_basis, infill) for infill in (False, True)]
         good = [attempt for attempt in attempts if attempt and attempt.misfit <= MAX_MISFIT]
         return min(good, key=lambda attempt: attempt.misfit, default=None)
 
@@ -155,7 +154,8 @@ class Simulation(PerWellForecaster):
         return POOR_MATCH if matched.misfit > MAX_MISFIT else ""
 
     def _match(self, history: Field, well: int) -> WellMatch | None:
-        return match_well(history, well, self._measured(history, well), self.template, self.bhp_basis)
+        measured = self._measured(history, well) if self.honour_measurements else None
+        return match_well(history, well, measured, self.template, self.bhp_basis)
 
     def _measured(self, history: Field, well: int) -> Measured:
         """What the wells table states. An isotherm that the user has set counts as stated where the table has none."""

@@ -17,7 +17,17 @@ def config_from_2(config: dict[str, Any]) -> dict[str, Any]:
     config = config | {"format": 3}
     if not isinstance(task := config.get("task"), dict) or task.get(KIND) != "production":
         return config
+    if "model" in config:
+        config["model"] = _models_from_2(config["model"])
     return _settings_from_2(config, task.get("horizon")) | {"task": _settings_from_2(task, task.get("horizon"))}
+
+
+def _models_from_2(node: Any) -> Any:
+    """A history match was fitted to the rates alone. It may be a member of an ensemble."""
+    if not isinstance(node, dict):
+        return node
+    added = {"honour_measurements": False} if node.get(KIND) == "simulation" else {}
+    return {key: _models_from_2(value) for key, value in node.items()} | added
 
 
 def _settings_from_2(node: dict[str, Any], horizon: int | None) -> dict[str, Any]:

@@ -73,7 +73,7 @@ class WellMatch:
 def match_well(
     field: Field,
     well: int,
-    measured: Measured,
+    measured: Measured | None,
     template: RadialWell = TEMPLATE,
     basis: BhpBasis = "auto",
     infill: bool = False,
@@ -83,7 +83,7 @@ def match_well(
     Args:
         field: The field, cut at the origin.
         well: The well's position.
-        measured: What the match must honour.
+        measured: What the match must honour, beside the well's time on. With None it is fitted to the rates alone.
         template: The properties that are neither stated nor matched.
         basis: Whether the well's pressures are absolute or gauge.
         infill: Whether to start the search from coal that other wells have drawn down.
@@ -95,9 +95,10 @@ def match_well(
     bhp = field.channel("bhp")[field.start[well] :, well].astype(float) + gauge_offset(field, well, basis)
     if not ((record.flowing & np.isfinite(bhp)).any() and (record.rates > 0).any()):
         return None
-    step = field.step.days * record.usual_uptime
+    step = field.step.days * (record.usual_uptime if measured else 1)
     past = condense(record.rates, bhp, record.flowing, step)
-    return _cached_match(np.column_stack([past.days, past.bhp, past.rates]).tobytes(), step, template, measured, infill)
+    records = np.column_stack([past.days, past.bhp, past.rates]).tobytes()
+    return _cached_match(records, step, template, measured or Measured(), infill)
 
 
 @lru_cache(maxsize=4096)  # one prediction needs the same match several times
