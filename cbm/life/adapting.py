@@ -4,7 +4,6 @@ Two copies of the network are each trained on half of the wells and validated on
 the average of their weights.
 """
 
-import zlib
 from copy import deepcopy
 
 import numpy as np
@@ -13,6 +12,7 @@ from torch import Tensor
 
 from cbm.life import calibration, loss
 from cbm.life.calibration import PathCalibration
+from cbm.life.draws import name_hash
 from cbm.life.examples import LifeExamples, draw_examples
 from cbm.life.histories import MonthlyHistories
 from cbm.life.layout import Layout
@@ -97,7 +97,7 @@ def _first_half(names: tuple[str, ...], wells: Tensor) -> Tensor:
 
     Wells are ordered by a hash of the name, so adding one moves few others.
     """
-    ordered = sorted(wells.unique().tolist(), key=lambda well: zlib.crc32(names[well].encode()))
+    ordered = sorted(wells.unique().tolist(), key=lambda well: name_hash(names[well]))
     return torch.isin(wells, torch.tensor(ordered[: len(ordered) // 2], dtype=wells.dtype))
 
 

@@ -6,6 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 
+def name_hash(name: str) -> int:
+    """Return a number that depends only on a name, and is the same in every process."""
+    return zlib.crc32(name.encode())
+
+
 def well_uniforms(names: Sequence[str], seed: int, purpose: str, rows: int, count: int) -> np.ndarray:
     """Return uniform numbers from 0 to 1, [well, row, path], evenly spread over the paths in each row.
 
@@ -17,5 +22,5 @@ def well_uniforms(names: Sequence[str], seed: int, purpose: str, rows: int, coun
         count: How many paths.
     """
     evenly = np.broadcast_to((np.arange(count, dtype=np.float32) + 0.5) / count, (rows, count))
-    keys = ([seed % 2**63, zlib.crc32(purpose.encode()), zlib.crc32(name.encode())] for name in names)
+    keys = ([seed % 2**63, name_hash(purpose), name_hash(name)] for name in names)
     return np.stack([np.random.default_rng(key).permuted(evenly, axis=1) for key in keys])

@@ -49,7 +49,7 @@ class Fitted:
         near_leads: How many of those steps the model forecasts before it hands over to the long term.
         min_history: The steps of records that a well needs before the model is used for it.
         targets: What is forecast, gas first.
-        outline: The kind of field that it was fitted on.
+        outline: The kind of field that the model was fitted on.
         seen: The wells and times that training and validation read, here or in the run that was fine-tuned.
         last_time: The last date or step number of the run's data, test part included. An older run may have None.
         ranges: The calibrated widths of the near term.
@@ -72,7 +72,7 @@ class Fitted:
     records: Field | None = None
 
     def pipeline(self, field: Field, drainage_area: float | None = None, whole_field: bool = False) -> Pipeline:
-        """Return the pipeline for forecasts from any origins of `field`, as `narrowed_to` has checked it.
+        """Return the pipeline for forecasts from any origins of `field`, which `narrowed_to` must have checked.
 
         Args:
             field: The records, which may be newer than the run's own, or of other wells.
@@ -91,7 +91,7 @@ class Fitted:
         return Pipeline(near_term, calibration, LongTerm(method, records), drainage_area, others)
 
     def narrowed_to(self, field: Field) -> tuple[Self, list[str]]:
-        """Return it for the targets that `field` has, with notes on what the field lacks.
+        """Return a copy for the targets that `field` has, with notes on what the field lacks.
 
         Raises:
             UserError: The model cannot be used on this field.
@@ -153,11 +153,11 @@ class Fitted:
         return own.select(others).until(own.times.get_loc(field.times[-1]))
 
     def with_quality(self, quality: Quality) -> Self:
-        """Return it with other switches for the quality rules."""
+        """Return a copy with other switches for the quality rules."""
         return replace(self, settings=replace(self.settings, quality=quality))
 
     def with_data(self, data: Field | None) -> Self:
-        """Return it with the run's copy of its data."""
+        """Return a copy whose `records` are `data`, the records saved with the run."""
         return replace(self, records=data)
 
     def save(self, folder: Path) -> None:

@@ -39,7 +39,10 @@ class MethodComparison:
 
     @classmethod
     def of(cls, projection: Projection, units: str) -> Self:
-        """Forecast 50 years with each method alone: with no near term, plan or edit, but with the limits."""
+        """Forecast 50 years with each method alone: with no near term, plan or edit.
+
+        The gas in place and any abandonment rate still apply.
+        """
         paths = projection.affordable_paths(MAX_WELL_PATHS, MIN_PATHS)
         pipeline, horizon = projection.pipeline.without_model().gas_only(paths), projection.whole_life().horizon
         rows: list[pd.DataFrame] = []

@@ -13,13 +13,16 @@ from cbm.production.outputs.hindcast import Hindcast
 from cbm.production.outputs.reserves import Reserves
 from cbm.production.outputs.volumes import PeriodVolumes, Volumes
 
-MAX_MISS = 3.0  # times, either way. A field that all but stopped says nothing of how high it might go.
+MAX_MISS = 3.0  # the largest ratio of actual to forecast, or its inverse, that a range is widened to cover
 
 
 def widened(volumes: Volumes, reserves: Reserves, past: Hindcast) -> tuple[Volumes, Reserves, list[str]]:
-    """Widen until the field's range would hold as large a miss as the hindcast's. The list has a note, if it did.
+    """Widen the gas ranges of the field and its groups, to cover an error as large as the hindcast's.
 
-    Reserves get as much as the horizon's total, since a hindcast says nothing more of later years.
+    Reserves are widened as much as the total over the horizon, since the hindcast says nothing of later years.
+
+    Returns:
+        The volumes, the reserves, and a list with one note for the user if anything was widened.
     """
     if past.table is None:
         return volumes, reserves, []
@@ -27,10 +30,10 @@ def widened(volumes: Volumes, reserves: Reserves, past: Hindcast) -> tuple[Volum
     if then.p90 <= then.actual <= then.p10 or not min(p90, then.p50) > 0:
         return volumes, reserves, []
     miss = min(abs(np.log(then.actual / then.p50)), np.log(MAX_MISS))
-    reach = np.log(p10 / p50 if then.actual > then.p50 else p50 / p90)
-    if miss <= reach:
+    half_width = np.log(p10 / p50 if then.actual > then.p50 else p50 / p90)
+    if miss <= half_width:
         return volumes, reserves, []
-    variance, horizon = miss**2 - reach**2, volumes.field_rates.shape[1]
+    variance, horizon = miss**2 - half_width**2, volumes.field_rates.shape[1]
 
     def widen(measures: np.ndarray, firsts: np.ndarray) -> np.ndarray:
         middles = (firsts + np.append(firsts[1:], horizon)) / 2

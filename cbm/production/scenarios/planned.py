@@ -1,11 +1,11 @@
 """The two steps of a plan: its shut-ins, and its flowing pressures. docs/decisions.md has the method."""
 
-import zlib
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from cbm.life.draws import name_hash
 from cbm.production.forecaster import Forecaster, Plan, checked_forecast
 from cbm.production.forecasting.forecast import Forecast, Method
 from cbm.production.forecasting.origin import Origin
@@ -132,7 +132,7 @@ class PressurePlan(PipelineStep):
         """[well, path]: lognormal factors with a mean of 1. A well's depend on its name, and not on the other wells."""
         seed = self.seed % 2**63
         shared = np.random.default_rng([seed, 1]).standard_normal(count)
-        own = [np.random.default_rng([seed, 1, zlib.crc32(well.encode())]).standard_normal(count) for well in wells]
+        own = [np.random.default_rng([seed, 1, name_hash(well)]).standard_normal(count) for well in wells]
         factors = np.exp(spread[:, None] * (np.sqrt(SHARED_ERROR) * shared + np.sqrt(1 - SHARED_ERROR) * np.array(own)))
         return factors / factors.mean(axis=1, keepdims=True)
 

@@ -1,12 +1,12 @@
 """The blend: each long-term method draws a share of a well's paths, by how well it has forecast the field's past."""
 
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
+from cbm.life.draws import name_hash
 from cbm.production.data.field import Field
 from cbm.production.forecasting.forecast import Method, require_rates
 from cbm.production.forecasting.long_term import LongTermMethod
@@ -14,7 +14,7 @@ from cbm.production.forecasting.methods.weights import CUTS, MethodHindcast, fit
 from cbm.production.forecasting.origin import Origin
 from cbm.production.forecasting.quantiles import ratio
 
-PRIOR_WEIGHT = 0.5  # of any other method beside the life model's 1, in a field that gives no evidence
+PRIOR_WEIGHT = 0.5  # of each other method relative to the life model, before any hindcast
 MAX_WELLS = 5000  # that the methods learn from. More would only cost time.
 HAND_OVER_MONTHS = 24  # or half of a shorter reach
 
@@ -39,7 +39,8 @@ class Blend(LongTermMethod):
 
     def fit(self, records: Field) -> Self:
         if len(records.names) > MAX_WELLS:
-            records = records.select(sorted(sorted(records.names, key=_name_hash)[:MAX_WELLS]))
+            # Chosen by a hash of the name, so that one more well in the file hardly changes the sample.
+            records = records.select(sorted(records.names, key=name_hash)[:MAX_WELLS])
         life = self.life.fit(records)
         methods = tuple(life if method is self.life else method.fit(records) for method in self.methods)
         hindcasts = [MethodHindcast.of(self.methods, records, share) for share in CUTS if len(methods) > 1]
@@ -82,9 +83,10 @@ class Blend(LongTermMethod):
         return paths
 
     def _mixed(self, origin: Origin, months: int, count: int, shares: np.ndarray) -> np.ndarray:
-        """Paths for wells of which each method draws its number in `shares`. The life model draws the first ones."""
+        """Draw `count` paths, of which each method draws its number in `shares`. The life model's come first."""
         others = [pair for pair in zip(self.methods, shares, strict=True) if pair[0] is not self.life]
         first = count - sum(share for _, share in others)
+        # The life model also supplies the other methods' water, and their months beyond `reach`.
         if first or len(origin.targets) > 1 or any(method.reach(origin).min() < months for method, _ in others):
             life = self.life.paths(origin, months, max(first, count // 4))
             paths = life[..., np.arange(count) % life.shape[-1]]
@@ -92,19 +94,15 @@ class Blend(LongTermMethod):
             paths = np.empty((len(origin.positions), months, 1, count), np.float32)
         for method, share in others:
             if share:
-                block = paths[..., first : (first := first + share)]
+                block = paths[..., first : first + share]
                 own = _continued(method, origin, months, block)
                 block[:, :, : own.shape[2]] = own
+                first += share
         return paths
 
 
-def _name_hash(name: str) -> int:
-    """An order of wells that has nothing to do with their places, and that a new well does not upset."""
-    return zlib.crc32(name.encode())
-
-
 def _continued(method: LongTermMethod, origin: Origin, months: int, life: np.ndarray) -> np.ndarray:
-    """Draw a method's paths. Past its reach they pass into the `life` model's, scaled to the level they had there."""
+    """Draw a method's paths. Beyond `reach` they merge into the `life` paths, scaled to the same level."""
     reach = method.reach(origin)
     hand_over = np.minimum(reach / 2, HAND_OVER_MONTHS)
     drawn = int(min(months, np.ceil(reach + hand_over).max()))

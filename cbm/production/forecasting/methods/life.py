@@ -23,7 +23,7 @@ MAX_REMEMBERED = 50_000  # wells x months x paths. So few are cheap to keep, and
 
 @dataclass(frozen=True)
 class LifeMethod(LongTermMethod):
-    """Its settings are the keys of the same names under `tail`. Until `fit` is called it has the shipped weights."""
+    """The life model, with the shipped weights until `fit` adapts them. The settings are the keys under `tail`."""
 
     adapt: bool = True
     max_steps: int | None = None
@@ -68,12 +68,12 @@ class LifeMethod(LongTermMethod):
 
 @lru_cache(maxsize=4)  # the trials of a study, and repeated predictions, adapt to the same records
 def _adapted(digest: str, seed: int, max_steps: int | None) -> list["LifeModel"]:
-    """The place where an adapted model is kept. It is keyed by a digest, so that the cache holds no records."""
+    """Return a cached list, which is empty until `fit` stores the model adapted to the records with this digest."""
     return []
 
 
 def _adapt(histories: MonthlyHistories, seed: int, max_steps: int | None) -> "LifeModel":
-    """On one thread, since the order of floating-point sums would otherwise depend on the number of cores."""
+    """Adapt the shipped model on one thread, so that the result does not depend on the number of cores."""
     import torch
 
     threads = torch.get_num_threads()
