@@ -1,5 +1,6 @@
 """Progress: a bar in the terminal, and a fit's epochs for its caller, to log loss curves or to prune a trial."""
 
+import math
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
@@ -22,6 +23,10 @@ class Epoch:
     """True on the last epoch of a fit that did not converge, as when its budget ends before its patience."""
     best_epoch: int | None = None
     """The epoch with the least validation loss so far; 0 while none has beaten the starting weights."""
+    learning_rate: float = math.nan
+    """The rate of the epoch's last step. Where layers have different rates, that of the last layers."""
+    parameters: int = 0
+    """The number of weights in the network."""
 
 
 _watcher: ContextVar[Callable[[Epoch], None] | None] = ContextVar("watcher", default=None)

@@ -143,7 +143,8 @@ class Trainer(Settings):
                 ends = stalled or epoch == epochs
                 cut_short = ends and validate is not None and not self._converged(stalled, epoch * size, samples)
                 train_loss = float(np.mean(losses)) if losses else math.nan
-                announce(Epoch(name, epoch, train_loss, val_loss, cut_short, best_epoch))
+                count = sum(weight.numel() for weight in module.parameters())
+                announce(Epoch(name, epoch, train_loss, val_loss, cut_short, best_epoch, groups[-1][0]["lr"], count))
                 bar.set_postfix(val_loss=f"{val_loss:.4g}")
                 if stalled:
                     break
