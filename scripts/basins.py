@@ -28,11 +28,26 @@ class Basin:
     bhp: np.ndarray
     """[place]: the setting on the last day; NaN where no well was drilled."""
     simulator: CoalSimulator
+    described: scenario.CoalField
+    cells: pd.DataFrame
+    completions: pd.DataFrame
+    """Each place's position, skin and pump limit."""
 
     def future(self, bhp: np.ndarray, days: np.ndarray) -> np.ndarray:
         """[step, place] of m³ of gas, under pressures that broadcast to that shape. `days` is each step's length."""
         schedule = np.broadcast_to(bhp, (len(days), len(self.bhp))).copy()
         return copy.deepcopy(self.simulator).run(days, schedule).gas * days[:, None]
+
+    def with_places(self, xy: np.ndarray) -> "Basin":
+        """Add undrilled places, [place, (x, y)]. Each is stimulated like the rest, with their median skin and pump."""
+        added = pd.DataFrame(xy, columns=["x", "y"]).assign(**self.completions[["skin", "pump_limit"]].median())
+        completions = pd.concat([self.completions, added])
+        at = self.described._locate(completions)
+        simulator = self.described._build(self.cells, completions, at)
+        for name in ("_state", "_guess", "_stock"):
+            getattr(simulator, name)[:] = getattr(self.simulator, name)
+        wells, bhp = self.cells.iloc[at][ATTRIBUTES], np.r_[self.bhp, np.full(len(xy), np.nan)]
+        return replace(self, wells=wells, bhp=bhp, simulator=simulator, completions=completions)
 
 
 def basin(seed: int, spacing: float = 350.0, undrilled: int = 0) -> Basin:
@@ -52,7 +67,8 @@ def basin(seed: int, spacing: float = 350.0, undrilled: int = 0) -> Basin:
     wells = cells.iloc[at][ATTRIBUTES].set_axis(pd.Index([f"B{number:03}" for number in range(len(at))], name="well"))
     times = pd.date_range("2015-01-01", periods=DAYS)
     field = Field(values[:, drilled], CHANNELS, times, wells[drilled], name=f"basin {seed}", simulated=True)
-    return Basin(field, wells, np.where(drilled, programme.bhp[-1], np.nan), simulator)
+    bhp = np.where(drilled, programme.bhp[-1], np.nan)
+    return Basin(field, wells, bhp, simulator, described, cells, programme.wells)
 
 
 def _seam(random: np.random.Generator, spacing: float) -> Seam:
