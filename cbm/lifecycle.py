@@ -35,7 +35,7 @@ def train(task: Task, data: Data, model: Any, split: Any) -> tuple[Learned, Scor
         raise Unscored(training.fitted, Scores(validated, verdict=verdict)) from error
     scores.metrics |= validated
     if epochs:
-        scores.losses = pd.DataFrame(map(asdict, epochs))
+        scores.losses = pd.DataFrame(epoch.logged | asdict(epoch) for epoch in epochs).drop(columns="logged")
         scores.metrics["out_of_budget"] = float(any(epoch.out_of_budget for epoch in epochs))
         scores.notes += _untrained(epochs)
     _add_data_notes(scores, data)

@@ -80,6 +80,8 @@ class Settings:
     """What messages put before a key. `{name}` in it stands for that setting."""
     format_version: ClassVar[int] = 1
     """Of what it saves. Raise it when the same settings and files would give other numbers."""
+    deferred: ClassVar[tuple[str, ...]] = ()
+    """The settings whose `_target_` is not built with the config. It arrives as a `functools.partial`."""
 
     def __post_init__(self) -> None:
         fields = [field for field in dataclasses.fields(self) if field.init]  # type: ignore[arg-type]

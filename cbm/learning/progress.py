@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from tqdm import tqdm
@@ -27,6 +27,8 @@ class Epoch:
     """The rate of the epoch's last step. Where layers have different rates, that of the last layers."""
     parameters: int = 0
     """The number of weights in the network."""
+    logged: dict[str, float] = field(default_factory=dict)
+    """The numbers that callbacks added, by name."""
 
 
 _watcher: ContextVar[Callable[[Epoch], None] | None] = ContextVar("watcher", default=None)

@@ -1,20 +1,23 @@
-"""The one training loop, and the settings of the `trainer` config group."""
+"""`Trainer`: the settings of the `trainer` config group, and the loss, optimiser and schedule that they name."""
 
-import copy
+import inspect
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any, Literal, Self
+from functools import cached_property, partial
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import torch
-from torch import nn
-from tqdm import tqdm
+from torch import Tensor, nn
 
-from cbm.errors import Diverged, UserError
-from cbm.learning.progress import Epoch, announce
-from cbm.settings import Chance, Count, NotNegative, Positive, Settings, Whole
+from cbm.errors import UserError
+from cbm.learning.devices import choose_device
+from cbm.learning.loop import Budget, Objective, TrainingLoop
+from cbm.learning.user_code import accepted, call, instance_of
+from cbm.settings import Chance, Count, NotNegative, Positive, Settings, Whole, wanted
+
+__all__ = ["Objective", "Trainer"]
 
 OPTIMIZERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
     "adam": partial(torch.optim.Adam, fused=True),
@@ -23,63 +26,80 @@ OPTIMIZERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
 }
 MAX_PASSES = 8  # over a small data set in one epoch, so that early stopping still gets its say
 WARM_UP = 0.05  # share of the steps, under the cosine schedule
+WEIGHT_DECAY = 3.0
 
-
-@dataclass(frozen=True)
-class Objective:
-    """A loss with an optimiser of its own. Most models have one; a GAN has two."""
-
-    parameters: Iterable[Any]
-    """Tensors, or torch's parameter groups where layers have different rates."""
-    loss: Callable[[np.ndarray], torch.Tensor]
-    """From the indices of a batch of samples."""
-    every: int = 1
-    """Take a step on every n-th batch."""
+LossSetting = Annotated[Literal["absolute", "squared"] | Callable, wanted("absolute, squared or a _target_")]
+OptimizerSetting = Annotated[
+    Literal["adam", "adamw", "rmsprop"] | Callable, wanted("adam, adamw, rmsprop or a _target_")
+]
+ScheduleSetting = Annotated[
+    Literal["constant", "cosine", "exponential"] | Callable, wanted("constant, cosine, exponential or a _target_")
+]
 
 
 @dataclass(frozen=True)
 class Trainer(Settings):
-    """conf/trainer/default.yaml explains each setting."""
+    """How a network is trained. conf/trainer/default.yaml explains each setting, and docs/training.md the contracts."""
 
     config_group = "trainer"
+    deferred = ("loss", "optimizer", "schedule", "callbacks")
 
     epochs: Count = 8
     epoch_size: Count | None = 5120
     batch_size: Count = 256
     max_steps: Count | None = None
     patience: Count | None = None
-    optimizer: Literal["adam", "adamw", "rmsprop"] = "adamw"
+    optimizer: OptimizerSetting = "adamw"
     learning_rate: Positive = 0.003
-    weight_decay: NotNegative = 3.0
-    schedule: Literal["constant", "cosine", "exponential"] = "cosine"
+    weight_decay: NotNegative = WEIGHT_DECAY
+    schedule: ScheduleSetting = "cosine"
     decay: Positive = 0.98
     clip: NotNegative | None = 1.0
-    loss: Literal["absolute", "squared"] = "absolute"
+    loss: LossSetting = "absolute"
     scaling: Literal["relative", "zscore"] = "relative"
     device: str = "auto"
     seed: Whole = 0
     least_epoch_size: Count | None = None
     tolerance: Chance = 0.0
     grows_past: Count | None = 500
+    schedule_interval: Literal["epoch", "step"] = "epoch"
+    callbacks: tuple[Any, ...] = ()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        # Models set the rates of their layers from `learning_rate`, which would override the optimiser's own.
+        if own_rate := getattr(self.optimizer, "keywords", {}).get("lr"):
+            object.__setattr__(self, "learning_rate", own_rate)
 
     @property
     def torch_device(self) -> torch.device:
-        if self.device == "auto":
-            return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        if self.device.partition(":")[0] not in ("cpu", "cuda"):
-            raise UserError(f"trainer.device={self.device} is unknown. Use auto, cpu, cuda or cuda:N.")
-        if self.device != "cpu" and not torch.cuda.is_available():
-            raise UserError(f"trainer.device={self.device}, but torch finds no GPU. Use trainer.device=cpu.")
-        return torch.device(self.device)
+        """The device to train on."""
+        return choose_device(self.device)
 
     def for_wells(self, count: int) -> Self:
-        """With the epochs that a field of so many wells gets."""
+        """Return the trainer with the epoch size for a field of `count` wells."""
         if self.epoch_size is None or self.grows_past is None or count <= self.grows_past:
             return self
         return replace(self, epoch_size=round(self.epoch_size * math.sqrt(count / self.grows_past)))
 
-    def penalty(self, error: torch.Tensor) -> torch.Tensor:
-        return error.abs() if self.loss == "absolute" else error.square()
+    def for_groups(self, size: float) -> Self:
+        """Return the trainer for samples that are drawn in groups of about `size`, with its sizes counted in groups."""
+        names = ("batch_size", "epoch_size", "least_epoch_size")
+        sizes: dict[str, Any] = {name: getattr(self, name) for name in names}
+        return replace(self, **{name: count and max(round(count / size), 1) for name, count in sizes.items()})
+
+    def penalty(self, forecast: Tensor, actual: Tensor) -> Tensor:
+        """Return the loss of each value of `forecast` against `actual`. All three have the same shape.
+
+        A user's loss that returns one number has that number at every value.
+        """
+        if isinstance(self.loss, str):
+            error = forecast - actual
+            return error.abs() if self.loss == "absolute" else error.square()
+        values = call("trainer.loss", self._users_loss, forecast, actual)
+        if not isinstance(values, Tensor) or values.shape not in (forecast.shape, ()):
+            raise UserError("trainer.loss must return a tensor: one number, or one for each value of the forecast.")
+        return values.expand_as(forecast)
 
     def fit(
         self,
@@ -89,104 +109,65 @@ class Trainer(Settings):
         samples: int,
         validate: Callable[[], float] | None,
         weights: np.ndarray | None = None,
+        carried: Sequence[nn.Module | Tensor | np.random.Generator] = (),
     ) -> None:
-        """Train `module` in place, and leave it in evaluation mode with its best weights by `validate`.
+        """Train `module` in place, and leave it in evaluation mode with its best weights.
 
-        Samples are drawn in proportion to `weights`, where given. The last objective's loss is the one reported.
-        Seed torch before building the module.
+        Args:
+            name: Names the loss curve.
+            module: The network. Seed torch before building it.
+            objectives: The losses, each with its own optimiser. The last one's loss is reported.
+            samples: The number of training samples.
+            validate: Returns the validation loss, by which the best epoch is chosen. None keeps the last epoch.
+            weights: [sample]: the relative chance of drawing each. None draws them equally often.
+            carried: Whatever else the losses change from step to step, which a checkpoint must hold.
         """
-        rng = np.random.default_rng(self.seed)
-        size, batches, steps = self._budget(samples)
-        epochs = math.ceil(steps / batches)
         if self.epoch_size is None and weights is not None and not np.ptp(weights):
             weights = None  # a pass takes every sample once, and weighted draws would miss a third of them
-        optimizers = [
-            OPTIMIZERS[self.optimizer](objective.parameters, lr=self.learning_rate, weight_decay=self.weight_decay)
-            for objective in objectives
-        ]
-        groups = [(group, group["lr"]) for optimizer in optimizers for group in optimizer.param_groups]
+        TrainingLoop(self, name, module, objectives, self._budget(samples), validate, weights, carried).run()
 
-        def score() -> float:
-            module.eval()
-            with torch.no_grad():
-                return validate() if validate else math.nan
+    def build_optimizer(self, parameters: Iterable[Any]) -> torch.optim.Optimizer:
+        """Return a new optimiser for some tensors, or for torch's parameter groups."""
+        if isinstance(self.optimizer, str):
+            return OPTIMIZERS[self.optimizer](parameters, lr=self.learning_rate, weight_decay=self.weight_decay)
+        offered = {"lr": self.learning_rate}
+        # The default decay is AdamW's. As another optimiser's L2 penalty it would keep the network from learning.
+        if self.weight_decay != WEIGHT_DECAY or getattr(self.optimizer, "func", self.optimizer) is torch.optim.AdamW:
+            offered["weight_decay"] = self.weight_decay
+        return call("trainer.optimizer", self.optimizer, parameters, **accepted(self.optimizer, offered))
 
-        best, best_epoch, best_state = score(), 0, copy.deepcopy(module.state_dict())
-        last_gain, last_gain_epoch = best, 0
-        with tqdm(total=steps, desc=name, unit="step", leave=False, disable=None, delay=1) as bar:
-            for epoch in range(1, epochs + 1):
-                module.train()
-                losses = []
-                drawn = np.array_split(_draw(rng, samples, size, weights), batches)
-                for step, batch in zip(range((epoch - 1) * batches, steps), drawn, strict=False):
-                    for group, rate in groups:
-                        group["lr"] = rate * self._rate_factor(step, steps, epoch)
-                    for objective, optimizer in zip(objectives, optimizers, strict=True):
-                        if step % objective.every == 0:
-                            loss = self._step(objective.loss(batch), optimizer)
-                            if objective is objectives[-1]:
-                                losses.append(loss)
-                    bar.update()
-                if not np.isfinite(losses).all():
-                    raise Diverged(f"Training {name} diverged in epoch {epoch}. Lower trainer.learning_rate.")
-                val_loss = score()
-                if validate and not math.isfinite(val_loss):
-                    raise Diverged(
-                        f"The validation loss of {name} is {val_loss} in epoch {epoch}, so no weights can be chosen. "
-                        "Lower trainer.learning_rate, or look for impossible values in the validation data."
-                    )
-                if math.isnan(best) or val_loss < best:
-                    best, best_epoch, best_state = val_loss, epoch, copy.deepcopy(module.state_dict())
-                if math.isnan(last_gain) or val_loss < last_gain - self.tolerance * abs(last_gain):
-                    last_gain, last_gain_epoch = val_loss, epoch
-                stalled = self.patience is not None and epoch - last_gain_epoch >= self.patience
-                ends = stalled or epoch == epochs
-                cut_short = ends and validate is not None and not self._converged(stalled, epoch * size, samples)
-                train_loss = float(np.mean(losses)) if losses else math.nan
-                count = sum(weight.numel() for weight in module.parameters())
-                announce(Epoch(name, epoch, train_loss, val_loss, cut_short, best_epoch, groups[-1][0]["lr"], count))
-                bar.set_postfix(val_loss=f"{val_loss:.4g}")
-                if stalled:
-                    break
-        module.load_state_dict(best_state)
+    def build_scheduler(self, optimizer: torch.optim.Optimizer, budget: Budget) -> Any:
+        """Return a new scheduler of the user's class, or None if `schedule` is one of the names."""
+        if isinstance(self.schedule, str):
+            return None
+        length = budget.steps if self.schedule_interval == "step" else budget.epochs
+        offered = accepted(self.schedule, {"total_steps": length, "T_max": length})
+        return call("trainer.schedule", self.schedule, optimizer, **offered)
 
-    def _converged(self, stalled: bool, drawn: int, samples: int) -> bool:
-        """Of a fit that has ended."""
-        if self.schedule == "cosine":  # it is planned to end with its budget, unless max_steps has cut that
-            planned = self.epochs * math.ceil(self._epoch_size(samples) / self.batch_size)
-            return stalled or planned <= (self.max_steps or planned)
-        # A loss that stalls before the data have been seen once has stalled by chance.
-        return stalled and drawn >= samples
+    def rate_factor(self, step: int, budget: Budget) -> float:
+        """Return the factor on the learning rate at `step`, counted from 0, under a named schedule."""
+        if self.schedule == "cosine":
+            warm_up = min(1.0, (step + 1) / (WARM_UP * budget.steps))
+            return warm_up * (1 + math.cos(math.pi * step / budget.steps)) / 2
+        return self.decay ** (step // budget.batches) if self.schedule == "exponential" else 1.0
 
-    def _epoch_size(self, samples: int) -> int:
+    @cached_property
+    def _users_loss(self) -> Callable:
+        """torch's losses take a mean unless they are told not to, and cbm weights the values first."""
+        loss = instance_of("trainer.loss", self.loss)
+        if isinstance(loss, nn.Module) and type(loss).__module__ == nn.L1Loss.__module__:
+            loss.reduction = "none"  # type: ignore[assignment]
+        elif not isinstance(loss, nn.Module) and "reduction" in inspect.signature(loss).parameters:
+            loss = partial(loss, reduction="none")
+        return loss
+
+    def _budget(self, samples: int) -> Budget:
         if self.epoch_size is None:
-            return samples * math.ceil((self.least_epoch_size or 1) / samples)
-        return min(self.epoch_size, MAX_PASSES * samples)
-
-    def _budget(self, samples: int) -> tuple[int, int, int]:
-        """The samples and the batches of an epoch, and the steps in all."""
-        size = self._epoch_size(samples)
+            size = samples * math.ceil((self.least_epoch_size or 1) / samples)
+        else:
+            size = min(self.epoch_size, MAX_PASSES * samples)
         batches = math.ceil(size / self.batch_size)
         if self.max_steps is None or self.epochs * batches <= self.max_steps:
-            return size, batches, self.epochs * batches
+            return Budget(samples, size, batches, self.epochs * batches, capped=False)
         batches = min(batches, math.ceil(self.max_steps / 2))  # so that there are two epochs to choose between
-        return min(size, batches * self.batch_size), batches, self.max_steps
-
-    def _step(self, loss: torch.Tensor, optimizer: torch.optim.Optimizer) -> float:
-        optimizer.zero_grad()
-        loss.backward()
-        if self.clip:
-            nn.utils.clip_grad_norm_([p for group in optimizer.param_groups for p in group["params"]], self.clip)
-        optimizer.step()
-        return loss.item()
-
-    def _rate_factor(self, step: int, steps: int, epoch: int) -> float:
-        if self.schedule == "cosine":
-            return min(1.0, (step + 1) / (WARM_UP * steps)) * (1 + math.cos(math.pi * step / steps)) / 2
-        return self.decay ** (epoch - 1) if self.schedule == "exponential" else 1.0
-
-
-def _draw(rng: np.random.Generator, samples: int, size: int, weights: np.ndarray | None) -> np.ndarray:
-    if weights is not None:
-        return rng.choice(samples, size, p=weights / weights.sum(dtype=float))
-    return np.concatenate([rng.permutation(samples) for _ in range(math.ceil(size / samples))])[:size]
+        return Budget(samples, min(size, batches * self.batch_size), batches, self.max_steps, capped=True)

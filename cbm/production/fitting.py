@@ -27,14 +27,14 @@ class Fitting:
     Attributes:
         settings: Those of the pipeline.
         plan_settings: The keys under `plans`.
-        units: The system of units in which scores are shown.
+        scoring: The units of the scores, and the user's own metrics.
         schedule: When forecasts are made, and how far ahead.
         partition: Each well's stretches of training, validation and test.
     """
 
     settings: PipelineSettings
     plan_settings: PlanSettings
-    units: str
+    scoring: assessment.Scoring
     schedule: Schedule
     partition: Partition
 
@@ -72,8 +72,8 @@ class Fitting:
             fitted = replace(fitted, response=fit_response(validation, validated.made["forecast"], validated.actual))
         return Training(
             fitted,
-            assessment.metrics_of(validated),
-            partial(assessment.assess, fitted, validated, self.partition, self.units, "validation"),
+            assessment.metrics_of(validated, self.scoring),
+            partial(assessment.assess, fitted, validated, self.partition, self.scoring, "validation"),
             None if test is None else partial(self._score, fitted, test),
             partial(self._annotate, fitted),
         )
@@ -124,7 +124,7 @@ class Fitting:
         return self.schedule.test(self.partition) if self.partition.test.used.any() else None
 
     def _score(self, fitted: Fitted, test: Holdout) -> Scores:
-        return assessment.score(fitted, test, self.partition, self.units, self.schedule.realised)
+        return assessment.score(fitted, test, self.partition, self.scoring, self.schedule.realised)
 
     def _annotate(self, fitted: Fitted, scores: Scores) -> None:
         known, field = self.partition.known, self.partition.field

@@ -1,6 +1,7 @@
 """The production task: Field -> split -> fit -> backtest -> one long table -> metrics."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -38,6 +39,7 @@ class Production(Task):
 
     name = "production"
     contract = Forecaster
+    deferred = ("metrics",)
     fixed = ("status", "tail", "ranges", "plans", "neighbours", "steps")
 
     horizon: Count | None = None
@@ -51,6 +53,7 @@ class Production(Task):
     neighbours: NeighbourSettings = NeighbourSettings()
     steps: tuple[PipelineStep, ...] = ()
     quality: Quality = Quality()
+    metrics: dict[str, Callable] = field(default_factory=dict)
 
     def check(self, data: Field) -> Result:
         return checking.check(data, self.units, self.quality)
@@ -58,7 +61,7 @@ class Production(Task):
     def fit(self, data: Field, model: Forecaster, split: Split) -> Training:
         data = self.quality.accept(data)
         schedule, partition = self._divide(data, model, split)
-        training = Fitting(self._pipeline_settings(model), self.plans, self.units, schedule, partition).fit(model)
+        training = Fitting(self._pipeline_settings(model), self.plans, self._scoring, schedule, partition).fit(model)
 
         def annotate(scores: Scores) -> None:
             training.annotate(scores)
@@ -73,6 +76,10 @@ class Production(Task):
             return Task.validate(trial, data, model, split)
         except Unscored as error:  # a trial keeps no fit
             raise (error.__cause__ or error) from None
+
+    @property
+    def _scoring(self) -> assessment.Scoring:
+        return assessment.Scoring(self.units, self.metrics)
 
     def _pipeline_settings(self, model: Forecaster) -> PipelineSettings:
         tail = model.long_term if model.long_term_only else self.tail  # type: ignore[attr-defined]
@@ -100,7 +107,7 @@ class Production(Task):
         partition = self.sample.divide(data, split, schedule.min_history)
         if not partition.test.used.any():
             raise UserError("split=all has no test part to score. Add split=time or split=wells.")
-        scores = assessment.score(fitted, schedule.test(partition), partition, self.units, schedule.realised)
+        scores = assessment.score(fitted, schedule.test(partition), partition, self._scoring, schedule.realised)
         scores.notes += notes
         self._add_findings(scores, data)
         return scores
@@ -125,8 +132,8 @@ class Production(Task):
         from cbm.production.outputs.prediction import answer
 
         like = fitted.outline.blank(None if kept is None else kept.wells)
-        field = self.quality.accept(reading.field_from_frame(frame, like))
-        return answer(field, fitted.with_data(kept) if kept else fitted)
+        records = self.quality.accept(reading.field_from_frame(frame, like))
+        return answer(records, fitted.with_data(kept) if kept else fitted)
 
     def load(self, model: Forecaster, folder: Path) -> Fitted:
         return Fitted.load(model, self._pipeline_settings(model), self.plans, folder)

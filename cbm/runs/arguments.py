@@ -12,6 +12,8 @@ _NUMBER = r"[-+]?((0|[1-9]\d*)(\.\d*)?|\.\d+)([eE][-+]?\d{1,2})?"
 _WORD = r"(?!(?i:nan|inf)$)[A-Za-z_][A-Za-z0-9_/-]*"
 _GRAMMAR = r"""'.*'|".*"|\$\{.*\}|\{.*:.*\}|(range|choice|glob|interval|sort|shuffle)\(.*\)"""
 _ITEM = re.compile(r"""(?:'[^']*'|"[^"]*"|\[[^\]]*\]|\{[^}]*\}|[^,])+""")
+# These keys take a class of the user's, whose arguments no YAML file lists. Hydra would ask for a + before them.
+_OPEN_KEY = r"^\+?(?=(trainer\.(loss|optimizer|schedule)\.|metrics[.=]|model\.module[.=]))"
 _FLAGS_WITH_VALUES = {"--config-dir", "-cd", "--config-name", "-cn", "--cfg", "-c", "--package", "-p"}
 _FLAGS = {*_FLAGS_WITH_VALUES, "--multirun", "-m", "--resolve", "--info"}
 
@@ -38,7 +40,7 @@ class Arguments:
                     )
                 flags += arg.split("=", 1)
             elif "=" in arg or arg.startswith("~"):
-                overrides.append(_quote_override(arg, sweep))
+                overrides.append(_quote_override(re.sub(_OPEN_KEY, "++", arg), sweep))
             else:
                 raise UserError(f"'{arg}' is not of the form key=value. Put quotes around a value that has spaces.")
         folders = [Path(flags[i + 1]).resolve() for i, flag in enumerate(flags[:-1]) if flag in ("--config-dir", "-cd")]

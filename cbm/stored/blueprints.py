@@ -5,6 +5,7 @@ import inspect
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ _CHOSEN = (
     "steps",
     "methods",
 )  # the groups whose options are of several classes
+_OBSOLETE_IN_TORCH = ("size_average", "reduce")  # its losses take these arguments, and do not keep them
 
 
 @dataclass(frozen=True)
@@ -31,16 +33,27 @@ class Blueprint:
     target: Callable
     arguments: dict[str, Any]
     """All of them, defaults included, so that a later change of a default moves nothing that was saved."""
+    deferred: bool = False
+    """Whether it is built as a `functools.partial`, for its owner to call. It then has only the given arguments."""
 
     @property
     def is_plain(self) -> bool:
         """Whether it is only a set of values, which its place in the config identifies."""
         ours = self.target.__module__.startswith("cbm.") and dataclasses.is_dataclass(self.target)
-        return ours and not kinds.has_kind(self.target) and getattr(self.target, "config_group", "") not in _CHOSEN
+        return ours and not self.deferred and not kinds.has_kind(self.target) and getattr(self.target, "config_group", "") not in _CHOSEN
 
 
-def planned(node: Any, trust: kinds.Trust = None, classes: Mapping[str, Callable] | None = None) -> Any:
-    """The same value with a `Blueprint` for each node and object in it. `classes` need no importing."""
+def planned(
+    node: Any, trust: kinds.Trust = None, classes: Mapping[str, Callable] | None = None, deferred: bool = False
+) -> Any:
+    """Return the same value with a `Blueprint` for each node and object in it.
+
+    Args:
+        node: A config's node, a saved node, an object, or lists and dicts of those.
+        trust: The packages whose classes a saved node may name.
+        classes: Classes by their path, which need no importing.
+        deferred: Whether `node` is the value of one of its owner's `Settings.deferred`.
+    """
     if isinstance(node, np.generic):
         return node.item()
     if isinstance(node, str | Path):
@@ -48,17 +61,21 @@ def planned(node: Any, trust: kinds.Trust = None, classes: Mapping[str, Callable
     if node is None or isinstance(node, int | float | Blueprint):
         return node
     if isinstance(node, list | tuple):
-        return [planned(value, trust, classes) for value in node]
+        return [planned(value, trust, classes, deferred) for value in node]
     if not isinstance(node, Mapping):
-        return _completed(type(node), planned(_settings_of(node)))
-    given = {key: planned(value, trust, classes) for key, value in node.items() if not is_directive(key)}
-    if kinds.KIND in node:
-        return _completed(kinds.resolve(dict(node), trust), given)
-    if TARGET not in node:
-        return given
-    if unknown := [key for key in node if is_directive(key) and key not in (TARGET, "_convert_")]:
-        raise UserError(f"{node[TARGET]} has the key {unknown[0]}, which a run could not save. Use plain settings.")
-    return _completed((classes or {}).get(node[TARGET]) or kinds.locate(node[TARGET]), given)
+        target, node = _described(node, deferred)
+    elif kinds.KIND in node:
+        target = kinds.resolve(dict(node), trust)
+    elif TARGET in node:
+        allowed = (TARGET, "_convert_", *(["_partial_"] if deferred else []))
+        if unknown := [key for key in node if is_directive(key) and key not in allowed]:
+            raise UserError(f"{node[TARGET]} has the key {unknown[0]}, which a run could not save. Use plain settings.")
+        target = (classes or {}).get(node[TARGET]) or kinds.locate(node[TARGET])
+    else:
+        return {key: planned(value, trust, classes, deferred) for key, value in node.items() if not is_directive(key)}
+    later = getattr(target, "deferred", ())
+    given = {key: planned(each, trust, classes, key in later) for key, each in node.items() if not is_directive(key)}
+    return Blueprint(target, given, deferred=True) if deferred else _completed(target, given)
 
 
 def build(node: Any, trust: kinds.Trust = None) -> Any:
@@ -102,7 +119,7 @@ def _completed(target: Callable, given: dict[str, Any]) -> Blueprint:
     arguments = dict(given)
     for name, default in arguments_of(target).items():
         if name in defaults and name not in given:
-            arguments[name] = planned(default)
+            arguments[name] = planned(default, deferred=name in getattr(target, "deferred", ()))
         elif isinstance(given.get(name), dict) and dataclasses.is_dataclass(default):
             arguments[name] = _merged(planned(default), given[name])
     return Blueprint(target, arguments)
@@ -138,13 +155,25 @@ def arguments_of(target: Callable) -> dict[str, Any]:
     return found
 
 
+def _described(thing: Any, deferred: bool) -> tuple[Callable, Mapping[str, Any]]:
+    """Return the class and the arguments of an object. A deferred setting may also be a class or a function."""
+    target, arguments = (thing.func, thing.keywords) if isinstance(thing, partial) else (thing, {})
+    if not (deferred and (inspect.isclass(target) or inspect.isroutine(target))):
+        return type(thing), _settings_of(thing)
+    if target.__name__ == "<lambda>" or getattr(thing, "args", ()):
+        raise UserError("A run cannot save a lambda, or arguments without names. Write a function with def.")
+    return target, arguments
+
+
 def _settings_of(thing: object) -> dict[str, Any]:
     """An object's arguments are read back from its attributes of the same names."""
     name = type(thing).__name__
     try:
         if inspect.isroutine(thing) or inspect.isclass(thing):
             raise ValueError("it is code")
-        return {key: getattr(thing, key) for key in inspect.signature(type(thing)).parameters}
+        parameters = inspect.signature(type(thing)).parameters.values()
+        named = [each.name for each in parameters if each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)]
+        return {key: getattr(thing, key) for key in named if key not in _OBSOLETE_IN_TORCH or hasattr(thing, key)}
     except (AttributeError, ValueError) as error:
         raise UserError(
             f"A run cannot save the settings of a {name} ({error}). Give numbers, text, lists or dataclasses, and "
@@ -155,6 +184,8 @@ def _settings_of(thing: object) -> dict[str, Any]:
 def _built(plan: Any) -> Any:
     if isinstance(plan, Blueprint):
         arguments = _built(plan.arguments)
+        if plan.deferred:
+            return partial(plan.target, **arguments)
         return plan.target(**checked(plan.target, arguments, getattr(plan.target, "config_group", "")))
     if isinstance(plan, dict):
         return {key: _built(value) for key, value in plan.items()}

@@ -33,6 +33,8 @@ KINDS = {
     "lstm_transfer": "cbm.production.models.lstm_transfer.LstmTransfer",
     "neighbour_linear": "cbm.production.models.neighbour_linear.NeighbourLinear",
     "persistence": "cbm.production.models.persistence.Persistence",
+    "pyg": "cbm.production.networks.whole_graph.WholeGraphForecaster",
+    "stgcn_module": "cbm.production.models.stgcn.Stgcn",
     "recurrent": "cbm.production.models.recurrent.RecurrentForecaster",
     "simulation": "cbm.production.models.simulation.Simulation",
     "xgboost": "cbm.production.models.trees.BoostedTrees",
@@ -66,6 +68,8 @@ KINDS = {
     "dataset_tdgcn": "cbm.production.reading.tdgcn.read_tdgcn",
     "dataset_tough": "cbm.surrogate.tough.read_tough",
 }
+# A run may name these without `trust`: they only compute on numbers.
+HARMLESS = ("torch.nn.modules.loss.", "torch.nn.functional.", "torch.optim.", "sklearn.metrics._regression.")
 _BY_PATH = {path: kind for kind, path in KINDS.items()}
 
 
@@ -119,6 +123,8 @@ def _foreign(kind: str, path: str, trusted: list[str]) -> Callable:
     for point in entry_points(group=ENTRY_POINTS):
         if point.module.partition(".")[0] == package and (point.name == kind or _is(point, path)):
             return point.load()
+    if path.startswith(HARMLESS) and path_of(target := locate(path)) == path:
+        return target
     if package != "cbm" and package not in trusted:
         raise UserError(
             f"The run builds {path}, which is not part of cbm, so it is not loaded. If you trust that package, add "

@@ -74,6 +74,7 @@ neighbours:  # what the other wells say of a new or young one (docs/decisions.md
   widening: 1.35  # of the spread that past wells showed, since the next ones are not drilled among them
   lean: true  # young wells lean on the same estimate; false: on their own records and the field's alone
   half_taken: 1.0  # a new well has half its gas from others once the type well's pace would recover this; null: none
+metrics: {}  # your own scores of gas, as name: {_target_: a function of (actual, forecast)} (docs/training.md)
 steps: []  # your own steps, each with a _target_ (docs/architecture.md)
 
 # The tuned constants of the networks and the trees (docs/methods.md).
@@ -103,3 +104,4 @@ task:
   neighbours: ${neighbours}
   steps: ${steps}
   quality: ${quality}
+  metrics: ${metrics}

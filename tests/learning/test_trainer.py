@@ -23,7 +23,7 @@ def fit_slope(trainer, validation_slope=3.0):
 
     def loss(rows):
         sizes.append(len(rows))
-        return trainer.penalty(line(X[rows]) - 3 * X[rows]).mean()
+        return trainer.penalty(line(X[rows]), 3 * X[rows]).mean()
 
     with watching(epochs.append):
         trainer.fit(
@@ -60,7 +60,7 @@ def test_a_validation_loss_of_nan_is_an_error():
 def test_divergence_and_bad_settings_are_named():
     with pytest.raises(Diverged, match="Lower trainer"):
         fit_slope(plain_trainer(learning_rate=1e30))
-    with pytest.raises(UserError, match="one of absolute or squared"):
+    with pytest.raises(UserError, match="absolute, squared or a _target_"):
         plain_trainer(loss="mse")
 
 

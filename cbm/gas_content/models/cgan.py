@@ -48,7 +48,7 @@ class Cgan(Regressor):
         self.network = adversarial.generator(*shape).to(device).requires_grad_(False)
         self.network.load_state_dict(generator.state_dict())
         windows, target = (torch.tensor(a, dtype=torch.float32, device=device) for a in (train.windows, train.target))
-        steps = 0
+        steps = torch.zeros((), dtype=torch.int64)
 
         def critic_loss(batch: np.ndarray) -> Tensor:
             with torch.no_grad():
@@ -60,13 +60,12 @@ class Cgan(Regressor):
             )
 
         def generator_loss(batch: np.ndarray) -> Tensor:
-            nonlocal steps
-            steps += 1
+            step = int(steps.add_(1))
             # The running average is short at first, so that it forgets the random start.
-            blend = get_ema_multi_avg_fn(min(self.averaging, steps / (steps + 9)))
+            blend = get_ema_multi_avg_fn(min(self.averaging, step / (step + 9)))
             blend(list(self.network.parameters()), list(generator.parameters()), None)
             generated = generator(windows[batch])
-            error = self.trainer.penalty(generated - target[batch]).mean()
+            error = self.trainer.penalty(generated, target[batch]).mean()
             if not self.critic:
                 return error
             critic.requires_grad_(False)
@@ -80,7 +79,7 @@ class Cgan(Regressor):
         def validate() -> float:
             return float(np.abs(self.predict(validation.windows) - validation.target).mean())
 
-        self.trainer.fit(name, self.network, objectives, len(target), validate)
+        self.trainer.fit(name, self.network, objectives, len(target), validate, carried=[generator, critic, rng, steps])
         self.network.cpu()
 
     def _group(self, network: nn.Module) -> list[dict]:

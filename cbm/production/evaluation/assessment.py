@@ -1,6 +1,6 @@
 """Scoring a fitted model on held-out forecasts, and saying what the scores mean."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -52,24 +52,37 @@ class Backtested(Scores):
         return int(self.by_lead.lead.max())
 
 
-def metrics_of(run: Backtest) -> dict[str, float]:
+@dataclass(frozen=True)
+class Scoring:
+    """What the user has asked of the scores.
+
+    Attributes:
+        units: The system of units in which they are shown.
+        metrics: The user's own metrics by name. Each is a function of the measured and the forecast gas rates.
+    """
+
+    units: str
+    metrics: Mapping[str, Callable]
+
+
+def metrics_of(run: Backtest, asked: Scoring) -> dict[str, float]:
     """Return a backtest's scores by name, as in metrics.json."""
-    return _score(run)[0]
+    return _score(run, asked)[0]
 
 
-def score(fitted: Fitted, test: Holdout, partition: Partition, units: str, realised: bool = False) -> Backtested:
+def score(fitted: Fitted, test: Holdout, partition: Partition, asked: Scoring, realised: bool = False) -> Backtested:
     """Backtest a fitted model on the test part, and say what its scores mean.
 
     Args:
         fitted: The model and its pipeline.
         test: The origins of the test part.
         partition: The split, for the table of wells.
-        units: The system of units in which scores are shown.
+        asked: The units, and the user's own metrics.
         realised: Whether each forecast is told the flowing pressures that followed its origin.
     """
     pipeline = fitted.pipeline(test.field)
     if not realised:
-        return assess(fitted, backtest(pipeline, test, "test"), partition, units, "test")
+        return assess(fitted, backtest(pipeline, test, "test"), partition, asked, "test")
     # The simulator takes over only after months, and a history match at every origin would take minutes.
     settings, names = replace(fitted.plan_settings, long_term="response"), test.field.wells.index
 
@@ -77,25 +90,29 @@ def score(fitted: Fitted, test: Holdout, partition: Partition, units: str, reali
         plan = realised_plan(origin, test.field, test.horizon)
         return plan_steps(plan, names, pipeline, fitted.response, settings)
 
-    scores = assess(fitted, backtest(pipeline, test, "test", told_pressures), partition, units, "test")
+    scores = assess(fitted, backtest(pipeline, test, "test", told_pressures), partition, asked, "test")
     scores.verdict, scores.metrics["realised_plan"] = f"{REALISED} {scores.verdict}", 1.0
     return scores
 
 
-def assess(fitted: Fitted, run: Backtest, partition: Partition, units: str, part: str) -> Backtested:
+def assess(fitted: Fitted, run: Backtest, partition: Partition, asked: Scoring, part: str) -> Backtested:
     """Return the scores, tables and verdict of a backtest. `part` is "test" or "validation"."""
     field = run.holdout.field
-    metrics, rows, spans, by_well = _score(run)
+    metrics, rows, spans, by_well = _score(run, asked)
     gas = rows[rows.target == "gas"]
     metrics |= run.coverage | {"mean_bias": float((gas["mean"] - gas.actual).mean())}
     described = _descriptions(fitted, run)
     coverage = f"Its ranges held {metrics['coverage']:.0%} of the measured gas rates."
     verdict = _verdict(metrics, by_well, part)
+    own = [
+        f"Its {name} is {metrics[name]:.4g}, and that of persistence {metrics[f'persistence_{name}']:.4g}."
+        for name in asked.metrics
+    ]
     seen, notes = _overlap(fitted, run) if part == "test" else ("", [])
     return Backtested(
         metrics=metrics,
-        summary=_summary(spans, field.step, units),
-        verdict=f"{verdict} {coverage}" if part == "test" else verdict,
+        summary=_summary(spans, field.step, asked.units),
+        verdict=" ".join([verdict, *([coverage] if part == "test" else []), *own]),
         seen=seen,
         notes=notes + fitted.remarks(field),
         rows=rows.drop(columns="persistence"),
@@ -109,17 +126,17 @@ def assess(fitted: Fitted, run: Backtest, partition: Partition, units: str, part
         tables=described,
         field=field,
         targets=run.targets,
-        units=units,
+        units=asked.units,
     )
 
 
-def _score(run: Backtest) -> tuple[dict[str, float], pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+def _score(run: Backtest, asked: Scoring) -> tuple[dict[str, float], pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     rows = scoring.long_table(run)
     spans = scoring.scores_by_span(rows, run.holdout.field.step)
     by_well = scoring.scores_by(rows[rows.target == "gas"], "well")
     metrics = scoring.metrics(rows, spans)
     metrics["r2_median_well"] = by_well.r2.median() if by_well.r2.notna().any() else np.nan
-    return metrics, rows, spans, by_well
+    return metrics | scoring.users_metrics(rows, asked.metrics, taken=metrics), rows, spans, by_well
 
 
 def _wells(field: Field, partition: Partition) -> pd.DataFrame:

@@ -1,9 +1,13 @@
 """Turns a backtest into a long table and scores. Each score stands beside that of persistence on the same rows."""
 
+from collections.abc import Callable, Collection, Mapping
+
 import numpy as np
 import pandas as pd
 
+from cbm.errors import UserError
 from cbm.learning.metrics import pinball, prefixed, scores
+from cbm.learning.user_code import call, instance_of
 from cbm.production.data.step import Step
 from cbm.production.evaluation.backtest import Backtest
 
@@ -98,6 +102,25 @@ def metrics(table: pd.DataFrame, spans: pd.DataFrame) -> dict[str, float]:
         target_metrics["one_minus_wape"] = 1 - target_metrics["mae"] / mean_rate if mean_rate else np.nan
         all_metrics |= prefixed("" if target == "gas" else f"{target}_", target_metrics)
     return all_metrics
+
+
+def users_metrics(table: pd.DataFrame, functions: Mapping[str, Callable], taken: Collection[str]) -> dict[str, float]:
+    """Apply the user's own metrics to the gas forecasts, and to those of persistence.
+
+    Args:
+        table: A `long_table`.
+        functions: By name. Each takes the measured and the forecast rates, two arrays of [row] in m³/d.
+        taken: The names of cbm's own metrics.
+    """
+    found = {}
+    for name, setting in functions.items():
+        if name in taken or not name.isidentifier():
+            raise UserError(f"metrics.{name} needs a name of letters, digits and _ that no other metric has.")
+        metric, gas = instance_of(f"metrics.{name}", setting), table[table.target == "gas"]
+        for prefix, column in ("", "forecast"), ("persistence_", "persistence"):
+            actual, forecast = (gas[each].to_numpy(float) for each in ("actual", column))
+            found[prefix + name] = float(call(f"metrics.{name}", metric, actual, forecast))
+    return found
 
 
 def _scored_columns(rows: pd.DataFrame) -> list[np.ndarray]:

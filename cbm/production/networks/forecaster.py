@@ -7,7 +7,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import safetensors.torch
@@ -37,6 +37,17 @@ MAX_VALIDATION_SAMPLES = 15_000
 
 Batcher = Callable[[np.ndarray, np.ndarray, torch.device], Batch]
 """Builds a `Batch` on a device, from each sample's origin (a step index) and well (a position)."""
+
+
+class Draws(NamedTuple):
+    """What the trainer draws to make a batch: single samples, or groups of them."""
+
+    size: int
+    """How many there are to draw from."""
+    weights: np.ndarray | None
+    """[size]: the relative chance of each, or None for the same chance."""
+    rows: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
+    """From the drawn indices to the batch's samples, and each sample's weight in the batch's loss."""
 
 
 @dataclass
@@ -103,39 +114,11 @@ class NetworkForecaster(Forecaster):
         windows = self.windows(train, origins)
         batcher = self.batcher(train, windows, origins)
         if not self.fine_tuning:
-            self._build_network(batcher, windows, samples)
-        device = self.trainer.torch_device
-        self.network.to(device)
-        loss = Loss(self.trainer, windows, samples, device)
-
-        def training_loss(rows: np.ndarray) -> Tensor:
-            batch = samples.take(rows)
-            rates = self._predict_rates(batcher, windows, batch, device)
-            return loss.training(rates, batch.actual, rows)
-
-        held_out = ForecastSamples.held_out(validation, self.targets)
-        stride = math.ceil(len(held_out) / MAX_VALIDATION_SAMPLES)
-        held_out = held_out.take(np.arange(0, len(held_out), stride))
-        held_out_windows = self.windows(validation.field, validation.origins)
-        held_out_batcher = self.batcher(validation.field, held_out_windows, validation.origins)
-
-        def validation_loss() -> float:
-            chunks = np.array_split(np.arange(len(held_out)), math.ceil(len(held_out) / VALIDATION_BATCH_SIZE))
-            rates = [
-                self._predict_rates(held_out_batcher, held_out_windows, held_out.take(rows), device) for rows in chunks
-            ]
-            return loss.validation(torch.cat(rates).clamp(min=0), held_out.actual)
-
-        body_rate = self.trainer.learning_rate * (self.recipe.body_rate if self.fine_tuning else 1)
-        groups = [
-            {"params": self.network.body.parameters(), "lr": body_rate},
-            {"params": self.network.head.parameters()},
-        ]
-        objectives = [Objective(groups, training_loss)]
-        trainer = self.trainer.for_wells(len(np.unique(samples.wells)))
-        name = type(self).__name__
-        trainer.fit(name, self.network, objectives, len(samples), validation_loss, loss.sampling_weights)
-        self.network.cpu()
+            first = samples.origins[:1], samples.wells[:1]
+            self.sizes = self.input_sizes(batcher(*first, torch.device("cpu")))
+            self.terms = windows.output_scaling(*first).terms.shape[-1]
+            self.network = self.new_network()
+        self._train(samples, windows, batcher, validation)
 
     def forecast(self, history: Field, wells: Sequence[str], horizon: int, plan: Plan | None = None) -> np.ndarray:
         batch, (base, scale, terms) = self.read(history, wells)
@@ -233,35 +216,62 @@ class NetworkForecaster(Forecaster):
 
     def load(self, folder: Path) -> None:
         self.restore(json.loads((folder / "state.json").read_text()))
-        self.network = self._new_network().eval()
+        self.network = self.new_network().eval()
         self.network.load_state_dict(safetensors.torch.load_file(folder / "weights.safetensors"))
         self.imputer.load(folder)
 
-    def _build_network(self, batcher: Batcher, windows: Windows, samples: ForecastSamples) -> None:
-        """Measure the sizes of the inputs on one sample, and create the network."""
-        first = samples.origins[:1], samples.wells[:1]
-        batch = batcher(*first, torch.device("cpu"))
-        self.sizes = Sizes(
-            steps=self.length,
-            features=batch.sequence.shape[-1],
-            context=batch.context.shape[-1],
-            node=batch.nodes.shape[-1],
-        )
-        self.terms = windows.output_scaling(*first).terms.shape[-1]
-        self.network = self._new_network()
+    def input_sizes(self, batch: Batch) -> Sizes:
+        """Return the sizes of the inputs, measured on a batch of one sample."""
+        return Sizes(self.length, batch.sequence.shape[-1], batch.context.shape[-1], batch.nodes.shape[-1])
 
-    def _new_network(self) -> Network:
-        assert self.horizon is not None
-        from_zero = self.trainer.scaling == "relative"
-        leads = knots(self.horizon, self.recipe.knots)
-        head = Head(self.hidden, leads, len(self.targets), self.terms, self.dropout, from_zero)
+    def new_network(self) -> Network:
+        """Return the whole network, with new weights."""
+        head = self.new_head(self.hidden)
         return self.network_type(self.body(self.sizes), head)
 
-    def _predict_rates(
-        self, batcher: Batcher, windows: Windows, samples: ForecastSamples, device: torch.device
-    ) -> Tensor:
-        """Return the network's forecasts for `samples` in m³/d, as [sample, lead, target]."""
-        scaling = windows.output_scaling(samples.origins, samples.wells)
-        base, scale, terms = (torch.from_numpy(array).to(device) for array in scaling)
-        change = self.network(batcher(samples.origins, samples.wells, device), terms)
-        return base[:, None] + scale[:, None] * change[:, : samples.future.shape[2]]
+    def new_head(self, inputs: int) -> Head:
+        """Return the output layer for a body with so many outputs."""
+        assert self.horizon is not None
+        leads, from_zero = knots(self.horizon, self.recipe.knots), self.trainer.scaling == "relative"
+        return Head(inputs, leads, len(self.targets), self.terms, self.dropout, from_zero)
+
+    def draws(self, samples: ForecastSamples, weights: np.ndarray) -> Draws:
+        """Say how training batches are drawn. By default that is sample by sample, in proportion to `weights`."""
+        return Draws(len(samples), weights, lambda rows: (rows, 1 / (len(rows) * weights[rows])))
+
+    def _train(self, samples: ForecastSamples, windows: Windows, batcher: Batcher, validation: Holdout) -> None:
+        device = self.trainer.torch_device
+        network = self.network.to(device)
+        loss = Loss(self.trainer, windows, samples)
+        draws = self.draws(samples, loss.sampling_weights)
+
+        def forward(batcher: Batcher, windows: Windows, chosen: ForecastSamples) -> tuple[Tensor, OutputScaling]:
+            scaling = windows.output_scaling(chosen.origins, chosen.wells)
+            change = network(batcher(chosen.origins, chosen.wells, device), torch.from_numpy(scaling.terms).to(device))
+            return change if validation.horizon == self.horizon else change[:, : validation.horizon], scaling
+
+        def training_loss(drawn: np.ndarray) -> Tensor:
+            rows, shares = draws.rows(drawn)
+            chosen = samples.take(rows)
+            return loss(*forward(batcher, windows, chosen), chosen.actual, shares)
+
+        held_out = ForecastSamples.held_out(validation, self.targets)
+        rows = np.arange(0, len(held_out), math.ceil(len(held_out) / MAX_VALIDATION_SAMPLES))
+        chunks = [held_out.take(each) for each in np.array_split(rows, math.ceil(len(rows) / VALIDATION_BATCH_SIZE))]
+        held_out_windows = self.windows(validation.field, validation.origins)
+        held_out_batcher = self.batcher(validation.field, held_out_windows, validation.origins)
+
+        def chunk_loss(chunk: ForecastSamples) -> float:
+            change, scaling = forward(held_out_batcher, held_out_windows, chunk)
+            to_zero = torch.from_numpy(-scaling.base / scaling.scale).to(device)[:, None]  # no rate is negative
+            return float(loss(change.maximum(to_zero), scaling, chunk.actual, np.full(len(chunk), 1 / len(rows))))
+
+        groups: list[dict[str, Any]] = [{"params": network.parameters()}]
+        if self.fine_tuning:
+            body = {"params": network.body.parameters(), "lr": self.trainer.learning_rate * self.recipe.body_rate}
+            groups = [body, {"params": network.head.parameters()}]
+        trainer = self.trainer.for_wells(len(np.unique(samples.wells))).for_groups(len(samples) / draws.size)
+        objectives = [Objective(groups, training_loss)]
+        name = type(self).__name__
+        trainer.fit(name, network, objectives, draws.size, lambda: sum(map(chunk_loss, chunks)), draws.weights)
+        network.cpu()

@@ -1,12 +1,25 @@
 """The inputs and layers that the neural forecasters share."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from cbm.production.data.leads import interpolation
+from cbm.production.networks.gru import final_state
+
+
+class Snapshots(NamedTuple):
+    """The whole graph at some origins that have the same wells on line, as a PyTorch Geometric module takes it."""
+
+    x: Tensor
+    """[origin, time, node, feature]"""
+    edge_index: Tensor
+    """[2, edge]: sources in row 0 and targets in row 1. There are no self-loops."""
+    edge_weight: Tensor
+    """[edge], not normalised."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +53,8 @@ class Batch:
 
     Each path is an estimate of a well's change in gas rate from its neighbour's, divided by the well's scale.
     """
+    snapshots: tuple[Snapshots, ...] = ()
+    """For `WholeGraphForecaster` only, in place of all the other inputs. `own` counts through their nodes."""
 
 
 @dataclass(frozen=True)
@@ -76,9 +91,9 @@ class Recurrent(nn.Module):
 
     def forward(self, sequence: Tensor, context: Tensor) -> Tensor:
         """Map `sequence` ([batch, step, feature]) and `context` ([batch, feature]) to [batch, hidden]."""
-        _, state = self.cell(sequence)
+        state = final_state(self.cell, sequence) if isinstance(self.cell, nn.GRU) else self.cell(sequence)[1]
         last = state[0] if isinstance(state, tuple) else state  # [direction, batch, hidden]
-        return self.join(torch.cat([*last, context], dim=-1))
+        return self.join(torch.cat([*last.unbind(), context], dim=-1))
 
 
 class Temporal(nn.Module):
@@ -122,7 +137,8 @@ class Head(nn.Module):
         """Map `state` ([batch, hidden]) and `terms` ([batch, target, term]) to changes, [batch, lead, target]."""
         coefficients = self.linear(self.dropout(state)).view(len(state), -1, *terms.shape[1:])
         at_knots = (coefficients * terms[:, None]).sum(dim=-1)
-        return torch.einsum("lk,bkt->blt", self.to_every_lead, at_knots)
+        leads, knots = self.to_every_lead.shape
+        return at_knots if leads == knots else (at_knots.mT @ self.to_every_lead.T).mT
 
 
 class Network(nn.Module):

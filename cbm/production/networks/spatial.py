@@ -10,6 +10,7 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 from torch_geometric.nn import GCNConv
+from torch_geometric.utils import scatter
 
 from cbm.production.data.attributes import AttributeScaler
 from cbm.production.data.field import Field
@@ -35,10 +36,20 @@ class TwoLayerGcn(nn.Module):
 
     def forward(self, batch: Batch) -> Tensor:
         """Return the output at each sample's own node: [batch, hidden], or [step, batch, hidden] for nodes by step."""
-        first = self.first(batch.nodes, batch.edges[0], batch.weights[0])
-        first = first[..., : batch.near, :].relu()
-        second = self.second(first, batch.edges[1], batch.weights[1])
-        return second[..., batch.own, :].relu()
+        assert batch.own is not None
+        first = _convolve(self.first, batch.nodes, batch.edges[0], batch.weights[0], batch.near).relu()
+        second = _convolve(self.second, first, batch.edges[1], batch.weights[1], len(batch.own))
+        return second.index_select(-2, batch.own).relu()
+
+
+def _convolve(layer: GCNConv, nodes: Tensor, edges: Tensor, weights: Tensor, count: int) -> Tensor:
+    """Return the first `count` nodes of `layer(nodes, edges, weights)`, for edges that lead only to those.
+
+    The layer itself would apply its weights to every node first, and then drop most of them.
+    """
+    sources, targets = edges.unbind()
+    pooled = scatter(nodes.index_select(-2, sources) * weights[:, None], targets, dim=-2, dim_size=count)
+    return nn.functional.linear(pooled, layer.lin.weight, layer.bias)
 
 
 @dataclass
@@ -116,11 +127,13 @@ class GraphForecaster(NetworkForecaster):
             cached_wells, cached_key, cached_layout = self.cached_layout
             if cached_wells is field.wells and cached_key == key:
                 return cached_layout
-        # Clipped, because another field's attributes may lie far outside the training range.
-        attributes = self.scaler.apply(field.wells).clip(-3, 3)
-        layout = Neighbourhoods(self.graph, field, steps), attributes
+        layout = Neighbourhoods(self.graph, field, steps), self.scaled_attributes(field)
         self.cached_layout = (field.wells, key, layout) if last_step_only else None
         return layout
+
+    def scaled_attributes(self, field: Field) -> np.ndarray:
+        """Return the attributes that the network reads, [well, attribute]."""
+        return self.scaler.apply(field.wells).clip(-3, 3)  # another field's may lie far outside the training range
 
     def describe(self, history: Field, wells: Sequence[str]) -> dict[str, pd.DataFrame]:
         return {"edges.csv": edge_table(self.graph, history)}

@@ -118,12 +118,15 @@ class LstmProxy(Proxy):
         return network.cpu()
 
     def _error(self, network: ProxyNetwork, bhp: Tensor, volumes: Tensor) -> Tensor:
-        error = network(bhp) - volumes
+        forecast, steps = network(bhp), network.steps[1:]
         if self.relative:
-            error = error / (volumes.abs().amax(dim=1, keepdim=True) + FLOOR)
-        rate_error = error.diff(dim=1) / network.steps[1:]
-        over_time = (self.trainer.penalty(rate_error) * network.steps[1:]).sum(dim=1)
-        return self.trainer.penalty(error).mean() + self.rate_weight * over_time.mean()
+            size = volumes.abs().amax(dim=1, keepdim=True) + FLOOR
+            forecast, volumes = forecast / size, volumes / size
+        error = self.trainer.penalty(forecast, volumes).mean()
+        if not self.rate_weight:
+            return error
+        rate_error = self.trainer.penalty(forecast.diff(dim=1) / steps, volumes.diff(dim=1) / steps)
+        return error + self.rate_weight * (rate_error * steps).sum(dim=1).mean()
 
     def predict(self, bhp: np.ndarray) -> dict[str, np.ndarray]:
         chunks = _tensor(bhp).split(_CHUNK)

@@ -94,8 +94,8 @@ def train_lstm(
 
     def task_loss(gas: Tensor, actual: np.ndarray) -> Tensor:
         measured = tensor(actual)
-        errors = gas[:, : measured.shape[1]] - measured.nan_to_num()
-        return trainer.penalty(errors[~measured.isnan()]).mean()
+        known = ~measured.isnan()
+        return trainer.penalty(gas[:, : measured.shape[1]][known], measured[known]).mean()
 
     def training_loss(rows: np.ndarray) -> Tensor:
         if alignment is None:
@@ -117,7 +117,8 @@ def train_lstm(
     ]
     epochs: list[Epoch] = []
     with watching(epochs.append):
-        trainer.fit("LSTM", network.to(device), [Objective(groups, training_loss)], len(train), validation_loss)
+        objectives = [Objective(groups, training_loss)]
+        trainer.fit("LSTM", network.to(device), objectives, len(train), validation_loss, carried=[rng])
     network.cpu().zero_grad()
     return epochs
 

@@ -1,0 +1,36 @@
+"""Calling the classes and functions that a user names with `_target_`, such as a loss or an optimiser."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from cbm.errors import UserError
+
+
+def call(key: str, target: Callable, *args: Any, **kwargs: Any) -> Any:
+    """Call `target`. If the arguments do not fit it, raise one error that names the setting `key`."""
+    try:
+        return target(*args, **kwargs)
+    except TypeError as error:
+        if error.__traceback__ and error.__traceback__.tb_next:
+            raise  # from inside the user's code, where the traceback helps
+        raise UserError(f"{key} cannot be called: {error}. docs/training.md says what it is given.") from None
+
+
+def instance_of(key: str, target: Any, **offered: Any) -> Any:
+    """Return a new instance if `target` is a class, or a `functools.partial` of one. Anything else is returned as is.
+
+    Args:
+        key: The setting that named `target`, for messages.
+        target: A class, a function or an object.
+        offered: Further arguments, of which the class gets those that it `accepted`.
+    """
+    if inspect.isclass(getattr(target, "func", target)):
+        return call(key, target, **accepted(target, offered))
+    return target
+
+
+def accepted(target: Callable, offered: dict[str, Any]) -> dict[str, Any]:
+    """Return those `offered` arguments that `target` names, and that the user has not given it already."""
+    names = inspect.signature(target).parameters.keys() - getattr(target, "keywords", {}).keys()
+    return {name: value for name, value in offered.items() if name in names}
