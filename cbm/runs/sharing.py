@@ -1,9 +1,11 @@
 """All that a server gets without `share_data=true`. Whatever these lists do not name stays on this machine.
 
-A run's parameters are the settings of its config, which hold only what the user typed.
+A run's parameters are the settings of its config, which hold only what the user typed. Of those, prices and costs stay
+on this machine too.
 """
 
 import json
+import re
 import shutil
 from collections.abc import Callable, Mapping
 from fnmatch import fnmatchcase
@@ -35,9 +37,8 @@ OTHER_METRICS = (
     *("gas_volume_m3", "water_volume_m3", "remaining_gas_m3", "wells_on_watch"),
     *("wells", "depths", "traces", "tie", "schedules"),
 )
-# Sent as they are. `public_copy` cleans metrics.json, results.csv, trials.csv and model/ first.
+# Sent as they are. `public_copy` cleans config.yaml, metrics.json, results.csv, trials.csv and model/ first.
 FILES = (
-    "config.yaml",
     "loss.csv",
     "differences.csv",
     "best.yaml",
@@ -62,7 +63,18 @@ _LEAST_VALUES_TO_HASH = 50  # fewer could be found by trying values until the ha
 
 
 def public_tags(tags: Mapping[str, str]) -> dict[str, str]:
-    return {key: text for key, text in tags.items() if _is_listed(key, TAGS)}
+    return {key: public_text(text) for key, text in tags.items() if _is_listed(key, TAGS)}
+
+
+def public_text(text: str) -> str:
+    """Return a command's overrides, or a run's name, cut off at the first price or cost."""
+    return re.sub(r"(?s)(\beconomics[\w.]*=).*", r"\1(withheld)", text)
+
+
+def public_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Return settings, nested or by dotted keys, without those under `economics`."""
+    kept = {key: value for key, value in settings.items() if "economics" not in str(key).split(".")}
+    return {key: public_settings(value) if isinstance(value, dict) else value for key, value in kept.items()}
 
 
 def is_public_metric(name: str) -> bool:
@@ -103,7 +115,9 @@ def public_copy(path: Path, scratch: Path, model: Blueprint | None = None) -> Pa
     if path.name in FILES:
         return path
     copy = scratch / path.name
-    if path.name == "metrics.json":
+    if path.name == "config.yaml":
+        write_yaml(public_settings(read_yaml(path)), copy)
+    elif path.name == "metrics.json":
         metrics = {name: value for name, value in json.loads(path.read_text()).items() if is_public_metric(name)}
         copy.write_text(json.dumps(metrics, indent=1) + "\n")
     elif path.name == "results.csv":

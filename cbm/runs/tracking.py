@@ -42,7 +42,7 @@ class Logged:
 
     def log_params(self, config: dict[str, Any]) -> None:
         """Every setting that is not null."""
-        flat = parameters(config)
+        flat = parameters(config if self.may_see_data else sharing.public_settings(config))
         texts = {key: redact(str(value))[:MAX_PARAMETER] for key, value in flat.items() if value is not None}
         params = [mlflow.entities.Param(key, text) for key, text in texts.items()]
         self.client.log_batch(self.id, params=params)
@@ -142,7 +142,8 @@ def track(name: str, tags: dict[str, str], resume: str | None = None, share_data
     may_see_data = share_data or is_local()
     client, experiment = open_tidy_store()
     tags = tags | provenance() | {"process": process.identity()}
-    tags = tags if may_see_data else sharing.public_tags(tags)
+    if not may_see_data:
+        name, tags = sharing.public_text(name), sharing.public_tags(tags)
     with using_mlflow():
         if resume and find(client, experiment, run_id=resume):
             run = Logged(client, experiment, resume, may_see_data)

@@ -11,13 +11,22 @@ from cbm.errors import UserError
 from cbm.tables.choosing import TableRequest
 from cbm.tables.columns import Column, Source, match
 from cbm.tables.layout import Body, refuse_second_header, totals_and_footnotes
-from cbm.tables.numbers import BLANK, Numbers, decimal_degrees, decimal_hours, decimal_mark, parse_numbers
+from cbm.tables.numbers import (
+    BLANK,
+    Numbers,
+    decimal_degrees,
+    decimal_hours,
+    decimal_mark,
+    parse_numbers,
+    without_currency,
+)
 from cbm.tables.table import Table
 from cbm.tables.times import ORDERS, BadTime, date_part, date_parts, parse_times
 from cbm.tables.writing import ESCAPED
 
 _SPREADSHEET_ERROR = r"#(?:[A-Z]+[!?]|DIV/0!|N/A|#+)|Err:\d+"
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
+_TO_PLAIN_NUMBER = {"degrees": decimal_degrees, "money": without_currency}
 
 
 def typed_table(bodies: list[Body], request: TableRequest) -> Table:
@@ -78,8 +87,8 @@ def _type_columns(table: Table, body: Body, chosen: dict[str, int]) -> None:
             used |= set(parts)
             typed[name] = _times(table, body, parts or [at], wanted[name], order)
         else:
-            if kind == "degrees" and cells.dtype == "str":
-                cells = cells.map({cell: decimal_degrees(cell) for cell in cells.unique()}).astype("str")
+            if kind in _TO_PLAIN_NUMBER and cells.dtype == "str":
+                cells = cells.map({cell: _TO_PLAIN_NUMBER[kind](cell) for cell in cells.unique()}).astype("str")
             if wanted[name].quantity == "uptime" and cells.dtype == "str" and cells.str.contains(r"^\d+:\d\d").any():
                 cells = cells.map({cell: decimal_hours(cell) for cell in cells.unique()}).astype("str")
                 table.sources[name] = Source(body.headers[at], "h", "duration")

@@ -16,8 +16,9 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W_]")
 @dataclass(frozen=True)
 class Column:
     name: str
-    kind: Literal["text", "number", "time", "degrees"] = "number"
-    """A time is dates or plain numbers, whichever the file has. Degrees may have minutes and seconds."""
+    kind: Literal["text", "number", "time", "degrees", "money"] = "number"
+    """A time is dates or plain numbers, whichever the file has. Degrees may have minutes and seconds,
+    and money a currency."""
     aliases: tuple[str, ...] = ()
     """Other headers, best first; `name` comes before them unless it is listed. Case, spaces and punctuation do not
     count. A unit in brackets, as in "hours on (h)", is the one meant where the file states none."""

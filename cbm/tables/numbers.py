@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 BLANK = ("", "-", "--", "---", "–", "—", "——", "/", "\\", "N/A", "n/a", "#N/A")
+CURRENCY = r"(?i:(?:US|AU?|CA?)?\$|[€£¥￥₹元]|USD|CAD|AUD|EUR|GBP|CNY|RMB|INR|yuan)"
 _MISSING = (*BLANK, "NA", "na", "n.a.", "NaN", "nan", "NULL", "null", "None", "none", "?", ".", "无")
 _SENTINELS = (-999.25, -999.0, -9999.0)
 _EITHER = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"  # 1,234 or 1.234
@@ -96,6 +97,14 @@ def decimal_degrees(cell: str) -> str:
         return cell
     sign = "-" if {angle["before"], angle["after"]} & {"-", "S", "W", "西经", "南纬"} else ""
     return f"{sign}{degrees + minutes / 60 + seconds / 3600:.15f}"
+
+
+def without_currency(cell: str) -> str:
+    """Return an amount such as $1,200 or 1200 EUR as a plain number. A spreadsheet's '$ -' is zero."""
+    amount = re.sub(CURRENCY, "", cell).strip()
+    if re.fullmatch(r"[$£¥￥] *[1-9]\d{0,2},\d{3}", cell.strip()):  # these are never written with a decimal comma
+        return amount.replace(",", "")
+    return "0" if amount == "-" and amount != cell.strip() else amount
 
 
 def decimal_hours(cell: str) -> str:

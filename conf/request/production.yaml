@@ -5,9 +5,15 @@ until: null  # in place of horizon, the last time to forecast: 2031-06-30, 2031-
 plan: null  # a table of well, time, bhp and shut_in (docs/decisions.md)
 new_wells: null  # a table of wells to be drilled: well, start, and any columns of the wells table
 edits: null  # your own changes, a row a well; or an earlier prediction's folder, to carry its edits on (docs/monthly.md)
-against: null  # an earlier prediction's folder, to compare with the records since. It also gives the three keys above and the two below, unless you do; none drops one
+against: null  # an earlier prediction's folder, to compare with the records since. It also gives the three keys above and the three below, unless you do; none drops one
 abandonment: null  # the gas rate at which every forecast ends, in m³/d (Mcf/d with units=field); null: no limit
 drainage_area: null  # of one well, for gas in place, in hectares (acres with units=field); null: from the well spacing
+economics:  # in one currency. With a gas price, each well ends at its economic limit and gets an NPV (docs/economics.md)
+  gas_price: null  # per m³ (per Mcf with units=field)
+  water_cost: null  # per m³ (per bbl with units=field); null: 0
+  well_cost: null  # per well and month, while it makes gas or water; null: 0
+  drilling_cost: null  # per new well, at its start; null: 0
+  discount: null  # a year; null: 0.1, which is 10%
 history: auto  # whether a file of only the latest records is joined to the run's own: auto, field (all the run's wells), wells (only the file's) or none
 
 request:
@@ -19,4 +25,5 @@ request:
   against: ${against}
   abandonment: ${abandonment}
   drainage_area: ${drainage_area}
+  economics: ${economics}
   history: ${history}

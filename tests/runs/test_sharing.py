@@ -99,7 +99,8 @@ def test_a_server_gets_no_data_unless_the_command_shares_them(cbm, server, no_re
     repeated = cbm("train", "--config-dir", "shared", "--config-name", "config")
     assert sent(repeated) == {"config.yaml", "metrics.json", "model"}
     assert sent(cbm("eval", "run=shared")) == {"config.yaml", "metrics.json"}
-    assert sent(cbm("predict", f"run={repeated.run_id}", "dataset=saved")) == {"config.yaml", "metrics.json"}
+    priced = cbm("predict", f"run={repeated.run_id}", "dataset=saved", "economics.gas_price=0.2718", "output_dir=npv")
+    assert sent(priced) == {"config.yaml", "metrics.json"} and "0.2718" in Path("npv/config.yaml").read_text()
     assert sent(cbm("tune", *data, "trials=1", "share_data=true", "output_dir=study")) == {"best.yaml", "trials.csv"}
     assert "share_data" not in Path("study/best.yaml").read_text()
     by_well = "arms: {linear: }\ntables: [cbm.report.transfer.experiment.pairs]"
@@ -114,6 +115,7 @@ def test_a_server_gets_no_data_unless_the_command_shares_them(cbm, server, no_re
         assert not list(folder.rglob("*.parquet")) and not (folder / "data").exists()
         texts += [f"{run.data.params}{run.data.tags}{run.inputs}"]
         texts += [path.read_text() for path in folder.glob("*.*")]
+    assert not re.search(r'0\.2718\b|"npv"', "".join(texts))
     assert any("model:" in text for text in texts)  # a config was among them
     secrets = [*field.names, *(f"{value:.8f}"[:8] for value in field.wells.to_numpy().ravel())]
     assert not [secret for secret in secrets if secret in "".join(texts)]

@@ -28,3 +28,12 @@ def volume_text(volume: float, system: str) -> str:
     if name == "thousand m³":
         return f"{float(f'{volume:.3g}'):,.0f} m³"
     return f"{volume / size:,.0f} {name}" if abs(volume / size) >= 999.5 else f"{volume / size:.3g} {name}"
+
+
+def money_text(amount: float) -> str:
+    """Return an amount of money to three digits, with no currency."""
+    rounded = float(f"{amount:.3g}")
+    for name, size in (("billion", 1e9), ("million", 1e6)):
+        if abs(rounded) >= size:
+            return f"{rounded / size:g} {name}"
+    return f"{rounded:z,.0f}"

@@ -1,6 +1,6 @@
 """The last step: where a rate is stated, each path ends once its gas has fallen below that rate for good."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from cbm.production.forecasting.origin import Origin
 from cbm.production.forecasting.step import PipelineStep
 
 AVERAGED_MONTHS = 5  # so that one good or bad month does not decide when a well is abandoned
+LIVES = "lives"  # the key in `Forecast.details` of the steps that each path runs, [well, path]
 
 
 @dataclass(frozen=True)
@@ -29,30 +30,30 @@ class Abandonment(PipelineStep):
     name = "abandonment"
 
     rate: float
-    lives: pd.DataFrame | None = None
+    lives: pd.DataFrame | None = field(default=None, kw_only=True)
 
     def __call__(self, forecast: Forecast, origin: Origin | None = None) -> Forecast:
         lives = self.steps_left(forecast) if self.lives is None else self.lives.loc[forecast.wells].to_numpy()
         alive = forecast.timeline.edges[:-1, None] < lives[:, None]  # [well, period, path]
-        return forecast if alive.all() else replace(forecast, paths=forecast.paths * alive[:, :, None])
+        return replace(forecast, paths=forecast.paths * alive[:, :, None], details={**forecast.details, LIVES: lives})
 
     def steps_left(self, forecast: Forecast) -> np.ndarray:
         """Return how many steps each path of a 50-year forecast runs until it is abandoned, [well, path]."""
         monthly = forecast.by_month()
+        return monthly.timeline.edges[self.periods_left(monthly)].astype(np.int16)
+
+    def periods_left(self, monthly: Forecast) -> np.ndarray:
+        """Return how many periods each path runs, [well, path], of a forecast with no period under a month."""
         months_a_period = round(monthly.timeline.days.mean() / DAYS_A_MONTH)
         window = max(AVERAGED_MONTHS // months_a_period, 1)
-        economic = ndimage.uniform_filter1d(monthly.paths[:, :, 0], window, axis=1, mode="nearest") >= self.rate
-        periods = np.where(economic.any(axis=1), economic.shape[1] - economic[:, ::-1].argmax(axis=1), 0)
-        return monthly.timeline.edges[periods].astype(np.int16)
+        above = ndimage.uniform_filter1d(monthly.paths[:, :, 0], window, axis=1, mode="nearest") >= self.rate
+        return np.where(above.any(axis=1), above.shape[1] - above[:, ::-1].argmax(axis=1), 0)
+
+    def last_rates(self, forecast: Forecast) -> np.ndarray:
+        """Return the gas rate at which each well's curves are to end, [well] in m³/d, from this step's result."""
+        return np.full(len(forecast.wells), self.rate)
 
 
-def remaining_gas(forecast: Forecast, abandonment: float | None = None) -> np.ndarray:
-    """Return each path's remaining gas in m³, [well, path].
-
-    Args:
-        forecast: Over 50 years.
-        abandonment: The gas rate at which each path ends, in m³/d. With none, the paths are summed as they are.
-    """
-    if abandonment is not None:
-        forecast = Abandonment(abandonment)(forecast)
+def remaining_gas(forecast: Forecast) -> np.ndarray:
+    """Return each path's gas over a whole forecast, in m³, [well, path]."""
     return forecast.volumes(np.array([0]))[:, 0, 0].astype(float)

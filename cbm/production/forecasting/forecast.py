@@ -41,7 +41,7 @@ class Forecast:
         paths: [well, period, target, path], float32 mean rates in m³/d.
         methods: [well, period, target], the `Method` that made each rate.
         gas_after: By the name of each step so far, in order: [well], the mean gas in m³ after that step.
-        details: Anything else that a step wants reported, by name. Each value is [well].
+        details: Anything else that a step wants reported, by name. Each value is [well, ...].
     """
 
     wells: np.ndarray

@@ -134,10 +134,14 @@ class Pipeline:
         """Return the pipeline with the long-term method forecasting from the first lead."""
         return replace(self, near_term=replace(self.near_term, model=None, leads=0), calibration=Calibration())
 
+    def with_paths(self, paths: int) -> Self:
+        """Return the pipeline with this many sample paths."""
+        settings = replace(self.settings, tail=replace(self.settings.tail, paths=paths))
+        return replace(self, near_term=replace(self.near_term, settings=settings))
+
     def gas_only(self, paths: int) -> Self:
         """Return a cheaper pipeline that forecasts gas alone, with this many paths."""
-        settings = replace(self.settings, tail=replace(self.settings.tail, paths=paths))
-        near_term = replace(self.near_term, targets=("gas",), settings=settings)
+        near_term = replace(self.with_paths(paths).near_term, targets=("gas",))
         ranges = self.calibration.ranges and self.calibration.ranges.select_targets([0])
         return replace(self, near_term=near_term, calibration=replace(self.calibration, ranges=ranges))
 

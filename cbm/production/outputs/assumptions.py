@@ -12,10 +12,12 @@ from cbm.production.data.units import unit
 from cbm.production.outputs.earlier import prediction_folder
 from cbm.production.outputs.request import AREAS, ASSUMPTIONS, ForecastRequest
 from cbm.production.reading.edits import CHANGES
+from cbm.production.scenarios.economics import KEYS
 from cbm.tables import read_own_csv
 
 FILE = "assumptions.csv"
-NUMBERS = ("abandonment", "drainage_area")
+ECONOMICS = tuple(f"economics.{key}" for key in KEYS)
+NUMBERS = ("abandonment", "drainage_area", *ECONOMICS)
 _OLD_ABANDONMENT = 100.0  # m³/d, which predictions of formats 1 and 2 assumed where none was given
 
 
@@ -38,11 +40,11 @@ class Assumptions:
     @classmethod
     def of(cls, request: ForecastRequest, units: str) -> Self:
         """Fill in each key that `request` neither gives nor drops with "none". `units` are those of its numbers."""
-        given = {key: getattr(request, key) for key in ASSUMPTIONS}
+        given = _by_key(request)
         dropped = [key for key, value in given.items() if isinstance(value, str) and value.lower() == "none"]
         given |= dict.fromkeys(dropped)
         if request.against is None:
-            return cls(replace(request, **given), units, {}, frozenset())
+            return cls(_with_keys(request, given), units, {}, frozenset())
         folder = prediction_folder(request.against)
         earlier = _earlier(folder, units)
         if isinstance(request.edits, str | Path) and _is_same(request.edits, folder):
@@ -54,13 +56,14 @@ class Assumptions:
                     f"The prediction in {folder} has no copy of its {key.replace('_', ' ')}, and that file is no "
                     f"longer to be found. Give {key}=FILE, or {key}=none to go on without."
                 )
-        return cls(replace(request, **(given | carried)), units, earlier, frozenset(carried))
+        return cls(_with_keys(request, given | carried), units, earlier, frozenset(carried))
 
     def table(self, spent: list[str]) -> pd.DataFrame:
         """Return assumptions.csv, with none for the keys `spent`. A table's value is the name of its copy."""
         rows = []
-        for key in ASSUMPTIONS:
-            value = None if key in spent else getattr(self.request, key)
+        for key, value in (_by_key(self.request) | dict.fromkeys(spent)).items():
+            if key in ECONOMICS and value is None:
+                continue
             stated = value if value is None or key in NUMBERS else f"{key}.csv"
             source = "none" if value is None else "carried on" if key in self.carried else "given"
             rows.append((key, stated, _unit(key, self.units)[0] if key in NUMBERS else "", source))
@@ -72,8 +75,8 @@ class Assumptions:
         if self.request.against is None:
             return ""
         carried, repeated, changed = [], [], []
-        for key in ASSUMPTIONS:
-            now, then, name = getattr(self.request, key), self.earlier.get(key), key.replace("_", " ")
+        for key, now in _by_key(self.request).items():
+            then, name = self.earlier.get(key), key.removeprefix("economics.").replace("_", " ")
             if now is None and then is None:
                 continue
             if key in NUMBERS:
@@ -96,13 +99,34 @@ class Assumptions:
         return " ".join(f"{lead}: {', '.join(items)}." for lead, items in parts.items() if items)
 
     def _amount(self, key: str, value: float | None) -> str:
-        return "none" if value is None else f"{value:,.6g} {_unit(key, self.units)[0]}"
+        return "none" if value is None else f"{float(f'{value:.6g}'):,.10g} {_unit(key, self.units)[0]}"
+
+
+def _by_key(request: ForecastRequest) -> dict[str, Any]:
+    """The request's assumptions by their keys on the command line. `economics=none` stands for each key under it."""
+    given = request.economics
+    economics = [given.get(key) if isinstance(given, dict) else given for key in KEYS]
+    return {key: getattr(request, key) for key in ASSUMPTIONS} | dict(zip(ECONOMICS, economics, strict=True))
+
+
+def _with_keys(request: ForecastRequest, values: dict[str, Any]) -> ForecastRequest:
+    """The inverse of `_by_key`."""
+    economics = {key: values[dotted] for key, dotted in zip(KEYS, ECONOMICS, strict=True)}
+    return replace(request, **{key: values[key] for key in ASSUMPTIONS}, economics=economics)
 
 
 def _unit(key: str, units: str) -> tuple[str, float]:
-    """The name of a number's unit, and its size in m³/d or m²."""
-    name, size = unit(units, "gas")
-    return (f"{name}/d", size) if key == "abandonment" else AREAS[units]
+    """The name of a number's unit, and its size in the metric unit."""
+    (gas, gas_size), (water, water_size) = unit(units, "gas"), unit(units, "water")
+    return {
+        "abandonment": (f"{gas}/d", gas_size),
+        "drainage_area": AREAS[units],
+        "economics.gas_price": (f"per {gas}", 1 / gas_size),
+        "economics.water_cost": (f"per {water}", 1 / water_size),
+        "economics.well_cost": ("per well and month", 1.0),
+        "economics.drilling_cost": ("per new well", 1.0),
+        "economics.discount": ("a year", 1.0),
+    }[key]
 
 
 def _is_same(edits: str | Path, folder: Path) -> bool:
@@ -130,8 +154,8 @@ def _has_edits(table: pd.DataFrame) -> bool:
 
 def _from_own_files(folder: Path) -> dict[str, Any]:
     rows = pd.read_csv(folder / FILE, encoding="utf-8-sig", index_col="assumption").dropna(subset="value")
-    sizes = dict(_unit(key, units) for key in NUMBERS for units in AREAS)
-    numbers = {key: float(rows.value[key]) * sizes[rows.unit[key]] for key in NUMBERS if key in rows.index}
+    sizes = {key: dict(_unit(key, units) for units in AREAS) for key in NUMBERS}
+    numbers = {key: float(rows.value[key]) * sizes[key][rows.unit[key]] for key in NUMBERS if key in rows.index}
     return numbers | {key: folder / f"{key}.csv" for key in ("plan", "new_wells") if key in rows.index}
 
 

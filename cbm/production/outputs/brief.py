@@ -9,7 +9,7 @@ import pandas as pd
 from cbm.production.data.units import unit, volume_text
 from cbm.production.forecasting.status import SHUT_IN
 from cbm.production.outputs.hindcast import Hindcast, span
-from cbm.production.outputs.reserves import TOO_MUCH
+from cbm.production.outputs.reserves import TOO_MUCH, uneconomic
 from cbm.production.scenarios.projection import Projection
 from cbm.words import counted, some
 
@@ -19,6 +19,8 @@ class Brief:
     period: str
     """Such as 'the 365 days after 2024-12-31'."""
     volume: str
+    value: list[str]
+    """The NPV and the prices behind it. Empty with no economics."""
     track_record: str
     """How far off such a forecast has been on this field, at this horizon."""
     decisions: list[str]
@@ -30,6 +32,7 @@ class Brief:
         cls,
         projection: Projection,
         gas: pd.Series,
+        value: list[str],
         past: Hindcast,
         decisions: list[str],
         watched: pd.DataFrame,
@@ -43,7 +46,7 @@ class Brief:
         period = f"the {span(projection.horizon, field.step)} after {start}"
         mean, low, high = (volume_text(gas[measure], units) for measure in ("forecast", "p90", "p10"))
         volume = f"Expect {mean} of gas in {period}. The low case is {low}, and the high case {high}."
-        return cls(period, volume, past.plain, decisions, _attention(watched, reserves, overdue, units))
+        return cls(period, volume, value, past.plain, decisions, _attention(watched, reserves, overdue, units))
 
 
 def _attention(watched: pd.DataFrame, reserves: pd.DataFrame, overdue: list[str], units: str) -> list[str]:
@@ -59,6 +62,8 @@ def _attention(watched: pd.DataFrame, reserves: pd.DataFrame, overdue: list[str]
         found.append(f"Still stopped after the return date of their edit: {some(overdue)}. Give a new one.")
     if shut := list(reserves.well[reserves.status == SHUT_IN]):
         found.append(f"{counted(len(shut), 'well')} shut in: {some(shut)}. Give a return date for any that has one.")
+    if unpaid := uneconomic(reserves):
+        found.append(f"{counted(len(unpaid), 'well')} more likely than not at the economic limit now: {some(unpaid)}.")
     if "check" in reserves and (over := list(reserves.well[reserves.check == TOO_MUCH])):
         found.append(f"{counted(len(over), 'well')} forecast to make more gas than the coal holds: {some(over)}.")
     return found

@@ -95,14 +95,14 @@ class CaseCurves:
         return found
 
 
-def fit_curves(forecast: Forecast, wells: np.ndarray, causes: Causes, abandonment: float | None) -> np.ndarray:
+def fit_curves(forecast: Forecast, wells: np.ndarray, causes: Causes, last_rates: np.ndarray) -> np.ndarray:
     """Fit the three curves of some wells.
 
     Args:
         forecast: Of those wells over 50 years, after any abandonment.
         wells: [well], their positions in the field.
         causes: Of the whole field.
-        abandonment: The rate at which each curve is to end, in m³/d, if one is stated.
+        last_rates: [well], the rate at which each well's curves are to end, in m³/d. At zero they fade out.
 
     Returns:
         An array of `CURVE_SEGMENT`.
@@ -126,7 +126,7 @@ def fit_curves(forecast: Forecast, wells: np.ndarray, causes: Causes, abandonmen
     declines = np.zeros((len(well), 3), SEGMENT)
     if len(rows := np.flatnonzero(target.total > NO_GAS)):
         is_last_spell = (np.diff(well[rows], append=-1) != 0) | (np.diff(case[rows], append=-1) != 0)
-        end_rate = is_last_spell * (abandonment or 0.0)
+        end_rate = is_last_spell * np.tile(last_rates[owner], 3)[rows]
         longest = np.where(end_rate > 0, target.length[rows], _lives(target, peak)[rows])
         declines[rows] = fit_declines(target.select(rows), longest, end_rate)
 
@@ -143,7 +143,7 @@ def own_curve(edit: Edit, well: int, days: float, remaining: float | None) -> np
         edit: With a curve.
         well: The well's position in the field.
         days: From the origin to the end of the 50 years.
-        remaining: If an abandonment rate ends the curve, the m³ that it makes until then.
+        remaining: If an abandonment rate or the economic limit ends the curve, the m³ that it makes until then.
     """
     assert edit.curve is not None
     start = round(edit.start)

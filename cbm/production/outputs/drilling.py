@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import spatial
 
 from cbm.production import rolling
+from cbm.production.data.costs import COST_COLUMNS
 from cbm.production.data.field import Field
 from cbm.production.data.notes import notes_naming
 from cbm.production.data.step import DAYS_A_MONTH
@@ -17,6 +18,7 @@ from cbm.production.forecasting.neighbours.sizes import WellSizes
 from cbm.production.forecasting.pipeline import Pipeline
 from cbm.production.outputs.groups import MOST_ZONES
 from cbm.production.outputs.tables import DECIMALS
+from cbm.production.outputs.value import Gain
 from cbm.production.outputs.volumes import MEASURES, measures_of
 from cbm.production.scenarios.new_wells import NewWells
 from cbm.production.scenarios.projection import Projection
@@ -78,12 +80,16 @@ def new_wells_summary(
     eur, taken = reserves.eur.sum(), table.eur_taken_from_neighbours.sum()
     if taken > 0.005 * eur:
         text += f" Over their lives up to {taken / eur:.0%} of theirs is taken from the drilled wells' reserves."
+    if projection.economics:
+        gain = Gain.of_new_wells(projection, reserves.eur.to_numpy())
+        table = table.join(gain.by_well, on="well")
+        text += f" After drilling and what they take from others, they change the NPV by {gain.text}."
     return NewWellsSummary(table, text, _notes(new_wells, horizon, projection.pipeline))
 
 
 def _notes(new_wells: NewWells, horizon: int, pipeline: Pipeline) -> list[str]:
     wells = new_wells.wells
-    drilled = new_wells.drilled.wells.select_dtypes("number").drop(columns=["x", "y"], errors="ignore")
+    drilled = new_wells.drilled.wells.select_dtypes("number").drop(columns=["x", "y", *COST_COLUMNS], errors="ignore")
     attributes = wells[drilled.columns]
     margin = (drilled.max() - drilled.min()) / 2
     far_outside = (attributes < drilled.min() - margin) | (attributes > drilled.max() + margin)

@@ -12,6 +12,7 @@ from cbm.production.data.notes import notes_naming
 from cbm.production.data.units import unit, volume_text
 from cbm.production.forecasting.forecast import Forecast, Method
 from cbm.production.outputs.tables import DECIMALS, by_target
+from cbm.production.outputs.value import INCREMENTAL, Gain, money_columns
 from cbm.production.outputs.volumes import Periods, measures_of
 from cbm.production.scenarios.planned import BASIS, FITTED, NO_RESPONSE
 from cbm.production.scenarios.plans.changes import MIN_LOG_CHANGE, past_changes
@@ -67,8 +68,8 @@ class PlanEffect:
         basis = np.full(wells, NO_RESPONSE, object)
         second_month = np.full((2, wells), np.nan)
         choked = np.zeros(wells, bool)
-        without_plan = replace(projection, plan=None).forecasts()
-        for (rows, base), (_, planned) in zip(without_plan, projection.forecasts(), strict=True):
+        without_plan = replace(projection, plan=None)
+        for (rows, base), (_, planned) in zip(without_plan.forecasts(), projection.forecasts(), strict=True):
             # [(base, plan), well, month, target, path]
             volumes = np.array([base.volumes(months.firsts), planned.volumes(months.firsts)], float)
             totals[:, rows] = _comparison(volumes.sum(axis=2))
@@ -82,6 +83,11 @@ class PlanEffect:
         by_month = by_target(months.column, list(months.labels), targets, COLUMNS, _comparison(field_volumes), units)
         field_gas = by_well[by_well.well.isna()].iloc[0]
         text = _headline(field_gas, units)
+        if projection.economics:
+            gain = Gain.of(field.wells.index, projection.npv() - without_plan.npv())
+            money = pd.concat([gain.by_well, money_columns(INCREMENTAL, gain.total[:, None])])
+            by_well = by_well.join(money.set_axis(by_well.index[by_well.target == "gas"]))
+            text += f" Over the wells' lives it changes the NPV by {gain.text}."
         if not np.isfinite(bhp).any():
             return cls(by_well, by_month, None, text, [])
 

@@ -41,20 +41,22 @@ class MethodComparison:
     def of(cls, projection: Projection, units: str) -> Self:
         """Forecast 50 years with each method alone: with no near term, plan or edit.
 
-        The gas in place and any abandonment rate still apply.
+        The gas in place and any abandonment rate or economic limit still apply.
         """
         paths = projection.affordable_paths(MAX_WELL_PATHS, MIN_PATHS)
-        pipeline, horizon = projection.pipeline.without_model().gas_only(paths), projection.whole_life().horizon
+        life, ending = projection.for_reserves(paths), projection.ending
+        pipeline = life.pipeline.without_model()
         rows: list[pd.DataFrame] = []
         details: dict[str, list[pd.DataFrame]] = {}
         for whole in projection.well_origins:
-            origin, timeline = whole.gas_only(), Timeline.after(whole.history, horizon).monthly_after(0)
+            origin = whole if projection.economics else whole.gas_only()
+            timeline = Timeline.after(whole.history, life.horizon).monthly_after(0)
             blend, limit = pipeline.long_term.fitted_at(origin.history), GasInPlaceLimit.of(origin.monthly, 0)
             assert isinstance(blend, Blend)
             for chunk in pipeline.chunks(origin, timeline):
                 for method, wells, weights in blend.parts(chunk):
                     forecast = limit(sample_forecast(blend.only(method), wells, timeline, paths), wells)
-                    cases = quantiles_of(remaining_gas(forecast, projection.abandonment))
+                    cases = quantiles_of(remaining_gas(ending(forecast) if ending else forecast))
                     rows.append(_rows(wells, method.name, weights, dict(zip(CASES, cases, strict=True))))
                     if (own := method.details(wells)) is not None:
                         details.setdefault(method.name, []).append(own)

@@ -12,7 +12,7 @@ from cbm.production.forecasting.status import DEWATERING, DOWN, ENDED, FLOWING, 
 from cbm.production.forecasting.timeline import MAX_YEARS
 from cbm.production.models.arps import not_yet_declining
 from cbm.production.outputs.request import AREAS
-from cbm.production.outputs.reserves import TOO_MUCH
+from cbm.production.outputs.reserves import TOO_MUCH, uneconomic
 from cbm.production.scenarios.projection import Projection
 from cbm.words import some
 
@@ -72,6 +72,11 @@ def of_reserves(table: pd.DataFrame, abandonment: float | None, area: float, uni
     note = f"No abandonment rate is stated, so EUR runs until each well stops, for {MAX_YEARS} more years at most."
     if abandonment is not None:
         note = f"Every forecast ends at {abandonment / size:,.4g} {name}/d, and EUR within {MAX_YEARS} more years."
+    if "npv" in table:
+        rate = "" if abandonment is None else f" or at {abandonment / size:,.4g} {name}/d"
+        note = f"Every forecast ends at its economic limit{rate}, and EUR within {MAX_YEARS} more years."
+    if unpaid := uneconomic(table):
+        note += f" More likely than not at that limit now, and so with a P50 of no gas: {some(unpaid)}."
     if "check" not in table:
         return [
             f"{note} Nothing bounds it by the gas in place, which needs thickness, gas content, and coordinates or "

@@ -26,6 +26,7 @@ from cbm.production.outputs.results import Outlook
 from cbm.production.outputs.segments import segments
 from cbm.production.outputs.tables import Tables
 from cbm.production.outputs.unedited import UneditedForecast
+from cbm.production.outputs.value import value_text
 from cbm.production.outputs.variance import Variance
 from cbm.production.outputs.volumes import Volumes
 from cbm.production.outputs.watch import watch_list
@@ -55,7 +56,7 @@ def predict(
     area = given_area or spacing_area(pipeline.whole_field(data).wells)
     horizon = request.steps(data, fitted.horizon, len(fitted.targets))
     projection = Projection(data, pipeline, origins_of(data), horizon, None, fitted.response, fitted.plan_settings)
-    projection = replace(projection, abandonment=abandonment)
+    projection = replace(projection, abandonment=abandonment, economics=request.prices(units))
     earlier = None if request.against is None else Earlier.read(request.against, data)
     planning = Planning.of(projection, assumptions, earlier.steps_since(data) if earlier else 0, other_leases)
     projection = planning.projection
@@ -64,8 +65,8 @@ def predict(
     edits = Edits.read(request.edits, projection, units)
     projection = replace(projection, edits=edits.changes) if edits.changes else projection
 
-    past = hindcast(data, fitted, pipeline, projection.horizon, units)
     volumes = Volumes.of(projection)
+    past = hindcast(data, fitted, pipeline, projection.horizon, units)
     volumes, reserves, widening = widened(volumes, Reserves.of(projection, volumes.groups), past)
     tables, methods = Tables(projection, volumes, units), MethodComparison.of(projection, units)
     totals, by_month, by_year = tables.totals(), tables.field_monthly(), tables.field_yearly()
@@ -79,16 +80,18 @@ def predict(
     watched = watch_list(data, pipeline, units)
 
     decisions = [each.text for each in (variance, assumptions, unedited, effect, new) if each and each.text]
-    brief = Brief.of(projection, whole.loc["gas"], past, decisions, watched, eur, edits.overdue, units)
+    value = [] if reserves.npv_by_group is None else [value_text(projection, reserves.npv_by_group[:, 0], units)]
+    brief = Brief.of(projection, whole.loc["gas"], value, past, decisions, watched, eur, edits.overdue, units)
     said += widening + [note for each in (planning, edits, variance, effect, new) if each for note in each.notes]
     said += notes.of_statuses(projection, volumes.methods) + notes.of_methods(projection, volumes.methods)
     said += notes.of_reserves(eur, abandonment, area, units) + fitted.remarks(data)
     metrics = {f"{target}_volume_m3": volume * unit(units, target)[1] for target, volume in whole.forecast.items()}
+    metrics |= {} if reserves.npv_by_group is None else {"npv": reserves.npv_by_group[0, 0]}
     headline = notes.headline(projection, brief.period, whole.loc["gas"], len(watched), units)
     return Outlook(
         metrics=metrics | {"remaining_gas_m3": reserves.by_group[0, 0], "wells_on_watch": len(watched)},
         summary=side_by_side(by_month if len(volumes.months.firsts) <= MONTHS_SHOWN else by_year),
-        verdict="\n".join([headline, *decisions, past.text]),
+        verdict="\n".join([headline, *value, *decisions, past.text]),
         notes=said,
         rates=tables.rates(),
         totals=totals,

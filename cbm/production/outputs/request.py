@@ -15,12 +15,14 @@ from cbm.production.data.step import step_numbers
 from cbm.production.data.units import unit
 from cbm.production.forecasting.timeline import MAX_YEARS
 from cbm.production.outputs.history import Joining
-from cbm.settings import Count, Positive, Settings, wanted
+from cbm.production.scenarios.economics import KEYS, Economics
+from cbm.settings import Count, Positive, Settings, checked, wanted
 
 MAX_ROWS = 10_000_000  # of forecast.csv: about 1 GB
 AREAS = {"metric": ("hectares", 10_000.0), "field": ("acres", 4046.8564224)}  # each unit's name and its m²
 ASSUMPTIONS = ("abandonment", "drainage_area", "plan", "new_wells", "edits")  # the keys that `against` carries on
 _PositiveOrNone = Annotated[Positive | Literal["none"] | None, wanted("a number above 0, or none")]
+_EconomicsOrNone = Annotated[dict[str, Any] | Literal["none", "None"] | None, wanted("keys such as gas_price, or none")]
 
 # Such as 2031, 2031-6, 2031/06/30 or 2031年6月30日.
 _DATE_WITH_SEPARATORS = re.compile(r"(\d{4})(?:[-/年](\d\d?)月?(?:[-/]?(?<=\D)(\d\d?)日?)?)?")
@@ -39,6 +41,7 @@ class ForecastRequest(Settings):
     against: str | Path | None = None
     abandonment: _PositiveOrNone = None
     drainage_area: _PositiveOrNone = None
+    economics: _EconomicsOrNone = None
     history: Joining = "auto"
 
     def __post_init__(self) -> None:
@@ -47,6 +50,19 @@ class ForecastRequest(Settings):
         super().__post_init__()
         if self.horizon is not None and self.until is not None:
             raise UserError("Give horizon or until, not both.")
+        if isinstance(self.economics, dict):
+            if unknown := [key for key in self.economics if key not in KEYS]:
+                raise UserError(f"There is no setting economics.{unknown[0]}. The keys there are: {', '.join(KEYS)}.")
+            given = {key: value for key, value in self.economics.items() if value is not None}
+            object.__setattr__(self, "economics", checked(Economics, given, "economics") or None)
+
+    def prices(self, units: str) -> Economics | None:
+        """Return the economics by the m³, or None if none were given. `units` are those in which they were given."""
+        if not isinstance(self.economics, dict):
+            return None
+        if "gas_price" not in self.economics:
+            raise UserError(f"Economics need a price. Add economics.gas_price, per {unit(units, 'gas')[0]}.")
+        return Economics(**self.economics).per_m3(units)
 
     def abandonment_rate(self, units: str) -> float | None:
         """Return the abandonment rate in m³/d, or None if none was given. `units` are those in which it was given."""

@@ -9,11 +9,13 @@ import pandas as pd
 from cbm.production.data.field import Field
 from cbm.production.data.units import unit
 from cbm.production.forecasting.abandonment import remaining_gas
+from cbm.production.forecasting.status import ENDED, SHUT_IN
 from cbm.production.outputs.arps_fit import LEVEL
 from cbm.production.outputs.causes import Causes
 from cbm.production.outputs.curves import BEST, CaseCurves, fit_curves, own_curve
 from cbm.production.outputs.groups import Groups
 from cbm.production.outputs.tables import DECIMALS, METHODS
+from cbm.production.outputs.value import money_columns
 from cbm.production.outputs.volumes import MEASURES, measures_of
 from cbm.production.scenarios.projection import Projection
 from cbm.reservoir.decline import YEAR
@@ -36,6 +38,8 @@ class Reserves:
         curves: Each well's low, best and high curve.
         causes: [well], why its curves may rise.
         basis: [well], the `Method` of its last month.
+        npv_by_well: [measure, well], if economics are given.
+        npv_by_group: [measure, group], the same.
     """
 
     field: Field
@@ -45,22 +49,29 @@ class Reserves:
     curves: CaseCurves
     causes: np.ndarray
     basis: np.ndarray
+    npv_by_well: np.ndarray | None = None
+    npv_by_group: np.ndarray | None = None
 
     @classmethod
     def of(cls, projection: Projection, groups: Groups) -> Self:
         """Forecast the projection's gas for 50 years, whatever its horizon."""
         field, wells = projection.field, len(projection.field.names)
         paths = projection.affordable_paths(MAX_WELL_PATHS, max(projection.pipeline.settings.tail.paths // 4, 20))
-        life = replace(projection.whole_life(), pipeline=projection.pipeline.gas_only(paths))
+        life = projection.for_reserves(paths)
         by_well, by_group = np.zeros((4, wells)), np.zeros((len(groups.names), paths))
         causes, basis, fitted = Causes.of(life), np.zeros(wells, np.int8), []
         for rows, forecast in life.forecasts():
             remaining = remaining_gas(forecast)
             by_well[:, rows], basis[rows] = measures_of(remaining), forecast.methods[:, -1, 0]
             by_group += groups.sums(rows, remaining)
-            fitted.append(fit_curves(forecast, rows, causes, life.abandonment))
+            last_rates = life.ending.last_rates(forecast) if life.ending else np.zeros(len(rows))
+            fitted.append(fit_curves(forecast, rows, causes, last_rates))
         segments = _with_own_curves(np.concatenate(fitted), life, by_well[MEASURES.index("p50")])
-        return cls(field, groups, by_well, measures_of(by_group), CaseCurves.of(segments, wells), causes.names, basis)
+        found = cls(field, groups, by_well, measures_of(by_group), CaseCurves.of(segments, wells), causes.names, basis)
+        if projection.economics is None:
+            return found
+        npv = projection.npv()
+        return replace(found, npv_by_well=measures_of(npv), npv_by_group=measures_of(groups.members @ npv))
 
     def table(self, statuses: np.ndarray, area: float, units: str) -> pd.DataFrame:
         """`area` is m² a well, or NaN."""
@@ -77,14 +88,21 @@ class Reserves:
             table["recovery"] = table.eur / table.gas_in_place
             table["check"] = np.where(table.recovery > 1, TOO_MUCH, "")
         wells = pd.DataFrame({"well": self.field.names, "status": statuses})
-        return pd.concat([wells, table.round(DECIMALS)], axis=1).assign(unit=name)
+        return pd.concat([wells, table.round(DECIMALS), _npv(self.npv_by_well)], axis=1).assign(unit=name)
 
     def rolled_up(self, units: str) -> pd.DataFrame:
         name, size = unit(units, "gas")
         measured, estimated = (self.groups.members @ part for part in self.field.produced())
         table = (_volumes(measured, estimated, self.by_group) / size).round(DECIMALS)
         names = self.groups.names.assign(wells=self.groups.members.sum(axis=1))
-        return pd.concat([names, table], axis=1).assign(unit=name)
+        return pd.concat([names, table, _npv(self.npv_by_group)], axis=1).assign(unit=name)
+
+
+def uneconomic(table: pd.DataFrame) -> list[str]:
+    """Return the running and the new wells of reserves.csv that its economics leave no gas in the mid case."""
+    if "npv" not in table:
+        return []
+    return list(table.well[(table.remaining_p50 == 0) & ~table.status.isin([SHUT_IN, ENDED])])
 
 
 def _with_own_curves(fitted: np.ndarray, life: Projection, remaining: np.ndarray) -> list[np.ndarray]:
@@ -99,10 +117,14 @@ def _with_own_curves(fitted: np.ndarray, life: Projection, remaining: np.ndarray
         if edit.curve is None or edit.curve.decline < LEVEL or runs_before or name in planned:
             continue
         well = life.field.wells.index.get_loc(name)
-        until = None if life.abandonment is None else remaining[well]
+        until = None if life.ending is None else remaining[well]
         own[well] = own_curve(edit, well, life.timeline.day_edges[-1], until)
     replaced = np.isin(fitted["well"], list(own)) & (fitted["case"] == BEST)
     return [fitted[~replaced], *own.values()]
+
+
+def _npv(measures: np.ndarray | None) -> pd.DataFrame | None:
+    return None if measures is None else money_columns("npv", measures)
 
 
 def _volumes(measured: np.ndarray, estimated: np.ndarray, remaining: np.ndarray) -> pd.DataFrame:

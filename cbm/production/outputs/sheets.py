@@ -47,7 +47,7 @@ def summary_of(result: "Outlook") -> SummarySheet:
 
     brief, simulated = result.brief, " (simulated data)" if result.field.simulated else ""
     cases = "Means add up over years and wells. The low, mid and high cases do not, so each sum has its own."
-    paragraphs = [brief.volume, brief.track_record, *brief.decisions, *brief.attention, cases]
+    paragraphs = [brief.volume, *brief.value, brief.track_record, *brief.decisions, *brief.attention, cases]
     return SummarySheet(f"Forecast for {result.field.name}{simulated}", paragraphs, table, name)
 
 
@@ -112,7 +112,7 @@ def _header(column: str) -> str:
     if column in _HEADERS or "(" in column:
         text = _HEADERS.get(column, column)
     else:
-        words = CASES | {"forecast": "forecast", "eur": "EUR", "bhp": "BHP"}
+        words = CASES | {"forecast": "forecast", "eur": "EUR", "npv": "NPV", "bhp": "BHP"}
         text = " ".join(words.get(word, word) for word in column.split("_"))
-        text += " mean" if column in ("remaining", "eur") else ""
+        text += " mean" if column in ("remaining", "eur", "npv", "incremental_npv") else ""
     return text[0].upper() + text[1:]

@@ -19,7 +19,8 @@ MAX_MISS = 3.0  # the largest ratio of actual to forecast, or its inverse, that 
 def widened(volumes: Volumes, reserves: Reserves, past: Hindcast) -> tuple[Volumes, Reserves, list[str]]:
     """Widen the gas ranges of the field and its groups, to cover an error as large as the hindcast's.
 
-    Reserves are widened as much as the total over the horizon, since the hindcast says nothing of later years.
+    Reserves are widened as much as the total over the horizon, since the hindcast says nothing of later years. The low
+    and the high case of NPV move by the same share as those of the reserves.
 
     Returns:
         The volumes, the reserves, and a list with one note for the user if anything was widened.
@@ -51,7 +52,9 @@ def widened(volumes: Volumes, reserves: Reserves, past: Hindcast) -> tuple[Volum
     )
     volumes = replace(volumes, by_group=by_group, field_rates=widen(volumes.field_rates, np.arange(horizon)))
     remaining = widen(reserves.by_group[..., None, None], np.array([0]))[..., 0, 0]
-    return volumes, replace(reserves, by_group=remaining), [note]
+    if (npv := reserves.npv_by_group) is not None:
+        npv = npv + np.abs(npv) * ratio(remaining - reserves.by_group, reserves.by_group)
+    return volumes, replace(reserves, by_group=remaining, npv_by_group=npv), [note]
 
 
 def _with_variance(measures: np.ndarray, added: np.ndarray) -> np.ndarray:

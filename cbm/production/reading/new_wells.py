@@ -8,9 +8,10 @@ import pandas as pd
 from scipy import spatial
 
 from cbm.errors import UserError
+from cbm.production.data.costs import COST_COLUMNS
 from cbm.production.data.field import Field
 from cbm.production.data.step import step_starts
-from cbm.production.reading import headers
+from cbm.production.reading import costs, headers
 from cbm.production.reading.channels import refuse_unlikely_units
 from cbm.production.reading.names import match_names, prefer_api, refuse_numbers
 from cbm.production.reading.places import to_utm, utm_zone
@@ -41,7 +42,7 @@ def read_new_wells(
         The field with these wells added, each one's first lead on line (by name, counted from 0, and negative for an
         overdue well), and notes.
     """
-    wanted = (headers.API, headers.WELL, _START, *headers.ATTRIBUTES)
+    wanted = (headers.API, headers.WELL, _START, *headers.ATTRIBUTES, *costs.COLUMNS)
     table = read_table(source, wanted, ignore=headers.CODES, settings=None)
     refuse_numbers(source, table)
     prefer_api(table)
@@ -50,6 +51,7 @@ def read_new_wells(
     if len(table.frame) > MOST_WELLS:
         raise UserError(f"{table.labels[0]} has {len(table.frame):,} wells, and the limit is {MOST_WELLS:,}.")
     refuse_unlikely_units(table)
+    costs.convert_costs(table)
     if carried_for is not None:
         table = _still_to_drill(table, field)
     if carried_for is not None and table.frame.empty:
@@ -58,9 +60,10 @@ def read_new_wells(
     if overdue := list(names[starts < 0]):
         notes.append(f"New wells with no records after their start, so they start with this forecast: {some(overdue)}.")
 
-    known = [name for name in field.wells if name in table.frame and name not in ("x", "y", "label")]
+    used = field.wells.columns.union(COST_COLUMNS, sort=False)
+    known = [name for name in used if name in table.frame and name not in ("x", "y", "label")]
     new = table.frame[known].copy()
-    if unread := [name for name in table.frame if name not in (*field.wells, "well", "start", "longitude", "latitude")]:
+    if unread := [name for name in table.frame if name not in (*used, "well", "start", "longitude", "latitude")]:
         notes.append(f"The field's wells table has no {some(unread)}, so that says nothing of the new wells.")
     if "zone" in new:
         spelling = {plain(zone): zone for zone in field.wells.zone.dropna()}

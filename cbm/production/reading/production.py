@@ -9,7 +9,7 @@ import pandas as pd
 
 from cbm.errors import UserError
 from cbm.production.data.field import Field
-from cbm.production.reading import flows, headers, names, steps
+from cbm.production.reading import costs, flows, headers, names, steps
 from cbm.production.reading.assembling import assemble, own_attributes
 from cbm.production.reading.headers import API, ATTRIBUTES, CHANNELS, CODES, FLUIDS, OPENING, STARTS, TIME, WELL
 from cbm.production.reading.producers import keep_producers
@@ -184,7 +184,7 @@ def _wells(wells: Path | pd.DataFrame, settings: ReadingSettings, options: dict[
     if header := settings.columns.get("well"):
         parts = [Column(name, "text", (part,)) for name, part in _naming(header)[1].items() if name != "well"]
         naming = (*parts, replace(WELL, aliases=(header, "well", *WELL.aliases, *API.aliases)))
-    wanted = (*naming, headers.LABEL, *ATTRIBUTES, *STARTS, OPENING)
+    wanted = (*naming, headers.LABEL, *ATTRIBUTES, *STARTS, OPENING, *costs.COLUMNS)
     avoid = [headers.GAS_RECORDS]
     table = read_table(wells, wanted, headers=chosen, units=settings.units, ignore=CODES, avoid=avoid, **options)
     names.refuse_numbers(wells, table)

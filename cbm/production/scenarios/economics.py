@@ -6,11 +6,15 @@ from typing import Annotated, Self
 import numpy as np
 import pandas as pd
 
+from cbm.errors import UserError
+from cbm.production.data.costs import COSTS, WATER_COST_PER_M3
 from cbm.production.data.step import DAYS_A_MONTH, DAYS_A_YEAR
 from cbm.production.data.units import unit
+from cbm.production.forecasting.abandonment import LIVES, Abandonment
+from cbm.production.forecasting.forecast import Forecast
 from cbm.settings import NotNegative, Positive, Settings, wanted
 
-COSTS = ("water_cost", "well_cost", "drilling_cost")  # the settings that may also be columns of the wells table
+KEYS = ("gas_price", *COSTS, "discount")  # what a user sets
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,7 @@ class Economics(Settings):
         well_cost: For one well and one month in which the well makes gas or water.
         drilling_cost: For one new well, paid at its start.
         discount: The effective rate a year.
+        water_unit: The m³ to which a well's own `water_cost` refers. It is for `per_m3` to set.
     """
 
     config_group = "economics"
@@ -32,15 +37,26 @@ class Economics(Settings):
     well_cost: NotNegative = 0.0
     drilling_cost: NotNegative = 0.0
     discount: Annotated[float, wanted("from 0 to below 1, such as 0.1 for 10% a year", lambda r: 0 <= r < 1)] = 0.1
+    water_unit: float = 1.0
 
     def per_m3(self, units: str) -> Self:
         """Return these settings with gas and water priced by the m³. `units` are those in which they were given."""
         gas, water = unit(units, "gas")[1], unit(units, "water")[1]
-        return replace(self, gas_price=self.gas_price / gas, water_cost=self.water_cost / water)
+        return replace(self, gas_price=self.gas_price / gas, water_cost=self.water_cost / water, water_unit=water)
 
     def costs(self, wells: pd.DataFrame) -> pd.DataFrame:
         """Return the columns `COSTS` for these rows of the wells table: a well's own cost, or else the setting."""
-        return wells.reindex(columns=list(COSTS)).astype(float).fillna({name: getattr(self, name) for name in COSTS})
+        own = wells.reindex(columns=[*COSTS, WATER_COST_PER_M3]).astype(float)
+        own["water_cost"] = own.pop(WATER_COST_PER_M3).fillna(own["water_cost"] / self.water_unit)
+        return own.fillna({name: getattr(self, name) for name in COSTS})
+
+    def require_water(self, wells: pd.DataFrame, targets: tuple[str, ...]) -> None:
+        """Refuse a cost of water for any of `wells`, unless water is among the `targets` that are forecast."""
+        if "water" not in targets and self.costs(wells)["water_cost"].any():
+            raise UserError(
+                "Water has a cost, but is not forecast for this field. Train on records with water, or else count it "
+                "in well_cost, with economics.water_cost=0 and no such column in the wells table."
+            )
 
     def cash_flow(self, wells: pd.DataFrame, gas: np.ndarray, water: np.ndarray, days: np.ndarray) -> np.ndarray:
         """Return revenue less operating costs, not discounted. A period with no gas and no water costs nothing.
@@ -90,3 +106,43 @@ def economic_limit(cash_flow: np.ndarray) -> np.ndarray:
     """
     cumulative = cash_flow.cumsum(axis=1)
     return np.where(cumulative.max(axis=1) > 0, cumulative.argmax(axis=1) + 1, 0)
+
+
+@dataclass(frozen=True)
+class EconomicLimit(Abandonment):
+    """Ends each path after the month that maximises its cumulative cash flow, among those that `rate` leaves it.
+
+    Attributes:
+        economics: Priced by the m³.
+        wells: The field's wells table.
+    """
+
+    name = "economic limit"
+
+    economics: Economics
+    wells: pd.DataFrame
+
+    def periods_left(self, monthly: Forecast) -> np.ndarray:
+        cash_flow = self.cash_flow(monthly)
+        if self.rate:
+            cash_flow *= np.arange(len(monthly.timeline))[:, None] < super().periods_left(monthly)[:, None]
+        return economic_limit(cash_flow)
+
+    def last_rates(self, forecast: Forecast) -> np.ndarray:
+        """Return the rate that just pays each well's costs in its last month, in the median of its running paths."""
+        monthly, lives = forecast.by_month(), forecast.details[LIVES]
+        last = (monthly.timeline.edges.searchsorted(lives) - 1).clip(0)[:, None]  # [well, 1, path]
+        profit = self.cash_flow(monthly) / monthly.timeline.days[:, None]
+        break_even = np.take_along_axis(monthly.paths[:, :, 0] - profit / self.economics.gas_price, last, axis=1)[:, 0]
+        return np.maximum(np.ma.median(np.ma.array(break_even, mask=lives == 0), axis=1).filled(0), self.rate)
+
+    def npv(self, forecast: Forecast) -> np.ndarray:
+        """Return the NPV of each path of a forecast, before any cost of drilling, [well, path]."""
+        monthly = forecast.by_month()
+        return self.economics.npv(self.cash_flow(monthly), monthly.timeline.days)
+
+    def cash_flow(self, monthly: Forecast) -> np.ndarray:
+        """Return the cash flow of a forecast with no period under a month, [well, period, path]."""
+        days = monthly.timeline.days
+        gas, *water = np.moveaxis(monthly.paths, 2, 0) * days.astype(float)[:, None]
+        return self.economics.cash_flow(self.wells.loc[monthly.wells], gas, water[0] if water else 0 * gas, days)

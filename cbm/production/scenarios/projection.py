@@ -12,13 +12,14 @@ import pandas as pd
 
 from cbm.production.data.field import Field
 from cbm.production.forecaster import Plan
-from cbm.production.forecasting.abandonment import Abandonment
+from cbm.production.forecasting.abandonment import LIVES, Abandonment
 from cbm.production.forecasting.forecast import Forecast
 from cbm.production.forecasting.origin import Origin
 from cbm.production.forecasting.pipeline import Pipeline, apply
 from cbm.production.forecasting.status import UNDRILLED, last_records
 from cbm.production.forecasting.step import PipelineStep
 from cbm.production.forecasting.timeline import MAX_YEARS, Timeline
+from cbm.production.scenarios.economics import EconomicLimit, Economics
 from cbm.production.scenarios.edited import Edit, OwnForecasts, ReturnDates
 from cbm.production.scenarios.new_wells import LostToNewWells, NewWells
 from cbm.production.scenarios.planned import ShutIns, plan_steps
@@ -42,6 +43,7 @@ class Projection:
         edits: By the well's name.
         by_month: Whether daily steps past the near term are merged into months. It is for `whole_life` to set.
         abandonment: The gas rate at which each path ends, in m³/d. With none, no rate is too low.
+        economics: Priced by the m³. With them, each path ends at its economic limit.
     """
 
     drilled: Field
@@ -55,6 +57,7 @@ class Projection:
     edits: Mapping[str, Edit] = dataclasses.field(default_factory=dict)
     by_month: bool = False
     abandonment: float | None = None
+    economics: Economics | None = None
 
     def forecasts(self) -> Iterator[tuple[np.ndarray, Forecast]]:
         """Yield the forecast of a few wells at a time, with their positions in `field`.
@@ -63,7 +66,7 @@ class Projection:
         """
         shut_ins = ShutIns(self.plan, self.drilled.wells.index) if self.plan else None
         edits: list[PipelineStep] = [OwnForecasts(self.edits, shut_ins)] if self.edits else []
-        edits += self._abandonment
+        edits += self._last_step()
         scenarios = self._scenarios()
         if self.new_wells:
             lost = np.zeros((len(self.drilled.names), len(self.timeline)))
@@ -80,20 +83,45 @@ class Projection:
         """Return the same projection over 50 years, by month."""
         return dataclasses.replace(self, horizon=math.ceil(MAX_YEARS * self.drilled.step.per_year), by_month=True)
 
-    @cached_property
-    def _abandonment(self) -> list[Abandonment]:
-        """The last step, if a rate is stated.
+    def for_reserves(self, paths: int) -> Self:
+        """Return `whole_life` with this many paths, and with no water unless the economic limit needs it."""
+        pipeline = self.pipeline.with_paths(paths) if self.economics else self.pipeline.gas_only(paths)
+        return dataclasses.replace(self.whole_life(), pipeline=pipeline)
 
-        The paths' endings are always found on the timeline of `whole_life`, so that no horizon changes them.
-        """
-        if self.abandonment is None:
+    @cached_property
+    def ending(self) -> Abandonment | None:
+        """The step that ends the paths of a 50-year forecast, if economics or an abandonment rate are stated."""
+        if self.economics is None:
+            return None if self.abandonment is None else Abandonment(self.abandonment)
+        self.economics.require_water(self.field.wells, self.targets)
+        return EconomicLimit(self.abandonment or 0.0, self.economics, self.field.wells)
+
+    def npv(self) -> np.ndarray:
+        """Return the NPV of each path over its whole life, [well of `field`, path]. A new well's includes drilling."""
+        assert self.economics is not None
+        npv = self._lives_and_npv[1].copy()
+        if new := self.new_wells:
+            start_days = Timeline.after(self.drilled, int(new.starts.max()) + 1).day_edges[new.starts]
+            npv[self.field.positions(list(new.starts.index))] -= self.economics.drilling(new.wells, start_days)[:, None]
+        return npv
+
+    @cached_property
+    def _lives_and_npv(self) -> tuple[np.ndarray, np.ndarray]:
+        """The steps that each path runs, and its NPV before drilling, each [well of `field`, path]."""
+        shape = (len(self.field.names), self.pipeline.settings.tail.paths)
+        lives, npv = np.zeros(shape, np.int16), np.zeros(shape)
+        for rows, forecast in self.whole_life().forecasts():
+            lives[rows] = forecast.details[LIVES]
+            if isinstance(self.ending, EconomicLimit):
+                npv[rows] = self.ending.npv(forecast)
+        return lives, npv
+
+    def _last_step(self) -> list[Abandonment]:
+        """The paths' endings are always found on the timeline of `whole_life`, so that no horizon changes them."""
+        if self.ending is None:
             return []
-        step = Abandonment(self.abandonment)
-        if self.by_month:
-            return [step]
-        unended = dataclasses.replace(self.whole_life(), abandonment=None)
-        lives = pd.concat(pd.DataFrame(step.steps_left(each), each.wells) for _, each in unended.forecasts())
-        return [dataclasses.replace(step, lives=lives)]
+        lives = None if self.by_month else pd.DataFrame(self._lives_and_npv[0], self.field.names)
+        return [dataclasses.replace(self.ending, lives=lives)]
 
     def _scenarios(self) -> list[PipelineStep]:
         steps: list[PipelineStep] = []

@@ -32,6 +32,7 @@ def of_outlook(result: Outlook) -> list[Section | None]:
         *variance.sections(view),
         *decisions.asked(view),
         *_reserves(view),
+        *_value(view),
         *reasons.sections(view),
         _track_record(view),
         *decisions.where_to_drill(view),
@@ -101,6 +102,8 @@ def _reserves(view: View[Outlook]) -> list[Section]:
     ending = "until each well stops, with no abandonment rate"
     if (rate := view.result.abandonment) is not None:
         ending = f"down to the abandonment rate, {round(rate / view.size('gas'), 2):,g} {view.unit('gas')}/d"
+    if view.result.brief.value:
+        ending = "to each well's economic limit" + ("" if rate is None else f", or {ending}")
     volumes = f"Volumes are in {view.unit('gas')}, and are means unless they name a case."
     text = (
         "Estimated ultimate recovery (EUR) is the gas produced, with an estimate for gaps in the records, plus the "
@@ -111,9 +114,19 @@ def _reserves(view: View[Outlook]) -> list[Section]:
     if "gas_in_place" in view.result.reserves:
         basis += f" Gas in place is in {view.unit('gas')}, and recovery is the EUR's share of it."
     return [
-        Section("Reserves", text, tables.headed(view.result.group_reserves)),
+        Section("Reserves", text, tables.group_reserves(view)),
         Section("Reserves by well", by_well, tables.reserves(view), minor=True),
         Section("Basis of the reserves", basis, tables.basis(view), minor=True),
+    ]
+
+
+def _value(view: View[Outlook]) -> list[Section]:
+    if not view.result.brief.value:
+        return []
+    text = "Net present value (NPV) is in the currency of the prices, and is the mean unless it names a case."
+    return [
+        Section("Net present value", "\n".join([text, *view.result.brief.value]), tables.group_npv(view)),
+        Section("NPV by well", "A new well's is after the cost of drilling.", tables.npv(view), minor=True),
     ]
 
 
@@ -121,7 +134,8 @@ def _track_record(view: View[Outlook]) -> Section:
     """The lines of the verdict that the first screen does not have: the hindcast, and the model's own score."""
     result = view.result
     *earlier, hindcast = result.verdict.splitlines()
-    scores = [line for line in earlier if line not in result.brief.decisions and result.brief.period not in line]
+    shown = [*result.brief.value, *result.brief.decisions]
+    scores = [line for line in earlier if line not in shown and result.brief.period not in line]
     lines = [hindcast, " ".join([_OWN_TEST, *scores])] if scores else [hindcast]
     if result.hindcast is None:
         return Section("Track record", "\n".join(lines))

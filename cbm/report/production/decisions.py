@@ -20,6 +20,7 @@ MOST_ZONES = 3  # drawn; the table has all
 
 def asked(view: View[Outlook]) -> list[Section]:
     result, volume, found = view.result, f"Volumes are gas over the horizon, in {view.unit('gas')}.", []
+    money = " Incremental NPV is over the wells' whole lives, in the currency of the prices." * len(result.brief.value)
     if result.edit_effect is not None:
         text = (
             f"The edited forecast beside the model's own, which each edited well's chart shows too. {volume} "
@@ -30,13 +31,13 @@ def asked(view: View[Outlook]) -> list[Section]:
         gas = result.plan_effect[result.plan_effect.target == "gas"]
         gas = gas[(gas.difference != 0) | gas.well.isna()]
         shown = gas.drop(columns=["target", "bhp_after", "bhp_before", "bhp_unit", "gas_change"], errors="ignore")
-        text = f"The plan against the forecast with none. {volume} P90, P50 and P10 are of the difference."
+        text = f"The plan against the forecast with none. {volume} P90, P50 and P10 are of the difference.{money}"
         found.append(Section("Plan", text, headed(shown), {"plan": _plan(view, gas)}))
     if result.new_wells is not None:
         taken = "What they take from their neighbours is already missing from those wells' forecasts."
         if not result.new_wells.eur_taken_from_neighbours.any():
             taken = "No gas is counted as taken from their neighbours. The notes say if that is for lack of data."
-        text = f"{volume} {taken}"
+        text = f"{volume} {taken}{money}"
         found.append(Section("New wells", text, headed(result.new_wells)))
     return found
 

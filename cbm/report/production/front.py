@@ -26,6 +26,8 @@ def of_outlook(result: Outlook) -> Front:
         Card("How far off it may be", [brief.track_record, *doubts], "Track record"),
         Card("What needs attention", attention, "Watch list" if len(result.watch_list) else ""),
     ]
+    if brief.value:
+        cards.append(Card("What the wells are worth", brief.value, "Net present value"))
     if brief.decisions:
         cards.append(Card("What has changed", brief.decisions))
     return Front(f"Gas forecast for {result.field.name}", cards)

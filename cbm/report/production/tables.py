@@ -13,13 +13,14 @@ _RESERVES = [
     *("status", "check", "eur", "eur_p90", "eur_p50", "eur_p10", "years_left", "produced", "estimated_in_gaps"),
     *("remaining", "remaining_p90", "remaining_p50", "remaining_p10"),
 ]
+_NPV = ["npv", "npv_p90", "npv_p50", "npv_p10"]
 
 
 def headed(table: pd.DataFrame) -> pd.DataFrame:
     """Without its unit, which the text above it gives."""
 
     def heading(name: str) -> str:
-        return re.sub(r"\b(eur|p\d0)\b", lambda word: word[0].upper(), name.replace("_", " "))
+        return re.sub(r"\b(eur|npv|p\d0)\b", lambda word: word[0].upper(), name.replace("_", " "))
 
     return table.drop(columns="unit", errors="ignore").rename(columns=heading)
 
@@ -57,9 +58,23 @@ def reserves(view: View[Outlook]) -> pd.DataFrame:
     return headed(view.result.reserves.filter(["well", *_RESERVES]))
 
 
+def npv(view: View[Outlook]) -> pd.DataFrame:
+    """The most valuable well comes first."""
+    table = view.result.reserves[["well", "status", *_NPV, "years_left"]]
+    return headed(table.sort_values("npv", ascending=False, kind="stable"))
+
+
+def group_reserves(view: View[Outlook]) -> pd.DataFrame:
+    return headed(view.result.group_reserves.drop(columns=_NPV, errors="ignore"))
+
+
+def group_npv(view: View[Outlook]) -> pd.DataFrame:
+    return headed(view.result.group_reserves[["by", "group", "wells", *_NPV]])
+
+
 def basis(view: View[Outlook]) -> pd.DataFrame:
     """The rest of the reserves' columns. One table of them all is too wide to read on paper."""
-    table = view.result.reserves.drop(columns=[*_RESERVES, "decline_is"], errors="ignore")
+    table = view.result.reserves.drop(columns=[*_RESERVES, *_NPV, "decline_is"], errors="ignore")
     return headed(table.rename(columns={"decline": "nominal_decline"}))
 
 

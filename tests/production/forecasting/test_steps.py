@@ -138,7 +138,7 @@ def test_wells_share_their_gas_in_place_by_rate_and_the_total_is_unchanged():
 def test_abandonment_ends_an_exponential_well_where_the_closed_form_does():
     rates = 1000 * np.exp(-0.24 * (np.arange(600) + 0.5) / 12)
     forecast = forecast_with(rates, factors=np.ones(20, np.float32))
-    assert remaining_gas(forecast, 100) == pytest.approx(900 / 0.24 * 365.25, rel=0.002)
+    assert remaining_gas(Abandonment(100)(forecast)) == pytest.approx(900 / 0.24 * 365.25, rel=0.002)
     assert remaining_gas(forecast) == pytest.approx(1000 / 0.24 * 365.25, rel=0.002)
     assert Abandonment(100).steps_left(forecast) == pytest.approx(12 * np.log(10) / 0.24, abs=1)
 

@@ -23,7 +23,7 @@ DEWATERING = 2000 * (1 - np.exp(-((YEARS / 1.5) ** 2))) * np.exp(-0.15 * YEARS)
 def curves_of(forecast, abandonment=None, cause="", spells=None):
     causes = Causes(np.array([cause], object), {} if spells is None else {0: np.array(spells, float)})
     forecast = Abandonment(abandonment)(forecast) if abandonment else forecast
-    return CaseCurves.of([fit_curves(forecast, np.array([0]), causes, abandonment)], 1)
+    return CaseCurves.of([fit_curves(forecast, np.array([0]), causes, np.array([abandonment or 0]))], 1)
 
 
 def noisy(rates, seed):
@@ -51,7 +51,7 @@ def test_an_arps_well_gets_its_own_curve_back(secant, b, terminal, abandonment):
 def test_each_curve_adds_up_to_its_reserves_and_rises_only_for_a_cause(seed, abandonment, cause, ramps):
     forecast = noisy(DEWATERING if ramps else 3000 / (1 + 0.8 * YEARS), seed)
     curves = curves_of(forecast, abandonment, cause)
-    reserves = np.quantile(remaining_gas(forecast, abandonment)[0], [0.1, 0.5, 0.9], method="hazen")
+    reserves = np.quantile(remaining_gas(Abandonment(abandonment or 0)(forecast))[0], [0.1, 0.5, 0.9], method="hazen")
     for case in (LOW, BEST, HIGH):
         assert curves.cumulative(case, EDGES[-1:])[0, 0] == pytest.approx(reserves[case], rel=1e-4, abs=0.01)
         segments = curves.of_case(case)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from cbm.production.data.costs import COST_COLUMNS
 from cbm.production.data.field import Field
 from cbm.production.forecasting.neighbours.ages import MIN_TYPE_WELLS, rates_by_age, recorded_from_start, type_curve
 from cbm.production.forecasting.neighbours.kriging import (
@@ -158,7 +159,7 @@ class WellSizes:
     def _attributes(self, wells: pd.DataFrame, neighbours: np.ndarray, starts: np.ndarray) -> np.ndarray:
         """[well, attribute]: the table's numbers, an indicator for each zone, and on a calendar the depletion."""
         drilled = self.field.wells
-        numbers = drilled.select_dtypes("number").drop(columns=["x", "y"], errors="ignore")
+        numbers = drilled.select_dtypes("number").drop(columns=["x", "y", *COST_COLUMNS], errors="ignore")
         given = wells.reindex(columns=numbers.columns).to_numpy(float)
         columns = [np.where(numbers.min() > 0, np.log(np.maximum(given, 1e-30)), given)]
         if "zone" in drilled and 1 < drilled.zone.nunique() <= MAX_ZONES:
