@@ -13,6 +13,7 @@ VERBS = {
     "train": ("Fit a model, score it on held-out data, save a run; -m sweeps", "model=gcn_bigru horizon=90"),
     "eval": ("Score a saved run again, on its own data or on other data", "run=FOLDER_OR_ID split=wells"),
     "predict": ("Use a saved run: a forecast, a gas-content map, a surrogate's answer", "run=FOLDER_OR_ID horizon=365"),
+    "optimize": ("Recommend decisions from a saved run", "run=FOLDER_OR_ID horizon=730 water_limit=80 least_bhp=0.2"),
     "ablate": ("Run a named experiment, arms by seeds", "experiment=components hydra/launcher=joblib"),
     "tune": ("Search settings with Optuna", "model=gcn_bigru trials=20 workers=2"),
     "check": ("Read a dataset, say what was understood, write it back clean", "dataset=table dataset.production=FILE"),

@@ -61,6 +61,14 @@ def predict(
     return result
 
 
+def optimize(task: Task, data: Data | None, fitted: Learned, request: dict[str, Any]) -> Result:
+    if data is not None:
+        task.require(data)
+    result = task.optimize(data, fitted, **request)
+    _add_data_notes(result, data)
+    return result
+
+
 def _shown(training: Training) -> Scores:
     if training.test is None:
         scores = training.validation()

@@ -205,6 +205,19 @@ class Task(Settings, ABC):
     def load_data(self, folder: Path) -> Data:
         """Return the dataset that `Data.save` wrote to `folder`."""
 
+    def optimize(self, data: Any, fitted: Any, **request: Any) -> Result:
+        """Recommend decisions with a fitted model. `cbm optimize` calls this.
+
+        Args:
+            data: The dataset to decide from.
+            fitted: The fitted model.
+            **request: What to decide: the keys of `conf/optimize.yaml`.
+
+        Raises:
+            Unsuitable: If the task has no decisions to recommend, which is the default.
+        """
+        raise Unsuitable(f"cbm optimize needs a run of task=production, and this is one of task={self.name}.")
+
     def with_data(self, fitted: Any, data: Any) -> Any:
         """Return a loaded model with the run's copy of its data, or None, for a task whose forecasts read that."""
         return fitted

@@ -7,6 +7,7 @@ GROUPS = {
     "train": _TRAIN,
     "eval": ("dataset", "split"),
     "predict": ("dataset",),
+    "optimize": ("dataset",),
     "ablate": ("experiment", *_TRAIN),
     "tune": ("search", *_TRAIN),
     "check": ("task", "dataset"),
@@ -19,7 +20,7 @@ GROUPS = {
 def usage(verb: str, purpose: str, example: str) -> str:
     lines = [f"{purpose}.\n", f"  cbm {verb} {example}\n"]
     lines += [f"{group}: {', '.join(options(group))}" for group in GROUPS[verb]]
-    if verb in ("ablate", "tune"):
+    if verb in ("optimize", "ablate", "tune"):
         lines += ["", _keys(f"{verb}.yaml")]
         if verb == "ablate":
             lines.append(_keys("compare.yaml"))

@@ -119,6 +119,14 @@ class Run(Output):
         config = self.config | changes | {"task": task, "request": _plain(request)}
         return Output(result, config, f"predict {self.title}", lifecycle.is_simulated(data), scratch=scratch)
 
+    def optimize(self, data: Data | None = None, **request: Any) -> Output:
+        """As `cbm optimize`, with its keys as arguments."""
+        changes = {"units": request.pop("units")} if "units" in request else {}
+        task, data = self._task(changes), self.data_to_predict() if data is None else data
+        result = lifecycle.optimize(task, data, self.model.fitted, request)
+        config = self.config | changes | {"task": task, "request": _plain(request)}
+        return Output(result, config, f"optimize {self.title}", lifecycle.is_simulated(data))
+
     def evaluate(self, data: Data | None = None, split: Any = None, **settings: Any) -> Output:
         """As `cbm eval`. `split` is an object or a dict of changes; `settings` are keys such as `horizon`."""
         task, data = self._task(settings), self.own_data() if data is None else data

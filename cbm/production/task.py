@@ -117,6 +117,16 @@ class Production(Task):
         self._add_findings(result, data)
         return result
 
+    def optimize(self, data: Field, fitted: Fitted, **request: Any) -> Result:
+        from cbm.production.outputs.advice import OptimizeRequest, optimize
+        from cbm.production.outputs.history import full_history
+
+        asked = OptimizeRequest(**request)
+        data = self.quality.accept(full_history(data, fitted, asked.history).field)
+        result = optimize(data, fitted.with_quality(self.quality), self.units, asked)
+        self._add_findings(result, data)
+        return result
+
     def _add_findings(self, result: Result, data: Field) -> None:
         result.notes += [*data.notes, *self.quality.notes(data)]
         result.tables["findings.csv"] = self.quality.findings(data)

@@ -2,10 +2,11 @@
 
 from cbm.gas_content.results import AlongLogs, CoreScores, SeamMap
 from cbm.production.evaluation.assessment import Backtested
+from cbm.production.outputs.advice.pressures import PressureAdvice
 from cbm.production.outputs.results import Outlook
 from cbm.report import gas_content, production, simulation, surrogate, training
 from cbm.report.page import Front, Section
-from cbm.report.production import front
+from cbm.report.production import front, pressures
 from cbm.reservoir.coal.results import SimulatedField
 from cbm.surrogate.results import CaseScores, WhatIfs
 from cbm.task import Result, Scores
@@ -13,6 +14,7 @@ from cbm.task import Result, Scores
 _DRAWN = {
     Backtested: production.of_backtest,
     Outlook: production.of_outlook,
+    PressureAdvice: pressures.sections,
     CoreScores: gas_content.of_scores,
     AlongLogs: gas_content.along_logs,
     SeamMap: gas_content.of_map,

@@ -58,7 +58,7 @@ def reuse(verb: str, args: list[str], use: Use) -> None:
         if new_data:
             dataset = _with_run_units(config["dataset"], saved.config.get("dataset"), arguments)
             data = build(_with_run_step(dataset, saved.model.fitted))
-        elif verb == "predict":
+        elif verb != "eval":
             data = run.data_to_predict()
         else:
             data = run.own_data()

@@ -50,12 +50,9 @@ def predict(
     assumptions = Assumptions.of(request, units)
     request, data = assumptions.request, drilled_wells(data, assumptions)
     fitted, said = fitted.narrowed_to(data)
-    abandonment, given_area = request.abandonment_rate(units), request.area(units)
-    pipeline = fitted.pipeline(data, given_area, whole_field=True)
-    area = given_area or spacing_area(pipeline.whole_field(data).wells)
-    horizon = request.steps(data, fitted.horizon, len(fitted.targets))
-    projection = Projection(data, pipeline, origins_of(data), horizon, None, fitted.response, fitted.plan_settings)
-    projection = replace(projection, abandonment=abandonment)
+    projection = base_projection(data, fitted, units, request)
+    pipeline, abandonment = projection.pipeline, projection.abandonment
+    area = request.area(units) or spacing_area(pipeline.whole_field(data).wells)
     earlier = None if request.against is None else Earlier.read(request.against, data)
     planning = Planning.of(projection, assumptions, earlier.steps_since(data) if earlier else 0, other_leases)
     projection = planning.projection
@@ -132,6 +129,14 @@ def predict(
         targets=fitted.targets,
         units=units,
     )
+
+
+def base_projection(data: Field, fitted: Fitted, units: str, request: ForecastRequest) -> Projection:
+    """Return the projection that a request asks for, before any plan, new wells or edits. See `predict`."""
+    pipeline = fitted.pipeline(data, request.area(units), whole_field=True)
+    horizon = request.steps(data, fitted.horizon, len(fitted.targets))
+    projection = Projection(data, pipeline, origins_of(data), horizon, None, fitted.response, fitted.plan_settings)
+    return replace(projection, abandonment=request.abandonment_rate(units))
 
 
 def answer(field: Field, fitted: Fitted) -> pd.DataFrame:

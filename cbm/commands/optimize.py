@@ -1,0 +1,7 @@
+"""cbm optimize"""
+
+from cbm.runs.reuse import reuse
+
+
+def main(args: list[str]) -> None:
+    reuse("optimize", args, lambda run, data, config, folder: run.optimize(data, **config["request"]))
