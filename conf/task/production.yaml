@@ -67,13 +67,13 @@ plans:  # how wells answer a planned pressure (docs/decisions.md)
   simulator_factor: 1.06  # on its response, which fell short by that much on simulated basins
   matched_spread: 0.2  # standard deviation of the logarithm of the response, where the simulator gives it
   fitted_spread: 0.5  # and where it does not
-neighbours:  # what the other wells say of a new or young one (docs/decisions.md)
+neighbours:  # what the other wells say of a new or young one (docs/drilling.md)
   months: 36  # of a well's life, over which its size is measured
   most: 16  # wells within two edges of the graph that are read
   floor: 0.5  # of the typical well's size, added before logarithms are taken, so that a dry hole is no outlier
   widening: 1.35  # of the spread that past wells showed, since the next ones are not drilled among them
   lean: true  # young wells lean on the same estimate; false: on their own records and the field's alone
-  half_taken: 1.0  # a new well has half its gas from others once the type well's pace would recover this; null: none
+  drainage: true  # model how wells drain each other's coal, where thickness and gas content are known; false: new wells take nothing
 metrics: {}  # your own scores of gas, as name: {_target_: a function of (actual, forecast)} (docs/training.md)
 steps: []  # your own steps, each with a _target_ (docs/architecture.md)
 

@@ -14,7 +14,6 @@ from cbm.production.data.step import DAYS_A_MONTH
 from cbm.production.data.units import unit, volume_text
 from cbm.production.forecasting.neighbours.ages import MIN_TYPE_WELLS, rates_by_age, recorded_from_start
 from cbm.production.forecasting.neighbours.kriging import well_coordinates
-from cbm.production.forecasting.neighbours.sizes import WellSizes
 from cbm.production.forecasting.pipeline import Pipeline
 from cbm.production.outputs.groups import MOST_ZONES
 from cbm.production.outputs.tables import DECIMALS
@@ -22,6 +21,7 @@ from cbm.production.outputs.value import Gain
 from cbm.production.outputs.volumes import MEASURES, measures_of
 from cbm.production.scenarios.new_wells import NewWells
 from cbm.production.scenarios.projection import Projection
+from cbm.production.scenarios.prospects import Prospects
 from cbm.words import counted, some
 
 ALL_WELLS = "all wells"  # the zone of the whole field's type well
@@ -63,9 +63,8 @@ def new_wells_summary(
     gas = totals[totals.target == "gas"].set_index("well").loc[names, list(MEASURES)]
     reserves = reserves.set_index("well").loc[names]
 
-    years_to_start = starts / field.step.per_year
-    taken_by_horizon = interference.share_taken(horizon / field.step.per_year - years_to_start)
-    taken_by_abandonment = interference.share_taken(reserves.years_left.to_numpy() - years_to_start)
+    taken_by_horizon = interference.share_taken(np.full(len(names), horizon / field.step.per_year))
+    taken_by_abandonment = interference.share_taken(reserves.years_left.to_numpy())
     table = gas.assign(
         taken_from_neighbours=gas.forecast * taken_by_horizon,
         eur=reserves.eur,
@@ -84,11 +83,12 @@ def new_wells_summary(
         gain = Gain.of_new_wells(projection, reserves.eur.to_numpy())
         table = table.join(gain.by_well, on="well")
         text += f" After drilling and what they take from others, they change the NPV by {gain.text}."
-    return NewWellsSummary(table, text, _notes(new_wells, horizon, projection.pipeline))
+    return NewWellsSummary(table, text, new_wells_notes(new_wells, horizon, projection.pipeline))
 
 
-def _notes(new_wells: NewWells, horizon: int, pipeline: Pipeline) -> list[str]:
-    wells = new_wells.wells
+def new_wells_notes(new_wells: NewWells, horizon: int, pipeline: Pipeline) -> list[str]:
+    """Say what was assumed about new wells, in a forecast of `horizon` steps."""
+    wells, prospects = new_wells.wells, new_wells.prospects
     drilled = new_wells.drilled.wells.select_dtypes("number").drop(columns=["x", "y", *COST_COLUMNS], errors="ignore")
     attributes = wells[drilled.columns]
     margin = (drilled.max() - drilled.min()) / 2
@@ -98,15 +98,20 @@ def _notes(new_wells: NewWells, horizon: int, pipeline: Pipeline) -> list[str]:
     wells_by_note = {
         "New wells that start after the forecast ends, and count in reserves alone": new_wells.starts >= horizon,
         "New wells with no place, and so no neighbours, which get the field's type well": unplaced,
-        f"New wells far outside the field's range of {odd_columns}, and taken to be at its "
-        "limit (check the units)": far_outside.any(axis=1),
+        f"New wells far outside the field's range of {odd_columns} (check the units)": far_outside.any(axis=1),
     }
     notes = notes_naming(wells.index, wells_by_note)
-    if new_wells.sizes is None:
+    if prospects.sizes is None:
         notes.append(f"Under {MIN_TYPE_WELLS} wells have made gas, so a new well has the life model's curve as it is.")
-    if pipeline.settings.neighbours.half_taken and np.isinf(new_wells.interference.half_time).all():
+    if pipeline.settings.neighbours.drainage and not new_wells.interference.curves:
         notes.append(
-            "What new wells take from their neighbours is not counted: it needs x, y, thickness and gas content."
+            "What new wells take from other wells is not counted: it needs x, y, thickness and gas content, and "
+            "drainage_area where the wells lie in a row."
+        )
+    if prospects.understated > 1.05:
+        notes.append(
+            "The field has made more gas than its stated coal can give, so new wells are forecast as if the coal held "
+            f"{prospects.understated:.1f} times as much. Check thickness and gas content."
         )
     return notes
 
@@ -153,7 +158,7 @@ def _wells_by_zone(field: Field) -> dict[str, np.ndarray]:
 
 
 def undrilled_places(field: Field, pipeline: Pipeline, units: str) -> pd.DataFrame | None:
-    """Estimate the early gas of a well drilled now, at each point of a grid among and around the wells.
+    """Estimate the early gas that a well drilled now would add to the field, at each point of a grid.
 
     Args:
         field: The records.
@@ -161,33 +166,42 @@ def undrilled_places(field: Field, pipeline: Pipeline, units: str) -> pd.DataFra
         units: "metric" or "field".
 
     Returns:
-        undrilled_places.csv: `x`, `y`, the mean and the three cases of the gas in the first `months`, and the grid's
-        `cell` in metres. None if too few wells have coordinates or have made gas.
+        undrilled_places.csv: `x`, `y`, the mean and the three cases of the gas added in the first `months`, the
+        grid's `cell` in metres, and the `taken_from_neighbours` that is already subtracted.
+        None if too few wells have coordinates or have made gas.
     """
     drilled = np.unique(field.wells.reindex(columns=["x", "y"]).dropna().to_numpy(float), axis=0)
     if len(drilled) < MIN_TYPE_WELLS:
         return None
-    if (sizes := WellSizes.of(field, pipeline.graph, pipeline.settings.neighbours)) is None:
+    prospects = Prospects.of(field, pipeline)
+    if prospects.sizes is None:
         return None
-    grid, cell = _grid(drilled)
+    # The model of drainage knows of no coal beyond the field.
+    grid, cell = _grid(drilled, beyond=prospects.field is None)
     if not len(grid):
         return None
 
-    places = pd.DataFrame(grid, [f"place {number}" for number in range(len(grid))], ["x", "y"])
-    quantiles = sizes.size_quantiles(places, count=100, batch_size=max(len(places) // GRID_BATCHES, 1))
-    type_well_gas = sizes.curve[: sizes.months].sum() * DAYS_A_MONTH
+    places, months = (
+        pd.DataFrame(grid, [f"place {number}" for number in range(len(grid))], ["x", "y"]),
+        prospects.sizes.months,
+    )
+    own, taken, spread, _ = prospects.appraise(places, np.zeros(len(places), int), months, GRID_BATCHES)
     name, size = unit(units, "gas")
-    volumes = dict(zip(MEASURES, measures_of(quantiles * type_well_gas / size), strict=True))
-    table = places.assign(**volumes, unit=name, months=sizes.months, cell=cell)
+    net = np.maximum((own - taken).sum(axis=1), 0) / size
+    volumes = dict(zip(MEASURES, measures_of(net[:, None] * spread), strict=True))
+    table = places.assign(
+        **volumes, unit=name, months=months, cell=cell, taken_from_neighbours=taken.sum(axis=1) / size
+    )
     return table.round(DECIMALS).reset_index(drop=True)
 
 
-def _grid(drilled: np.ndarray) -> tuple[np.ndarray, float]:
-    """Return the grid points near the drilled wells, [point, (x, y)], and the metres between them."""
+def _grid(drilled: np.ndarray, beyond: bool) -> tuple[np.ndarray, float]:
+    """Return grid points, [point, (x, y)], among the wells or also `beyond` them, and the metres between points."""
     tree = spatial.KDTree(drilled)
     neighbour_distances, _ = tree.query(drilled, MIN_TYPE_WELLS)
     spacing = float(np.median(neighbour_distances[:, -1]))
-    low, high = drilled.min(axis=0) - spacing, drilled.max(axis=0) + spacing
+    margin = spacing if beyond else spacing / 8
+    low, high = drilled.min(axis=0) - margin, drilled.max(axis=0) + margin
     cell = float(np.sqrt(np.prod(high - low) / GRID_POINTS))
     x = np.arange(low[0] + cell / 2, high[0], cell)
     y = np.arange(low[1] + cell / 2, high[1], cell)

@@ -1,79 +1,219 @@
-"""The gas that a new well takes from its neighbours. scripts/interference.py checks this rule against simulation."""
+"""The drainage model, matched to a field's records and run with new wells. scripts/interference.py checks it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse, spatial
 
-from cbm.production.data.step import DAYS_A_YEAR
+from cbm.learning.progress import shown
+from cbm.life import MonthlyHistories, in_place, series
+from cbm.production.data.step import DAYS_A_MONTH
+from cbm.production.forecasting.neighbours.geology import GEOLOGY, richness
 from cbm.production.forecasting.neighbours.kriging import well_coordinates
-from cbm.reservoir.isotherm import gas_in_place
+from cbm.production.forecasting.neighbours.sizes import WellSizes
+from cbm.production.lives import lives_of, spacing_area
+from cbm.production.scenarios.drainage import RESIDUAL, Drainage, nearness
 
-SURROUNDED = 1.5  # the summed closeness of the drilled wells to a new well in a gap of their pattern
-MAX_SPACINGS = 2.5  # a drilled well that is further than this from a new one loses nothing to it
+ROUNDS = 3  # of the match, in which deliverability and depletion are each found from the other
+RECENT = 12  # months that give a drilled well's own future
+TELLING = 18  # a well's last months of flow, which say most about the coal around it
+UNRECORDED_MONTHS = 36  # over which the gas from before the records is taken out
+APART = 4.0  # spacings between two places that are tried in the same future
+OVERLAPPING = 1.5  # spacings within which two new wells are taken to share gas, when places are compared
+MAX_VALUES = 2_000_000  # cells x futures that are run at once
 
 
 @dataclass(frozen=True)
-class Interference:
-    """How much of each new well's gas comes from the drilled wells.
-
-    A new well drains its own coal first, and then its neighbours'. That happens sooner where wells drain coal fast.
+class DrainedField:
+    """A field's seam as its wells have left it, and those wells.
 
     Attributes:
-        loss_shares: [new well, drilled well], how the loss is shared. A row sums to 1 for a new well that is
-            surrounded, and to less at the edge of the field.
-        half_time: [new well], the years after which half of its gas to date has come from others, if it is surrounded.
-            It is infinite where interference cannot be estimated.
+        seam: The grid.
+        spacing: The metres between wells on the map.
+        understated: The factor on the stated gas in place that the records demand, which is 1 or more.
+        wells: The rows of the wells table for the wells that are on line and have a place.
+        sizes: [well], each one's present deliverability over the type curve's. A well that has stopped has none.
+        ages: [well], in whole months.
+        deliverability: The wells' sizes and type curve with depletion divided out. A new well's come from these.
     """
 
-    loss_shares: sparse.csr_array
-    half_time: np.ndarray
+    seam: Drainage
+    spacing: float
+    understated: float
+    wells: pd.DataFrame
+    sizes: np.ndarray
+    ages: np.ndarray
+    deliverability: WellSizes
 
     @classmethod
-    def of(cls, new: pd.DataFrame, drilled: pd.DataFrame, area: float, rate: float, half_taken: float | None) -> Self:
-        """Estimate the interference. There is none without coordinates, thickness and gas content.
+    def matched(cls, sizes: WellSizes, drilled: pd.DataFrame, area: float, new: pd.DataFrame) -> Self | None:
+        """Replay the records, and find the deliverability that each well must have had.
 
         Args:
-            new: The new wells' rows of the wells table.
-            drilled: The drilled wells' rows.
-            area: The drainage area of a drilled well, in m².
-            rate: The type well's mean gas rate in its first years, in m³/d.
-            half_taken: The half time, as a multiple of the time that `rate` takes to produce a well's gas in place.
-                None turns interference off.
-        """
-        new_xy, drilled_xy = well_coordinates(new), well_coordinates(drilled)
-        rows = np.flatnonzero(np.isfinite(new_xy).all(axis=1))
-        columns = np.flatnonzero(np.isfinite(drilled_xy).all(axis=1))
-        thickness, gas_content = drilled.reindex(columns=["thickness", "gas_content"]).median()
-        in_place = gas_in_place(area, thickness, gas_content)
-        shape = (len(new), len(drilled))
-        if half_taken is None or not (in_place > 0 and rate > 0 and len(rows) and len(columns)):
-            return cls(sparse.csr_array(shape), np.full(len(new), np.inf))
-
-        new_tree, drilled_tree = spatial.KDTree(new_xy[rows]), spatial.KDTree(drilled_xy[columns])
-        pairs = new_tree.sparse_distance_matrix(drilled_tree, MAX_SPACINGS * np.sqrt(area), output_type="ndarray")
-        cells, distances = (rows[pairs["i"]], columns[pairs["j"]]), pairs["v"]
-        closeness = sparse.csr_array((np.exp(-(distances**2) / area), cells), shape)
-        crowding = np.maximum(closeness.sum(axis=1), SURROUNDED)
-        half_time = half_taken * in_place * SURROUNDED / crowding / (rate * DAYS_A_YEAR)
-        return cls(sparse.diags_array(1 / crowding) @ closeness, half_time)
-
-    def share_if_surrounded(self, wells: np.ndarray, years: np.ndarray) -> np.ndarray:
-        """Return the share of new wells' gas to date that would come from others, if the wells were surrounded.
-
-        Args:
-            wells: [well], positions among the new wells.
-            years: [well, time], their ages.
+            sizes: The wells' sizes, with their coal's richness divided out.
+            drilled: The whole wells table.
+            area: A well's m² in the plane of the seam, or NaN.
+            new: The new wells' rows of the wells table. The grid covers their places.
 
         Returns:
-            Shares, [well, time].
+            None without an area, coordinates, thickness and gas content.
         """
-        squared = (np.maximum(years, 0) / self.half_time[wells, None]) ** 2
-        return squared / (1 + squared)
+        field, xy = sizes.field, well_coordinates(sizes.field.wells)
+        monthly, placed = lives_of(field), np.isfinite(xy).all(axis=1)
+        gas, ages = np.nan_to_num(monthly.filled_gas), monthly.ages.astype(int) - 1
+        flowed = placed & gas.any(axis=0)
+        if not (area > 0 and flowed.any() and (drilled.reindex(columns=GEOLOGY) > 0).any().all()):
+            return None
 
-    def share_taken(self, years: np.ndarray) -> np.ndarray:
-        """Return the share of each new well's gas up to the age `years` that drilled wells lose, both [new well]."""
-        if_surrounded = self.share_if_surrounded(np.arange(len(years)), years[:, None])[:, 0]
-        return if_surrounded * self.loss_shares.sum(axis=1)
+        located = drilled.dropna(subset=["x", "y"])
+        spacing = float(np.sqrt(np.nan_to_num(spacing_area(located[["x", "y"]]), nan=area)))
+        seam = Drainage.untouched(located, new.reindex(columns=["x", "y"]).dropna().to_numpy(float), spacing, area)
+        rates = _with_unrecorded(gas, sum(field.produced()))[:, placed]
+        shown_so_far = rates.sum() * DAYS_A_MONTH + in_place.ASSURED_DAYS * rates[-3:].mean(axis=0).sum()
+        understated = max(float(shown_so_far / ((1 - RESIDUAL) * seam.in_place.sum())), 1.0)
+        seam = replace(seam, in_place=understated * seam.in_place)
+
+        # A month without gas says nothing of the coal, once the well has begun to make gas.
+        running = np.where((sizes.gas == 0) & np.logical_or.accumulate(sizes.gas > 0), np.nan, sizes.gas)
+        undepleted, drive, typical = _levelled(sizes), np.ones(gas.shape), richness(field.wells, drilled)
+        for _ in range(ROUNDS):
+            curve = undepleted.curve
+            deliverability = _size(gas, drive * at_ages(curve, ages) * (gas > 0), curve, typical) * curve[-1]
+            drained, drives = seam.conducting(xy[flowed], deliverability[flowed]).after(xy[placed], rates)
+            drive[:, placed] = drives[-len(gas) :]
+            drive[:, ~placed] = np.median(drive[:, placed], axis=1, keepdims=True)
+            undepleted = _levelled(sizes.with_gas(running / _by_age(drive, monthly, len(running))))
+
+        expected = (drive * at_ages(undepleted.curve, ages))[-RECENT:]
+        present = _size(gas[-RECENT:], expected, undepleted.curve, np.where(ages[-1] < RECENT, typical, 0))
+        on_line = field.wells[placed], present[placed], ages[-1, placed] + 1
+        return cls(drained, spacing, understated, *on_line, _as_of_late(undepleted))
+
+    def together(
+        self, xy: np.ndarray, sizes: np.ndarray, starts: np.ndarray, months: int
+    ) -> tuple[np.ndarray, np.ndarray, sparse.csr_array]:
+        """Run the field with all of some new wells.
+
+        Args:
+            xy: [new well, (x, y)], in metres.
+            sizes: [new well], as multiples of the type curve.
+            starts: [new well], the months after the origin at which they come on line.
+            months: How long to run.
+
+        Returns:
+            Each one's gas, and what it takes from the drilled wells, both [new well, month] in m³/d. Then the shares in
+            which those wells bear each one's take, [new well, drilled well].
+        """
+        own, lost, _ = self._run(xy, sizes, starts, np.zeros(len(xy), int), months)
+        blame = nearness(well_coordinates(self.wells), spatial.KDTree(xy), self.spacing, count=8)
+        # A drilled well's loss is laid to the new wells near it, by the gas that each has made so far.
+        made = own.cumsum(axis=1)
+        taken = made * (blame.T @ (lost[:, 0] / np.maximum(blame @ made, 1e-30)))
+        shares = sparse.csr_array(blame.T * lost[:, 0].sum(axis=1))
+        return own, taken, sparse.diags_array(1 / np.maximum(shares.sum(axis=1), 1e-30)) @ shares
+
+    def one_by_one(
+        self, xy: np.ndarray, sizes: np.ndarray, starts: np.ndarray, months: int
+    ) -> tuple[np.ndarray, np.ndarray, sparse.csr_array]:
+        """Run the field with each new well alone. The arguments are those of `together`.
+
+        Returns:
+            Each one's gas, and what it takes from the drilled wells, both [new well, month] in m³/d. Then the share of
+            another's gas that each one would take, [new well, other new well].
+        """
+        futures, tree = _futures(xy, APART * self.spacing), spatial.KDTree(xy)
+        own, taken = np.zeros((2, len(xy), months))
+        near = tree.sparse_distance_matrix(tree, OVERLAPPING * self.spacing, output_type="ndarray")
+        near, overlaps = near[near["i"] != near["j"]], []
+        at_once, contacts = max(MAX_VALUES // self.seam.cells.n, 1), self.seam.contacts(xy)
+        for first in shown(range(0, futures.max() + 1, at_once), "Trying places"):
+            rows = np.flatnonzero(futures // at_once == first // at_once)
+            own[rows], lost, drives = self._run(xy[rows], sizes[rows], starts[rows], futures[rows] - first, months)
+            for future in range(lost.shape[1]):
+                tried = np.flatnonzero(futures == first + future)
+                _, nearest = spatial.KDTree(xy[tried]).query(well_coordinates(self.wells))
+                np.add.at(taken, tried[nearest], lost[:, future])
+            drives = contacts @ drives
+            i, j = (near[name][np.isin(near["i"], rows)] for name in "ij")
+            overlaps.append((1 - drives[j, futures[i] - first] / np.maximum(drives[j, -1], 1e-30), i, j))
+        shares, i, j = map(np.concatenate, zip(*overlaps, strict=True))
+        return own, taken, sparse.csr_array((shares.clip(0), (i, j)), (len(xy), len(xy)))
+
+    def _run(
+        self, xy: np.ndarray, sizes: np.ndarray, starts: np.ndarray, futures: np.ndarray, months: int
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Run each new well in the future that `futures` numbers, and a last future with no new well.
+
+        Returns:
+            The new wells' m³/d, [new well, month]; the m³/d that the drilled wells lose, [well, future but the last,
+            month]; and the drive summed over the months, [cell, future].
+        """
+        drilled, new = self.seam.contacts(well_coordinates(self.wells)), self.seam.contacts(xy).tocoo()
+        shape = (self.seam.cells.n, futures.max() + 2)
+        columns = np.ravel_multi_index((new.col, futures[new.row]), shape)
+        new = sparse.csr_array((new.data, (new.row, columns)), (len(xy), shape[0] * shape[1]))
+        ahead = np.arange(months)[:, None]
+        of_drilled = (self.sizes * at_ages(self.deliverability.curve, self.ages + ahead)).astype(np.float32)
+        of_new = (sizes * at_ages(self.deliverability.curve, ahead - starts)).astype(np.float32)
+
+        def by_cell() -> Iterator[np.ndarray]:
+            for month in range(months):
+                yield (of_drilled[month] @ drilled)[:, None] + (of_new[month] @ new).reshape(shape)
+
+        own, drives = np.empty((len(xy), months)), np.zeros(shape)
+        lost = np.empty((len(self.wells), shape[1] - 1, months), np.float32)
+        for month, drive in enumerate(self.seam.run(by_cell())):
+            own[:, month] = of_new[month] * (new @ drive.ravel())
+            rates = of_drilled[month, :, None] * (drilled @ drive)
+            lost[..., month] = np.maximum(rates[:, -1:] - rates[:, :-1], 0)
+            drives += drive
+        return own, lost, drives
+
+
+def _futures(xy: np.ndarray, apart: float) -> np.ndarray:
+    """Number the places so that two with the same number lie over `apart` metres from each other."""
+    futures = np.full(len(xy), -1)
+    for place, near in enumerate(spatial.KDTree(xy).query_ball_point(xy, apart)):
+        futures[place] = np.isin(np.arange(len(near)), futures[near]).argmin()
+    return futures
+
+
+def _with_unrecorded(gas: np.ndarray, produced: np.ndarray) -> np.ndarray:
+    """Put months before `gas`, [month, well], with the rest of the m³ that each well has `produced`."""
+    rest = np.maximum(produced / DAYS_A_MONTH - gas.sum(axis=0), 0) / UNRECORDED_MONTHS
+    return np.vstack([np.tile(rest, (UNRECORDED_MONTHS, 1)), gas])
+
+
+def _levelled(sizes: WellSizes) -> WellSizes:
+    """End the type curve at the age that half of the wells have reached, on the mean of its last months."""
+    reached = np.median((~np.isnan(sizes.gas[:, sizes.known])).sum(axis=0))
+    curve = sizes.curve[: max(int(reached), 1)]
+    last = max(len(curve) // 6, 1)
+    return replace(sizes, curve=np.append(curve[:-last], np.full(last, max(curve[-last:].mean(), 1e-6))))
+
+
+def _as_of_late(sizes: WellSizes) -> WellSizes:
+    """Give each well, at every age, the size that it showed in its last months of flow."""
+    flowing, curve = sizes.gas > 0, at_ages(sizes.curve, np.arange(len(sizes.gas)))
+    latest = flowing & (flowing[::-1].cumsum(axis=0)[::-1] <= TELLING)
+    late = np.nansum(sizes.gas * latest, axis=0) / np.maximum(curve @ latest, 1e-9)
+    return replace(sizes, gas=np.where(np.isnan(sizes.gas), np.nan, np.outer(curve, late)), depleted=False)
+
+
+def at_ages(curve: np.ndarray, ages: np.ndarray) -> np.ndarray:
+    """Look up `curve`, [month of age], at `ages` of any shape. It is zero before age 0, and level past its end."""
+    return np.where(ages < 0, 0, curve[ages.clip(0, len(curve) - 1)])
+
+
+def _size(gas: np.ndarray, expected: np.ndarray, curve: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """Each well's `gas` over the `expected`, both [month, well], with one month's weight on a `prior` above zero."""
+    weight = curve.mean() * (prior > 0)
+    return (gas.sum(axis=0) + weight * prior) / np.maximum(expected.sum(axis=0) + weight, 1e-9)
+
+
+def _by_age(values: np.ndarray, monthly: MonthlyHistories, months: int) -> np.ndarray:
+    """Turn [month, well] into [month since the well's first record, well]."""
+    return series.values_at(values, np.minimum(monthly.start + np.arange(months)[:, None], len(values) - 1))

@@ -1,4 +1,4 @@
-"""Wells that are still to be drilled, and the gas that they take from the others. docs/decisions.md has the method."""
+"""Wells that are still to be drilled, and the gas that they take from the others. docs/drilling.md has the method."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -6,25 +6,79 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.interpolate import PchipInterpolator
 
 from cbm.production.data.field import Field
-from cbm.production.data.step import DAYS_A_MONTH, DAYS_A_YEAR
+from cbm.production.data.step import DAYS_A_MONTH
 from cbm.production.forecasting.forecast import Forecast, Method
 from cbm.production.forecasting.gas_in_place import GasInPlaceLimit
 from cbm.production.forecasting.neighbours.ages import rates_by_age, recorded_from_start, type_curve
-from cbm.production.forecasting.neighbours.sizes import WellSizes
+from cbm.production.forecasting.neighbours.geology import (
+    GEOLOGY,
+    interpolated_geology,
+    stated_over_interpolated,
+    with_geology,
+)
+from cbm.production.forecasting.neighbours.kriging import well_coordinates
 from cbm.production.forecasting.origin import Origin
 from cbm.production.forecasting.pipeline import Pipeline, apply
 from cbm.production.forecasting.quantiles import ratio
 from cbm.production.forecasting.step import PipelineStep
-from cbm.production.forecasting.timeline import Timeline
-from cbm.production.lives import spacing_area
+from cbm.production.forecasting.timeline import MAX_MONTHS, Timeline
 from cbm.production.scenarios import type_curves
-from cbm.production.scenarios.interference import Interference
+from cbm.production.scenarios.prospects import Prospects, spread_of
 
 MAX_LOST = 0.9  # of a drilled well's gas in any period
-ONE_BY_ONE = 500  # new wells that each go into the graph alone; more go in a few at a time
+FOLLOWED_MONTHS = 240  # of age, for which a new well follows the model of drainage; the life model goes on from there
+
+
+@dataclass(frozen=True)
+class Interference:
+    """The new wells as the model of drainage has them, all drilled together.
+
+    Attributes:
+        curves: By name, a new well's mean gas in m³/d by month of age. It lacks those that the model does not forecast.
+        shares: [new well, month after the origin], the share of its gas to date that the drilled wells have lost.
+        loss_shares: [new well, drilled well], how that loss is shared.
+    """
+
+    curves: dict[str, np.ndarray]
+    shares: np.ndarray
+    loss_shares: sparse.csr_array
+
+    @classmethod
+    def of(cls, prospects: Prospects, new: pd.DataFrame, starts: np.ndarray, drilled: pd.Index) -> Self:
+        """Run the model.
+
+        Args:
+            prospects: The model, if there is one.
+            new: The new wells' rows of the wells table.
+            starts: [new well], the whole months after the origin at which they come on line.
+            drilled: The wells whose losses are wanted.
+        """
+        shares, rows = np.zeros((len(new), MAX_MONTHS)), np.flatnonzero(prospects.drains(new))
+        if prospects.field is None or not rows.size:
+            return cls({}, shares, sparse.csr_array((len(new), len(drilled))))
+        new, starts, months = new.iloc[rows], starts[rows], max(MAX_MONTHS, starts.max() + FOLLOWED_MONTHS)
+        sizes = prospects.size_quantiles(new).mean(axis=1)
+        own, taken, borne = prospects.field.together(well_coordinates(new), sizes, starts, months)
+        curves = {name: gas[start:][:FOLLOWED_MONTHS] for name, gas, start in zip(new.index, own, starts, strict=True)}
+        shares[rows] = ratio(taken.cumsum(axis=1), own.cumsum(axis=1))[:, :MAX_MONTHS].clip(max=1)
+
+        borne = borne.tocoo()
+        columns = drilled.get_indexer(prospects.field.wells.index)[borne.col]
+        cells = rows[borne.row][columns >= 0], columns[columns >= 0]
+        return cls(curves, shares, sparse.csr_array((borne.data[columns >= 0], cells), (len(shares), len(drilled))))
+
+    def share_taken(self, years: np.ndarray) -> np.ndarray:
+        """Return the share of each new well's gas that the drilled wells lose, by so many `years` after the origin.
+
+        Args:
+            years: [new well].
+        """
+        months = np.rint(12 * years).astype(int).clip(1, MAX_MONTHS)
+        return self.shares[np.arange(len(years)), months - 1] * self.loss_shares.sum(axis=1)
 
 
 @dataclass(frozen=True)
@@ -32,30 +86,27 @@ class NewWells:
     """The wells to be drilled, with what the field's drilled wells say about them.
 
     Attributes:
-        field: The field with the new wells, which have no records.
+        field: The field with the new wells, which have no records. Their missing geology is interpolated.
         drilled: The field without them.
         starts: By name, the first lead on which each new well is on line, counted from 0.
-        area: m² a drilled well, or NaN.
-        sizes: What the drilled wells have shown. None if too few have made gas.
-        interference: What each new well takes from the drilled ones.
+        prospects: What the drilled wells have shown.
+        interference: What the new wells make together, and take from the drilled ones.
     """
 
     field: Field
     drilled: Field
     starts: pd.Series
-    area: float
-    sizes: WellSizes | None
+    prospects: Prospects
     interference: Interference
 
     @classmethod
     def of(cls, field: Field, starts: pd.Series, pipeline: Pipeline) -> Self:
-        drilled, settings = field.select(field.wells.index.difference(starts.index)), pipeline.settings.neighbours
-        whole = pipeline.settings.model_inputs(pipeline.whole_field(drilled)).history
-        area = pipeline.drainage_area or spacing_area(whole.wells)
-        sizes = WellSizes.of(whole, pipeline.graph, settings)
-        rate = float(sizes.curve[: sizes.months].mean()) if sizes else np.nan
-        interference = Interference.of(field.wells.loc[starts.index], drilled.wells, area, rate, settings.half_taken)
-        return cls(field, drilled, starts, area, sizes, interference)
+        """Prepare the wells of `field` that `starts` names. See the attributes."""
+        drilled, new = field.select(field.wells.index.difference(starts.index)), field.wells.loc[starts.index]
+        prospects = Prospects.of(drilled, pipeline, new)
+        interference = Interference.of(prospects, new, whole_months(starts, field), drilled.wells.index)
+        field = replace(field, wells=field.wells.fillna(with_geology(new, prospects.drilled).filter(GEOLOGY)))
+        return cls(field, drilled, starts, prospects, interference)
 
     @property
     def wells(self) -> pd.DataFrame:
@@ -65,27 +116,30 @@ class NewWells:
     def forecast(self, pipeline: Pipeline, timeline: Timeline) -> Iterator[tuple[Origin, Forecast]]:
         """Yield each chunk of the new wells with its forecast.
 
-        The long-term method's paths of a well with no records are bent to the field's own type curve, scaled to the
-        size expected at the well's place, and delayed to its start.
+        The long-term method's paths of a well with no records are bent to the curve and the sizes that are expected at
+        the well's place, and delayed to its start. All that is done for the coal of the wells around. A well's own
+        geology then scales its gas and its limit alike, so that more coal never gives less gas.
         """
-        pipeline = replace(pipeline.without_model(), drainage_area=self.area)
-        origin = pipeline.origin(self.field, list(self.starts.index), timeline.horizon)
-        method, count, sizes = pipeline.long_term.fitted_at(origin.history), pipeline.settings.tail.paths, self.sizes
+        prospects, pipeline = self.prospects, replace(pipeline.without_model(), drainage_area=self.prospects.area)
+        origin = pipeline.origin(self._in_neighbours_coal(), list(self.starts.index), timeline.horizon)
+        method, count = pipeline.long_term.fitted_at(origin.history), pipeline.settings.tail.paths
+        geology = stated_over_interpolated(self.wells, prospects.drilled)
         limit = GasInPlaceLimit.of(origin.monthly, first_period=0)
-        water = type_curve(rates_by_age(self.drilled, "water")[:, recorded_from_start(self.drilled)])
-        water = water[~np.isnan(water)]
-        # The field's whole curve is drawn, so that no horizon changes the paths.
-        months = max(timeline.months, len(sizes.curve) if sizes else 0, len(water))
-        expected = sizes.size_quantiles(self.wells, count, 1 + len(self.starts) // ONE_BY_ONE) if sizes else None
+        limit.gas_left[origin.positions] *= np.maximum(geology, 1e-9) * prospects.understated
+        water, curves, sizes = water_curve(self.drilled), *self._curves_and_sizes(count)
+        # The whole of each curve is drawn, so that no horizon changes the paths.
+        months = max(timeline.months, len(water), *map(len, curves))
 
         for chunk in pipeline.chunks(origin, timeline):
             rows, monthly = self.starts.index.get_indexer(chunk.wells), method.paths(chunk, months, count).copy()
-            if sizes is not None and expected is not None:
-                monthly[:, :, 0] = type_curves.match_shape_and_sizes(
-                    monthly[:, :, 0], sizes.curve, sizes.months, expected[rows]
-                )
+            if prospects.sizes is not None:
+                for paths, row in zip(monthly[:, None, :, 0], rows, strict=True):
+                    paths[:] = type_curves.match_shape_and_sizes(
+                        paths, curves[row], prospects.sizes.months, sizes[[row]]
+                    )
                 if "water" in origin.targets and len(water):
                     monthly[:, :, 1] = type_curves.match_shape(monthly[:, :, 1], water)
+            monthly[:, :, 0] *= geology[rows, None, None]
             paths = np.stack([delayed(*each, timeline) for each in zip(monthly, self.starts.iloc[rows], strict=True)])
             methods = np.full(paths.shape[:3], Method.LIFE_MODEL, np.int8)
             forecast = Forecast(chunk.wells, timeline, origin.targets, paths, methods).recorded("new well")
@@ -95,9 +149,36 @@ class NewWells:
         """Return the mean m³/d that the new wells in `forecast` take from each drilled well, [drilled well, period]."""
         rows, timeline = self.starts.index.get_indexer(forecast.wells), forecast.timeline
         made = (forecast.mean()[..., 0] * timeline.days).cumsum(axis=1)
-        years = (timeline.edges[1:] - self.starts.to_numpy()[rows, None]) * timeline.step.days / DAYS_A_YEAR
-        rates = np.diff(made * self.interference.share_if_surrounded(rows, years), axis=1, prepend=0) / timeline.days
-        return self.interference.loss_shares[rows].T @ rates
+        month_ends = DAYS_A_MONTH * np.arange(1, MAX_MONTHS + 1)
+        shares = [np.interp(timeline.day_edges[1:], month_ends, each) for each in self.interference.shares[rows]]
+        rates = np.diff(made * shares, axis=1, prepend=0) / timeline.days
+        return self.interference.loss_shares[rows].T @ rates.clip(0)
+
+    def _in_neighbours_coal(self) -> Field:
+        """`field` with the new wells' own geology replaced by the interpolated."""
+        wells = self.field.wells.copy()
+        around = interpolated_geology(self.prospects.drilled, well_coordinates(self.wells))
+        wells.update(around.set_axis(self.starts.index))
+        return replace(self.field, wells=wells)
+
+    def _curves_and_sizes(self, count: int) -> tuple[list[np.ndarray], np.ndarray]:
+        """Each well's curve in m³/d by month of age, and [well, count] quantiles of its size as multiples of that."""
+        prospects = self.prospects
+        sizes, drains = prospects.size_quantiles(self.wells, count), prospects.drains(self.wells)
+        sizes[drains] = spread_of(sizes[drains], damped=True)
+        typical = prospects.sizes.curve if prospects.sizes else np.empty(0)
+        return [self.interference.curves.get(name, typical) for name in self.starts.index], sizes
+
+
+def water_curve(drilled: Field) -> np.ndarray:
+    """Return the type well's water in m³/d, [month of age], for as long as it is known."""
+    water = type_curve(rates_by_age(drilled, "water")[:, recorded_from_start(drilled)])
+    return water[~np.isnan(water)]
+
+
+def whole_months(leads: pd.Series, field: Field) -> np.ndarray:
+    """Return the whole months nearest to so many of the field's steps."""
+    return np.rint(leads.to_numpy() * field.step.days / DAYS_A_MONTH).astype(int)
 
 
 def delayed(monthly: np.ndarray, start: int, timeline: Timeline) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-SPAN_STARTS = np.array([0, 1, 2, 3, 4, 6, 9, 12, 18, 24, 30, 36, 48, 60, 84, 120])  # months of age
+SPAN_STARTS = np.array([0, 1, 2, 3, 4, 6, 9, 12, 18, 24, 30, 36, 48, 60, 84, 120, 156, 192])  # months of age
 # The limit on a path's scale factor, in median factors. Without it, a path that starts late would become huge.
 MAX_RELATIVE_FACTOR = 4.0
 

@@ -48,9 +48,10 @@ def where_to_drill(view: View[Outlook]) -> list[Section]:
         text = "The drilled wells from their first production: the median, and the band that holds 80% of them."
         found.append(Section("Type wells", text, figures={"type_wells": _type_wells(view, result.type_wells)}))
     if (places := result.undrilled_places) is not None:
+        counted = "subtracted" if places.taken_from_neighbours.any() else "not counted"
         text = (
-            f"The gas expected in the first {places.months[0]} months of a well drilled now, and the width of its "
-            "range. It comes from the drilled wells (dots), and leaves out what it would take from them."
+            f"The gas that a well drilled now would add in its first {places.months[0]} months, and the width of its "
+            f"range. What it would take from the drilled wells (dots) is {counted}."
         )
         found.append(Section("Undrilled places", text, figures={"undrilled_places": _places(view, places)}))
     return found
@@ -100,7 +101,7 @@ def _places(view: View[Outlook], places: pd.DataFrame) -> Figure:
     wide = tall < 0.4
     figure, axes = panels(*((2, 1) if wide else (1, 2)), WIDTH, np.clip(1.3 + tall * (17 if wide else 4), 3, 6))
     drawn: list[tuple[pd.Series, str, Any]] = [
-        (places.forecast, "expected gas", "Oranges"),
+        (places.forecast, "gas added", "Oranges"),
         (places.p10 - places.p90, "P10 less P90", "Purples"),
     ]
     for axis, (values, label, colours) in zip(axes, drawn, strict=True):

@@ -34,6 +34,9 @@ def _settings_from_2(node: dict[str, Any], horizon: int | None) -> dict[str, Any
     node = dict(node)
     for group in _REMOVED.keys() & node.keys():
         node[group] = {key: value for key, value in node[group].items() if key not in _REMOVED[group]}
+    if "half_taken" in node.get("neighbours", {}):  # a rule for new wells' interference, which None turned off
+        neighbours = node["neighbours"] = dict(node["neighbours"])
+        neighbours["drainage"] = neighbours.pop("half_taken") is not None
     if horizon and "tail" in node:  # naming a horizon turned the hand-over off
         node["tail"] = node["tail"] | {"hands_over": {"day": None, "month": None}}
     return node

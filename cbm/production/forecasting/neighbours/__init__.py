@@ -1,1 +1,1 @@
-"""What a field's older wells say about the size of a young or undrilled well. docs/decisions.md has the method."""
+"""What a field's older wells say about the size of a young or undrilled well. docs/drilling.md has the method."""

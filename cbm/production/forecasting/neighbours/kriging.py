@@ -30,7 +30,7 @@ class NeighbourSettings(Settings):
     floor: Positive = 0.5
     widening: NotNegative = 1.35
     lean: bool = True
-    half_taken: Positive | None = 1.0
+    drainage: bool = True
 
 
 class Sites(NamedTuple):

@@ -1,6 +1,6 @@
 """The sizes of a field's wells relative to its type well, and the size to expect of a well at any location."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -42,6 +42,7 @@ class WellSizes:
         gas: [month of age, well], in m³/d.
         curve: [month of age], the type well's gas in m³/d, for as long as it is known.
         known: The positions in `field` of the wells whose size is known.
+        depleted: Whether `gas` still shows the coal's depletion, so that a new well's size should allow for that.
     """
 
     field: Field
@@ -51,6 +52,7 @@ class WellSizes:
     gas: np.ndarray
     curve: np.ndarray
     known: np.ndarray
+    depleted: bool = True
 
     @classmethod
     def of(cls, history: Field, graph: Graph, settings: NeighbourSettings) -> Self | None:
@@ -72,6 +74,11 @@ class WellSizes:
         if made_gas.sum() < MIN_TYPE_WELLS:
             return None
         return cls(field, positions, graph, settings, gas, curve, known)
+
+    def with_gas(self, gas: np.ndarray) -> Self:
+        """Return the sizes of other `gas`, [month of age, well], such as the records with some factor divided out."""
+        curve = type_curve(gas[:, recorded_from_start(self.field)])
+        return replace(self, gas=gas, curve=curve[~np.isnan(curve)])
 
     @property
     def months(self) -> int:
@@ -166,7 +173,7 @@ class WellSizes:
             known_zones = drilled.zone.dropna().unique()
             zones = wells.reindex(columns=["zone"]).zone.astype(object)
             columns += [np.where(zones.isin(known_zones), zones == zone, np.nan) for zone in known_zones]
-        if self.field.calendar:
+        if self.field.calendar and self.depleted:
             columns.append(self._depletion(well_coordinates(wells), neighbours, starts))
         return np.column_stack(columns).astype(float)
 
@@ -187,7 +194,7 @@ class WellSizes:
         varies = deviation > 1e-9
         z_scores = (clipped - mean)[:, varies] / deviation[varies]
         limits = np.full(len(varies), MAX_Z_SCORE)
-        if self.field.calendar:
+        if self.field.calendar and self.depleted:
             limits[-1] = MAX_DEPLETION_Z_SCORE
         return z_scores.clip(-limits[varies], limits[varies])
 
