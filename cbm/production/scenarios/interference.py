@@ -20,6 +20,8 @@ from cbm.production.scenarios.drainage import RESIDUAL, Drainage, nearness
 ROUNDS = 3  # of the match, in which deliverability and depletion are each found from the other
 RECENT = 12  # months that give a drilled well's own future
 TELLING = 18  # a well's last months of flow, which say most about the coal around it
+DEWATERED = 36  # months of age up to which a young field's type curve is carried on
+FASTEST_RISE = 0.5  # the greatest power of age by which that curve rises
 UNRECORDED_MONTHS = 36  # over which the gas from before the records is taken out
 APART = 4.0  # spacings between two places that are tried in the same future
 OVERLAPPING = 1.5  # spacings within which two new wells are taken to share gas, when places are compared
@@ -78,14 +80,14 @@ class DrainedField:
 
         # A month without gas says nothing of the coal, once the well has begun to make gas.
         running = np.where((sizes.gas == 0) & np.logical_or.accumulate(sizes.gas > 0), np.nan, sizes.gas)
-        undepleted, drive, typical = _levelled(sizes), np.ones(gas.shape), richness(field.wells, drilled)
+        undepleted, drive, typical = _extended(sizes), np.ones(gas.shape), richness(field.wells, drilled)
         for _ in range(ROUNDS):
             curve = undepleted.curve
             deliverability = _size(gas, drive * at_ages(curve, ages) * (gas > 0), curve, typical) * curve[-1]
             drained, drives = seam.conducting(xy[flowed], deliverability[flowed]).after(xy[placed], rates)
             drive[:, placed] = drives[-len(gas) :]
             drive[:, ~placed] = np.median(drive[:, placed], axis=1, keepdims=True)
-            undepleted = _levelled(sizes.with_gas(running / _by_age(drive, monthly, len(running))))
+            undepleted = _extended(sizes.with_gas(running / _by_age(drive, monthly, len(running))))
 
         expected = (drive * at_ages(undepleted.curve, ages))[-RECENT:]
         present = _size(gas[-RECENT:], expected, undepleted.curve, np.where(ages[-1] < RECENT, typical, 0))
@@ -187,12 +189,19 @@ def _with_unrecorded(gas: np.ndarray, produced: np.ndarray) -> np.ndarray:
     return np.vstack([np.tile(rest, (UNRECORDED_MONTHS, 1)), gas])
 
 
-def _levelled(sizes: WellSizes) -> WellSizes:
-    """End the type curve at the age that half of the wells have reached, on the mean of its last months."""
+def _extended(sizes: WellSizes) -> WellSizes:
+    """End the type curve at the age that half of the wells have reached, since few wells make it erratic.
+
+    If the curve is still rising there, it goes on rising as a power of age, until dewatering is taken to be over.
+    """
     reached = np.median((~np.isnan(sizes.gas[:, sizes.known])).sum(axis=0))
     curve = sizes.curve[: max(int(reached), 1)]
-    last = max(len(curve) // 6, 1)
-    return replace(sizes, curve=np.append(curve[:-last], np.full(last, max(curve[-last:].mean(), 1e-6))))
+    last = max(len(curve) // 4, 1)
+    level, before = max(curve[-last:].mean(), 1e-6), max(curve[-2 * last :][:last].mean(), 1e-6)
+    middle = len(curve) - last / 2
+    power = np.clip(np.log(level / before) / np.log(middle / max(middle - last, 0.25)), 0, FASTEST_RISE)
+    later = np.arange(len(curve) - last, max(len(curve), DEWATERED)) + 0.5
+    return replace(sizes, curve=np.append(curve[:-last], level * (later / middle) ** power))
 
 
 def _as_of_late(sizes: WellSizes) -> WellSizes:
