@@ -49,9 +49,13 @@ class Abandonment(PipelineStep):
         above = ndimage.uniform_filter1d(monthly.paths[:, :, 0], window, axis=1, mode="nearest") >= self.rate
         return np.where(above.any(axis=1), above.shape[1] - above[:, ::-1].argmax(axis=1), 0)
 
-    def last_rates(self, forecast: Forecast) -> np.ndarray:
-        """Return the gas rate at which each well's curves are to end, [well] in m³/d, from this step's result."""
-        return np.full(len(forecast.wells), self.rate)
+    def curve_ends(self, forecast: Forecast) -> tuple[np.ndarray, np.ndarray]:
+        """Say where the low, best and high curves of this step's result end: at a rate, or on a day if that is sooner.
+
+        Returns:
+            The gas rate in m³/d, [well], and the days after the origin, [case, well].
+        """
+        return np.full(len(forecast.wells), self.rate), np.full((3, len(forecast.wells)), np.inf)
 
 
 def remaining_gas(forecast: Forecast) -> np.ndarray:

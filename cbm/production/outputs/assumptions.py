@@ -58,6 +58,17 @@ class Assumptions:
                 )
         return cls(_with_keys(request, given | carried), units, earlier, frozenset(carried))
 
+    def require_same_water_unit(self, wells: pd.DataFrame) -> None:
+        """Refuse a table of `wells` whose cost of water states no unit, if the earlier economics had other units."""
+        if "water_cost" not in wells or not self.carried.intersection(ECONOMICS) or self.request.against is None:
+            return
+        then = read_own_csv(prediction_folder(self.request.against) / FILE).set_index("assumption").unit
+        if then["economics.gas_price"] != _unit("economics.gas_price", self.units)[0]:
+            raise UserError(
+                "The wells' water_cost states no unit, and the earlier prediction had other units. Use the same units, "
+                "or put the unit into the header, as in 'water_cost ($/bbl)'."
+            )
+
     def table(self, spent: list[str]) -> pd.DataFrame:
         """Return assumptions.csv, with none for the keys `spent`. A table's value is the name of its copy."""
         rows = []

@@ -62,8 +62,8 @@ def _attention(watched: pd.DataFrame, reserves: pd.DataFrame, overdue: list[str]
         found.append(f"Still stopped after the return date of their edit: {some(overdue)}. Give a new one.")
     if shut := list(reserves.well[reserves.status == SHUT_IN]):
         found.append(f"{counted(len(shut), 'well')} shut in: {some(shut)}. Give a return date for any that has one.")
-    if unpaid := uneconomic(reserves):
-        found.append(f"{counted(len(unpaid), 'well')} more likely than not at the economic limit now: {some(unpaid)}.")
+    if unpaid := list(reserves.well[uneconomic(reserves)]):
+        found.append(f"{counted(len(unpaid), 'well')} unlikely to cover the running costs: {some(unpaid)}.")
     if "check" in reserves and (over := list(reserves.well[reserves.check == TOO_MUCH])):
         found.append(f"{counted(len(over), 'well')} forecast to make more gas than the coal holds: {some(over)}.")
     return found

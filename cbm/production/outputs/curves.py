@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 
 from cbm.production.data.step import DAYS_A_MONTH
+from cbm.production.forecasting.abandonment import Abandonment
 from cbm.production.forecasting.forecast import Forecast
 from cbm.production.forecasting.quantiles import quantiles_of
 from cbm.production.outputs.arps_fit import LEVEL, SEGMENT, Cumulative, fit_declines, gas_by, rate_at, segments_of
@@ -21,6 +22,7 @@ from cbm.reservoir.decline import YEAR
 LOW, BEST, HIGH = range(3)
 CURVE_SEGMENT = np.dtype([("well", np.int32), ("case", np.int8), *SEGMENT.descr])
 NO_GAS = 0.01  # m³
+MOST_GAS = np.array([0.9])  # as a share
 MONTHLY_UNTIL = 120  # the month after which the cumulative gas is read once a year
 RAMP_MONTHS = np.r_[0:4, 4:12:2, 12:24:3, 24:48:6, 48:121:12, 600]  # where a step of a ramp-up may begin
 LEAST_RISE = 1.05  # of the mean rate to date over the first month's: less is taken for noise
@@ -95,14 +97,14 @@ class CaseCurves:
         return found
 
 
-def fit_curves(forecast: Forecast, wells: np.ndarray, causes: Causes, last_rates: np.ndarray) -> np.ndarray:
+def fit_curves(forecast: Forecast, wells: np.ndarray, causes: Causes, ending: Abandonment | None) -> np.ndarray:
     """Fit the three curves of some wells.
 
     Args:
         forecast: Of those wells over 50 years, after any abandonment.
         wells: [well], their positions in the field.
         causes: Of the whole field.
-        last_rates: [well], the rate at which each well's curves are to end, in m³/d. At zero they fade out.
+        ending: The step that ended the paths, if any did.
 
     Returns:
         An array of `CURVE_SEGMENT`.
@@ -126,9 +128,12 @@ def fit_curves(forecast: Forecast, wells: np.ndarray, causes: Causes, last_rates
     declines = np.zeros((len(well), 3), SEGMENT)
     if len(rows := np.flatnonzero(target.total > NO_GAS)):
         is_last_spell = (np.diff(well[rows], append=-1) != 0) | (np.diff(case[rows], append=-1) != 0)
+        last_rates, last_days = (ending or Abandonment(0)).curve_ends(forecast)
         end_rate = is_last_spell * np.tile(last_rates[owner], 3)[rows]
         longest = np.where(end_rate > 0, target.length[rows], _lives(target, peak)[rows])
-        declines[rows] = fit_declines(target.select(rows), longest, end_rate)
+        # The path with a case's life is not the one with its gas, so a curve keeps the time to make most of that.
+        days_left = np.maximum(last_days[:, owner].ravel() - start - peak, np.ceil(target.days_to(MOST_GAS)[:, 0]))
+        declines[rows] = fit_declines(target.select(rows), np.minimum(longest, days_left[rows]), end_rate)
 
     for key in ("first", "last"):
         steps[key] += start[:, None]

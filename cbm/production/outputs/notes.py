@@ -75,14 +75,15 @@ def of_reserves(table: pd.DataFrame, abandonment: float | None, area: float, uni
     if "npv" in table:
         rate = "" if abandonment is None else f" or at {abandonment / size:,.4g} {name}/d"
         note = f"Every forecast ends at its economic limit{rate}, and EUR within {MAX_YEARS} more years."
-    if unpaid := uneconomic(table):
-        note += f" More likely than not at that limit now, and so with a P50 of no gas: {some(unpaid)}."
+    wells = pd.Index(table.well)
+    unpaid = notes_naming(wells, {"Unlikely to cover their running costs, so with a P50 of no gas": uneconomic(table)})
     if "check" not in table:
         return [
             f"{note} Nothing bounds it by the gas in place, which needs thickness, gas content, and coordinates or "
-            "drainage_area."
+            "drainage_area.",
+            *unpaid,
         ]
-    notes = [f"{note} Gas in place is for {area / area_size:,.3g} {area_name} a well."]
+    notes = [f"{note} Gas in place is for {area / area_size:,.3g} {area_name} a well.", *unpaid]
     if over := list(table.well[table.check == TOO_MUCH]):
         notes.append(f"{TOO_MUCH}, so the well drains more coal than that or its forecast is too high: {some(over)}.")
     return notes

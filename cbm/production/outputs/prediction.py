@@ -60,6 +60,7 @@ def predict(
     earlier = None if request.against is None else Earlier.read(request.against, data)
     planning = Planning.of(projection, assumptions, earlier.steps_since(data) if earlier else 0, other_leases)
     projection = planning.projection
+    assumptions.require_same_water_unit(projection.field.wells)
     if earlier and other_leases is not None:
         earlier = earlier.without(other_leases.index.union(planning.elsewhere))
     edits = Edits.read(request.edits, projection, units)

@@ -64,8 +64,7 @@ class Reserves:
             remaining = remaining_gas(forecast)
             by_well[:, rows], basis[rows] = measures_of(remaining), forecast.methods[:, -1, 0]
             by_group += groups.sums(rows, remaining)
-            last_rates = life.ending.last_rates(forecast) if life.ending else np.zeros(len(rows))
-            fitted.append(fit_curves(forecast, rows, causes, last_rates))
+            fitted.append(fit_curves(forecast, rows, causes, life.ending))
         segments = _with_own_curves(np.concatenate(fitted), life, by_well[MEASURES.index("p50")])
         found = cls(field, groups, by_well, measures_of(by_group), CaseCurves.of(segments, wells), causes.names, basis)
         if projection.economics is None:
@@ -98,11 +97,9 @@ class Reserves:
         return pd.concat([names, table, _npv(self.npv_by_group)], axis=1).assign(unit=name)
 
 
-def uneconomic(table: pd.DataFrame) -> list[str]:
-    """Return the running and the new wells of reserves.csv that its economics leave no gas in the mid case."""
-    if "npv" not in table:
-        return []
-    return list(table.well[(table.remaining_p50 == 0) & ~table.status.isin([SHUT_IN, ENDED])])
+def uneconomic(table: pd.DataFrame) -> pd.Series:
+    """Mark the running and the new wells of reserves.csv that its economics leave no gas in the mid case."""
+    return (table.remaining_p50 == 0) & ~table.status.isin([SHUT_IN, ENDED]) & ("npv" in table)
 
 
 def _with_own_curves(fitted: np.ndarray, life: Projection, remaining: np.ndarray) -> list[np.ndarray]:

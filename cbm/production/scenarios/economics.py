@@ -12,6 +12,7 @@ from cbm.production.data.step import DAYS_A_MONTH, DAYS_A_YEAR
 from cbm.production.data.units import unit
 from cbm.production.forecasting.abandonment import LIVES, Abandonment
 from cbm.production.forecasting.forecast import Forecast
+from cbm.production.forecasting.quantiles import quantiles_of
 from cbm.settings import NotNegative, Positive, Settings, wanted
 
 KEYS = ("gas_price", *COSTS, "discount")  # what a user sets
@@ -128,13 +129,15 @@ class EconomicLimit(Abandonment):
             cash_flow *= np.arange(len(monthly.timeline))[:, None] < super().periods_left(monthly)[:, None]
         return economic_limit(cash_flow)
 
-    def last_rates(self, forecast: Forecast) -> np.ndarray:
-        """Return the rate that just pays each well's costs in its last month, in the median of its running paths."""
-        monthly, lives = forecast.by_month(), forecast.details[LIVES]
-        last = (monthly.timeline.edges.searchsorted(lives) - 1).clip(0)[:, None]  # [well, 1, path]
+    def curve_ends(self, forecast: Forecast) -> tuple[np.ndarray, np.ndarray]:
+        """The rate is the median of those that just pay for a path's last month. The days are quantiles of its end."""
+        monthly = forecast.by_month()
+        periods = monthly.timeline.edges.searchsorted(forecast.details[LIVES])  # [well, path]
         profit = self.cash_flow(monthly) / monthly.timeline.days[:, None]
-        break_even = np.take_along_axis(monthly.paths[:, :, 0] - profit / self.economics.gas_price, last, axis=1)[:, 0]
-        return np.maximum(np.ma.median(np.ma.array(break_even, mask=lives == 0), axis=1).filled(0), self.rate)
+        break_even = monthly.paths[:, :, 0] - profit / self.economics.gas_price
+        at_end = np.take_along_axis(break_even, periods[:, None] - 1, axis=1)[:, 0]
+        rates = np.ma.median(np.ma.array(at_end, mask=periods == 0), axis=1).filled(0)
+        return np.maximum(rates, self.rate), np.rint(quantiles_of(monthly.timeline.day_edges[periods]))
 
     def npv(self, forecast: Forecast) -> np.ndarray:
         """Return the NPV of each path of a forecast, before any cost of drilling, [well, path]."""

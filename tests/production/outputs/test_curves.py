@@ -22,8 +22,9 @@ DEWATERING = 2000 * (1 - np.exp(-((YEARS / 1.5) ** 2))) * np.exp(-0.15 * YEARS)
 
 def curves_of(forecast, abandonment=None, cause="", spells=None):
     causes = Causes(np.array([cause], object), {} if spells is None else {0: np.array(spells, float)})
-    forecast = Abandonment(abandonment)(forecast) if abandonment else forecast
-    return CaseCurves.of([fit_curves(forecast, np.array([0]), causes, np.array([abandonment or 0]))], 1)
+    ending = abandonment and Abandonment(abandonment)
+    forecast = ending(forecast) if ending else forecast
+    return CaseCurves.of([fit_curves(forecast, np.array([0]), causes, ending)], 1)
 
 
 def noisy(rates, seed):
