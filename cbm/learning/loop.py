@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +21,8 @@ from cbm.learning.user_code import instance_of
 if TYPE_CHECKING:
     from cbm.learning.trainer import Trainer
 
+PREPARED_BATCHES = 16  # at a time
+
 
 @dataclass(frozen=True)
 class Objective:
@@ -30,11 +32,14 @@ class Objective:
         parameters: Tensors, or torch's parameter groups where layers have different rates.
         loss: Returns the loss of a batch, given the indices of its samples.
         every: Take a step on every n-th batch.
+        prepare: Turns the indices of several batches into what `loss` is given for each, in place of the indices.
+            Building many small batches in one go is faster than building each between two steps.
     """
 
     parameters: Iterable[Any]
-    loss: Callable[[np.ndarray], Tensor]
+    loss: Callable[[Any], Tensor]
     every: int = 1
+    prepare: Callable[[list[np.ndarray]], Iterable[Any]] = list
 
 
 @dataclass(frozen=True)
@@ -122,9 +127,9 @@ class TrainingLoop:
         fit, losses = self.fit, []
         fit.epoch += 1
         self.module.train()
-        for batch in np.array_split(self._draw(), self.budget.batches)[: self.budget.steps - fit.step]:
+        for batches in self._batches():
             self._set_rates()
-            for objective, optimizer in zip(self.objectives, self.optimizers, strict=True):
+            for objective, optimizer, batch in zip(self.objectives, self.optimizers, batches, strict=True):
                 if fit.step % objective.every == 0:
                     loss = self._step(objective.loss(batch), optimizer)
                     if objective is self.objectives[-1]:
@@ -137,6 +142,13 @@ class TrainingLoop:
         if not np.isfinite(losses).all():
             raise Diverged(f"Training {self.name} diverged in epoch {fit.epoch}. Lower trainer.learning_rate.")
         fit.train_loss = float(np.mean(losses)) if losses else math.nan
+
+    def _batches(self) -> Iterator[tuple[Any, ...]]:
+        """Yield each batch of an epoch, as prepared by each objective."""
+        drawn = np.array_split(self._draw(), self.budget.batches)[: self.budget.steps - self.fit.step]
+        for first in range(0, len(drawn), PREPARED_BATCHES):
+            block = drawn[first : first + PREPARED_BATCHES]
+            yield from zip(*(list(objective.prepare(block)) for objective in self.objectives), strict=True)
 
     def _draw(self) -> np.ndarray:
         """Return the indices of an epoch's samples."""

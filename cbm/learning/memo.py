@@ -3,12 +3,17 @@
 import hashlib
 from collections import OrderedDict
 from collections.abc import Callable
+from functools import wraps
+from typing import ParamSpec, TypeVar
 
 import numpy as np
 
 MOST_BYTES = 400_000_000  # holds the inputs of three seeds of an experiment on the default field
+MOST_RESULTS = 500  # of one `remembered` function: one for each origin of a few backtests
 
 Arrays = dict[str, np.ndarray]
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 def digest(*parts: object) -> str:
@@ -17,10 +22,25 @@ def digest(*parts: object) -> str:
     for part in parts:
         if isinstance(part, np.ndarray):
             content.update(repr((part.dtype, part.shape)).encode())
-            content.update(np.ascontiguousarray(part).data)
+            content.update(np.ascontiguousarray(part).view(np.uint8).data)
         else:
             content.update(repr([part]).encode())
     return content.hexdigest()
+
+
+def remembered(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Keep the last results of a pure function of arrays, by their `digest`. Its results must be small and unchanged."""
+    kept: OrderedDict[str, Result] = OrderedDict()
+
+    @wraps(function)
+    def remembering(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        if (key := digest(*args, *kwargs, *kwargs.values())) not in kept:
+            kept[key] = function(*args, **kwargs)
+            if len(kept) > MOST_RESULTS:
+                kept.popitem(last=False)
+        return kept[key]
+
+    return remembering
 
 
 class Memo:

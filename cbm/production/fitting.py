@@ -10,7 +10,7 @@ from cbm.production.data.outline import Outline
 from cbm.production.data.partition import Partition
 from cbm.production.data.training_wells import seen_wells
 from cbm.production.evaluation import assessment
-from cbm.production.evaluation.backtest import backtest
+from cbm.production.evaluation.backtest import backtest, backtest_quantiles
 from cbm.production.evaluation.origins import Schedule, usual_min_history
 from cbm.production.fitted import Fitted
 from cbm.production.forecaster import Forecaster, Holdout
@@ -66,14 +66,19 @@ class Fitting:
     def _validated(self, fitted: Fitted, train: Field, validation: Holdout, test: Holdout | None) -> Training:
         validation = validation.thinned(self.schedule.validation_origins)
         pipeline = fitted.pipeline(validation.field).fit(train, validation)
-        validated = backtest(pipeline, validation, "validation")
+        validated = backtest_quantiles(pipeline, validation, "validation")
         fitted = replace(fitted, ranges=pipeline.calibration.ranges)
         if self.plan_settings.adapt:
             fitted = replace(fitted, response=fit_response(validation, validated.made["forecast"], validated.actual))
+
+        def validation_scores() -> Scores:
+            run = backtest(pipeline, validation, "validation")
+            return assessment.assess(fitted, run, self.partition, self.scoring, "validation")
+
         return Training(
             fitted,
             assessment.metrics_of(validated, self.scoring),
-            partial(assessment.assess, fitted, validated, self.partition, self.scoring, "validation"),
+            validation_scores,
             None if test is None else partial(self._score, fitted, test),
             partial(self._annotate, fitted),
         )

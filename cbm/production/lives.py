@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import spatial
 
+from cbm.learning.memo import remembered
 from cbm.life import in_place, series
 from cbm.life.histories import CHANNELS, DAYS_A_MONTH, MonthlyHistories
 from cbm.production.data.field import Field
@@ -49,7 +50,12 @@ def spacing_area(wells: pd.DataFrame) -> float:
 
     Wells in a row, straight or not, say nothing of how far each drains to the sides.
     """
-    places = wells.reindex(columns=["x", "y", "depth"]).dropna(subset=["x", "y"]).to_numpy(float)
+    places = wells.reindex(columns=["x", "y", "depth"]).to_numpy(float)
+    return _area_between(places[~np.isnan(places[:, :2]).any(axis=1)])
+
+
+@remembered  # every origin of a backtest asks
+def _area_between(places: np.ndarray) -> float:
     if len(places) >= 3:
         with suppress(spatial.QhullError):
             corners = places[spatial.Delaunay(places[:, :2] - places[0, :2]).simplices]
@@ -79,6 +85,8 @@ def _by_month(daily: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
 
     def means(values: np.ndarray) -> np.ndarray:
         measured = ~np.isnan(values)
+        if not measured.any():
+            return np.full((len(first_days), values.shape[1]), np.nan)
         totals = np.add.reduceat(np.where(measured, values, 0), first_days, dtype=float)
         return series.safe_ratio(totals, np.add.reduceat(measured, first_days, dtype=int))
 

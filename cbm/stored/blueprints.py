@@ -40,7 +40,12 @@ class Blueprint:
     def is_plain(self) -> bool:
         """Whether it is only a set of values, which its place in the config identifies."""
         ours = self.target.__module__.startswith("cbm.") and dataclasses.is_dataclass(self.target)
-        return ours and not self.deferred and not kinds.has_kind(self.target) and getattr(self.target, "config_group", "") not in _CHOSEN
+        return (
+            ours
+            and not self.deferred
+            and not kinds.has_kind(self.target)
+            and getattr(self.target, "config_group", "") not in _CHOSEN
+        )
 
 
 def planned(

@@ -14,7 +14,7 @@ from cbm.production.data.step import Step
 from cbm.production.data.training_wells import last_seen
 from cbm.production.data.units import unit
 from cbm.production.evaluation import scoring
-from cbm.production.evaluation.backtest import Backtest, backtest
+from cbm.production.evaluation.backtest import Backtest, ForecastsAndRecords, backtest
 from cbm.production.fitted import Fitted
 from cbm.production.forecaster import Holdout
 from cbm.production.forecasting.origin import Origin
@@ -65,7 +65,7 @@ class Scoring:
     metrics: Mapping[str, Callable]
 
 
-def metrics_of(run: Backtest, asked: Scoring) -> dict[str, float]:
+def metrics_of(run: ForecastsAndRecords, asked: Scoring) -> dict[str, float]:
     """Return a backtest's scores by name, as in metrics.json."""
     return _score(run, asked)[0]
 
@@ -130,7 +130,9 @@ def assess(fitted: Fitted, run: Backtest, partition: Partition, asked: Scoring, 
     )
 
 
-def _score(run: Backtest, asked: Scoring) -> tuple[dict[str, float], pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+def _score(
+    run: ForecastsAndRecords, asked: Scoring
+) -> tuple[dict[str, float], pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     rows = scoring.long_table(run)
     spans = scoring.scores_by_span(rows, run.holdout.field.step)
     by_well = scoring.scores_by(rows[rows.target == "gas"], "well")

@@ -16,37 +16,57 @@ from cbm.production.forecasting.quantiles import quantiles_of
 from cbm.production.forecasting.step import PipelineStep
 from cbm.production.forecasting.timeline import Timeline
 
-MEASURES = ("p90", "forecast", "p10", "mean")
+QUANTILES = ("p90", "forecast", "p10")
+MEASURES = (*QUANTILES, "mean")
 SUMS = ("well_month", "well_total", "field_month", "field_step")
 
 
 @dataclass(frozen=True)
-class Backtest:
+class ForecastsAndRecords:
     """Forecasts beside what followed. Arrays are [origin, well, lead, target], and NaN for a well that takes no part.
 
     Attributes:
         holdout: The origins and their wells.
         targets: The names of the last axis.
         actual: The measured rates.
-        made: The forecast rates, under the names in `MEASURES`. `forecast` is the median.
-        seconds: The time spent on forecasting.
-        field_totals: The scored wells' summed rates from each origin, as in field_totals.csv.
-        coverage: For each of `SUMS`, how often its range held the gas that was made.
+        made: The forecast rates, under the names in `QUANTILES`. `forecast` is the median.
     """
 
     holdout: Holdout
     targets: tuple[str, ...]
     actual: np.ndarray
     made: dict[str, np.ndarray]
-    seconds: float
-    field_totals: pd.DataFrame
-    coverage: dict[str, float]
 
     @property
     def persistence(self) -> np.ndarray:
         """Each well's last measured rates, repeated."""
         last = np.nan_to_num(rolling.carry(self.holdout.field.stack(self.targets))[self.holdout.origins])
         return np.broadcast_to(last[:, :, None], self.actual.shape)
+
+
+@dataclass(frozen=True)
+class Backtest(ForecastsAndRecords):
+    """The same, with what only sample paths can give. `made` also has the `mean`.
+
+    Attributes:
+        seconds: The time spent on forecasting.
+        field_totals: The scored wells' summed rates from each origin, as in field_totals.csv.
+        coverage: For each of `SUMS`, how often its range held the gas that was made.
+    """
+
+    seconds: float
+    field_totals: pd.DataFrame
+    coverage: dict[str, float]
+
+
+def backtest_quantiles(pipeline: Pipeline, holdout: Holdout, label: str) -> ForecastsAndRecords:
+    """Return the quantiles that `backtest` would give, at a fraction of its cost. The arguments are the same."""
+    actual = holdout.actual(pipeline.targets)
+    made = np.full((len(QUANTILES), *actual.shape), np.nan, np.float32)
+    for index, (history, wells) in enumerate(holdout.histories(label)):
+        origin, timeline = pipeline.origin(history, wells, holdout.horizon), Timeline.after(history, holdout.horizon)
+        made[:, index, holdout.active[index]] = pipeline.quantiles(origin, timeline)
+    return ForecastsAndRecords(holdout, pipeline.targets, actual, dict(zip(QUANTILES, made, strict=True)))
 
 
 def backtest(

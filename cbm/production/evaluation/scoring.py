@@ -9,22 +9,24 @@ from cbm.errors import UserError
 from cbm.learning.metrics import pinball, prefixed, scores
 from cbm.learning.user_code import call, instance_of
 from cbm.production.data.step import Step
-from cbm.production.evaluation.backtest import Backtest
+from cbm.production.evaluation.backtest import ForecastsAndRecords
 
 
-def long_table(backtest: Backtest) -> pd.DataFrame:
+def long_table(backtest: ForecastsAndRecords) -> pd.DataFrame:
     """Return a backtest with one row for each forecast whose outcome was measured.
 
     Returns:
         The columns `well, origin, time, lead, target, actual, forecast, p90, p10, mean, persistence`. `forecast` is
-        the median, leads count from 1, and rates are in m³/d.
+        the median, only a `Backtest` has the `mean`, leads count from 1, and rates are in m³/d.
     """
     field = backtest.holdout.field
     measured = ~np.isnan(backtest.actual)
     target, well, origin, lead = np.nonzero(measured.transpose(3, 1, 0, 2))  # in the order of the rows
     cells = (origin, well, lead, target)
     origin_steps = backtest.holdout.origins[origin]
-    forecasts = {name: backtest.made[name][cells] for name in ("forecast", "p90", "p10", "mean")}
+    forecasts = {
+        name: backtest.made[name][cells] for name in ("forecast", "p90", "p10", "mean") if name in backtest.made
+    }
     return pd.DataFrame(
         {
             "well": field.wells.index[well],

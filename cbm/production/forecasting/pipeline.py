@@ -70,6 +70,23 @@ class Pipeline:
         for chunk, forecast in self.base_forecast(origin, timeline):
             yield apply([*steps, *edits], forecast, chunk)
 
+    def quantiles(self, origin: Origin, timeline: Timeline) -> np.ndarray:
+        """Return P90, P50 and P10 of `forecast`, as [3, well, period, target].
+
+        Where calibration is the last step that changes a well, its quantiles are known without drawing any paths.
+        """
+        ranges, leads = self.calibration.ranges, timeline.horizon
+        result = np.empty((3, len(origin.positions), len(timeline), len(self.targets)), np.float32)
+        known = np.zeros(len(origin.positions), bool)
+        if ranges and len(timeline) == leads <= min(ranges.last_lead, self.near_leads) and not self.settings.steps:
+            known = origin.model.by_model.all(axis=1) & (origin.model.rhythm == 1).all(axis=1)
+            calibrate = self.calibration.step_at(origin.records, self.near_term)
+            result[:] = np.stack(calibrate.quantiles(origin.model))[:, :, :leads]
+        if (rows := np.flatnonzero(~known)).size:
+            forecasts = self.forecast(origin.select_wells(rows), timeline)
+            result[:, rows] = np.concatenate([forecast.quantiles() for forecast in forecasts], axis=1)
+        return result
+
     def base_forecast(self, origin: Origin, timeline: Timeline) -> Iterator[tuple[Origin, Forecast]]:
         """Yield each chunk of wells with its forecast before scenarios and limits."""
         leads, settings = self.near_leads, self.settings

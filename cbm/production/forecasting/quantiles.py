@@ -61,7 +61,9 @@ class RankedPaths:
         low, middle, high = (case[..., None] for case in self.quantiles)
         new = [np.where(case > TRACE, case, 0).astype(np.float32)[..., None] for case in wanted]
         result = np.maximum(self.paths - high, 0)
-        result *= np.where(high - middle > TRACE, np.minimum(ratio(new[2] - new[1], high - middle), 1), result > TRACE)
+        has_width = high - middle > TRACE
+        result *= np.where(has_width, np.minimum(ratio(new[2] - new[1], high - middle), 1), 1)
+        result[~has_width[..., 0]] *= result[~has_width[..., 0]] > TRACE
         share = np.empty_like(result)  # reused, since allocation would take much of the time
         for start, end, rise in (0, low, new[0]), (low, middle, new[1] - new[0]), (middle, high, new[2] - new[1]):
             np.subtract(self.paths, start, out=share)

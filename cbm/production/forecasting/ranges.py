@@ -15,7 +15,6 @@ import numpy as np
 import pydantic
 from scipy import optimize
 
-from cbm.learning.metrics import pinball
 from cbm.production.data.leads import interpolation, knots, leads_near_knots
 from cbm.production.data.step import ByStep
 from cbm.production.forecaster import Holdout
@@ -174,11 +173,12 @@ def _fit_weights(terms: np.ndarray, misses: np.ndarray) -> np.ndarray:
     """
     unit = np.abs(misses).mean() + 1e-9
     sizes = terms.mean(axis=0, dtype=float) + 1e-9 * unit
-    x, y = terms / sizes, misses / unit
+    x, y = np.asfortranarray(terms / sizes), misses / unit
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        bound = x @ weights
-        return float(pinball(y, bound, ONE_SIDE).mean()), ((y < bound) - ONE_SIDE) @ x / len(y)
+        excess = y - x @ weights
+        slopes = ONE_SIDE - (excess < 0)
+        return slopes @ excess / len(y), -(slopes @ x) / len(y)
 
     # The level keeps some weight, so that no width is zero.
     limits = [(0.01 if term == LEVEL else 0, None) for term in range(x.shape[1])]

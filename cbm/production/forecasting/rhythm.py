@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import ndimage
 
+from cbm.learning.memo import remembered
 from cbm.life import series
 from cbm.production import rolling
 from cbm.production.data.field import TARGETS, Field
@@ -56,8 +57,8 @@ class Rhythm(PipelineStep):
     def divided_out(cls, history: Field) -> tuple[Field, Self]:
         """Return the history as if its wells had run steadily, and their rhythms. Most fields have none."""
         cycles = []
-        for find in (_short_cycles, _seasons):
-            for cycle in find(history):
+        for find, steps in (_short_cycles, RECENT_DAYS), (_seasons, round(RECENT_YEARS * history.step.per_year)):
+            for cycle in find(history.channel("gas")[-steps:], history.times[-steps:].to_numpy(), history.step):
                 history = _without(history, cycle)
                 cycles.append(cycle)
         return history, cls(tuple(cycles))
@@ -88,10 +89,10 @@ def _phases(times: np.ndarray, step: Step, days: int | None) -> np.ndarray:
     return months % 12 // max(int(step.months), 1)
 
 
-def _short_cycles(history: Field) -> list[Cycle]:
+@remembered
+def _short_cycles(gas: np.ndarray, times: np.ndarray, step: Step) -> list[Cycle]:
     """Cycles of up to four weeks in daily records. Each well takes the shortest that explains its rates."""
-    gas, times = history.channel("gas")[-RECENT_DAYS:], history.times[-RECENT_DAYS:].to_numpy()
-    if history.step is not Step.DAY or len(gas) < 28:
+    if step is not Step.DAY or len(gas) < 28:
         return []
     level = series.known_mean(gas, axis=0)
     candidates = np.flatnonzero(np.sqrt(series.known_mean(np.diff(gas, axis=0) ** 2, axis=0)) > 0.1 * level)
@@ -99,22 +100,21 @@ def _short_cycles(history: Field) -> list[Cycle]:
     for days in (days for days in CYCLE_DAYS if 4 * days <= len(gas) and len(candidates)):
         rates = gas[:, candidates]
         trend = ndimage.uniform_filter1d(np.nan_to_num(rolling.carry(rates)), days, axis=0, mode="wrap")
-        profile, explained = _profile(series.safe_ratio(rates, trend), _phases(times, history.step, days), days)
+        profile, explained = _profile(series.safe_ratio(rates, trend), _phases(times, step, days), days)
         if (found := explained > MIN_EXPLAINED).any():
             cycles.append(Cycle(days, candidates[found], profile[found]))
             candidates = candidates[~found]
     return cycles
 
 
-def _seasons(history: Field) -> list[Cycle]:
+@remembered
+def _seasons(gas: np.ndarray, times: np.ndarray, step: Step) -> list[Cycle]:
     """The yearly cycle of the wells that have shown the same one for two years or more."""
-    count = min(round(history.step.per_year), 12)
-    recent = slice(-round(RECENT_YEARS * history.step.per_year), None)
-    phases = _phases(history.times[recent].to_numpy(), history.step, None)
+    count = min(round(step.per_year), 12)
+    phases = _phases(times, step, None)
     firsts = np.flatnonzero(np.diff(phases, prepend=-1))
     if count == 1 or len(firsts) < 2 * count:
         return []
-    gas = history.channel("gas")[recent]
     measured = np.add.reduceat(~np.isnan(gas), firsts, dtype=np.float32)
     rates = series.safe_ratio(np.add.reduceat(np.nan_to_num(gas), firsts), measured)  # [month or quarter, well]
 

@@ -9,7 +9,7 @@ from cbm.production.data.field import TARGETS
 from cbm.production.data.step import Step
 from cbm.production.inputs.recipe import Recipe
 from cbm.production.inputs.series import ChannelStatistics, ImputedSeries
-from cbm.production.inputs.windows import OutputScaling, Windows
+from cbm.production.inputs.windows import OutputScaling, Windows, gather
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,7 @@ class RelativeWindows(Windows):
         self.by_resolution = [np.stack(channels, axis=-1) for channels in zip(*by_resolution, strict=True)]
         before_start = (np.arange(len(series))[:, None] < series.start)[..., None]
         self.by_resolution[0] = np.where(before_start, self.by_resolution[0], series.filled)
+        self.by_resolution = [np.ascontiguousarray(each) for each in self.by_resolution]
 
     @staticmethod
     def default_length(step: Step) -> int:
@@ -92,13 +93,13 @@ class RelativeWindows(Windows):
         changes = []
         for pace, values in zip(self.paces, self.by_resolution, strict=True):
             steps = np.maximum(self.steps(origins, pace), 0)
-            changes.append((values[steps, wells[:, None]] - last) / scale)
+            changes.append((gather(values, steps, wells[:, None]) - last) / scale)
         compressed = self._compress(np.nan_to_num(np.concatenate(changes, axis=-1)))
         before_start = self.steps(origins, self.paces[-1]) < self.series.start[wells, None]
         return np.concatenate([compressed, before_start[..., None]], axis=-1)
 
     def context(self, origins: np.ndarray, wells: np.ndarray) -> np.ndarray:
-        return self.summary[self._rows(origins), wells]
+        return gather(self.summary, self._rows(origins), wells)
 
     node = context
 

@@ -24,6 +24,11 @@ class OutputScaling(NamedTuple):
     """[batch, target, term]: the basis terms, such as the gap between the last rate and a recent median."""
 
 
+def gather(values: np.ndarray, steps: np.ndarray, wells: np.ndarray) -> np.ndarray:
+    """Return `values[steps, wells]`, for a contiguous array of [step, well, ...], several times as fast."""
+    return values.reshape(-1, *values.shape[2:]).take(steps * values.shape[1] + wells, axis=0)
+
+
 class Windows(ABC):
     """The scaled inputs of a learned model, for any well at any origin.
 
@@ -76,7 +81,7 @@ class Windows(ABC):
 
     def steps(self, origins: np.ndarray, stride: int = 1) -> np.ndarray:
         """Return each window's step indices, `stride` apart, as [batch, step]. They are negative before the series."""
-        return origins[:, None] - stride * np.arange(self.length)[::-1]
+        return origins[:, None] - np.arange(stride * (self.length - 1), -1, -stride)
 
 
 class ZScoreWindows(Windows):
@@ -89,7 +94,8 @@ class ZScoreWindows(Windows):
         super().__init__(series, statistics, length, recipe)
         means = np.array(statistics.means, np.float32)
         spreads = np.array(statistics.spreads, np.float32)
-        self.scores = np.nan_to_num((series.filled - means) / spreads)
+        self.scores = np.ascontiguousarray(np.nan_to_num((series.filled - means) / spreads))
+        self.first_steps = np.maximum(series.start, 0)
 
     @staticmethod
     def default_length(step: Step) -> int:
@@ -104,8 +110,9 @@ class ZScoreWindows(Windows):
         return length + 90  # the imputer looks further back than the window
 
     def sequence(self, origins: np.ndarray, wells: np.ndarray) -> np.ndarray:
-        first = np.clip(self.series.start[wells], 0, origins)
-        return self.scores[np.maximum(self.steps(origins), first[:, None]), wells[:, None]]
+        first = np.minimum(self.first_steps[wells], origins)
+        steps = np.maximum(self.steps(origins), first[:, None])
+        return gather(self.scores, steps, wells[:, None])
 
     def context(self, origins: np.ndarray, wells: np.ndarray) -> np.ndarray:
         return np.zeros((len(wells), 0), np.float32)

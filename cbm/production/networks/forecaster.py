@@ -4,7 +4,7 @@ import copy
 import json
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
@@ -25,7 +25,7 @@ from cbm.production.inputs.relative import RelativeWindows
 from cbm.production.inputs.samples import ForecastSamples
 from cbm.production.inputs.series import ChannelStatistics, ImputedSeries
 from cbm.production.inputs.windows import OutputScaling, Windows, ZScoreWindows
-from cbm.production.networks.loss import Loss
+from cbm.production.networks.loss import Loss, Targets
 from cbm.production.networks.parts import Batch, Head, Network, Sizes
 from cbm.settings import Chance, Count
 
@@ -48,6 +48,14 @@ class Draws(NamedTuple):
     """[size]: the relative chance of each, or None for the same chance."""
     rows: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
     """From the drawn indices to the batch's samples, and each sample's weight in the batch's loss."""
+
+
+class Prepared(NamedTuple):
+    """One batch, ready for the network and the loss."""
+
+    batch: Batch
+    terms: Tensor
+    targets: Targets
 
 
 @dataclass
@@ -232,8 +240,8 @@ class NetworkForecaster(Forecaster):
     def new_head(self, inputs: int) -> Head:
         """Return the output layer for a body with so many outputs."""
         assert self.horizon is not None
-        leads, from_zero = knots(self.horizon, self.recipe.knots), self.trainer.scaling == "relative"
-        return Head(inputs, leads, len(self.targets), self.terms, self.dropout, from_zero)
+        leads, relative = knots(self.horizon, self.recipe.knots), self.trainer.scaling == "relative"
+        return Head(inputs, leads, len(self.targets), self.terms, self.dropout, relative)
 
     def draws(self, samples: ForecastSamples, weights: np.ndarray) -> Draws:
         """Say how training batches are drawn. By default that is sample by sample, in proportion to `weights`."""
@@ -245,33 +253,52 @@ class NetworkForecaster(Forecaster):
         loss = Loss(self.trainer, windows, samples)
         draws = self.draws(samples, loss.sampling_weights)
 
-        def forward(batcher: Batcher, windows: Windows, chosen: ForecastSamples) -> tuple[Tensor, OutputScaling]:
-            scaling = windows.output_scaling(chosen.origins, chosen.wells)
-            change = network(batcher(chosen.origins, chosen.wells, device), torch.from_numpy(scaling.terms).to(device))
-            return change if validation.horizon == self.horizon else change[:, : validation.horizon], scaling
+        def forward(batch: Batch, terms: Tensor) -> Tensor:
+            change = network(batch, terms)
+            return change if validation.horizon == self.horizon else change[:, : validation.horizon]
 
-        def training_loss(drawn: np.ndarray) -> Tensor:
-            rows, shares = draws.rows(drawn)
-            chosen = samples.take(rows)
-            return loss(*forward(batcher, windows, chosen), chosen.actual, shares)
+        def prepare(drawn: list[np.ndarray]) -> Iterator[Prepared]:
+            rows, shares = zip(*map(draws.rows, drawn), strict=True)
+            return _prepared(samples, rows, np.concatenate(shares), windows, batcher, loss, device)
+
+        def training_loss(prepared: Prepared) -> Tensor:
+            return loss(forward(prepared.batch, prepared.terms), prepared.targets)
 
         held_out = ForecastSamples.held_out(validation, self.targets)
         rows = np.arange(0, len(held_out), math.ceil(len(held_out) / MAX_VALIDATION_SAMPLES))
-        chunks = [held_out.take(each) for each in np.array_split(rows, math.ceil(len(rows) / VALIDATION_BATCH_SIZE))]
+        chunks = np.array_split(rows, math.ceil(len(rows) / VALIDATION_BATCH_SIZE))
         held_out_windows = self.windows(validation.field, validation.origins)
         held_out_batcher = self.batcher(validation.field, held_out_windows, validation.origins)
 
-        def chunk_loss(chunk: ForecastSamples) -> float:
-            change, scaling = forward(held_out_batcher, held_out_windows, chunk)
-            to_zero = torch.from_numpy(-scaling.base / scaling.scale).to(device)[:, None]  # no rate is negative
-            return float(loss(change.maximum(to_zero), scaling, chunk.actual, np.full(len(chunk), 1 / len(rows))))
+        def validation_loss() -> float:
+            shares = np.full(len(rows), 1 / len(rows))
+            batches = _prepared(held_out, chunks, shares, held_out_windows, held_out_batcher, loss, device)
+            return sum(float(loss(forward(*inputs).maximum(targets.to_zero), targets)) for *inputs, targets in batches)
 
         groups: list[dict[str, Any]] = [{"params": network.parameters()}]
         if self.fine_tuning:
             body = {"params": network.body.parameters(), "lr": self.trainer.learning_rate * self.recipe.body_rate}
             groups = [body, {"params": network.head.parameters()}]
         trainer = self.trainer.for_wells(len(np.unique(samples.wells))).for_groups(len(samples) / draws.size)
-        objectives = [Objective(groups, training_loss)]
+        objectives = [Objective(groups, training_loss, prepare=prepare)]
         name = type(self).__name__
-        trainer.fit(name, network, objectives, draws.size, lambda: sum(map(chunk_loss, chunks)), draws.weights)
+        trainer.fit(name, network, objectives, draws.size, validation_loss, draws.weights)
         network.cpu()
+
+
+def _prepared(
+    samples: ForecastSamples,
+    rows: Sequence[np.ndarray],
+    shares: np.ndarray,
+    windows: Windows,
+    batcher: Batcher,
+    loss: Loss,
+    device: torch.device,
+) -> Iterator[Prepared]:
+    """Yield a batch for each array of `rows`. `shares` are the samples' weights in their batches, end to end."""
+    together = samples.take(np.concatenate(rows))
+    scaling = windows.output_scaling(together.origins, together.wells)
+    tensors = torch.from_numpy(scaling.terms).to(device), *loss.targets(scaling, together.actual, shares, device)
+    sizes = [len(each) for each in rows]
+    for batch, terms, *targets in zip(rows, *(tensor.split(sizes) for tensor in tensors), strict=True):
+        yield Prepared(batcher(samples.origins[batch], samples.wells[batch], device), terms, Targets(*targets))

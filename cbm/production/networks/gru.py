@@ -52,7 +52,8 @@ class _Gru(torch.autograd.Function):
         candidates = np.empty((kept, directions, hidden, batch), dtype)  # n
         for step in range(steps):
             gate, n = gates[step % kept], candidates[step % kept]
-            np.matmul(halved, reads[step], out=gate)
+            first = 0 if step else hidden  # the state starts at zero
+            np.matmul(halved[:, :, first:], reads[step, :, first:], out=gate)
             np.matmul(new_weights, reads[step, :, hidden:], out=n)
             both = gate[:, : 2 * hidden]
             np.tanh(both, out=both)
@@ -91,7 +92,8 @@ class _Gru(torch.autograd.Function):
             np.subtract(1, r, out=d_r)
             d_r *= hn
             d_r *= d_hn
-            d_gate_weights += d_gate @ read
+            first = 0 if step else hidden
+            d_gate_weights[:, :, first:] += d_gate @ read[:, :, first:]
             d_new_weights += d_state @ read[:, :, hidden:]
             if step or to_inputs:
                 d_read = back @ d_gate

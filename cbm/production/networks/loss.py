@@ -1,5 +1,7 @@
 """The loss of a neural forecaster, and the weights with which its training samples are drawn."""
 
+from typing import NamedTuple
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -10,6 +12,17 @@ from cbm.production.inputs.windows import OutputScaling, Windows
 
 BASELINE_SAMPLES = 5000
 """The number of samples on which the error of the base forecast is estimated."""
+
+
+class Targets(NamedTuple):
+    """What a batch's outputs are compared with, in the network's own scale."""
+
+    change: Tensor
+    """[batch, lead, target]: the output that would be exactly right."""
+    weights: Tensor
+    """[batch, lead, target]: the weight of each error, which is 0 where nothing was measured."""
+    to_zero: Tensor
+    """[batch, 1, target]: the output that stands for a rate of zero."""
 
 
 class Loss:
@@ -46,24 +59,24 @@ class Loss:
         lead_weights = np.arange(1.0, len(baseline_error) + 1)[:, None] ** -nearness
         self.weights = (lead_weights / lead_weights.sum() * target_weights / baseline_error).astype(np.float32)
 
-    def __call__(self, change: Tensor, scaling: OutputScaling, actual: np.ndarray, shares: np.ndarray) -> Tensor:
-        """Return the loss of a batch.
+    def targets(self, scaling: OutputScaling, actual: np.ndarray, shares: np.ndarray, device: torch.device) -> Targets:
+        """Prepare what the network's output is compared with.
 
         Args:
-            change: The network's output, [batch, lead, target].
             scaling: Turns that output into rates.
             actual: The measured rates, [batch, lead, target], with NaN where there are none.
             shares: [batch]: each sample's weight in the sum. For a plain mean they are all 1 / batch.
+            device: Where the network is.
         """
-
-        def tensor(array: np.ndarray) -> Tensor:
-            return torch.from_numpy(array).to(change.device)
-
         base, scale, missing = scaling.base[:, None], scaling.scale[:, None], np.isnan(actual)
-        weights = np.where(missing, 0, self.weights * (scale**self.power * shares.astype(np.float32)[:, None, None]))
-        if isinstance(self.trainer.loss, str):
-            values = self.trainer.penalty(change, tensor(np.where(missing, 0, (actual - base) / scale)))
-        else:
-            forecast = change + tensor(base / scale)
-            values = self.trainer.penalty(forecast, forecast.detach().where(tensor(missing), tensor(actual / scale)))
-        return values.flatten() @ tensor(weights.ravel())
+        weights = self.weights * (scale**self.power * shares.astype(np.float32)[:, None, None])
+        arrays = np.where(missing, 0, (actual - base) / scale), np.where(missing, 0, weights), -base / scale
+        return Targets(*(torch.from_numpy(np.ascontiguousarray(array)).to(device) for array in arrays))
+
+    def __call__(self, change: Tensor, targets: Targets) -> Tensor:
+        """Return the loss of the network's output `change`, which is [batch, lead, target]."""
+        wanted = targets.change
+        if not isinstance(self.trainer.loss, str):
+            wanted = wanted.where(targets.weights > 0, change.detach()) - targets.to_zero
+            change = change - targets.to_zero
+        return (self.trainer.penalty(change, wanted) * targets.weights).sum()

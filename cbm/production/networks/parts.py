@@ -116,28 +116,33 @@ class Head(nn.Module):
         targets: The number of targets.
         terms: The number of basis terms for each target; see `OutputScaling`.
         dropout: The dropout probability on the body's output.
-        from_zero: Whether to start with zero weights, so that the untrained network predicts no change.
+        relative: Whether the scaling is relative. The weights then start at zero, so that the untrained network
+            predicts no change. Z-score scaling has one basis term, which is 1.
     """
 
     to_every_lead: Tensor
 
     def __init__(
-        self, hidden: int, leads: np.ndarray, targets: int, terms: int, dropout: float, from_zero: bool
+        self, hidden: int, leads: np.ndarray, targets: int, terms: int, dropout: float, relative: bool
     ) -> None:
         super().__init__()
         to_every_lead = torch.tensor(interpolation(leads, leads[-1]), dtype=torch.float32)  # [lead, knot]
         self.register_buffer("to_every_lead", to_every_lead, persistent=False)
+        self.relative = relative
         self.dropout = nn.Dropout(dropout)
         self.linear = nn.Linear(hidden, to_every_lead.shape[1] * targets * terms)
-        if from_zero:  # so that training starts from persistence
+        if relative:  # so that training starts from persistence
             nn.init.zeros_(self.linear.weight)
             nn.init.zeros_(self.linear.bias)
 
     def forward(self, state: Tensor, terms: Tensor) -> Tensor:
         """Map `state` ([batch, hidden]) and `terms` ([batch, target, term]) to changes, [batch, lead, target]."""
-        coefficients = self.linear(self.dropout(state)).view(len(state), -1, *terms.shape[1:])
-        at_knots = (coefficients * terms[:, None]).sum(dim=-1)
+        coefficients = self.linear(self.dropout(state) if self.dropout.p else state)
         leads, knots = self.to_every_lead.shape
+        if self.relative:
+            at_knots = (coefficients.view(len(state), knots, *terms.shape[1:]) * terms[:, None]).sum(dim=-1)
+        else:
+            at_knots = coefficients.view(len(state), knots, -1)
         return at_knots if leads == knots else (at_knots.mT @ self.to_every_lead.T).mT
 
 
