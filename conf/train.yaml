@@ -5,3 +5,4 @@ defaults:
   - task: production
 
 init: null  # a saved run (folder or MLflow id) whose network is fine-tuned, in place of a new one
+report: null  # write report.html and its figures; null: for a single run, and not for the members of a sweep

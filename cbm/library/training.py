@@ -39,7 +39,7 @@ def fit(config: Config, data: Data, title: str, source: Run | None = None) -> Ru
     def run_of(fitted: object, scores: lifecycle.Scores) -> Run:
         saved, notes = check_reloading(SavedModel(task, config["model"], fitted, scores.verdict), data)
         scores.notes += notes
-        return Run(scores, _with_absolute_paths(config), title, data.simulated, saved, data)
+        return Run(scores, with_absolute_paths(config), title, data.simulated, saved, data)
 
     try:
         fitted, scores = lifecycle.train(task, data, model, split)
@@ -62,7 +62,7 @@ def _with_model_of(source: Run, config: Config) -> Config:
     return config | kept | {"choices": config["choices"] | choices}
 
 
-def _with_absolute_paths(config: Config) -> Config:
+def with_absolute_paths(config: Config) -> Config:
     """So that config.yaml repeats the run from any folder."""
     if not isinstance(dataset := config.get("dataset"), Blueprint):
         return config

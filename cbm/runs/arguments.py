@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from cbm.errors import UserError
@@ -50,9 +51,35 @@ class Arguments:
     def is_sweep(self) -> bool:
         return bool({"-m", "--multirun"} & set(self.flags))
 
-    @staticmethod
-    def is_swept(value: str) -> bool:
-        return len(_ITEM.findall(value)) > 1 or bool(re.fullmatch(r"\w+\(.*\)", value))
+    @property
+    def only_shows_config(self) -> bool:
+        return bool({"--cfg", "-c", "--info"} & set(self.flags))
+
+    @property
+    def config_name(self) -> str | None:
+        names = [name for flag, name in pairwise(self.flags) if flag in ("--config-name", "-cn")]
+        return names[-1] if names else None
+
+    @property
+    def given(self) -> dict[str, str]:
+        """The value of each key that the command line sets, in Hydra's grammar."""
+        return {key_of(override): override.partition("=")[2] for override in self.overrides}
+
+    @property
+    def names_each_folder(self) -> bool:
+        """Whether a sweep's `output_dir` is a list or an interpolation, and so is each member's own folder."""
+        value = self.given.get("output_dir", "")
+        return _is_swept(value) or "${" in value
+
+    def sweep_name_and_tags(self, verb: str) -> tuple[str, dict[str, str]]:
+        """Return the name and the tags of the sweep's parent run in MLflow."""
+        swept = [key for key, value in self.given.items() if _is_swept(value) and key != "output_dir"]
+        overrides = " ".join(self.divide(["hydra"])[1])[:5000]
+        return f"sweep {' × '.join(swept)}".strip(), {
+            "command": verb,
+            "sweep": ", ".join(swept),
+            "overrides": overrides,
+        }
 
     def value(self, key: str) -> str | None:
         values = [override.partition("=")[2] for override in self.overrides if key_of(override) == key]
@@ -94,6 +121,10 @@ def root_of(override: str) -> str:
 
 def quoted(text: str) -> str:
     return "'" + re.sub(r"(\\*)('|$)", lambda m: m[1] * 2 + ("\\'" if m[2] else ""), text) + "'"
+
+
+def _is_swept(value: str) -> bool:
+    return len(_ITEM.findall(value)) > 1 or bool(re.fullmatch(r"\w+\(.*\)", value))
 
 
 def _quote_override(override: str, sweep: bool) -> str:

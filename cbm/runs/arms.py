@@ -1,11 +1,9 @@
 """One job of an experiment: fitting it, or reusing the very same fit."""
 
-import json
 import shutil
 import sys
 import traceback
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 import filelock
@@ -13,15 +11,14 @@ import filelock
 from cbm.errors import Unsuitable, UserError, describe, redact
 from cbm.library.run import Run
 from cbm.library.training import UnscoredRun
+from cbm.runs.datasets import planned_dataset
 from cbm.runs.faults import StoreError
-from cbm.runs.record import record_training
+from cbm.runs.record import log_stored_run, record_training
 from cbm.runs.references import open_run
-from cbm.runs.sources import Sources, users_packages
+from cbm.runs.sources import Sources
 from cbm.runs.tracking import PARENT, find, open_store, track
-from cbm.stored.blueprints import build, planned
-from cbm.stored.documents import Config, read_yaml
+from cbm.stored.documents import Config
 from cbm.stored.folder import is_whole, writing
-from cbm.stored.model import DESCRIPTION
 from cbm.task import Data
 
 
@@ -96,7 +93,7 @@ class Job(Member):
 
     def _produce(self, parent: str) -> Path | None:
         """Returns the folder of the fit that it reused, if it did."""
-        data = _dataset(json.dumps(self.config["dataset"]), self.data_digest)
+        data = planned_dataset(self.config["dataset"], self.data_digest)
         origin = self.folder if _is_reusable(self.folder) else self._twin()
         if origin != self.folder:
             shutil.rmtree(self.folder, ignore_errors=True)
@@ -114,9 +111,7 @@ class Job(Member):
             run.log_params(self.config)
             run.log_data(data)
             run.log_curves(self.folder)
-            saved = read_yaml(self.folder / "model" / DESCRIPTION)["model"]
-            trusted = [*self.trust, *users_packages(self.config)]
-            run.log_outcome(self.folder, self.config, planned(saved, trusted))
+            log_stored_run(run, self.folder, self.config, self.trust)
         return origin
 
     def _fit(self, data: Data, parent: str) -> None:
@@ -160,12 +155,3 @@ def _doubt_file(folder: Path) -> Path:
 
 def _is_reusable(folder: Path) -> bool:
     return is_whole(folder) and not _doubt_file(folder).exists()
-
-
-@lru_cache(maxsize=1)
-def _dataset(node: str, digest: str) -> Data:
-    """Read once for all of a worker's jobs."""
-    data = build(json.loads(node))
-    if data.digest() != digest:
-        raise UserError(f"The files of {data.name} changed while the experiment ran.")
-    return data

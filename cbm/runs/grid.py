@@ -11,6 +11,7 @@ from cbm.report import experiments
 from cbm.runs.arms import Member
 from cbm.runs.campaign import campaign
 from cbm.runs.comparison import Comparison
+from cbm.runs.members import runs_in
 from cbm.runs.parameters import parameters
 from cbm.runs.publishing import publish, withdraw
 from cbm.runs.references import require_id
@@ -70,8 +71,7 @@ def compare_sweep(config: Config, folder: Path) -> None:
 def _members(reference: str) -> tuple[list[Path], list[str]]:
     """The folders of the runs that have test scores, in the sweep's order, and a note of any that lack them."""
     if (place := Path(reference).expanduser()).is_dir():
-        runs = [path for path in place.iterdir() if (path / "model").is_dir() or (path / ".unfinished").exists()]
-        folders = sorted(runs, key=lambda path: (int(path.name) if path.name.isdecimal() else -1, path.name))
+        folders = runs_in(place)
     else:
         require_id(reference)
         logged = sorted(find(*open_store(), {PARENT: reference}), key=lambda run: run.info.start_time)

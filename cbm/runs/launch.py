@@ -8,18 +8,20 @@ import re
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import hydra
 import yaml
+from hydra.core.config_search_path import ConfigSearchPath
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
-from hydra.core.singleton import Singleton
+from hydra.core.plugins import Plugins
 from hydra.core.utils import JobRuntime
 from hydra.errors import HydraException, MissingConfigException
+from hydra.plugins.search_path_plugin import SearchPathPlugin
 from hydra.types import RunMode
 from hydra.version import VersionBase
 from omegaconf import DictConfig, OmegaConf, open_dict
@@ -27,7 +29,7 @@ from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from cbm.errors import UserError, is_out_of_memory
 from cbm.paths import CONF, OUTPUTS, options, require_writable
-from cbm.runs.arguments import Arguments, key_of, quoted, root_of
+from cbm.runs.arguments import Arguments, key_of, root_of
 from cbm.runs.linking import links
 from cbm.runs.settings import check_config, options_with
 from cbm.stored.documents import Config
@@ -41,8 +43,9 @@ _QUIET = [
     "hydra.sweep.subdir=.",
     "hydra/job_logging=none",
 ]
-PERMISSIONS = {"trust": None, "share_data": False}
-_UNNAMED = ("output_dir", "task", "model", "dataset", *PERMISSIONS)  # a run's name has the model and the data already
+# Keys that only the command line sets, with their defaults. A saved run or a study never hands them on.
+COMMAND_KEYS = {"trust": None, "share_data": False, "report": None, "dry_run": False}
+_UNNAMED = ("output_dir", "task", "model", "dataset", *COMMAND_KEYS)  # a run's name has the model and the data already
 
 
 @dataclass(frozen=True)
@@ -57,21 +60,34 @@ class Call:
 
 
 def launch(name: str, arguments: Arguments, command: Callable[[Call], None], presets: Sequence[str] = ()) -> None:
-    """Run `command` on conf/<name>.yaml: once, or for each member of a sweep."""
-    given = {key_of(override): override.partition("=")[2] for override in arguments.overrides}
-    overrides = [preset for preset in presets if key_of(preset) not in given]
-    # The config of an older run lacks these keys.
-    overrides += [f"++{each.lstrip('+')}" if key_of(each) in PERMISSIONS else each for each in arguments.overrides]
-    _run_hydra(name, [*arguments.flags, *_QUIET, *overrides], partial(_call, command, given))
+    """Run `command` on conf/<name>.yaml: once, or for each member of a sweep.
+
+    Args:
+        name: The primary config.
+        arguments: The command line.
+        command: Does the work of one run.
+        presets: Overrides that apply unless the command line sets the same key.
+    """
+    overrides = [preset for preset in presets if key_of(preset) not in arguments.given] + overrides_of(arguments)
+    _run_hydra(name, [*arguments.flags, *_QUIET, *overrides], partial(_call, command, arguments))
+
+
+def overrides_of(arguments: Arguments) -> list[str]:
+    """The config of an older run lacks the command's own keys, so those are added where they are missing."""
+    return [f"++{each.lstrip('+')}" if key_of(each) in COMMAND_KEYS else each for each in arguments.overrides]
 
 
 def launch_jobs(job: Callable[[int], None], count: int, launcher: list[str]) -> None:
-    """Run `job(0)` to `job(count - 1)` through the launcher that the `hydra` overrides choose."""
+    """Run `job(0)` to `job(count - 1)`. If some fail, the others still run, and the first error is raised at the end.
+
+    Args:
+        job: Does one job, given its number. A launcher pickles it.
+        count: The number of jobs.
+        launcher: The words of the command line that choose a launcher. With none, the jobs run in this process.
+    """
     if not launcher or not count:
-        for index in range(count):
-            job(index)
-        return
-    sweep = ["-m", *_QUIET, "hydra/hydra_logging=none", *launcher, f"job=range({count})"]
+        return _run_in_turn(job, count)
+    sweep = ["-m", *launcher, *_QUIET, "hydra/hydra_logging=none", f"++job=range({count})"]
     try:
         _run_hydra("job", sweep, partial(_call_job, job))
     except RuntimeError as error:  # joblib's and submitit's word for a worker that was killed, or never started
@@ -81,6 +97,21 @@ def launch_jobs(job: Callable[[int], None], count: int, launcher: list[str]) -> 
         raise UserError(
             f"The launcher failed: {reason} What finished is kept: resume with the same output_dir."
         ) from None
+
+
+def _run_in_turn(job: Callable[[int], None], count: int) -> None:
+    from cbm.runs.faults import StoreError  # late, since --cfg need not load SQLAlchemy
+
+    failures = []
+    for index in range(count):
+        try:
+            job(index)
+        except StoreError:
+            raise  # every other job would wait for the store, and fail too
+        except UserError as error:
+            failures.append(error)
+    if failures:
+        raise failures[0]
 
 
 def compose(name: str, overrides: list[str], config_dir: Path | None = None, resolve: bool = True) -> Config:
@@ -98,26 +129,43 @@ def compose_each(overrides: list[str], config_dir: Path | None, changes: list[di
 
 def compose_unresolved(name: str, overrides: list[str], config_dir: Path | None) -> tuple[DictConfig, Any]:
     """The config, and Hydra's own node, which has the choices."""
-    search = [f"hydra.searchpath=[{quoted(f'file://{config_dir}')}]"] if config_dir else []
-    with _own_hydra():
-        config = hydra.compose(name, [*search, *overrides], return_hydra_config=True)
+    with own_hydra(config_dir):
+        config = hydra.compose(name, overrides, return_hydra_config=True)
     context = config.hydra
     with open_dict(config):
         del config["hydra"]
     return config, context
 
 
+class _UsersConfigs(SearchPathPlugin):
+    """Does for the Compose API what --config-dir does for a command line."""
+
+    folder: Path | None = None
+
+    def manipulate_search_path(self, search_path: ConfigSearchPath) -> None:
+        if self.folder:
+            search_path.append("command-line", f"file://{self.folder}")
+
+
 @contextmanager
-def _own_hydra() -> Iterator[None]:
-    """The caller may be inside Hydra already, as a study's worker or a user's own program. Its state is put back."""
-    outer = dict(Singleton._instances)
-    for state in (GlobalHydra, JobRuntime, VersionBase):
-        Singleton._instances.pop(state, None)
+def own_hydra(config_dir: Path | None) -> Iterator[None]:
+    """Let the block compose cbm's configs, and those in `config_dir`.
+
+    The caller may be inside Hydra already, as a study's worker or a user's own program is. That state is put back.
+    """
+    outer, job_name, version = GlobalHydra.instance().hydra, JobRuntime().get("name"), hydra.version.getbase()
+    GlobalHydra.instance().clear()
+    Plugins.instance().register(_UsersConfigs)
+    _UsersConfigs.folder = config_dir
     try:
         with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
             yield
     finally:
-        Singleton._instances.update(outer)
+        _UsersConfigs.folder = None
+        if outer is not None and version is not None:
+            GlobalHydra.instance().initialize(outer)
+            JobRuntime().set("name", job_name)
+            VersionBase.instance().setbase(version)
 
 
 @contextmanager
@@ -174,26 +222,30 @@ def _run_hydra(name: str, argv: list[str], function: Callable[[DictConfig], None
         raise failures[0]
 
 
-def _call(command: Callable[[Call], None], given: dict[str, str], config: DictConfig) -> None:
+def _call(command: Callable[[Call], None], arguments: Arguments, config: DictConfig) -> None:
     context = HydraConfig.get()
+    call = call_of(config, context, arguments, in_sweep=context.mode == RunMode.MULTIRUN)
+    if call.output_dir and call.in_sweep and not arguments.names_each_folder:
+        call = replace(call, output_dir=call.output_dir / str(context.job.num))
+    require_writable(call.output_dir or OUTPUTS)  # before the data are read
+    command(call)
+
+
+def call_of(config: DictConfig, context: Any, arguments: Arguments, in_sweep: bool) -> Call:
     with plain_errors():
         resolved = plain_config(config, context)
     if "choices" in config:
-        resolved = _repeated(resolved, given)
+        resolved = _repeated(resolved, arguments.given)
     folder = None if resolved.get("output_dir") in (None, "") else Path(str(resolved["output_dir"])).expanduser()
-    sweep = context.mode == RunMode.MULTIRUN
-    if folder and sweep and not re.search(r",|\$\{", given.get("output_dir", "")):
-        folder /= str(context.job.num)
-    require_writable(folder or OUTPUTS)  # before the data are read
-    command(Call(resolved, _label(context.overrides.task, given), folder, sweep))
+    return Call(resolved, _label(context.overrides.task, arguments.given), folder, in_sweep)
 
 
 def _repeated(config: Config, given: dict[str, str]) -> Config:
     """A run's own config.yaml. What it trusts and shares is for the command line alone to say."""
-    if given.keys() - {"output_dir", *PERMISSIONS}:
+    if given.keys() - {"output_dir", *COMMAND_KEYS}:
         raise UserError("A run's config.yaml is resolved, so it repeats the run as it was: only output_dir can change.")
     config = upgraded_config(config)
-    return config | {key: config[key] if key in given else denied for key, denied in PERMISSIONS.items()}
+    return config | {key: config[key] if key in given else default for key, default in COMMAND_KEYS.items()}
 
 
 def _label(overrides: list[str], given: dict[str, str]) -> str:

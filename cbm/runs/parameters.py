@@ -6,7 +6,7 @@ from typing import Any
 from cbm.runs.linking import GROUP_OF_ARGUMENT
 from cbm.stored.blueprints import Blueprint, is_directive
 
-_NOT_SETTINGS = ("choices", "task", "format")  # the task's settings are top-level keys too
+_NOT_SETTINGS = ("choices", "task", "format", "report", "dry_run")  # the task's settings are top-level keys too
 _OWN_SEEDS = ("split", "sample", "dataset")
 
 

@@ -12,11 +12,12 @@ from cbm.errors import UserError
 from cbm.library.opening import open_folder
 from cbm.runs.arguments import listed
 from cbm.runs.arms import Job
+from cbm.runs.datasets import read_dataset
 from cbm.runs.launch import compose, compose_each
 from cbm.runs.references import folder_of
 from cbm.runs.settings import check_keys
 from cbm.runs.sources import Sources, fingerprint, users_packages
-from cbm.stored.blueprints import build, configured
+from cbm.stored.blueprints import configured
 from cbm.stored.documents import Config
 from cbm.task import Data
 
@@ -59,8 +60,7 @@ def plan(
             if "tail" in config:  # an arm is its own model, or is skipped
                 config["tail"]["takes_over"] = config["task"]["tail"]["takes_over"] = False
             if (node := json.dumps(config["dataset"])) not in read:
-                data = build(config["dataset"])
-                read[node] = data, data.digest()
+                read[node] = read_dataset(config["dataset"])
             data, digest = read[node]
             datasets[name] = data
             source = jobs[arms[name]["init"], seed, fold] if "init" in arms[name] else None

@@ -1,7 +1,7 @@
 """Saving a command's output, and logging it to MLflow. What is finished is kept, whatever fails after it."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,15 +10,29 @@ from cbm.learning.progress import watching
 from cbm.library.run import Output, Run
 from cbm.library.training import UnscoredRun, fit
 from cbm.runs.faults import StoreError
+from cbm.runs.references import open_run
+from cbm.runs.sources import users_packages
 from cbm.runs.store import using_mlflow
+from cbm.runs.terminal import show
 from cbm.runs.tracking import Logged, track
-from cbm.stored.documents import Config
+from cbm.stored.blueprints import planned
+from cbm.stored.documents import Config, read_yaml
 from cbm.stored.folder import require_empty, writing
+from cbm.stored.model import DESCRIPTION
 from cbm.task import Data
 
 
 class Kept(UserError):
     """Something failed once the work was done. The message says where the work is."""
+
+
+def train_and_show(config: Config, data: Data, folder: Path, title: str, tags: dict[str, str], in_sweep: bool) -> None:
+    """Do one run of `cbm train`, and print its scores. By default a sweep's member has no report."""
+    if config.get("report") is None:
+        config = config | {"report": not in_sweep}
+    source = None if config.get("init") is None else open_run(str(config["init"]), config["trust"], with_data=False)
+    run = record_training(config, data, folder, title, tags, source)
+    show(run.result, folder, run.id, run.title if in_sweep else "")
 
 
 def record_training(
@@ -31,7 +45,22 @@ def record_training(
     lean: bool = False,
     before_keeping: Callable[[], None] = lambda: None,
 ) -> Run:
-    """A `lean` run, such as an experiment's arm, has no report and no copy of the data."""
+    """Fit a model, write its run folder and log it to MLflow.
+
+    Args:
+        config: Of `cbm train`. The report is written unless its `report` is false.
+        data: The dataset that the config describes.
+        folder: A new or empty folder.
+        title: The run's name.
+        tags: Further tags in MLflow.
+        source: The run to fine-tune, if any.
+        lean: Keep no copy of the data, and no report unless `report` is true, as for an experiment's arm.
+        before_keeping: Called once all files are written, and before the folder counts as finished.
+
+    Raises:
+        Kept: The fit finished and is in `folder`, but its test, its report or its logging failed.
+    """
+    report = not lean if config.get("report") is None else config["report"]
     require_empty(folder)
     troubles, kept = [], False
     try:
@@ -46,7 +75,7 @@ def record_training(
                         raise
                     run, troubles = error.run, [str(error)]
                 run.write(staging)
-                if not lean and (trouble := run.write_report(staging)):
+                if report and (trouble := run.write_report(staging)):
                     troubles.append(trouble)
                 before_keeping()
             kept = True
@@ -58,6 +87,13 @@ def record_training(
     if troubles:
         raise Kept(f"{' '.join(troubles)} The finished work is kept in {folder}.")
     return run
+
+
+def log_stored_run(logged: Logged, folder: Path, config: Config, trust: Sequence[str] = ()) -> None:
+    """Log the files, metrics and model of a folder that was trained earlier, by `config`."""
+    model = read_yaml(folder / "model" / DESCRIPTION)["model"]
+    given = [config["trust"]] if isinstance(config["trust"], str) else config["trust"] or []
+    logged.log_outcome(folder, config, planned(model, [*trust, *given, *users_packages(config)]))
 
 
 def record_use(

@@ -1,6 +1,8 @@
 """Commands that start from a saved run's config."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,9 +16,8 @@ from cbm.library.run import Output, Run
 from cbm.library.training import title_of
 from cbm.paths import CONF
 from cbm.runs.arguments import Arguments
-from cbm.runs.launch import Call, launch
+from cbm.runs.launch import COMMAND_KEYS, Call, launch
 from cbm.runs.references import open_run
-from cbm.runs.sweeps import sweep_parent
 from cbm.runs.terminal import show
 from cbm.stored.blueprints import build, configured, planned
 from cbm.stored.documents import Config
@@ -24,7 +25,7 @@ from cbm.stored.folder import new_name
 from cbm.task import Data
 
 _FIXED = ("task", "model", "trainer", "graph", "impute", "recipe", "init")
-_NOT_SETTINGS = ("format", "choices", "dataset", "dataset_refused", "split", "output_dir", "trust", "share_data")
+_NOT_SETTINGS = ("format", "choices", "dataset", "dataset_refused", "split", "output_dir", *COMMAND_KEYS)
 _FILES = {"production": "table", "gas_content": "logs", "surrogate": "runs"}
 
 Use = Callable[[Run, Data | None, Config, Path], Output]
@@ -75,8 +76,27 @@ def reuse(verb: str, args: list[str], use: Use) -> None:
         output, run_id = record_use(config, data, work, folder, name, tags)
         show(output.result, folder, run_id, name if call.in_sweep else "")
 
-    with sweep_parent(verb, arguments) as tags:
+    with _sweep_parent(verb, arguments) as tags:
         launch(verb, arguments, partial(command, tags), _presets(verb, saved, fixed, new_data))
+
+
+@contextmanager
+def _sweep_parent(verb: str, arguments: Arguments) -> Iterator[dict[str, str]]:
+    """Yield the tags that put a run under its sweep's parent in MLflow; none, where there is no sweep or no store."""
+    started = False
+    if arguments.is_sweep and not arguments.only_shows_config:
+        from cbm.runs.faults import StoreError
+        from cbm.runs.tracking import PARENT, track
+
+        share_data = arguments.value("share_data") == "true"
+        try:
+            with track(*arguments.sweep_name_and_tags(verb), share_data=share_data) as parent:
+                started = True
+                yield {PARENT: parent.id}
+        except StoreError as error:
+            print(f"cbm: this sweep is not logged to MLflow. {error}", file=sys.stderr)
+    if not started:
+        yield {}
 
 
 def _with_run_units(dataset: Any, earlier: Any, arguments: Arguments) -> Any:

@@ -17,6 +17,8 @@ class _Common:
     seed: Annotated[int, Field(ge=0, lt=2**32)]
     trust: list[str] | str | None
     share_data: bool
+    report: bool | None = None
+    dry_run: bool = False
 
 
 def check_config(config: dict[str, Any]) -> dict[str, Any]:

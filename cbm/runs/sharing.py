@@ -26,7 +26,7 @@ WITHHELD = "The message is not sent to a server, since it may quote the data."
 TAGS = (
     *("command", "folder", "process", "overrides", "source_run", "error"),
     *("dataset", "dataset_hash", "simulated", "version.*", "mlflow.source.git.commit", "mlflow.parentRunId"),
-    *("sweep", "experiment", "arm", "seed", "job", "fit", "reused", "search", "trial", "pruned"),
+    *("sweep", "experiment", "arm", "seed", "job", "fit", "reused", "search", "trial", "pruned", "code", "best"),
 )
 # A metric is a score if one of these is a word of its name.
 SCORES = ("mae", "rmse", "mse", "r2", "bias", "wape", "error", "ratio", "coverage", "pinball", "within", "loss")

@@ -17,7 +17,7 @@ from cbm.errors import UserError, redact
 from cbm.runs.addresses import sqlite_url
 from cbm.runs.arguments import key_of, listed
 from cbm.runs.campaign import read_mark
-from cbm.runs.launch import PERMISSIONS, compose
+from cbm.runs.launch import COMMAND_KEYS, compose
 from cbm.runs.sources import fingerprint
 from cbm.runs.studies import stored_studies, stored_trials
 from cbm.runs.tracking import PARENT, find, open_store
@@ -92,7 +92,7 @@ def identify(definition: Definition, folder: Path, storage: str | None) -> str:
 
 
 def _saved(config: Config) -> Config:
-    portable = config | {"dataset": None, "output_dir": None} | PERMISSIONS
+    portable = config | {"dataset": None, "output_dir": None} | COMMAND_KEYS
     return {"format": upgrades.FORMAT} | saved(planned(portable))
 
 

@@ -1,41 +1,89 @@
-"""A sweep's parent in MLflow."""
+"""`cbm train -m`: fitting the members that a sweep lacks, under one parent run in MLflow."""
 
 import shlex
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from cbm.runs.arguments import Arguments, key_of
-from cbm.runs.parameters import as_key
+from cbm.paths import OUTPUTS, require_writable
+from cbm.runs.arguments import Arguments
+from cbm.runs.combinations import compose_sweep
+from cbm.runs.launch import launch_jobs
+from cbm.runs.members import SweepMember, fit_member, is_scored, plan_members, runs_in
+from cbm.runs.record import log_stored_run
+from cbm.runs.tracking import PARENT, Logged, find, open_store, track
+from cbm.stored.documents import read_yaml
+from cbm.stored.folder import claim, new_name, read_metrics
+from cbm.words import counted
 
 
-@contextmanager
-def sweep_parent(verb: str, arguments: Arguments) -> Iterator[dict[str, str]]:
-    """The tags that put a run under it; none, where the command is no sweep."""
-    if not arguments.is_sweep or {"--cfg", "-c", "--info"} & set(arguments.flags):
-        yield {}
-        return
+def run_sweep(arguments: Arguments) -> None:
+    """Fit every combination of the command's values that the sweep's folder does not hold yet."""
+    calls, launcher = compose_sweep(arguments)
+    typed = calls[0].output_dir
+    folder = None if arguments.names_each_folder else typed or new_name("sweep")
+    for place in {folder or call.output_dir or OUTPUTS for call in calls}:
+        require_writable(place)
+    share_data = all(call.config["share_data"] for call in calls)
 
-    from cbm.runs.faults import StoreError
-    from cbm.runs.tracking import PARENT, track
+    with claim(folder) if folder else nullcontext():
+        members = plan_members(calls, folder)
+        missing = [member for member in members if not member.is_stored]
+        stored = runs_in(folder) if folder else [member.folder for member in members]
+        logged = {place: run for place in stored if is_scored(place) and (run := _logged_run(place))}
+        earlier_parent = next((run.data.tags[PARENT] for run in logged.values() if PARENT in run.data.tags), None)
+        name, tags = arguments.sweep_name_and_tags("train")
+        tags |= {"folder": str(folder.resolve())} if folder else {}
 
-    given = {key_of(override): override.partition("=")[2] for override in arguments.divide(["hydra"])[1]}
-    swept = [key for key, value in given.items() if arguments.is_swept(value) and key != "output_dir"]
-    started = False
-    try:
-        name, share_data = f"sweep {' × '.join(swept)}".strip(), arguments.value("share_data") == "true"
-        with track(name, {"command": verb, "sweep": ", ".join(swept)}, share_data=share_data) as parent:
-            parent.log_params({as_key(key): value for key, value in given.items()})
-            started = True
-            yield {PARENT: parent.id}
-    except StoreError as error:
-        if verb == "train":
-            raise
-        print(f"cbm: this sweep is not logged to MLflow. {error}", file=sys.stderr)  # a saved run needs no store
-    if not started:
-        yield {}
-    if verb == "train":
-        folder = arguments.value("output_dir")
-        place = shlex.quote(folder) if folder and Path(folder).expanduser().is_dir() else parent.id
-        print(f"Compare the members:  cbm ablate sweep={place}")
+        with track(name, tags, earlier_parent, share_data) as parent:
+            _reuse([member for member in members if member.is_stored], logged, parent)
+            try:
+                launch_jobs(partial(fit_member, missing, parent.id), len(missing), launcher)
+            finally:
+                finished = [place for place in (runs_in(folder) if folder else stored) if is_scored(place)]
+                best = _best(finished)
+                print(_next_steps(folder, parent.id, best) if finished else "", end="")
+            if best:
+                parent.log_metrics(read_metrics(best))
+                parent.tag(best=str(best.resolve()))
+
+
+def _logged_run(folder: Path) -> Any:
+    """Return a stored member's run in MLflow, or None if this store lacks it."""
+    run_id = str(read_yaml(folder / "model" / "MLmodel").get("run_id"))
+    return next(iter(find(*open_store(), run_id=run_id)), None) if run_id.isalnum() else None
+
+
+def _reuse(members: list[SweepMember], logged: dict[Path, Any], parent: Logged) -> None:
+    """Name the stored members, and finish logging any whose command was killed after it wrote the folder."""
+    other_code = 0
+    for member in members:
+        print(f"{member.title}: reused from {member.folder}", file=sys.stderr)
+        run = logged.get(member.folder)
+        other_code += run is None or run.data.tags.get("code") != member.code
+        if run is not None and run.info.status != "FINISHED":
+            with track(member.title, {PARENT: parent.id}, run.info.run_id, member.config["share_data"]) as resumed:
+                log_stored_run(resumed, member.folder, member.config)
+    if other_code:
+        print(
+            f"Other code or libraries may have fitted {counted(other_code, 'reused member')}. "
+            "To fit them all with the present code, give another output_dir.",
+            file=sys.stderr,
+        )
+
+
+def _best(folders: list[Path]) -> Path | None:
+    """Return the run with the lowest MAE on validation data."""
+    scores = {folder: metrics["val_mae"] for folder in folders if "val_mae" in (metrics := read_metrics(folder))}
+    return min(scores, key=scores.__getitem__, default=None)
+
+
+def _next_steps(folder: Path | None, parent: str, best: Path | None) -> str:
+    lines = [f"Compare the members:  cbm ablate sweep={shlex.quote(str(folder or parent))}"]
+    if folder:
+        lines.append(f"Add members:  repeat the command with more values and output_dir={shlex.quote(str(folder))}")
+    if best and not (best / "report.html").exists():
+        lines.append(f"Get a report of a member, here the best by val_mae:  cbm eval run={shlex.quote(str(best))}")
+    return "\n".join(lines) + "\n"

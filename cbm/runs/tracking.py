@@ -75,12 +75,16 @@ class Logged:
 
     def log_outcome(self, folder: Path, config: dict[str, Any], trained: Blueprint | None = None) -> None:
         """Log a finished folder's files and metrics, and the model that was `trained`, if one was."""
-        self.log_files(*(path for path in contents(folder) if path.name != "model"))
+        if self.may_see_data:
+            self.client.log_artifacts(self.id, str(folder))
+        else:
+            self.log_files(*(path for path in contents(folder) if path.name != "model"))
         model_id = None
         if trained is not None:
             with self._allowed(folder / "model", trained) as model:
                 assert model is not None
-                self.client.log_artifacts(self.id, str(model), "model")
+                if not self.may_see_data:
+                    self.client.log_artifacts(self.id, str(model), "model")
                 model_id = self._log_model(model, config["choices"]["model"])
         self.log_metrics(read_metrics(folder), model=model_id)
 
@@ -142,7 +146,7 @@ def track(name: str, tags: dict[str, str], resume: str | None = None, share_data
     may_see_data = share_data or is_local()
     client, experiment = open_tidy_store()
     tags = tags | provenance() | {"process": process.identity()}
-    tags = tags if may_see_data else sharing.public_tags(tags)
+    tags = {key: redact(text) for key, text in (tags if may_see_data else sharing.public_tags(tags)).items()}
     with using_mlflow():
         if resume and find(client, experiment, run_id=resume):
             run = Logged(client, experiment, resume, may_see_data)

@@ -23,7 +23,7 @@ from cbm.runs.addresses import with_escaped_login
 from cbm.runs.arguments import key_of, listed, root_of
 from cbm.runs.campaign import campaign
 from cbm.runs.importance import explain
-from cbm.runs.launch import PERMISSIONS, compose, compose_unresolved, launch_jobs, links_of
+from cbm.runs.launch import COMMAND_KEYS, compose, compose_unresolved, launch_jobs, links_of
 from cbm.runs.settings import check_keys
 from cbm.runs.sources import Sources, fingerprint
 from cbm.runs.studies import BEAT_SECONDS, SILENT_SECONDS, SharedStudy, is_cut_off, local_storage, using_storage
@@ -188,7 +188,7 @@ def _table(trials: list[FrozenTrial], metric: str) -> pd.DataFrame:
 def _as_config(overrides: list[str], base: Config, config_dir: Path | None) -> dict[str, Any]:
     """A primary config that amounts to these overrides of `cbm train`, and takes further ones."""
     groups, values = {}, OmegaConf.create()
-    kept = [override for override in overrides if key_of(override) not in PERMISSIONS]
+    kept = [override for override in overrides if key_of(override) not in COMMAND_KEYS]
     for override in OverridesParser.create().parse_overrides(kept):
         if override.key_or_group in base["choices"]:
             groups[override.key_or_group] = override.value()

@@ -119,7 +119,7 @@ def test_nor_does_a_store_that_fails_late_stop_it(cbm, odd_place, monkeypatch):
     def refuse(*_):
         raise mlflow.MlflowException("busy")
 
-    monkeypatch.setattr("cbm.runs.tracking.Logged.log_files", refuse)
+    monkeypatch.setattr("cbm.runs.tracking.Logged.log_outcome", refuse)
     assert "not logged to MLflow" in cbm("predict", f"run={odd_place / 'run'}", "output_dir=used").err
     assert len(pd.read_csv("used/forecast.csv")) and [run.info.status for run in logged()] == ["FAILED"]
 

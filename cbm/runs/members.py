@@ -1,0 +1,143 @@
+"""The members of a sweep: which of them its folder holds already, and fitting the others."""
+
+import itertools
+import json
+import sys
+import traceback
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cbm.errors import UserError, describe, is_out_of_memory, redact
+from cbm.library.training import title_of, with_absolute_paths
+from cbm.runs.datasets import planned_dataset, read_dataset
+from cbm.runs.faults import StoreError
+from cbm.runs.launch import COMMAND_KEYS, Call
+from cbm.runs.record import train_and_show
+from cbm.runs.sources import Sources, fingerprint, users_packages
+from cbm.runs.tracking import PARENT
+from cbm.stored.blueprints import build, planned, saved
+from cbm.stored.documents import Config, read_config, readable
+from cbm.stored.folder import contents, is_whole, require_empty
+
+# The data are known by their content, and a group's option by its settings.
+_NOT_COMPARED = ("dataset", "choices", "format", "output_dir", *COMMAND_KEYS)
+_FROM_SOURCE_RUN = ("model", "graph", "impute", "recipe")  # a fine-tuned run stores those of its `init`
+
+
+@dataclass(frozen=True)
+class SweepMember:
+    """One combination of a sweep's values."""
+
+    config: Config
+    title: str
+    folder: Path
+    data_digest: str
+    code: str
+    """The hash of the code, weights and libraries that would fit it now."""
+    is_stored: bool
+    """Whether `folder` held this member before the command started."""
+
+    def fit(self, parent: str) -> None:
+        """Fit and log the member, as a child of the MLflow run `parent`. A failure's message names the member."""
+        try:
+            data = planned_dataset(self.config["dataset"], self.data_digest)
+            tags = {PARENT: parent, "code": self.code}
+            train_and_show(self.config, data, self.folder, self.title, tags, in_sweep=True)
+        except StoreError:
+            raise
+        except Exception as error:
+            if not (isinstance(error, UserError) or is_out_of_memory(error)):
+                print(redact(traceback.format_exc()), file=sys.stderr)
+            print(f"{self.title}: failed. {describe(error)}", file=sys.stderr)
+            raise UserError(f"{self.title}: {describe(error)}") from None
+
+
+def fit_member(members: list[SweepMember], parent: str, index: int) -> None:
+    members[index].fit(parent)
+
+
+def plan_members(calls: list[Call], folder: Path | None) -> list[SweepMember]:
+    """Match each combination with a stored run of the same settings and data, or give it a new folder.
+
+    Args:
+        calls: The sweep's combinations, in order.
+        folder: The sweep's folder, whose numbered subfolders hold the members. None if each call names its own.
+
+    Returns:
+        One member for each distinct combination.
+    """
+    trust = users_packages([call.config for call in calls])
+    places = runs_in(folder) if folder else [call.output_dir for call in calls if call.output_dir]
+    stored = [_StoredRun.read(place, trust) for place in places if is_scored(place)]
+    numbered = (Path(folder or "", str(number)) for number in itertools.count())
+    free = (place for place in numbered if not place.exists() or (place.is_dir() and not contents(place)))
+
+    digests: dict[str, str] = {}
+    members: dict[tuple[str, str, Path | None], SweepMember] = {}
+    for call in calls:
+        config, source = call.config, call.config["dataset"]
+        if (node := json.dumps(source)) not in digests:
+            data, digests[node] = read_dataset(source)
+        data, digest = planned_dataset(source, digests[node]), digests[node]
+        settings, own_folder = _settings_hash(config, trust), None if folder else call.output_dir
+        if (settings, digest, own_folder) in members:
+            continue
+        _refuse_changed_data(stored, config, digest)
+        same = (run.folder for run in stored if (run.settings, run.data_digest) == (settings, digest))
+        found = next((place for place in same if own_folder in (None, place)), None)
+        place = found or own_folder or next(free)
+        if not found:
+            require_empty(place)
+        code = Sources.of([config[group] for group in ("task", "split", "model")], folder or place).digest
+        title = title_of(config, data, call.label)
+        members[settings, digest, own_folder] = SweepMember(config, title, place, digest, code, bool(found))
+    return list(members.values())
+
+
+def runs_in(folder: Path) -> list[Path]:
+    """Return the subfolders that hold a run, finished or not, in the order of their numbers."""
+    runs = [path for path in folder.glob("*") if (path / "model").is_dir() or (path / ".unfinished").exists()]
+    return sorted(runs, key=lambda path: (int(path.name) if path.name.isdecimal() else -1, path.name))
+
+
+def is_scored(folder: Path) -> bool:
+    """Whether a folder holds a finished run. A model that was kept after its test failed has no table of errors."""
+    return is_whole(folder) and (folder / "data").is_dir() and any(folder.glob("by_*.csv"))
+
+
+@dataclass(frozen=True)
+class _StoredRun:
+    folder: Path
+    settings: str
+    dataset: Any
+    """The settings by which its data were read."""
+    data_digest: str
+
+    @classmethod
+    def read(cls, folder: Path, trust: list[str]) -> "_StoredRun":
+        config = read_config(folder / "config.yaml")
+        try:
+            settings, task = _settings_hash(config, trust), build(config["task"], trust)
+        except UserError:  # it has classes that no member of this sweep has
+            return cls(folder, "", None, "")
+        with readable(folder / "data"):
+            return cls(folder, settings, config["dataset"], task.load_data(folder / "data").digest())
+
+
+def _settings_hash(config: Config, trust: list[str]) -> str:
+    """Hash a composed or a stored config, so that both forms of the same settings agree."""
+    ignored = (*_NOT_COMPARED, *config["task"], *(_FROM_SOURCE_RUN if config.get("init") else ()))
+    settings = {key: value for key, value in config.items() if key not in ignored} | {"seed": config["seed"]}
+    return fingerprint(redact(json.dumps(saved(planned(settings, trust)), sort_keys=True)))
+
+
+def _refuse_changed_data(stored: list[_StoredRun], config: Config, digest: str) -> None:
+    """Runs on old and new contents of the same files would be compared as if only their settings differed."""
+    dataset = saved(with_absolute_paths(planned({"dataset": config["dataset"]})))["dataset"]
+    for run in stored:
+        if run.dataset == dataset and run.data_digest != digest:
+            raise UserError(
+                f"The data have changed since {run.folder} was fitted, so new members could not be compared with "
+                "that run. Give another output_dir."
+            )
