@@ -1,12 +1,25 @@
 """The inputs and layers that the neural forecasters share."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from cbm.production.data.leads import interpolation
+from cbm.production.networks.gru import final_state
+
+
+class Snapshots(NamedTuple):
+    """The whole graph at some origins that have the same wells on line, as a PyTorch Geometric module takes it."""
+
+    x: Tensor
+    """[origin, time, node, feature]"""
+    edge_index: Tensor
+    """[2, edge]: sources in row 0 and targets in row 1. There are no self-loops."""
+    edge_weight: Tensor
+    """[edge], not normalised."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +53,8 @@ class Batch:
 
     Each path is an estimate of a well's change in gas rate from its neighbour's, divided by the well's scale.
     """
+    snapshots: tuple[Snapshots, ...] = ()
+    """For `WholeGraphForecaster` only, in place of all the other inputs. `own` counts through their nodes."""
 
 
 @dataclass(frozen=True)
@@ -76,9 +91,9 @@ class Recurrent(nn.Module):
 
     def forward(self, sequence: Tensor, context: Tensor) -> Tensor:
         """Map `sequence` ([batch, step, feature]) and `context` ([batch, feature]) to [batch, hidden]."""
-        _, state = self.cell(sequence)
+        state = final_state(self.cell, sequence) if isinstance(self.cell, nn.GRU) else self.cell(sequence)[1]
         last = state[0] if isinstance(state, tuple) else state  # [direction, batch, hidden]
-        return self.join(torch.cat([*last, context], dim=-1))
+        return self.join(torch.cat([*last.unbind(), context], dim=-1))
 
 
 class Temporal(nn.Module):
@@ -101,28 +116,34 @@ class Head(nn.Module):
         targets: The number of targets.
         terms: The number of basis terms for each target; see `OutputScaling`.
         dropout: The dropout probability on the body's output.
-        from_zero: Whether to start with zero weights, so that the untrained network predicts no change.
+        relative: Whether the scaling is relative. The weights then start at zero, so that the untrained network
+            predicts no change. Z-score scaling has one basis term, which is 1.
     """
 
     to_every_lead: Tensor
 
     def __init__(
-        self, hidden: int, leads: np.ndarray, targets: int, terms: int, dropout: float, from_zero: bool
+        self, hidden: int, leads: np.ndarray, targets: int, terms: int, dropout: float, relative: bool
     ) -> None:
         super().__init__()
         to_every_lead = torch.tensor(interpolation(leads, leads[-1]), dtype=torch.float32)  # [lead, knot]
         self.register_buffer("to_every_lead", to_every_lead, persistent=False)
+        self.relative = relative
         self.dropout = nn.Dropout(dropout)
         self.linear = nn.Linear(hidden, to_every_lead.shape[1] * targets * terms)
-        if from_zero:  # so that training starts from persistence
+        if relative:  # so that training starts from persistence
             nn.init.zeros_(self.linear.weight)
             nn.init.zeros_(self.linear.bias)
 
     def forward(self, state: Tensor, terms: Tensor) -> Tensor:
         """Map `state` ([batch, hidden]) and `terms` ([batch, target, term]) to changes, [batch, lead, target]."""
-        coefficients = self.linear(self.dropout(state)).view(len(state), -1, *terms.shape[1:])
-        at_knots = (coefficients * terms[:, None]).sum(dim=-1)
-        return torch.einsum("lk,bkt->blt", self.to_every_lead, at_knots)
+        coefficients = self.linear(self.dropout(state) if self.dropout.p else state)
+        leads, knots = self.to_every_lead.shape
+        if self.relative:
+            at_knots = (coefficients.view(len(state), knots, *terms.shape[1:]) * terms[:, None]).sum(dim=-1)
+        else:
+            at_knots = coefficients.view(len(state), knots, -1)
+        return at_knots if leads == knots else (at_knots.mT @ self.to_every_lead.T).mT
 
 
 class Network(nn.Module):
