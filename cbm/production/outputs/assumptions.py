@@ -62,7 +62,7 @@ class Assumptions:
         """Refuse a table of `wells` whose cost of water states no unit, if the earlier economics had other units."""
         if "water_cost" not in wells or not self.carried.intersection(ECONOMICS) or self.request.against is None:
             return
-        then = read_own_csv(prediction_folder(self.request.against) / FILE).set_index("assumption").unit
+        then = _read_table(prediction_folder(self.request.against)).unit
         if then["economics.gas_price"] != _unit("economics.gas_price", self.units)[0]:
             raise UserError(
                 "The wells' water_cost states no unit, and the earlier prediction had other units. Use the same units, "
@@ -163,8 +163,12 @@ def _has_edits(table: pd.DataFrame) -> bool:
     return bool(table[edited].notna().any(axis=None))
 
 
+def _read_table(folder: Path) -> pd.DataFrame:
+    return pd.read_csv(folder / FILE, encoding="utf-8-sig", index_col="assumption").dropna(subset="value")
+
+
 def _from_own_files(folder: Path) -> dict[str, Any]:
-    rows = pd.read_csv(folder / FILE, encoding="utf-8-sig", index_col="assumption").dropna(subset="value")
+    rows = _read_table(folder)
     sizes = {key: dict(_unit(key, units) for units in AREAS) for key in NUMBERS}
     numbers = {key: float(rows.value[key]) * sizes[key][rows.unit[key]] for key in NUMBERS if key in rows.index}
     return numbers | {key: folder / f"{key}.csv" for key in ("plan", "new_wells") if key in rows.index}
