@@ -136,6 +136,7 @@ class TrainingLoop:
                         losses.append(loss)
                         fit.train_loss = loss
             fit.step += 1
+            self._step_schedulers("step")
             for callback in self.callbacks:
                 callback.on_step_end(fit)
             bar.update()
@@ -158,18 +159,18 @@ class TrainingLoop:
         return np.concatenate([self.rng.permutation(samples) for _ in range(math.ceil(size / samples))])[:size]
 
     def _set_rates(self) -> None:
-        """Set the learning rates for the step to come."""
-        step = self.fit.step
-        if not self.schedulers:
-            if self.trainer.schedule != "constant":  # a callback may then set the rates
-                factor = self.trainer.rate_factor(step, self.budget)
-                for optimizer, rates in zip(self.optimizers, self.rates, strict=True):
-                    for group, rate in zip(optimizer.param_groups, rates, strict=True):
-                        group["lr"] = rate * factor
-        elif step and (self.trainer.schedule_interval == "step" or step % self.budget.batches == 0):
-            for scheduler in self.schedulers:
-                on_plateau = isinstance(scheduler, torch.optim.lr_scheduler.ReduceLROnPlateau)
-                scheduler.step(*([self.fit.val_loss] if on_plateau else []))
+        """Set the learning rates for the step to come. Under `constant` they are left for a callback to set."""
+        if self.trainer.schedule in ("cosine", "exponential"):
+            factor = self.trainer.rate_factor(self.fit.step, self.budget)
+            for optimizer, rates in zip(self.optimizers, self.rates, strict=True):
+                for group, rate in zip(optimizer.param_groups, rates, strict=True):
+                    group["lr"] = rate * factor
+        self.last_rate = float(self.optimizers[-1].param_groups[-1]["lr"])
+
+    def _step_schedulers(self, finished: str) -> None:
+        for scheduler in self.schedulers if self.trainer.schedule_interval == finished else ():
+            on_plateau = isinstance(scheduler, torch.optim.lr_scheduler.ReduceLROnPlateau)
+            scheduler.step(*([self.fit.val_loss] if on_plateau else []))
 
     def _step(self, loss: Tensor, optimizer: torch.optim.Optimizer) -> float:
         parameters = [weight for group in optimizer.param_groups for weight in group["params"]]
@@ -193,15 +194,14 @@ class TrainingLoop:
             best.loss, best.epoch, best.weights = fit.val_loss, fit.epoch, self._copy_weights()
         if math.isnan(best.last_gain) or fit.val_loss < best.last_gain - self.trainer.tolerance * abs(best.last_gain):
             best.last_gain, best.last_gain_epoch = fit.val_loss, fit.epoch
-        rate = float(self.optimizers[-1].param_groups[-1]["lr"])
+        self._step_schedulers("epoch")
         for callback in self.callbacks:
             callback.on_epoch_end(fit)
         cut_short = self.validate is not None and self._has_ended() and not self._has_converged()
         logged = {name: float(value) for name, value in fit.logged.items()}
         fit.logged = {}
-        self._record(
-            Epoch(self.name, fit.epoch, fit.train_loss, fit.val_loss, cut_short, best.epoch, rate, self.size, logged)
-        )
+        losses = fit.train_loss, fit.val_loss
+        self._record(Epoch(self.name, fit.epoch, *losses, cut_short, best.epoch, self.last_rate, self.size, logged))
 
     def _record(self, epoch: Epoch) -> None:
         self.history.append(epoch)
@@ -232,7 +232,7 @@ class TrainingLoop:
 
     def _identity(self) -> str:
         """The fits of one run differ in their starting weights, their data or their rates."""
-        weights = [tensor.cpu().numpy() for tensor in self.best.weights.values()]
+        weights = [tensor.cpu().float().numpy() for tensor in self.best.weights.values()]
         return digest(self.name, self.budget, self.rates, self.best.loss, self.trainer.patience, *weights)[:16]
 
     def _stateful(self) -> list[Any]:

@@ -29,7 +29,7 @@ def digest(*parts: object) -> str:
 
 
 def remembered(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """Keep the last results of a pure function of arrays, by their `digest`. Its results must be small and unchanged."""
+    """Keep the last results of a pure function of arrays. They must be small, and never changed."""
     kept: OrderedDict[str, Result] = OrderedDict()
 
     @wraps(function)

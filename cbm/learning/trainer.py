@@ -1,6 +1,5 @@
 """`Trainer`: the settings of the `trainer` config group, and the loss, optimiser and schedule that they name."""
 
-import inspect
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -157,9 +156,7 @@ class Trainer(Settings):
         loss = instance_of("trainer.loss", self.loss)
         if isinstance(loss, nn.Module) and type(loss).__module__ == nn.L1Loss.__module__:
             loss.reduction = "none"  # type: ignore[assignment]
-        elif not isinstance(loss, nn.Module) and "reduction" in inspect.signature(loss).parameters:
-            loss = partial(loss, reduction="none")
-        return loss
+        return partial(loss, **accepted(loss, {"reduction": "none"}))
 
     def _budget(self, samples: int) -> Budget:
         if self.epoch_size is None:

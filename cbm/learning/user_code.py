@@ -32,5 +32,8 @@ def instance_of(key: str, target: Any, **offered: Any) -> Any:
 
 def accepted(target: Callable, offered: dict[str, Any]) -> dict[str, Any]:
     """Return those `offered` arguments that `target` names, and that the user has not given it already."""
-    names = inspect.signature(target).parameters.keys() - getattr(target, "keywords", {}).keys()
+    try:
+        names = inspect.signature(target).parameters.keys() - getattr(target, "keywords", {}).keys()
+    except ValueError:  # a compiled function has no signature
+        return {}
     return {name: value for name, value in offered.items() if name in names}

@@ -41,7 +41,7 @@ def open_folder(folder: Path, trust: Trust = None, with_data: bool = True) -> Ru
 
 def _resolved(config: Config, trust: Trust) -> Config:
     """A reader of the user's own needs no trust until it is asked to read again."""
-    found = {key: planned(value, trust) for key, value in config.items() if key not in ("dataset", "task", "model")}
+    found = planned({key: value for key, value in config.items() if key not in ("dataset", "task", "model")}, trust)
     try:
         return found | {"dataset": planned(config.get("dataset"), trust)}
     except UserError as error:

@@ -1,6 +1,6 @@
 """The config of a call from Python: names go through Hydra as on the command line, and objects take their places."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from omegaconf import OmegaConf
@@ -8,7 +8,7 @@ from omegaconf import OmegaConf
 from cbm.errors import UserError
 from cbm.runs.arguments import Arguments, quoted, root_of
 from cbm.runs.launch import compose_unresolved, plain_config, plain_errors
-from cbm.stored.blueprints import Blueprint, configured, planned
+from cbm.stored.blueprints import METRICS, TARGET, Blueprint, configured, planned
 from cbm.stored.documents import Config
 from cbm.task import Data
 
@@ -20,7 +20,11 @@ def compose_call(data: Data, groups: dict[str, Any], overrides: Sequence[str], s
     if not isinstance(task := getattr(data, "task", None), str):
         raise UserError(f"cbm.train takes what cbm.read_field, or another reader, returns; not {type(data).__name__}.")
     names = {group: name for group, name in groups.items() if isinstance(name, str)}
-    values = {key: planned(_plain(given)) for key, given in (groups | settings).items() if key not in names}
+    values = {
+        key: planned(_plain(given), deferred=key in ("trainer", METRICS) and _is_plain_mapping(given))
+        for key, given in (groups | settings).items()
+        if key not in names
+    }
     objects = {group: plan for group, plan in values.items() if group in groups and isinstance(plan, Blueprint)}
     words = Arguments.parse([overrides] if isinstance(overrides, str) else list(overrides))
     named = {*groups, *settings, *map(root_of, words.overrides)}
@@ -40,7 +44,7 @@ def compose_call(data: Data, groups: dict[str, Any], overrides: Sequence[str], s
                 OmegaConf.update(config, key, _following(node, key, named), merge=False, force_add=True)
                 context.runtime.choices[key] = plan.target.__name__
             else:
-                OmegaConf.update(config, key, node)
+                OmegaConf.update(config, key, node, force_add=key == METRICS)
         resolved = plain_config(config, context, also_set=_dotted_keys(values))
     resolved["choices"]["dataset"] = None
     return planned(resolved | {"dataset": None}, classes=classes)
@@ -49,6 +53,10 @@ def compose_call(data: Data, groups: dict[str, Any], overrides: Sequence[str], s
 def _plain(given: Any) -> Any:
     """The caller's own Hydra program may hand over nodes of its config."""
     return OmegaConf.to_container(given, resolve=True) if OmegaConf.is_config(given) else given
+
+
+def _is_plain_mapping(given: Any) -> bool:
+    return isinstance(given, Mapping) and TARGET not in given
 
 
 def _dotted_keys(values: dict[str, Any]) -> list[str]:

@@ -3,23 +3,28 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from cbm.errors import UserError
+from cbm.learning.checkpoints import checkpointing
 from cbm.learning.progress import watching
 from cbm.library.run import Output, Run
 from cbm.library.training import UnscoredRun, fit
+from cbm.paths import OUTPUTS
 from cbm.runs.faults import StoreError
 from cbm.runs.references import open_run
-from cbm.runs.sources import users_packages
+from cbm.runs.sources import Sources, fingerprint, users_packages
 from cbm.runs.store import using_mlflow
 from cbm.runs.terminal import show
 from cbm.runs.tracking import Logged, track
-from cbm.stored.blueprints import planned
+from cbm.stored.blueprints import configured, planned
 from cbm.stored.documents import Config, read_yaml
 from cbm.stored.folder import require_empty, writing
 from cbm.stored.model import DESCRIPTION
 from cbm.task import Data
+
+CHECKPOINTS = OUTPUTS / ".checkpoints"
 
 
 class Kept(UserError):
@@ -67,7 +72,7 @@ def record_training(
         with _tracking(config, data, folder, title, {"command": "train"} | tags) as logged:
             with writing(folder) as staging:
                 try:
-                    with watching(logged.try_epoch):
+                    with watching(logged.try_epoch), checkpointing(CHECKPOINTS, partial(_fit_key, config, data)):
                         run = fit(config, data, title, source)
                     run.id, run.data = logged.id, None if lean else data
                 except UnscoredRun as error:
@@ -122,6 +127,12 @@ def record_use(
     if trouble:
         raise Kept(f"{trouble} The finished work is kept in {folder}.")
     return output, run_id
+
+
+def _fit_key(config: Config, data: Data) -> str:
+    """Return a hash of the settings, code and data of a fit. Its output folder does not count."""
+    settings = configured({group: config.get(group) for group in ("task", "split", "model", "trainer", "init")}, {})
+    return fingerprint(settings, Sources.of(settings, OUTPUTS).digest, data.digest())
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from cbm.settings import checked
 from cbm.stored import kinds
 
 TARGET = "_target_"
+METRICS = "metrics"  # the one deferred key of a config that no class owns
 _CHOSEN = (
     "model",
     "graph",
@@ -77,7 +78,8 @@ def planned(
             raise UserError(f"{node[TARGET]} has the key {unknown[0]}, which a run could not save. Use plain settings.")
         target = (classes or {}).get(node[TARGET]) or kinds.locate(node[TARGET])
     else:
-        return {key: planned(value, trust, classes, deferred) for key, value in node.items() if not is_directive(key)}
+        plain = {key: value for key, value in node.items() if not is_directive(key)}
+        return {key: planned(value, trust, classes, deferred or key == METRICS) for key, value in plain.items()}
     later = getattr(target, "deferred", ())
     given = {key: planned(each, trust, classes, key in later) for key, each in node.items() if not is_directive(key)}
     return Blueprint(target, given, deferred=True) if deferred else _completed(target, given)
