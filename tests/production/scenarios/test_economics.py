@@ -179,10 +179,21 @@ def test_a_longer_horizon_changes_neither_the_forecast_nor_the_npv(real):
     assert np.array_equal(short.npv(), long.npv()) and 0 < rates[0].sum() < Volumes.of(free).rates[0].sum()
 
 
-def test_a_cost_of_water_is_refused_where_water_is_not_forecast(run):
+@pytest.mark.slow
+def test_a_field_with_no_water_has_economics_but_no_cost_of_water(run):
     field = records()
+    dry = replace(field, values=field.values[..., :1], channels=("gas",))
+    result = predict(dry, run, economics=PRICES | {"water_cost": 0})
+    assert result.reserves.npv[0] == approx(closed_form(water_cost=0)[2], rel=2e-3)
     with pytest.raises(UserError, match="Water has a cost, but is not forecast"):
-        predict(replace(field, values=field.values[..., :1], channels=("gas",)), run, economics=PRICES)
+        predict(dry, run, economics=PRICES)
+
+
+@pytest.mark.slow
+def test_an_engineers_own_curve_ends_at_the_limit(run):
+    edits = pd.DataFrame({"well": ["A"], "rate": [5000], "decline": [DECLINE]})
+    well = predict(records(), run, edits=edits, economics=PRICES).reserves.iloc[0]
+    assert (well.years_left, well.remaining, well.npv) == approx(closed_form(5000), rel=0.005)
 
 
 @pytest.mark.parametrize(
