@@ -22,7 +22,7 @@ _DRAWN = {
     WhatIfs: surrogate.of_what_ifs,
     SimulatedField: simulation.of_field,
 }
-_FRONTS = {Backtested: front.of_backtest, Outlook: front.of_outlook}
+_FRONTS = {Backtested: front.of_backtest, Outlook: front.of_outlook, PressureAdvice: pressures.front}
 
 
 def front_of(result: Result) -> Front | None:

@@ -34,7 +34,7 @@ TAGS = (
 SCORES = ("mae", "rmse", "mse", "r2", "bias", "wape", "error", "ratio", "coverage", "pinball", "within", "loss")
 OTHER_METRICS = (
     *("training_wells", "training_cases", "out_of_budget", "realised_plan", "seconds_per_forecast"),
-    *("gas_volume_m3", "water_volume_m3", "remaining_gas_m3", "wells_on_watch"),
+    *("gas_volume_m3", "water_volume_m3", "remaining_gas_m3", "gas_gain_m3", "wells_on_watch"),
     *("wells", "depths", "traces", "tie", "schedules"),
 )
 # Sent as they are. `public_copy` cleans config.yaml, metrics.json, results.csv, trials.csv and model/ first.

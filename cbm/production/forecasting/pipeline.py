@@ -20,6 +20,7 @@ from cbm.production.forecasting.ranges import fit_ranges
 from cbm.production.forecasting.settings import PipelineSettings
 from cbm.production.forecasting.step import PipelineStep
 from cbm.production.forecasting.timeline import Timeline
+from cbm.production.forecasting.water_trend import WaterTrend
 from cbm.production.forecasting.young_wells import YoungWells
 from cbm.production.graph import WellGraph
 from cbm.production.lives import lives_of
@@ -95,6 +96,7 @@ class Pipeline:
         steps: list[PipelineStep] = [origin.rhythm] if origin.rhythm else []
         if has_long_term:
             steps.insert(0, YoungWells.of(origin, self.graph, settings.neighbours, leads))
+            steps.insert(1, WaterTrend(leads))
 
         for chunk in self.chunks(origin, timeline):
             if leads == 0:

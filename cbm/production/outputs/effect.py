@@ -36,15 +36,21 @@ class PlanEffect:
         by_well: plan_effect.csv. The last rows, which name no well, are the field's.
         by_month: plan_monthly.csv.
         past_changes: pressure_changes.csv, or None if the plan sets no pressure.
-        text: The effect in a sentence or two.
+        headline: The effect in a sentence or two.
+        check: How the effect compares with that of the field's past changes. Empty if the plan changes no pressure.
         notes: Warnings about single wells.
     """
 
     by_well: pd.DataFrame
     by_month: pd.DataFrame
     past_changes: pd.DataFrame | None
-    text: str
+    headline: str
+    check: str
     notes: list[str]
+
+    @property
+    def text(self) -> str:
+        return f"{self.headline} {self.check}".strip()
 
     @classmethod
     def of(cls, projection: Projection, months: Periods, units: str) -> Self:
@@ -89,7 +95,7 @@ class PlanEffect:
             by_well = by_well.join(money.set_axis(by_well.index[by_well.target == "gas"]))
             text += f" Over the wells' lives it changes the NPV by {gain.text}."
         if not np.isfinite(bhp).any():
-            return cls(by_well, by_month, None, text, [])
+            return cls(by_well, by_month, None, text, "", [])
 
         past = past_changes(projection.drilled)
         changes = _planned_changes(field, bhp, basis, second_month, past)
@@ -97,7 +103,8 @@ class PlanEffect:
             by_well=by_well.join(_in_units(changes, units), on="well"),
             by_month=by_month,
             past_changes=_in_units(past, units),
-            text=f"{text} {_check_against_past(changes, past)}".strip(),
+            headline=text,
+            check=_check_against_past(changes, past),
             notes=_notes(changes, field.wells.index[choked]),
         )
 

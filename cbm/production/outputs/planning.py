@@ -59,7 +59,7 @@ class Planning:
             found = found._with_new_wells(request.new_wells, carried_for, other_leases)
             request.steps(found.projection.field, projection.horizon, len(projection.targets))  # the files' limit
         if request.plan is not None:
-            found = found._with_plan(request.plan, "plan" in carried, assumptions.units)
+            found = found.with_plan(request.plan, "plan" in carried, assumptions.units)
         return found
 
     @property
@@ -87,7 +87,8 @@ class Planning:
         projection = replace(self.projection, new_wells=new_wells)
         return replace(found, projection=projection, new_wells=new_wells_copy(field, starts))
 
-    def _with_plan(self, source: str | Path | pd.DataFrame, carried: bool, units: str) -> Self:
+    def with_plan(self, source: str | Path | pd.DataFrame, carried: bool, units: str) -> Self:
+        """Add the plan in `source`, which is `carried` if it is an earlier prediction's. `units` are of its copy."""
         projection = self.projection
         field, origins = projection.drilled, projection.origins
         status = projection.status_names[~projection.is_new]

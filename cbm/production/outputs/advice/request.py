@@ -5,7 +5,7 @@ from typing import Any
 
 from cbm.production.outputs.history import Joining
 from cbm.production.outputs.request import ForecastRequest
-from cbm.settings import Positive, Settings
+from cbm.settings import NotNegative, Positive, Settings
 
 
 @dataclass(frozen=True)
@@ -15,9 +15,11 @@ class OptimizeRequest(Settings):
     horizon: Any = None
     until: Any = None
     water_limit: Positive | None = None
-    least_bhp: Positive | None = None
+    least_bhp: NotNegative | None = None
+    drawdown_rate: Positive | None = None
     abandonment: Any = None
     drainage_area: Any = None
+    economics: Any = None
     history: Joining = "auto"
 
     @property
