@@ -8,6 +8,10 @@ until: null  # in place of horizon, the last time that counts: 2031-06-30, 2031-
 water_limit: null  # the most water that the field may lift, as its mean a day over the horizon, in m³/d (bbl/d with units=field); null: no limit
 least_bhp: null  # the lowest flowing pressure to advise, in MPa (psi with units=field), gauge or absolute as the records are; null: the lowest that each well has held for a month
 drawdown_rate: null  # the fastest that a pressure may fall, in MPa a day (psi a day with units=field); null: at once
+drill: null  # choose this many places to drill, up to 200, in place of pressures (docs/drilling.md)
+candidates: null  # a table of the places that may be drilled: x, y, and perhaps well, start, geology and costs; null: a grid among the wells
+least_spacing: null  # between a new well and any other, in m (ft with units=field); null: half the field's spacing
+geology: null  # as for cbm predict
 abandonment: null  # as for cbm predict
 drainage_area: null  # as for cbm predict
 economics:  # as for cbm predict. With economics.gas_price, the NPV is maximised in place of the gas
@@ -24,6 +28,10 @@ request:
   water_limit: ${water_limit}
   least_bhp: ${least_bhp}
   drawdown_rate: ${drawdown_rate}
+  drill: ${drill}
+  candidates: ${candidates}
+  least_spacing: ${least_spacing}
+  geology: ${geology}
   abandonment: ${abandonment}
   drainage_area: ${drainage_area}
   economics: ${economics}

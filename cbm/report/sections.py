@@ -2,11 +2,12 @@
 
 from cbm.gas_content.results import AlongLogs, CoreScores, SeamMap
 from cbm.production.evaluation.assessment import Backtested
+from cbm.production.outputs.advice.places import PlaceAdvice
 from cbm.production.outputs.advice.pressures import PressureAdvice
 from cbm.production.outputs.results import Outlook
 from cbm.report import gas_content, production, simulation, surrogate, training
 from cbm.report.page import Front, Section
-from cbm.report.production import front, pressures
+from cbm.report.production import front, places, pressures
 from cbm.reservoir.coal.results import SimulatedField
 from cbm.surrogate.results import CaseScores, WhatIfs
 from cbm.task import Result, Scores
@@ -15,6 +16,7 @@ _DRAWN = {
     Backtested: production.of_backtest,
     Outlook: production.of_outlook,
     PressureAdvice: pressures.sections,
+    PlaceAdvice: places.sections,
     CoreScores: gas_content.of_scores,
     AlongLogs: gas_content.along_logs,
     SeamMap: gas_content.of_map,
@@ -22,7 +24,12 @@ _DRAWN = {
     WhatIfs: surrogate.of_what_ifs,
     SimulatedField: simulation.of_field,
 }
-_FRONTS = {Backtested: front.of_backtest, Outlook: front.of_outlook, PressureAdvice: pressures.front}
+_FRONTS = {
+    Backtested: front.of_backtest,
+    Outlook: front.of_outlook,
+    PressureAdvice: pressures.front,
+    PlaceAdvice: places.front,
+}
 
 
 def front_of(result: Result) -> Front | None:

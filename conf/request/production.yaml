@@ -14,6 +14,7 @@ economics:  # in one currency. With a gas price, each well ends at its economic 
   well_cost: null  # per well and month, while it makes gas or water; null: 0
   drilling_cost: null  # per new well, at its start; null: 0
   discount: null  # a year; null: 0.1, which is 10%
+geology: null  # a map of x, y and gas content or thickness, such as seam_map.csv, for new wells that state none (docs/drilling.md)
 history: auto  # whether a file of only the latest records is joined to the run's own: auto, field (all the run's wells), wells (only the file's) or none
 
 request:
@@ -26,4 +27,5 @@ request:
   abandonment: ${abandonment}
   drainage_area: ${drainage_area}
   economics: ${economics}
+  geology: ${geology}
   history: ${history}

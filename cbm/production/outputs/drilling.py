@@ -19,6 +19,7 @@ from cbm.production.outputs.groups import MOST_ZONES
 from cbm.production.outputs.tables import DECIMALS
 from cbm.production.outputs.value import Gain
 from cbm.production.outputs.volumes import MEASURES, measures_of
+from cbm.production.reading.geology import GeologyMap
 from cbm.production.scenarios.new_wells import NewWells
 from cbm.production.scenarios.projection import Projection
 from cbm.production.scenarios.prospects import Prospects
@@ -80,7 +81,7 @@ def new_wells_summary(
     if taken > 0.005 * eur:
         text += f" Over their lives up to {taken / eur:.0%} of theirs is taken from the drilled wells' reserves."
     if projection.economics:
-        gain = Gain.of_new_wells(projection, reserves.eur.to_numpy())
+        gain = Gain.of_new_wells(projection)
         table = table.join(gain.by_well, on="well")
         text += f" After drilling and what they take from others, they change the NPV by {gain.text}."
     return NewWellsSummary(table, text, new_wells_notes(new_wells, horizon, projection.pipeline))
@@ -157,13 +158,14 @@ def _wells_by_zone(field: Field) -> dict[str, np.ndarray]:
     return masks
 
 
-def undrilled_places(field: Field, pipeline: Pipeline, units: str) -> pd.DataFrame | None:
+def undrilled_places(field: Field, pipeline: Pipeline, units: str, geology: GeologyMap | None) -> pd.DataFrame | None:
     """Estimate the early gas that a well drilled now would add to the field, at each point of a grid.
 
     Args:
         field: The records.
         pipeline: Gives the graph, and the settings under `neighbours`.
         units: "metric" or "field".
+        geology: A map of the coal, in place of what is interpolated from the wells.
 
     Returns:
         undrilled_places.csv: `x`, `y`, the mean and the three cases of the gas added in the first `months`, the
@@ -185,7 +187,8 @@ def undrilled_places(field: Field, pipeline: Pipeline, units: str) -> pd.DataFra
         pd.DataFrame(grid, [f"place {number}" for number in range(len(grid))], ["x", "y"]),
         prospects.sizes.months,
     )
-    own, taken, spread, _ = prospects.appraise(places, np.zeros(len(places), int), months, GRID_BATCHES)
+    mapped = geology.filled(places) if geology else places
+    own, taken, spread, _ = prospects.appraise(mapped, np.zeros(len(places), int), months, GRID_BATCHES)
     name, size = unit(units, "gas")
     net = np.maximum((own - taken).sum(axis=1), 0) / size
     volumes = dict(zip(MEASURES, measures_of(net[:, None] * spread), strict=True))

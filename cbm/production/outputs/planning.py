@@ -14,6 +14,7 @@ from cbm.production.data.notes import notes_naming
 from cbm.production.forecaster import Plan
 from cbm.production.forecasting.status import DOWN, ENDED, FLOWING, SHUT_IN
 from cbm.production.outputs.assumptions import Assumptions
+from cbm.production.reading.geology import GeologyMap
 from cbm.production.reading.names import match_names
 from cbm.production.reading.new_wells import new_wells_copy, read_new_wells, with_wells
 from cbm.production.reading.plan import plan_copy, plan_table, read_plan
@@ -43,7 +44,12 @@ class Planning:
 
     @classmethod
     def of(
-        cls, projection: Projection, assumptions: Assumptions, steps_since: int, other_leases: pd.DataFrame | None
+        cls,
+        projection: Projection,
+        assumptions: Assumptions,
+        steps_since: int,
+        other_leases: pd.DataFrame | None,
+        geology: GeologyMap | None,
     ) -> Self:
         """Read the request's tables.
 
@@ -52,11 +58,12 @@ class Planning:
             assumptions: The request, and what it carries on.
             steps_since: The steps of records since the earlier prediction.
             other_leases: If the projection is of one lease, the wells table of the field's other wells.
+            geology: A map, for the new wells that state no thickness or gas content.
         """
         found, request, carried = cls(projection), assumptions.request, assumptions.carried
         if request.new_wells is not None:
             carried_for = steps_since if "new_wells" in carried else None
-            found = found._with_new_wells(request.new_wells, carried_for, other_leases)
+            found = found._with_new_wells(request.new_wells, carried_for, other_leases, geology)
             request.steps(found.projection.field, projection.horizon, len(projection.targets))  # the files' limit
         if request.plan is not None:
             found = found.with_plan(request.plan, "plan" in carried, assumptions.units)
@@ -68,7 +75,11 @@ class Planning:
         return [key for key in ("new_wells", "plan") if getattr(self, key) is None]
 
     def _with_new_wells(
-        self, source: str | Path | pd.DataFrame, carried_for: int | None, other_leases: pd.DataFrame | None
+        self,
+        source: str | Path | pd.DataFrame,
+        carried_for: int | None,
+        other_leases: pd.DataFrame | None,
+        geology: GeologyMap | None,
     ) -> Self:
         drilled, others = self.projection.drilled, None if carried_for is None else other_leases
         whole = drilled if others is None else with_wells(drilled, others)
@@ -83,6 +94,8 @@ class Planning:
         found = replace(self, notes=(*self.notes, *notes), elsewhere=tuple(elsewhere))
         if starts.empty and carried_for is not None:
             return found
+        if geology:
+            field = replace(field, wells=field.wells.fillna(geology.at(field.wells.loc[starts.index])))
         new_wells = NewWells.of(field, starts.clip(lower=0), self.projection.pipeline)
         projection = replace(self.projection, new_wells=new_wells)
         return replace(found, projection=projection, new_wells=new_wells_copy(field, starts))

@@ -31,6 +31,7 @@ from cbm.production.outputs.variance import Variance
 from cbm.production.outputs.volumes import Volumes
 from cbm.production.outputs.watch import watch_list
 from cbm.production.outputs.widening import widened
+from cbm.production.reading.geology import GeologyMap
 from cbm.production.scenarios.projection import Projection, origins_of
 
 MONTHS_SHOWN = 13
@@ -55,7 +56,8 @@ def predict(
     pipeline, abandonment = projection.pipeline, projection.abandonment
     area = request.area(units) or spacing_area(pipeline.whole_field(data).wells)
     earlier = None if request.against is None else Earlier.read(request.against, data)
-    planning = Planning.of(projection, assumptions, earlier.steps_since(data) if earlier else 0, other_leases)
+    geology = None if request.geology is None else GeologyMap.read(request.geology, data.wells)
+    planning = Planning.of(projection, assumptions, earlier.steps_since(data) if earlier else 0, other_leases, geology)
     projection = planning.projection
     assumptions.require_same_water_unit(projection.field.wells)
     if earlier and other_leases is not None:
@@ -80,7 +82,9 @@ def predict(
     decisions = [each.text for each in (variance, assumptions, unedited, effect, new) if each and each.text]
     value = [] if reserves.npv_by_group is None else [value_text(projection, reserves.npv_by_group[:, 0], units)]
     brief = Brief.of(projection, whole.loc["gas"], value, past, decisions, watched, eur, edits.overdue, units)
-    said += widening + [note for each in (planning, edits, variance, effect, new) if each for note in each.notes]
+    said += widening + [
+        note for each in (geology, planning, edits, variance, effect, new) if each for note in each.notes
+    ]
     said += notes.of_statuses(projection, volumes.methods) + notes.of_methods(projection, volumes.methods)
     said += notes.of_reserves(eur, abandonment, area, units) + fitted.remarks(data)
     metrics = {f"{target}_volume_m3": volume * unit(units, target)[1] for target, volume in whole.forecast.items()}
@@ -124,7 +128,7 @@ def predict(
         pressure_changes=effect and effect.past_changes,
         new_wells=new and new.table,
         type_wells=type_wells(data, units),
-        undrilled_places=undrilled_places(data, pipeline, units),
+        undrilled_places=undrilled_places(data, pipeline, units, geology),
         life_curves=reserves.curves,
         unedited_curves=unedited.curves if unedited else None,
         abandonment=abandonment,

@@ -42,6 +42,7 @@ class ForecastRequest(Settings):
     abandonment: _PositiveOrNone = None
     drainage_area: _PositiveOrNone = None
     economics: _EconomicsOrNone = None
+    geology: str | Path | pd.DataFrame | None = None
     history: Joining = "auto"
 
     def __post_init__(self) -> None:

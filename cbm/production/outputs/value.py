@@ -38,16 +38,14 @@ class Gain:
         return cls(money_columns(INCREMENTAL, measures_of(gains)).set_axis(wells), measures_of(gains.sum(axis=0)))
 
     @classmethod
-    def of_new_wells(cls, projection: Projection, gas: np.ndarray) -> Self:
-        """Charge each drilled well's loss to the new wells that drain it. `gas` is their reserves, [new well]."""
+    def of_new_wells(cls, projection: Projection) -> Self:
+        """Charge each drilled well's loss to the new wells that drain it."""
         new_wells = projection.new_wells
         assert new_wells is not None
         names, npv = new_wells.starts.index, projection.npv()
         edits = {well: edit for well, edit in projection.edits.items() if well not in names}
         lost = replace(projection, new_wells=None, edits=edits).npv() - npv[~projection.is_new]
-        taken = new_wells.interference.loss_shares.T * gas  # [drilled well, new well]
-        charged = taken.T @ (lost / np.maximum(taken.sum(axis=1), 1e-30)[:, None])
-        return cls.of(names, npv[projection.field.positions(list(names))] - charged)
+        return cls.of(names, npv[projection.field.positions(list(names))] - new_wells.charged(lost))
 
     @property
     def text(self) -> str:

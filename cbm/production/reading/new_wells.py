@@ -1,6 +1,7 @@
 """A table of wells to be drilled."""
 
 from dataclasses import replace
+from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +29,7 @@ _START = Column("start", "time", split_aliases(f"{_START_ALIASES}, date, time, d
 
 
 def read_new_wells(
-    source: str | Path | pd.DataFrame, field: Field, carried_for: int | None = None
+    source: str | Path | pd.DataFrame, field: Field, carried_for: int | None = None, candidates: bool = False
 ) -> tuple[Field, pd.Series, list[str]]:
     """Read a table of wells to be drilled.
 
@@ -37,17 +38,21 @@ def read_new_wells(
         field: The field that they join.
         carried_for: If the table is an earlier prediction's, the steps of records since. A well that `field` now has,
             or that lies far from it, is then left out, and a start may have passed. The notes name those wells.
+        candidates: Whether the rows are places to choose from. Each then needs coordinates, but the table needs no
+            names, and with no starts every well starts on the first lead.
 
     Returns:
         The field with these wells added, each one's first lead on line (by name, counted from 0, and negative for an
         overdue well), and notes.
     """
-    wanted = (headers.API, headers.WELL, _START, *headers.ATTRIBUTES, *costs.COLUMNS)
+    wanted = (headers.API, headers.WELL, replace(_START, required=not candidates), *headers.ATTRIBUTES, *costs.COLUMNS)
     table = read_table(source, wanted, ignore=headers.CODES, settings=None)
     refuse_numbers(source, table)
     prefer_api(table)
-    table.require("well")
     table = table.keep(table.frame.notna().any(axis=1))
+    if candidates and "well" not in table.frame:
+        table.frame["well"] = unused_names(len(table.frame), field.wells)
+    table.require("well")
     if len(table.frame) > MOST_WELLS:
         raise UserError(f"{table.labels[0]} has {len(table.frame):,} wells, and the limit is {MOST_WELLS:,}.")
     refuse_unlikely_units(table)
@@ -56,7 +61,8 @@ def read_new_wells(
         table = _still_to_drill(table, field)
     if carried_for is not None and table.frame.empty:
         return field, pd.Series(dtype=int), table.notes
-    names, starts, notes = _names(table, field), _starts(table, field, carried_for), list(table.notes)
+    names, notes = _names(table, field), list(table.notes)
+    starts = _starts(table, field, carried_for) if "start" in table.frame else np.zeros(len(names), int)
     if overdue := list(names[starts < 0]):
         notes.append(f"New wells with no records after their start, so they start with this forecast: {some(overdue)}.")
 
@@ -71,8 +77,16 @@ def read_new_wells(
     if _has_places(field):
         new[["x", "y"]], distances = _places(table, field)
         _refuse_far(table, field, distances)
+        table.refuse(np.isnan(distances) & candidates, "no place is given. Give x and y, or longitude and latitude.")
 
     return with_wells(field, new.set_axis(names)), pd.Series(starts, names).sort_index(), notes
+
+
+def unused_names(number: int, wells: pd.DataFrame) -> pd.Index:
+    """Return so many names for new wells, N1 and on, less those that the wells table `wells` has."""
+    taken = set(wells.index.str.casefold())
+    names = (f"N{each}" for each in count(1) if f"n{each}" not in taken)
+    return pd.Index(list(islice(names, number)), dtype="str")
 
 
 def with_wells(field: Field, added: pd.DataFrame) -> Field:

@@ -154,6 +154,13 @@ class NewWells:
         rates = np.diff(made * shares, axis=1, prepend=0) / timeline.days
         return self.interference.loss_shares[rows].T @ rates.clip(0)
 
+    def charged(self, lost: np.ndarray) -> np.ndarray:
+        """Lay the drilled wells' losses, [drilled well, path], to the new wells that drain them, [new well, path]."""
+        interference, geology = self.interference, stated_over_interpolated(self.wells, self.prospects.drilled)
+        made = geology * [interference.curves.get(name, np.zeros(0)).sum() for name in self.starts.index]
+        taken = interference.loss_shares.T * (made * interference.shares[:, FOLLOWED_MONTHS])  # [drilled, new]
+        return taken.T @ (lost / np.maximum(taken.sum(axis=1), 1e-30)[:, None])
+
     def _in_neighbours_coal(self) -> Field:
         """`field` with the new wells' own geology replaced by the interpolated."""
         wells = self.field.wells.copy()
@@ -165,7 +172,7 @@ class NewWells:
         """Each well's curve in m³/d by month of age, and [well, count] quantiles of its size as multiples of that."""
         prospects = self.prospects
         sizes, drains = prospects.size_quantiles(self.wells, count), prospects.drains(self.wells)
-        sizes[drains] = spread_of(sizes[drains], damped=True)
+        sizes[drains] = spread_of(sizes[drains])
         typical = prospects.sizes.curve if prospects.sizes else np.empty(0)
         return [self.interference.curves.get(name, typical) for name in self.starts.index], sizes
 

@@ -19,7 +19,6 @@ from cbm.production.scenarios.interference import DrainedField, at_ages
 
 GRAPH_BUILDS = 500  # up to this many wells each go into the graph alone; more go in a few at a time
 QUANTILES = 100  # of a well's size, from which its mean is taken
-ELASTICITY = 0.8  # of a well's gas to its deliverability. It is under 1, since a better well empties its coal sooner.
 
 
 class Appraisal(NamedTuple):
@@ -118,10 +117,9 @@ class Prospects:
             own = sizes[:, None] * at_ages(self.sizes.curve, np.arange(months) - starts[:, None])
             taken, overlap = np.zeros_like(own), sparse.csr_array((len(places), len(places)))
         scale = DAYS_A_MONTH * stated_over_interpolated(places, self.drilled)[:, None]
-        return Appraisal(scale * own, scale * taken, spread_of(quantiles, damped=bool(self.field)), overlap)
+        return Appraisal(scale * own, scale * taken, spread_of(quantiles), overlap)
 
 
-def spread_of(sizes: np.ndarray, damped: bool) -> np.ndarray:
-    """Turn quantiles of size, [well, quantile], into those of gas over its mean. `damped` is for deliverabilities."""
-    gas = sizes**ELASTICITY if damped else sizes
-    return ratio(gas, gas.mean(axis=1, keepdims=True))
+def spread_of(sizes: np.ndarray) -> np.ndarray:
+    """Divide quantiles of size, [well, quantile], by each well's mean."""
+    return ratio(sizes, sizes.mean(axis=1, keepdims=True))

@@ -2,6 +2,7 @@
 
 from cbm.production.data.field import Field
 from cbm.production.fitted import Fitted
+from cbm.production.outputs.advice.places import advise_places
 from cbm.production.outputs.advice.pressures import advise_pressures
 from cbm.production.outputs.advice.request import OptimizeRequest
 from cbm.production.outputs.prediction import base_projection
@@ -19,6 +20,7 @@ def optimize(data: Field, fitted: Fitted, units: str, request: OptimizeRequest) 
     """
     fitted, notes = fitted.narrowed_to(data)
     projection = base_projection(data, fitted, units, request.forecast)
-    advice = advise_pressures(projection, request, units)
+    advise = advise_pressures if request.drill is None else advise_places
+    advice = advise(projection, request, units)
     advice.notes += [*notes, *fitted.remarks(data)]
     return advice

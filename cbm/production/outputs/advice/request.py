@@ -1,11 +1,17 @@
 """What `cbm optimize` is asked to decide."""
 
 from dataclasses import dataclass, fields
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
 
+import pandas as pd
+
+from cbm.errors import UserError
 from cbm.production.outputs.history import Joining
 from cbm.production.outputs.request import ForecastRequest
-from cbm.settings import NotNegative, Positive, Settings
+from cbm.settings import NotNegative, Positive, Settings, whole_between
+
+MOST_PLACES = 200
 
 
 @dataclass(frozen=True)
@@ -17,10 +23,24 @@ class OptimizeRequest(Settings):
     water_limit: Positive | None = None
     least_bhp: NotNegative | None = None
     drawdown_rate: Positive | None = None
+    drill: Annotated[int, whole_between(1, MOST_PLACES)] | None = None
+    candidates: str | Path | pd.DataFrame | None = None
+    least_spacing: NotNegative | None = None
+    geology: str | Path | pd.DataFrame | None = None
     abandonment: Any = None
     drainage_area: Any = None
     economics: Any = None
     history: Joining = "auto"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.drill is None and (given := self._given("candidates", "least_spacing", "geology")):
+            raise UserError(f"{given} is for choosing places. Add drill=N, the number of wells to drill.")
+        if self.drill is not None and (given := self._given("water_limit", "least_bhp", "drawdown_rate")):
+            raise UserError(f"drill chooses places, and {given} is for choosing pressures. Ask for one at a time.")
+
+    def _given(self, *keys: str) -> str | None:
+        return next((key for key in keys if getattr(self, key) is not None), None)
 
     @property
     def forecast(self) -> ForecastRequest:
