@@ -30,6 +30,7 @@ from cbm.production.scenarios import type_curves
 from cbm.production.scenarios.prospects import Prospects, spread_of
 
 MAX_LOST = 0.9  # of a drilled well's gas in any period
+BETTER = 1.5  # times the deliverability, with which the new wells are run again to find their elasticity
 FOLLOWED_MONTHS = 240  # of age, for which a new well follows the model of drainage; the life model goes on from there
 
 
@@ -39,11 +40,13 @@ class Interference:
 
     Attributes:
         curves: By name, a new well's mean gas in m³/d by month of age. It lacks those that the model does not forecast.
+        elasticities: The same for the power of its deliverability to which that gas is proportional.
         shares: [new well, month after the origin], the share of its gas to date that the drilled wells have lost.
         loss_shares: [new well, drilled well], how that loss is shared.
     """
 
     curves: dict[str, np.ndarray]
+    elasticities: dict[str, np.ndarray]
     shares: np.ndarray
     loss_shares: sparse.csr_array
 
@@ -59,17 +62,27 @@ class Interference:
         """
         shares, rows = np.zeros((len(new), MAX_MONTHS)), np.flatnonzero(prospects.drains(new))
         if prospects.field is None or not rows.size:
-            return cls({}, shares, sparse.csr_array((len(new), len(drilled))))
+            return cls({}, {}, shares, sparse.csr_array((len(new), len(drilled))))
         new, starts, months = new.iloc[rows], starts[rows], max(MAX_MONTHS, starts.max() + FOLLOWED_MONTHS)
-        sizes = prospects.size_quantiles(new).mean(axis=1)
-        own, taken, borne = prospects.field.together(well_coordinates(new), sizes, starts, months)
-        curves = {name: gas[start:][:FOLLOWED_MONTHS] for name, gas, start in zip(new.index, own, starts, strict=True)}
+        xy, sizes = well_coordinates(new), prospects.size_quantiles(new).mean(axis=1)
+        own, taken, borne = prospects.field.together(xy, sizes, starts, months)
+        better = prospects.field.together(xy, BETTER * sizes, starts, months)[0]
+        elasticity = np.log(ratio(better, own).clip(1, BETTER)) / np.log(BETTER)
+
+        def by_age(values: np.ndarray) -> dict[str, np.ndarray]:
+            return {name: values[row, starts[row] :][:FOLLOWED_MONTHS] for row, name in enumerate(new.index)}
+
         shares[rows] = ratio(taken.cumsum(axis=1), own.cumsum(axis=1))[:, :MAX_MONTHS].clip(max=1)
 
         borne = borne.tocoo()
         columns = drilled.get_indexer(prospects.field.wells.index)[borne.col]
         cells = rows[borne.row][columns >= 0], columns[columns >= 0]
-        return cls(curves, shares, sparse.csr_array((borne.data[columns >= 0], cells), (len(shares), len(drilled))))
+        return cls(
+            by_age(own),
+            by_age(elasticity),
+            shares,
+            sparse.csr_array((borne.data[columns >= 0], cells), (len(shares), len(drilled))),
+        )
 
     def share_taken(self, years: np.ndarray) -> np.ndarray:
         """Return the share of each new well's gas that the drilled wells lose, by so many `years` after the origin.
@@ -134,9 +147,10 @@ class NewWells:
             rows, monthly = self.starts.index.get_indexer(chunk.wells), method.paths(chunk, months, count).copy()
             if prospects.sizes is not None:
                 for paths, row in zip(monthly[:, None, :, 0], rows, strict=True):
-                    paths[:] = type_curves.match_shape_and_sizes(
-                        paths, curves[row], prospects.sizes.months, sizes[[row]]
-                    )
+                    early, name = prospects.sizes.months, self.starts.index[row]
+                    paths[:] = type_curves.match_shape_and_sizes(paths, curves[row], early, sizes[[row]])
+                    if (elasticity := self.interference.elasticities.get(name)) is not None:
+                        paths[:] = type_curves.narrow_with_age(paths, curves[row], early, elasticity)
                 if "water" in origin.targets and len(water):
                     monthly[:, :, 1] = type_curves.match_shape(monthly[:, :, 1], water)
             monthly[:, :, 0] *= geology[rows, None, None]

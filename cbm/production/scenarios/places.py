@@ -1,16 +1,18 @@
 """Choosing places to drill: where the candidates lie, and which of them add most together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 from scipy import optimize, sparse, spatial
 
+from cbm.learning.progress import shown
 from cbm.production.scenarios.drainage import CELLS_A_SPACING, REACH, grid_near
 
 MAX_GRID = 10_000  # candidates. A larger field gets a coarser grid.
-SHORTLIST = 30  # candidates that the solver is given for each place to be chosen
-GAP = 0.005  # the solver stops once it has proved that no choice adds this share more
-MAX_SECONDS = 60.0  # of the solver. It then returns the best choice so far.
+GROUP = 5  # places that the solver chooses afresh at a time. Its time grows very fast with their number.
+SHORTLIST = 60  # candidates from which it chooses them
+SOLVER_OPTIONS = {"mip_rel_gap": 1e-3, "node_limit": 500, "time_limit": 60.0}
 
 
 def grid_among(drilled: np.ndarray, spacing: float, least_spacing: float) -> np.ndarray:
@@ -38,43 +40,54 @@ class Candidates:
     """Places of which some are to be drilled.
 
     Attributes:
+        xy: [place, (x, y)], in metres.
         gains: [place], what each would add alone.
         shared: [place, place], symmetric: how much less two places add together than apart.
-        too_close: [place, place], symmetric: 1 where only one of the two may be drilled.
+        least_spacing: The metres that two drilled places must keep from each other.
     """
 
+    xy: np.ndarray
     gains: np.ndarray
     shared: sparse.csr_array
-    too_close: sparse.csr_array
+    least_spacing: float
 
     def best(self, count: int) -> np.ndarray:
-        """Return the positions of the `count` places that add most, or fewer if no room for so many is found.
+        """Return the positions of the `count` places that add most, or of fewer if no room for so many is found.
 
-        Taking the best place left, over and over, gives a first choice. A mixed-integer programme then searches those
-        places and the best of the others.
+        Taking the best place left, over and over, gives a first choice. A mixed-integer programme then chooses a few
+        neighbouring places afresh at a time, with the others held: once from west to east, and once from south to north.
         """
-        first = self.one_at_a_time(count)
-        shortlist = np.arange(len(self.gains))
-        if len(first) == count:
-            shortlist = np.union1d(first, np.argsort(-self.gains, kind="stable")[: SHORTLIST * count])
-        solved = shortlist[self._among(shortlist)._solve(count)]
-        return max(first, solved, key=lambda chosen: (len(chosen), self.value(chosen)))
+        chosen = np.empty(0, int)
+        while len(chosen) < count and np.isfinite(gains := self._gains_beside(chosen)).any():
+            chosen = np.append(chosen, gains.argmax())
+        if len(chosen) < count:  # the best places may be in each other's way, so ask only for any that fit
+            fitting = replace(self, gains=0 * self.gains, shared=0 * self.shared)._solve(count)
+            if len(fitting) < count:
+                return chosen
+            chosen = fitting
+        for axis, first in shown(list(product((0, 1), range(0, count, GROUP))), "Choosing places"):
+            if first == 0:
+                chosen = chosen[np.argsort(self.xy[chosen, axis], kind="stable")]
+            group = slice(first, first + GROUP)
+            chosen[group] = self._afresh(chosen[group], np.delete(chosen, group))
+        return chosen
 
-    def value(self, chosen: np.ndarray) -> float:
-        """Return what the places at these positions add together."""
-        return float(self.gains[chosen].sum() - self._among(chosen).shared.sum() / 2)
+    def _afresh(self, group: np.ndarray, held: np.ndarray) -> np.ndarray:
+        """Return the best places to drill beside those that are `held`, in place of `group`."""
+        gains = self._gains_beside(held)
+        rows = np.union1d(group, np.argsort(-gains, kind="stable")[: min(SHORTLIST, np.isfinite(gains).sum())])
+        part = Candidates(self.xy[rows], gains[rows], self.shared[rows][:, rows], self.least_spacing)
+        options = rows.searchsorted(group), part._solve(len(group))
+        return rows[max(options, key=lambda chosen: (len(chosen), part._value(chosen)))]
 
-    def one_at_a_time(self, count: int) -> np.ndarray:
-        """Return the positions of up to `count` places, each the best that the earlier ones have left."""
-        gains, chosen = self.gains.astype(float), []
-        while len(chosen) < count and np.isfinite(gains).any():
-            chosen.append(best := int(gains.argmax()))
-            gains -= self.shared[[best]].toarray()[0]
-            gains[[best, *self.too_close[[best]].indices]] = -np.inf
-        return np.array(chosen, int)
+    def _value(self, chosen: np.ndarray) -> float:
+        return float(self.gains[chosen].sum() - self.shared[chosen][:, chosen].sum() / 2)
 
-    def _among(self, rows: np.ndarray) -> "Candidates":
-        return Candidates(self.gains[rows], self.shared[rows][:, rows], self.too_close[rows][:, rows])
+    def _gains_beside(self, chosen: np.ndarray) -> np.ndarray:
+        """What each place would add to those `chosen`, with minus infinity where it may not be drilled."""
+        gains = self.gains - self.shared[chosen].sum(axis=0)
+        gains[spatial.KDTree(self.xy[chosen]).query(self.xy)[0] < self.least_spacing] = gains[chosen] = -np.inf
+        return gains
 
     def _solve(self, count: int) -> np.ndarray:
         """The unknowns are whether each place is drilled, and then what it shares with the other drilled places.
@@ -82,31 +95,18 @@ class Candidates:
         A place's second unknown is held above its row of `shared` only if it is drilled (Glover's linearisation).
         """
         size, scale = len(self.gains), max(np.abs(self.gains).max(), 1e-9)
-        shared = (self.shared - self.shared * self.too_close) / scale
+        shared, is_choice = self.shared / scale, np.repeat([1, 0], size)
         most = np.minimum(shared.sum(axis=1), (count - 1) * shared.max(axis=1).toarray())
-        pairs = np.column_stack(sparse.triu(self.too_close).nonzero())
-        rows = np.arange(len(pairs)).repeat(2)
-        either = sparse.csr_array((np.ones(len(rows)), (rows, pairs.ravel())), (len(pairs), 2 * size))
-        is_choice = np.repeat([1, 0], size)
-        constraints = [
-            optimize.LinearConstraint(is_choice, count, count),
-            optimize.LinearConstraint(either, ub=1),
-            optimize.LinearConstraint(
-                sparse.hstack([shared + sparse.diags_array(most), -sparse.eye_array(size)]), ub=most
-            ),
-        ]
+        sharing = sparse.hstack([shared + sparse.diags_array(most), -sparse.eye_array(size)])
+        pairs = spatial.KDTree(self.xy).query_pairs(self.least_spacing, output_type="ndarray")
+        pairs = pairs[np.linalg.norm(self.xy[pairs[:, 0]] - self.xy[pairs[:, 1]], axis=1) < self.least_spacing]
+        cells = np.arange(len(pairs)).repeat(2), pairs.ravel()
+        too_close = sparse.csr_array((np.ones(pairs.size), cells), (len(pairs), 2 * size))
         result = optimize.milp(
             np.r_[-self.gains / scale, np.full(size, 0.5)],
-            constraints=constraints,
+            constraints=[(is_choice, count, count), (too_close, -np.inf, 1), (sharing, -np.inf, most)],
             integrality=is_choice,
-            bounds=optimize.Bounds(0, np.where(is_choice, 1, np.inf)),
-            options={"mip_rel_gap": GAP, "time_limit": MAX_SECONDS},
+            bounds=(0, np.where(is_choice, 1, np.inf)),
+            options=dict(SOLVER_OPTIONS),
         )
         return np.empty(0, int) if result.x is None else np.flatnonzero(result.x[:size] > 0.5)
-
-
-def closer_than(xy: np.ndarray, distance: float) -> sparse.csr_array:
-    """Return [place, place], with 1 for two different places of `xy` that are under `distance` apart."""
-    pairs = spatial.KDTree(xy).query_pairs(distance * (1 - 1e-9), output_type="ndarray")
-    upper = sparse.csr_array((np.ones(len(pairs)), tuple(pairs.T)), (len(xy), len(xy)))
-    return upper + upper.T

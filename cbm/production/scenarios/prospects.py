@@ -99,7 +99,7 @@ class Prospects:
                 found[rows] = sizes.size_quantiles(bare[rows], count, 1 + len(wells) // builds)
         return found * richness(bare, self.drilled)[:, None]
 
-    def appraise(self, places: pd.DataFrame, starts: np.ndarray, months: int, builds: int = GRAPH_BUILDS) -> Appraisal:
+    def appraise(self, places: pd.DataFrame, starts: np.ndarray, months: int, builds: int) -> Appraisal:
         """Try each place by itself. With no model of drainage, nothing is taken and nothing overlaps.
 
         Args:

@@ -58,3 +58,21 @@ def match_shape_and_sizes(paths: np.ndarray, curve: np.ndarray, months: int, siz
         limit = MAX_RELATIVE_FACTOR * np.quantile(factors, 0.5, axis=1, keepdims=True) + mean_size
         paths = paths * np.minimum(factors, limit)[:, None].astype(np.float32)
     return paths
+
+
+def narrow_with_age(paths: np.ndarray, curve: np.ndarray, months: int, elasticity: np.ndarray) -> np.ndarray:
+    """Draw the paths together as the well ages, since a better well has emptied its coal sooner.
+
+    Args:
+        paths: Gas rates, [well, month of age, path].
+        curve: [month of age], which each well's mean still follows afterwards.
+        months: The first months of a well's life, over which a path's size is measured.
+        elasticity: [month of age], from 0 to 1: the power of its size to which a path's rate is proportional. The
+            last value holds for later months.
+
+    Returns:
+        Gas rates, in the shape of `paths`.
+    """
+    sizes = np.maximum(paths[:, :months].sum(axis=1, keepdims=True) / (curve[:months].sum() + 1e-9), 1e-3)
+    powers = np.pad(elasticity, (0, paths.shape[1] - len(elasticity)), "edge") - 1
+    return match_shape(paths * sizes ** powers[:, None].astype(np.float32), curve)

@@ -25,13 +25,14 @@ from cbm.production.reading.new_wells import new_wells_copy, read_new_wells, unu
 from cbm.production.scenarios.economics import economic_limit
 from cbm.production.scenarios.interference import at_ages
 from cbm.production.scenarios.new_wells import NewWells, water_curve, whole_months
-from cbm.production.scenarios.places import Candidates, closer_than, grid_among
+from cbm.production.scenarios.places import Candidates, grid_among
 from cbm.production.scenarios.projection import Projection
 from cbm.production.scenarios.prospects import Prospects
 from cbm.task import Result, table
 from cbm.words import counted, some
 
 LENGTHS = {"metric": ("m", 1.0), "field": ("ft", 0.3048)}
+GRAPH_BUILDS = 100  # for all the candidates
 NPV_MONTHS = 360  # over which candidates' NPVs are compared
 GAIN = ["gas_gain", "gas_gain_p90", "gas_gain_p50", "gas_gain_p10"]
 
@@ -84,7 +85,7 @@ def advise_places(projection: Projection, request: OptimizeRequest, units: str) 
             "another. Forecast places of your own with cbm predict new_wells=FILE."
         )
     gains, shared = _gains(projection, prospects, wells, starts)
-    chosen = Candidates(gains, shared, closer_than(well_coordinates(wells), least)).best(count)
+    chosen = Candidates(well_coordinates(wells), gains, shared, least).best(count)
     if len(chosen) < count:
         raise _no_room(request, len(chosen), apart)
 
@@ -178,7 +179,7 @@ def _gains(
     economics, first_months = projection.economics, whole_months(starts, projection.drilled)
     months = max(round(projection.timeline.days.sum() / DAYS_A_MONTH), 1)
     months = NPV_MONTHS + first_months.max() if economics else months
-    own, taken, _, overlap = prospects.appraise(wells, first_months, months)
+    own, taken, _, overlap = prospects.appraise(wells, first_months, months, GRAPH_BUILDS)
     gains = at_stake = (own - taken).sum(axis=1)
     if economics:
         days, ages = np.full(months, DAYS_A_MONTH), np.arange(months) - first_months[:, None]
