@@ -28,7 +28,7 @@ from scipy import spatial
 import cbm
 from cbm.production.lives import spacing_area
 
-SEEDS, UNDRILLED, PLACES, DAYS = range(100, 110), 10, 5, 3652
+SEEDS, UNDRILLED, PLACES, DAYS = range(100, 108), 10, 5, 3652
 SEARCH_STEPS, SCORE_STEPS = 20, 120  # of the simulator
 PROMISING = 15  # cells that are tried for each move, beside those next to the place that moves
 CACHE = Path("outputs/places")
