@@ -66,3 +66,13 @@ def patchy_field(side=7, months=72, seed=0):
     wells = pd.DataFrame({"x": x, "y": y, "zone": np.where(x < x.mean(), "west", "east")}, names)
     times = pd.date_range("2015-01-01", periods=months, freq="MS")
     return Field(gas[..., None].astype(np.float32), ("gas",), times, wells, step="month", name="patchy")
+
+
+def coal_field(side=5):
+    """Monthly wells 400 m apart, in coal that thickens northward. The middle one, W12, has made most of its gas."""
+    field = patchy_field(side)
+    wells = field.wells[["x", "y"]].assign(thickness=6 + field.wells.y / 400, gas_content=12.0)
+    age = np.arange(len(field))[:, None] - field.start // 2
+    gas = np.where(age >= 0, 250 * wells.thickness.to_numpy() * np.exp(-age / 90), np.nan)
+    gas[:, side**2 // 2] *= 6
+    return Field(gas[..., None].astype(np.float32), ("gas",), field.times, wells, step="month", name="coal")

@@ -67,10 +67,10 @@ class DrainedField:
         monthly, placed = lives_of(field), np.isfinite(xy).all(axis=1)
         gas, ages = np.nan_to_num(monthly.filled_gas), monthly.ages.astype(int) - 1
         flowed = placed & gas.any(axis=0)
-        if not (area > 0 and flowed.any() and (drilled.reindex(columns=GEOLOGY) > 0).any().all()):
+        located = drilled.reindex(columns=["x", "y", *GEOLOGY]).dropna(subset=["x", "y"])
+        if not (area > 0 and flowed.any() and located.notna().any().all()):
             return None
 
-        located = drilled.dropna(subset=["x", "y"])
         spacing = float(np.sqrt(np.nan_to_num(spacing_area(located[["x", "y"]]), nan=area)))
         seam = Drainage.untouched(located, new.reindex(columns=["x", "y"]).dropna().to_numpy(float), spacing, area)
         rates = _with_unrecorded(gas, sum(field.produced()))[:, placed]
@@ -80,7 +80,11 @@ class DrainedField:
 
         # A month without gas says nothing of the coal, once the well has begun to make gas.
         running = np.where((sizes.gas == 0) & np.logical_or.accumulate(sizes.gas > 0), np.nan, sizes.gas)
-        undepleted, drive, typical = _extended(sizes), np.ones(gas.shape), richness(field.wells, drilled)
+        undepleted, drive, typical = (
+            _extended(sizes),
+            np.ones(gas.shape),
+            richness(drilled.iloc[sizes.positions], drilled),
+        )
         for _ in range(ROUNDS):
             curve = undepleted.curve
             deliverability = _size(gas, drive * at_ages(curve, ages) * (gas > 0), curve, typical) * curve[-1]

@@ -63,10 +63,11 @@ class Prospects:
             new: Rows of a wells table, for any new wells that may lie outside the field.
         """
         history, settings = pipeline.settings.model_inputs(pipeline.whole_field(drilled)).history, pipeline.settings
-        wells, area = history.wells, pipeline.drainage_area or spacing_area(history.wells)
+        area, stated = pipeline.drainage_area or spacing_area(history.wells), history.wells.filter(GEOLOGY)
+        wells = history.wells.assign(**stated.where(stated > 0))  # at a well that makes gas, zero means not measured
         if (sizes := WellSizes.of(history, pipeline.graph, settings.neighbours)) is None:
             return cls(wells, area)
-        sizes = sizes.with_gas(sizes.gas / np.maximum(richness(sizes.field.wells, wells), 0.01))
+        sizes = sizes.with_gas(sizes.gas / richness(wells.iloc[sizes.positions], wells))
         if not settings.neighbours.drainage:
             return cls(wells, area, sizes)
         return cls(wells, area, sizes, DrainedField.matched(sizes, wells, area, wells[:0] if new is None else new))

@@ -51,8 +51,7 @@ def richness(wells: pd.DataFrame, drilled: pd.DataFrame) -> np.ndarray:
 
     A missing value is interpolated. A quantity that no drilled well states is left out, so with neither this is 1.
     """
-    stated = drilled.filter(GEOLOGY).astype(float)
-    stated = stated.where(stated > 0).dropna(axis=1, how="all")
+    stated = drilled.filter(GEOLOGY).astype(float).dropna(axis=1, how="all")
     own = with_geology(wells, drilled)[stated.columns].to_numpy(float)
     return (own.clip(0, MOST_OVER_BEST * stated.max().to_numpy()) / stated.median().to_numpy()).prod(axis=1)
 

@@ -1,0 +1,98 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cbm.errors import UserError
+from cbm.production.forecasting.timeline import Timeline
+from cbm.production.reading.geology import GeologyMap
+from cbm.production.reading.new_wells import with_wells
+from cbm.production.scenarios.new_wells import NewWells
+from tests.fields import coal_field
+from tests.production.fitting import predict, rows_of, train
+
+FIELD = coal_field()
+BARE = pd.DataFrame({"well": ["N"], "start": "2021-01-01", "x": 600, "y": 600})
+MAP = pd.DataFrame([(x, y, 12 + x / 200) for x in range(0, 1000, 50) for y in range(0, 1700, 50)])
+MAP.columns = ["x", "y", "gas_content"]
+
+
+@pytest.fixture(scope="module")
+def fitted():
+    return train(FIELD, horizon=6, paths=20)[1]
+
+
+def gas_of(fitted, field=FIELD, **columns):
+    """[new well, path]: thirty years' m³."""
+    added = pd.DataFrame(columns).rename(index="N{}".format)
+    pipeline = fitted.pipeline(field)
+    wells = NewWells.of(with_wells(field, added), pd.Series(0, added.index), pipeline)
+    ((_, forecast),) = wells.forecast(pipeline, Timeline.after(field, 360))
+    return forecast.volumes(np.array([0]))[:, 0, 0]
+
+
+@pytest.mark.slow
+@settings(max_examples=5, deadline=None, derandomize=True)
+@given(st.floats(-300, 1900), st.floats(1, 11), st.floats(3, 15), st.sampled_from(["x", "thickness", "none"]))
+def test_more_coal_gives_more_gas_on_every_path(fitted, x, thickness, gas_content, lacking):
+    field = replace(FIELD, wells=FIELD.wells.drop(columns={"x": ["x", "y"], "none": []}.get(lacking, lacking)))
+    well = pd.DataFrame({"x": [x], "y": 700.0, "thickness": thickness, "gas_content": gas_content})[list(field.wells)]
+    least = gas_of(fitted, field, **well)
+    for name in well.columns.difference(["x", "y"]):
+        more = gas_of(fitted, field, **well.assign(**{name: 1.2 * well[name]}))
+        assert (more >= least).all() and more.mean() > 1.1 * least.mean()
+
+
+@pytest.mark.slow
+def test_a_bare_place_has_its_neighbours_coal_and_no_more_gas_than_that_holds(fitted):
+    result = predict(FIELD, fitted, horizon=36, new_wells=BARE)
+    well = result.reserves.set_index("well").loc["N"]
+    assert well.gas_in_place == pytest.approx(400**2 * 1.35 * 7.5 * 12, rel=0.02)
+    assert 0 < well.eur_p10 <= well.gas_in_place
+    assert list(result.given_new_wells) == ["well", "start", "x (m)", "y (m)"]
+
+    places, drained = result.undrilled_places, rows_of(result.totals, "W12").forecast[0]
+    distance = np.hypot(places.x - 800, places.y - 800)
+    assert places.forecast[distance < 150].max() < drained
+    assert distance[places.forecast.idxmax()] > 300
+    beside = places[distance < 150]
+    assert (beside.taken_from_neighbours / beside.forecast).min() > places.eval(
+        "taken_from_neighbours / forecast"
+    ).median()
+
+
+def test_new_wells_take_from_each_other(fitted):
+    alone = gas_of(fitted, x=[200], y=[200])[0].mean()
+    far, near = (gas_of(fitted, x=[200, x], y=[200, y])[0].mean() for x, y in ((1400, 1400), (250, 200)))
+    assert far == pytest.approx(alone, rel=0.02) and near < 0.85 * alone
+
+
+@pytest.mark.slow
+def test_a_map_is_the_geology_of_wells_that_state_none(fitted, tmp_path):
+    MAP.assign(inline=1, time=512.0, depth=700.0).to_csv(tmp_path / "seam_map.csv", index=False)
+    new = pd.DataFrame({"well": ["A", "B", "C"], "start": "2021-01-01", "x": [600, 200, 1400], "y": 600})
+    new["gas_content"] = [None, 9, None]
+    mapped = predict(FIELD, fitted, horizon=12, new_wells=new, geology=tmp_path)
+    assert list(mapped.given_new_wells["gas_content (m3/t)"]) == pytest.approx([15, 9, np.nan], nan_ok=True)
+    stated = predict(FIELD, fitted, horizon=12, new_wells=mapped.given_new_wells)
+    pd.testing.assert_frame_equal(mapped.new_wells, stated.new_wells)
+    ratio = mapped.undrilled_places.forecast / stated.undrilled_places.forecast
+    on_map = mapped.undrilled_places.x.between(100, 850)
+    assert list(ratio[on_map]) == pytest.approx(list(1 + mapped.undrilled_places.x[on_map] / 2400), rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("points", "wells", "message"),
+    [
+        (MAP[["x", "y"]], FIELD.wells, "has no gas_content or thickness"),
+        (MAP.assign(x=MAP.x + 5e5), FIELD.wells, "lies far from every drilled well"),
+        (MAP.assign(gas_content=-3), FIELD.wells, "a value is negative"),
+        (MAP, FIELD.wells[["x", "y"]], "no drilled well has x, y and gas_content"),
+    ],
+)
+def test_a_map_that_cannot_be_used_is_refused(points, wells, message):
+    with pytest.raises(UserError, match=message):
+        GeologyMap.read(points, wells)
