@@ -1,41 +1,43 @@
-"""The share of new wells' gas that is taken from their neighbours, on simulated basins, beside the rule that counts it.
+"""New wells' gas, and the share of it that is taken from their neighbours, in simulated basins and in the forecast.
 
     python scripts/interference.py
 
-Five places of forty are left undrilled for six years. The next thirty are run with and without wells there. The rule's
-constant was chosen on the seeds 0 to 3, which are not these.
+Five places of forty are left undrilled for six years. The next thirty are run with and without wells there. The model
+of drainage was developed on the seeds 0 to 9 and 20 to 29, which are not these, and at a spacing of 350 m alone.
 """
 
 import numpy as np
 import pandas as pd
 from basins import basin
-from cbm.production.scenarios.drilling.interference import Interference
 
+import cbm
 from cbm.production.data.step import DAYS_A_MONTH, DAYS_A_YEAR
-from cbm.production.forecasting.neighbours.ages import rates_by_age, type_curve
-from cbm.production.forecasting.neighbours.kriging import NeighbourSettings
-from cbm.production.lives import spacing_area
+from cbm.production.scenarios.prospects import Prospects
 
-SEEDS, SPACINGS, YEARS = range(6, 9), (200, 350, 600), np.array([2, 5, 10, 30])
+SEEDS, SPACINGS, YEARS = range(40, 43), (200, 350, 600), np.array([2, 5, 10, 30])
 DAYS = np.r_[np.full(12, DAYS_A_MONTH / 4), np.full(357, DAYS_A_MONTH)]
 
 
 def shares(seed: int, spacing: int) -> pd.DataFrame:
-    made, settings = basin(seed, spacing, undrilled=5), NeighbourSettings()
-    new, wells = np.isnan(made.bhp), made.field.wells
+    made = basin(seed, spacing, undrilled=5)
+    new, field = np.isnan(made.bhp), made.field
     drawn_down = np.nanmedian(made.bhp) + 5 * np.exp(-DAYS.cumsum() / 100)[:, None]
     change = made.future(np.where(new, drawn_down, made.bhp), DAYS) - made.future(made.bhp, DAYS)
     to_date = change.cumsum(axis=0)[DAYS.cumsum().searchsorted(YEARS * DAYS_A_YEAR - 1)]
-    own = to_date[:, new]
+    true_own, true_taken = to_date[:, new].sum(axis=1), -to_date[:, ~new].sum(axis=1)
 
-    rate = np.nanmean(type_curve(rates_by_age(made.field, "gas"))[: settings.months])
-    rule = Interference.of(made.wells[new], wells, spacing_area(wells), rate, settings.half_taken)
-    counted = (own * [rule.share_taken(np.full(new.sum(), years)) for years in YEARS]).sum(axis=1)
-    columns = {"true": -to_date[:, ~new].sum(axis=1) / own.sum(axis=1), "counted": counted / own.sum(axis=1)}
+    places = made.wells.loc[new, ["x", "y"]]
+    pipeline = cbm.train(field, model="persistence", split="all").model.fitted.pipeline(field)
+    prospects = Prospects.of(field, pipeline, places)
+    assert prospects.field is not None
+    sizes = prospects.size_quantiles(places).mean(axis=1)
+    rates = prospects.field.together(places.to_numpy(), sizes, np.zeros(len(places), int), 12 * YEARS.max())[:2]
+    own, taken = (DAYS_A_MONTH * each.sum(axis=0).cumsum()[12 * YEARS - 1] for each in rates)
+    columns = {"true": true_taken / true_own, "counted": taken / own, "own gas over true": own / true_own}
     return pd.DataFrame({"spacing": spacing, "years": YEARS, **columns})
 
 
 if __name__ == "__main__":
     rows = pd.concat([shares(seed, spacing) for spacing in SPACINGS for seed in SEEDS])
-    print(rows.pivot_table(["true", "counted"], "spacing", "years").round(2).to_string())
+    print(rows.pivot_table(["true", "counted", "own gas over true"], "spacing", "years").round(2).to_string())
     print("Mean absolute error:", (rows.counted - rows.true).abs().groupby(rows.years).mean().round(2).to_dict())

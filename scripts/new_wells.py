@@ -23,6 +23,7 @@ from cbm.production.forecasting.forecast import Forecast
 from cbm.production.forecasting.long_term import LongTerm
 from cbm.production.forecasting.near_term import NearTerm
 from cbm.production.forecasting.neighbours.kriging import NeighbourSettings, well_coordinates
+from cbm.production.forecasting.neighbours.sizes import WellSizes
 from cbm.production.forecasting.pipeline import Pipeline
 from cbm.production.forecasting.settings import LongTermSettings, PipelineSettings
 from cbm.production.forecasting.timeline import Timeline
@@ -33,7 +34,7 @@ from cbm.production.outputs.volumes import MEASURES, measures_of
 from cbm.production.scenarios.new_wells import NewWells
 
 GRAPHS = {"graph": {}, "no edges": {"k": 0}, "shuffled edges": {"shuffle_seed": 0}}
-BASINS, BASIN_CUTS = range(12, 18), (600, 1090)  # the defaults were chosen on the seeds 0 to 11
+BASINS, BASIN_CUTS = range(12, 18), (600, 1090)  # the defaults were chosen on the seeds 0 to 11 and 20 to 29
 
 
 def at_cut(field: Field, cut: int) -> pd.DataFrame:
@@ -73,7 +74,7 @@ def at_cut(field: Field, cut: int) -> pd.DataFrame:
 
 def _five_nearest(undrilled: NewWells, horizon: int) -> pd.DataFrame:
     """The type well, times the sizes of the five nearest wells: their mean, and their own percentiles."""
-    past, step = undrilled.sizes, undrilled.field.step
+    past, step = WellSizes.of(undrilled.drilled, WellGraph(attributes=()), NeighbourSettings()), undrilled.field.step
     assert past is not None
     sizes = np.exp(past.log_sizes(0, past.months)[0][past.known]) - past.settings.floor
     tree = spatial.KDTree(well_coordinates(past.field.wells)[past.known])

@@ -2,9 +2,9 @@
 
     python scripts/places.py [SEED ...]
 
-The optimiser sees a basin's records and its wells table. Each basin is asked twice: for places anywhere among its wells,
-and for five of the places of its pattern that were left undrilled. A choice is scored on the gas that the whole field
-gains in ten years. The method was developed on the seeds 0 to 9 and 20 to 29, which are not those below.
+The optimiser sees a basin's records and its wells table. Each basin is asked twice: for places anywhere among the
+wells, and for five of the places of its pattern that were left undrilled. A choice is scored on the gas that the whole
+field gains in ten years. The method was developed on the seeds 0 to 9 and 20 to 29, which are not those below.
 
 The best five of a list are found by trying every set of five. The best five anywhere are searched for among all the
 simulator's cells that lie among the wells and keep the least spacing. Each cell is first run alone. The search then

@@ -73,7 +73,7 @@ class DrainedField:
 
         spacing = float(np.sqrt(np.nan_to_num(spacing_area(located[["x", "y"]]), nan=area)))
         seam = Drainage.untouched(located, new.reindex(columns=["x", "y"]).dropna().to_numpy(float), spacing, area)
-        rates = _with_unrecorded(gas, sum(field.produced()))[:, placed]
+        rates = _with_unrecorded(gas, np.add(*field.produced()))[:, placed]
         shown_so_far = rates.sum() * DAYS_A_MONTH + in_place.ASSURED_DAYS * rates[-3:].mean(axis=0).sum()
         understated = max(float(shown_so_far / ((1 - RESIDUAL) * seam.in_place.sum())), 1.0)
         seam = replace(seam, in_place=understated * seam.in_place)

@@ -55,7 +55,7 @@ class Candidates:
         """Return the positions of the `count` places that add most, or of fewer if no room for so many is found.
 
         Taking the best place left, over and over, gives a first choice. A mixed-integer programme then chooses a few
-        neighbouring places afresh at a time, with the others held: once from west to east, and once from south to north.
+        neighbouring places afresh at a time, with the others held. It sweeps from west to east, then south to north.
         """
         chosen = np.empty(0, int)
         while len(chosen) < count and np.isfinite(gains := self._gains_beside(chosen)).any():

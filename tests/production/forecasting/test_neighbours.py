@@ -61,3 +61,9 @@ def test_a_young_well_leans_on_its_neighbours_until_its_records_outweigh_them():
     leans = young_adjustments(field, experience(field), np.full(49, np.nan))
     assert leans[3] < -0.2 and leans[45] > 0.2 and abs(leans[46]) < leans[45] / 3
     assert np.count_nonzero(leans) <= 3
+
+
+def test_gas_that_the_neighbours_have_made_never_counts_for_a_place():
+    later_is_better = FIELD.values / 8 ** (FIELD.wells.x.to_numpy()[:, None] / 2400) * (1 + FIELD.start[:, None] / 10)
+    sizes = experience(unzoned(replace(FIELD, values=later_is_better.astype(np.float32))))
+    assert sizes.size_quantiles(PLACES, 20) == pytest.approx(replace(sizes, depleted=False).size_quantiles(PLACES, 20))

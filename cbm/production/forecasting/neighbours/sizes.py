@@ -127,6 +127,9 @@ class WellSizes:
         for attributes in np.unique(given, axis=0):
             rows = (given == attributes).all(axis=1)
             kriging = self._kriging(attributes)
+            if self._reads_depletion and attributes[-1] and kriging.coefficients[-1] > 0:  # type: ignore[index]
+                attributes[-1] = False  # gas that the neighbours have made never counts for a new well
+                kriging = self._kriging(attributes)
             mean, deviation = kriging.predict(sites.select(rows).select_attributes(attributes))
             errors = _error_quantiles(kriging.errors, probabilities)
             log_sizes[rows] = mean[:, None] + np.outer(self.settings.widening * deviation, errors)
@@ -197,6 +200,11 @@ class WellSizes:
         if self.field.calendar and self.depleted:
             limits[-1] = MAX_DEPLETION_Z_SCORE
         return z_scores.clip(-limits[varies], limits[varies])
+
+    @cached_property
+    def _reads_depletion(self) -> bool:
+        """Whether the last of the sites' attributes is the depletion."""
+        return self.field.calendar and self.depleted and pd.Series(self._own_attributes[self.known, -1]).std() > 1e-9
 
     @cached_property
     def _own_attributes(self) -> np.ndarray:

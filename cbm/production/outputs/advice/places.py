@@ -212,8 +212,11 @@ def _promise(base: Projection, planned: Projection, units: str) -> tuple[pd.Data
     table = pd.DataFrame(measures_of(gains).T, names, GAIN).assign(
         own_gas=own.mean(axis=1), taken_from_neighbours=taken
     )
-    table, npv = table.round(DECIMALS).assign(unit=name), Gain.of_new_wells(planned) if planned.economics else None
-    return table if npv is None else npv.by_well.join(table), measures_of(gains.sum(axis=0)), npv and npv.total
+    table = table.round(DECIMALS).assign(unit=name)
+    if planned.economics is None:
+        return table, measures_of(gains.sum(axis=0)), None
+    npv = Gain.of_new_wells(planned)
+    return npv.by_well.join(table), measures_of(gains.sum(axis=0)), npv.total
 
 
 def _gas(projection: Projection) -> np.ndarray:
