@@ -12,7 +12,7 @@ from cbm.production.forecasting.quantiles import ratio
 from cbm.production.forecasting.step import PipelineStep
 
 MONTHS, MIN_MONTHS = 18, 14  # that the trend is fitted to, and how many of them must have both gas and water
-GAS_POWER = 0.7  # a change of pressure moves the water by this power of the factor by which it moves the gas
+GAS_POWER = 0.75  # a change of pressure moves the water by this power of the factor by which it moves the gas
 WEIGHT = 0.5
 SETTLES = 1.0  # months in which the forecast passes from the near term's rate to the adjusted one
 REACH = 24.0  # months after the origin, beyond which the adjustment grows no further

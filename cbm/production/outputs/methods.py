@@ -58,7 +58,8 @@ class MethodComparison:
                     forecast = limit(sample_forecast(blend.only(method), wells, timeline, paths), wells)
                     cases = quantiles_of(remaining_gas(ending(forecast) if ending else forecast))
                     rows.append(_rows(wells, method.name, weights, dict(zip(CASES, cases, strict=True))))
-                    if (own := method.details(wells)) is not None:
+                for method in blend.methods:  # its table also lists the wells that it fitted too poorly to forecast
+                    if (own := method.details(chunk)) is not None and len(own):
                         details.setdefault(method.name, []).append(own)
 
         name, size = unit(units, "gas")

@@ -122,6 +122,7 @@ class PressurePlan(PipelineStep):
             idle = shut[row] | ((status[row] == DOWN) & ~np.logical_or.accumulate(median[row, :, 0] > 0))
             if (far := matched.simulated_response(model, history, origin.positions[row], change, idle)) is not None:
                 far = self.settings.simulator_factor * far[:, : len(origin.targets)]
+                far = matched.water_following_gas(far, mean[row])
                 extra[row] = matched.blend_responses(
                     extra[row], far, ~idle * history.step.days, self.settings.hand_over
                 )

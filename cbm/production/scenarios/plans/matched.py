@@ -3,6 +3,8 @@
 import numpy as np
 
 from cbm.production.data.field import Field
+from cbm.production.forecasting.quantiles import ratio
+from cbm.production.forecasting.water_trend import GAS_POWER
 from cbm.production.scenarios.plans.pressures import PressureState
 from cbm.production.scenarios.plans.response import relative_pressures
 from cbm.reservoir.isotherm import ATMOSPHERE
@@ -48,6 +50,25 @@ def blend_responses(near: np.ndarray, far: np.ndarray, days: np.ndarray, hand_ov
     return np.diff(total, axis=0, prepend=0)
 
 
+def water_following_gas(extra: np.ndarray, base: np.ndarray) -> np.ndarray:
+    """Move the simulator's extra water halfway to what the extra gas implies, since a match fits gas far better.
+
+    Args:
+        extra: [lead, target], the simulator's extra rates, gas first.
+        base: [lead, target], the mean rates with no plan.
+
+    Returns:
+        `extra`, with its water changed if it has any.
+    """
+    if extra.shape[1] == 1:
+        return extra
+    (gas, water), (planned_gas, planned_water) = base.T, np.maximum(base + extra, 0).T
+    implied = water * ratio(planned_gas, gas) ** GAS_POWER
+    bound = np.maximum(water, planned_water) / 2  # a well that has barely begun to make gas implies too much
+    shift = np.where(gas > 0, (implied - planned_water).clip(-bound, bound) / 2, 0)
+    return np.column_stack([extra[:, 0], planned_water + shift - water])
+
+
 def simulated_response(
     model: object, history: Field, well: int, offsets: np.ndarray, shut_in: np.ndarray
 ) -> np.ndarray | None:
@@ -74,6 +95,7 @@ def simulated_response(
     present = match.past.bhp[-1]
     planned = np.maximum(present + offsets, min(ATMOSPHERE / 2, present))
     try:
-        return difference(match.model, match.past, np.where(shut_in, np.nan, planned), match.step)
+        extra = difference(match.model, match.past, np.where(shut_in, np.nan, planned), match.step)
     except NotConverged:
         return None
+    return extra * [1, np.isfinite(match.water_error)]  # with no water on record, the match says nothing of it
