@@ -19,6 +19,7 @@ from cbm.production.models.simulation import Simulation
 from cbm.production.reading import read_field
 from cbm.reservoir.coal.material_balance import Tanks
 from cbm.reservoir.coal.radial import RadialWell, produce
+from tests.production.fitting import changed, predict, train
 
 MONTH = 365.25 / 12
 BALANCE, MATCH = MaterialBalanceMethod(), HistoryMatchMethod()
@@ -233,3 +234,13 @@ def test_the_isotherm_is_read_with_its_units(tmp_path):
 def test_both_are_named_in_the_settings():
     blend = LongTermSettings(methods=("material_balance", "history_match"), seed=3).blend()
     assert blend.methods == (MaterialBalanceMethod(3), HistoryMatchMethod(3))
+
+
+@pytest.mark.slow
+def test_a_prediction_lists_a_match_that_was_too_poor_to_use(coal_field):
+    values = coal_field.values.copy()
+    values[np.arange(60) // 9 % 2 == 0, 0, 0] *= 6
+    field = replace(coal_field, values=values)
+    fitted = changed(train(field, horizon=3)[1], tail={"methods": ("life", "history_match")})
+    matches = predict(field, fitted).tables["history_match.csv"]
+    assert list(matches.well) == field.names and list(matches.used) == [False, True, True]

@@ -89,7 +89,7 @@ class Controls:
     def schedule(self, bhp: np.ndarray) -> np.ndarray:
         """Return the pressures, [well, lead], that lead from today's to `bhp` at the pace allowed."""
         days = self.projection.timeline.day_edges[1:]
-        return np.maximum(bhp[:, None], self.today[:, None] - (self.pace or np.inf) * days)
+        return np.maximum(bhp[:, None], (self.today[:, None] - (self.pace or np.inf) * days).round(9))
 
     def plan(self, bhp: np.ndarray, shut_in: np.ndarray) -> pd.DataFrame:
         """Return plan.csv, with a row for each well at the start, and another for each step of a gradual drawdown.

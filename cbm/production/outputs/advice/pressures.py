@@ -208,17 +208,12 @@ def _gain(gas: pd.Series, units: str) -> list[str]:
 
 def _actions(changes: pd.DataFrame, request: OptimizeRequest, pressure_unit: str) -> list[str]:
     counts = changes.action.value_counts()
-    phrases = {
-        LOWER: "lower the pressure of {}",
-        RAISE: "raise the pressure of {}",
-        STOP: "shut in {}",
-        KEEP: "keep {}",
-    }
+    phrases = {LOWER: "Lower the pressure of {}.", RAISE: "Raise the pressure of {}.", STOP: "Shut in {}."}
     actions = [text.format(counted(counts[action], "well")) for action, text in phrases.items() if action in counts]
     least = "the lowest pressure that it has held for a month. Set least_bhp to allow more drawdown"
     if request.least_bhp is not None:
         least = f"{request.least_bhp:g} {pressure_unit}"
-    return [f"{', '.join(actions).capitalize()}.", f"No well goes below {least}."]
+    return [" ".join(actions) or "No change would gain anything.", f"No well goes below {least}."]
 
 
 def _water(by_month: pd.DataFrame, month_days: np.ndarray, request: OptimizeRequest, units: str) -> list[str]:
