@@ -204,7 +204,7 @@ def _check_against_past(planned: pd.DataFrame, past: pd.DataFrame) -> str:
     planned = planned[planned.pressure_change * sign > 0]
     past = past[past.pressure_change * sign > 0]
 
-    text = f"In the second month, the median of its {counted(len(planned), word)} is {medians(planned)}"
+    text = f"In the second month, the median of the plan's {counted(len(planned), word)} is {medians(planned)}"
     if len(past) < MIN_PAST_CHANGES:
         return f"{text}; the field's records hold too few lasting {word}s to check that."
     return f"{text}; that of the field's own {counted(len(past), f'lasting {word}')} was {medians(past)}."
