@@ -10,13 +10,14 @@ import argparse
 import time
 from dataclasses import replace
 from statistics import median
+from unittest import mock
 
 import numpy as np
 import torch
 from torch import nn
 from torch_geometric.nn import GCNConv
 
-from cbm.learning.callbacks import Callback
+from cbm.learning.loop import TrainingLoop
 from cbm.production.evaluation.origins import Backtesting
 from cbm.production.inputs.samples import ForecastSamples
 from cbm.runs.arguments import Arguments
@@ -41,20 +42,26 @@ class PlainGcnBiGru(nn.Module):
         return self.head(self.gates[0](temporal).sigmoid() * temporal + self.gates[1](spatial).sigmoid() * spatial)
 
 
-class Stopwatch(Callback):
-    """Times the steps of an epoch, without the validation after it."""
+def our_milliseconds(model, train, validation, steps: int) -> float:
+    """Times one epoch, without the validation after it."""
+    seconds, train_epoch = [], TrainingLoop._train_epoch
 
-    def on_fit_start(self, fit) -> None:
-        self.seconds, self.last = 0.0, time.process_time()
+    def timed(*arguments) -> None:
+        started = time.process_time()
+        train_epoch(*arguments)
+        seconds.append(time.process_time() - started)
 
-    def on_step_end(self, fit) -> None:
-        self.seconds, self.steps = time.process_time() - self.last, fit.step
+    model.trainer = replace(model.trainer, epochs=1, epoch_size=model.trainer.batch_size * steps)
+    with mock.patch.object(TrainingLoop, "_train_epoch", timed):
+        model.fit(train, validation)
+    return 1000 * seconds[0] / steps
 
 
 def plain_milliseconds(model, train, steps: int) -> float:
     samples = ForecastSamples.training(train, ["gas"], 1)
     origins = np.unique(samples.origins)
-    batcher = model.batcher(train, model.windows(train, origins), origins)
+    with mock.patch("cbm.production.networks.spatial.MAX_POOLED_VALUES", 0):  # the edges of both layers
+        batcher = model.batcher(train, model.windows(train, origins), origins)
     drawn = [samples.take(rows) for rows in np.random.default_rng(0).integers(len(samples), size=(steps, 32))]
     batches = [batcher(each.origins, each.wells, torch.device("cpu")) for each in drawn]
     mean, spread = model.statistics.means[0], model.statistics.spreads[0]
@@ -81,12 +88,9 @@ def main() -> None:
     task = replace(build(config["task"]), horizon=1, backtest=Backtesting(origins=2))
     schedule, partition = task._divide(field, model, split)
     train, validation = schedule.training(partition)
-    stopwatch = Stopwatch()
-    model.trainer = replace(model.trainer, epochs=1, epoch_size=32 * arguments.steps, callbacks=(stopwatch,))
     ours, plain = [], []
     for _ in range(arguments.repeats):
-        model.fit(train, validation)
-        ours.append(1000 * stopwatch.seconds / stopwatch.steps)
+        ours.append(our_milliseconds(model, train, validation, arguments.steps))
         plain.append(plain_milliseconds(model, train, arguments.steps))
     for name, times in ("cbm", ours), ("plain loop", plain):
         print(f"{name:<11}{median(times):.2f} ms a step ({min(times):.2f} to {max(times):.2f})")

@@ -14,6 +14,7 @@ from tqdm import tqdm
 from cbm.errors import Diverged, UserError
 from cbm.learning.callbacks import Callback, FitState
 from cbm.learning.checkpoints import Checkpoint
+from cbm.learning.flat import FlatParameters
 from cbm.learning.memo import digest
 from cbm.learning.progress import Epoch, announce
 from cbm.learning.user_code import instance_of
@@ -92,7 +93,12 @@ class TrainingLoop:
 
     def __post_init__(self) -> None:
         self.rng = np.random.default_rng(self.trainer.seed)
-        self.optimizers = [self.trainer.build_optimizer(objective.parameters) for objective in self.objectives]
+        parameters, self.flat = [objective.parameters for objective in self.objectives], []
+        # A user's optimiser may read the tensors' shapes, and a user's callback may freeze some of them.
+        if isinstance(self.trainer.optimizer, str) and not self.trainer.callbacks:
+            self.flat = [FlatParameters(each) for each in parameters]
+            parameters = [each.groups for each in self.flat]
+        self.optimizers = [self.trainer.build_optimizer(each) for each in parameters]
         self.rates = [[group["lr"] for group in optimizer.param_groups] for optimizer in self.optimizers]
         schedulers = (self.trainer.build_scheduler(optimizer, self.budget) for optimizer in self.optimizers)
         self.schedulers = [scheduler for scheduler in schedulers if scheduler is not None]
@@ -118,6 +124,8 @@ class TrainingLoop:
                 self._end_epoch()
                 checkpoint.write_if_due(self._state, self._has_ended())
                 bar.set_postfix(val_loss=f"{fit.val_loss:.4g}")
+        for each in self.flat:
+            each.release()
         self.module.load_state_dict(self.best.weights)
         self.module.eval()
         for callback in self.callbacks:
@@ -175,7 +183,7 @@ class TrainingLoop:
     def _step(self, loss: Tensor, optimizer: torch.optim.Optimizer) -> float:
         parameters = [weight for group in optimizer.param_groups for weight in group["params"]]
         for weight in parameters:  # as `optimizer.zero_grad`, at a tenth of the cost
-            weight.grad = None
+            weight.grad = weight.grad.zero_() if self.flat and weight.grad is not None else None
         loss.backward()
         if self.trainer.clip:
             nn.utils.clip_grad_norm_(parameters, self.trainer.clip)

@@ -84,8 +84,9 @@ class Trainer(Settings):
     def for_groups(self, size: float) -> Self:
         """Return the trainer for samples that are drawn in groups of about `size`, with its sizes counted in groups."""
         names = ("batch_size", "epoch_size", "least_epoch_size")
-        sizes: dict[str, Any] = {name: getattr(self, name) for name in names}
-        return replace(self, **{name: count and max(round(count / size), 1) for name, count in sizes.items()})
+        counts = {name: getattr(self, name) for name in names}
+        in_groups: dict[str, Any] = {name: count and max(round(count / size), 1) for name, count in counts.items()}
+        return replace(self, **in_groups)
 
     def penalty(self, forecast: Tensor, actual: Tensor) -> Tensor:
         """Return the loss of each value of `forecast` against `actual`. All three have the same shape.

@@ -29,9 +29,9 @@ def lives_of(field: Field, drainage_area: float | None = None) -> MonthlyHistori
         channels = _by_month(channels)
     elif field.step != "month":
         channels = {name: values.repeat(int(field.step.months), axis=0) for name, values in channels.items()}
-    wells = field.wells.reindex(columns=["x", "y", "thickness", "gas_content"]).to_numpy(float)
-    x, y, thickness, gas_content = wells.T
-    area = spacing_area(field.wells) if drainage_area is None else drainage_area
+    wells = field.wells.reindex(columns=["x", "y", "depth", "thickness", "gas_content"]).to_numpy(float)
+    x, y, _, thickness, gas_content = wells.T
+    area = _area_between(wells[:, :3]) if drainage_area is None else drainage_area
     stated = gas_in_place(area, thickness, gas_content)
     lives = MonthlyHistories(
         **channels,
@@ -50,12 +50,12 @@ def spacing_area(wells: pd.DataFrame) -> float:
 
     Wells in a row, straight or not, say nothing of how far each drains to the sides.
     """
-    places = wells.reindex(columns=["x", "y", "depth"]).to_numpy(float)
-    return _area_between(places[~np.isnan(places[:, :2]).any(axis=1)])
+    return _area_between(wells.reindex(columns=["x", "y", "depth"]).to_numpy(float))
 
 
 @remembered  # every origin of a backtest asks
 def _area_between(places: np.ndarray) -> float:
+    places = places[~np.isnan(places[:, :2]).any(axis=1)]
     if len(places) >= 3:
         with suppress(spatial.QhullError):
             corners = places[spatial.Delaunay(places[:, :2] - places[0, :2]).simplices]

@@ -167,7 +167,7 @@ def _described(thing: Any, deferred: bool) -> tuple[Callable, Mapping[str, Any]]
     target, arguments = (thing.func, thing.keywords) if isinstance(thing, partial) else (thing, {})
     if not (deferred and (inspect.isclass(target) or inspect.isroutine(target))):
         return type(thing), _settings_of(thing)
-    if target.__name__ == "<lambda>" or getattr(thing, "args", ()):
+    if target.__name__ == "<lambda>" or (isinstance(thing, partial) and thing.args):
         raise UserError("A run cannot save a lambda, or arguments without names. Write a function with def.")
     return target, arguments
 

@@ -55,7 +55,9 @@ def test_a_long_min_history_trains_the_model_or_is_refused():
         trained("backtest.min_history=500", model="linear")
 
 
-@pytest.mark.parametrize("step", ["forecasting.pipeline.fit_ranges", "fitting.backtest", "fitting.fit_response"])
+@pytest.mark.parametrize(
+    "step", ["forecasting.pipeline.fit_ranges", "fitting.backtest_quantiles", "fitting.fit_response"]
+)
 def test_a_finished_fit_survives_a_failure_after_it(step, monkeypatch, tmp_path, no_report):
     with monkeypatch.context() as broken, pytest.raises(cbm.UserError, match="ZeroDivisionError") as raised:
         broken.setattr(f"cbm.production.{step}", lambda *_: 1 / 0)

@@ -6,17 +6,13 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from torch_geometric.nn import GCNConv
 
 from cbm.learning.splits import TimeSplit
 from cbm.learning.trainer import Trainer
 from cbm.production.evaluation.origins import Schedule
 from cbm.production.graph import WellGraph
 from cbm.production.imputation import BoostedImputer
-from cbm.production.inputs.neighbourhoods import Neighbourhoods
 from cbm.production.models.gcn_bigru import GatedFusion, GcnBiGru
-from cbm.production.networks.parts import Batch
-from cbm.production.networks.spatial import TwoLayerGcn
 from tests.fields import make_field
 from tests.parts import train_and_validation
 
@@ -62,24 +58,6 @@ def test_shuffling_keeps_the_weights_and_moves_the_edges():
     real, shuffled = (weights(wells, attributes=["thickness"], shuffle_seed=seed) for seed in (None, 0))
     np.testing.assert_allclose(np.sort(real.ravel()), np.sort(shuffled.ravel()))
     assert ((real > 0) & (shuffled > 0)).sum() < 0.6 * (real > 0).sum()
-
-
-def test_a_batch_of_two_hops_equals_the_whole_graph_in_torch_geometric():
-    field, graph = make_field(wells=30, steps=80), WellGraph(k=2, attributes=["thickness"])
-    graph.fit(field)
-    features, gcn = torch.randn(30, 3), TwoLayerGcn(3, 4)
-    for step in (4, 70):  # before and after all wells are on line
-        online = np.flatnonzero(field.start <= step)
-        edges = graph.adjacency(field.wells.iloc[online]).tocoo()
-        whole = features[online]
-        for ours in (gcn.first, gcn.second):
-            layer = GCNConv(ours.in_channels, 4)
-            layer.load_state_dict(ours.state_dict())
-            whole = layer(whole, torch.tensor(np.array(edges.coords)).long(), torch.tensor(edges.data).float()).relu()
-        around = Neighbourhoods(graph, field, np.array([4, 70])).subgraph(np.full(3, step), online[[2, 0, 2]])
-        links = (tuple(map(torch.from_numpy, part)) for part in (around.edges, around.weights))
-        batch = Batch(features, features, features[around.wells], *links, around.near, torch.from_numpy(around.own))
-        torch.testing.assert_close(gcn(batch), whole[[2, 0, 2]])
 
 
 def test_gates_follow_equations_20_to_22():

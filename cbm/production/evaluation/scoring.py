@@ -1,6 +1,7 @@
 """Turns a backtest into a long table and scores. Each score stands beside that of persistence on the same rows."""
 
 from collections.abc import Callable, Collection, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,7 @@ def long_table(backtest: ForecastsAndRecords) -> pd.DataFrame:
     target, well, origin, lead = np.nonzero(measured.transpose(3, 1, 0, 2))  # in the order of the rows
     cells = (origin, well, lead, target)
     origin_steps = backtest.holdout.origins[origin]
-    forecasts = {
+    forecasts: dict[Any, np.ndarray] = {
         name: backtest.made[name][cells] for name in ("forecast", "p90", "p10", "mean") if name in backtest.made
     }
     return pd.DataFrame(

@@ -1,5 +1,6 @@
 """A graph's edges among the wells on line at each step, and the subgraph that one batch needs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,10 @@ from scipy import sparse
 from cbm.errors import UserError
 from cbm.production.data.field import Field
 from cbm.production.graph import Graph
+from cbm.production.inputs.windows import gather
+
+Features = Callable[[np.ndarray, np.ndarray], np.ndarray]
+"""From nodes' step indices and well positions, each [node], to their features, [node, ...]."""
 
 
 @dataclass(frozen=True)
@@ -19,13 +24,11 @@ class Subgraph:
     those.
     """
 
-    steps: np.ndarray
-    """[node]: the step index."""
-    wells: np.ndarray
-    """[node]: the well's position in the field."""
-    edges: tuple[np.ndarray, np.ndarray]
-    """For the first and the second layer: [2, edge] node indices, sources in row 0 and targets in row 1."""
-    weights: tuple[np.ndarray, np.ndarray]
+    nodes: np.ndarray
+    """[node, ...]: the features."""
+    edges: tuple[np.ndarray, ...]
+    """For each layer: [2, edge] node indices, sources in row 0 and targets in row 1."""
+    weights: tuple[np.ndarray, ...]
     """For each layer: [edge] normalised weights."""
     near: int
     """The number of leading nodes for which the second layer needs the first layer's output."""
@@ -58,14 +61,34 @@ class Neighbourhoods:
             blocks.append(with_loops.multiply(inverse_root_degree[:, None]).multiply(inverse_root_degree).tocsr())
         self.stacked = sparse.vstack(blocks, format="csr")
 
-    def subgraph(self, steps: np.ndarray, wells: np.ndarray) -> Subgraph:
+    def subgraph(self, steps: np.ndarray, wells: np.ndarray, features: Features) -> Subgraph:
         """Return the subgraph within two edges of a batch, given each sample's step index and well position."""
         nodes, own = np.unique(steps.astype(np.int64) * self.well_count + wells, return_inverse=True)
         nodes, second_edges, second_weights = self._add_neighbours(nodes)
         near = len(nodes)
         nodes, first_edges, first_weights = self._add_neighbours(nodes)
-        node_steps, node_wells = np.divmod(nodes, self.well_count)
-        return Subgraph(node_steps, node_wells, (first_edges, second_edges), (first_weights, second_weights), near, own)
+        values = features(*np.divmod(nodes, self.well_count))
+        return Subgraph(values, (first_edges, second_edges), (first_weights, second_weights), near, own)
+
+    def pooled_once(self, steps: np.ndarray, features: Features) -> Callable[[np.ndarray, np.ndarray], Subgraph]:
+        """Return a faster `subgraph` for batches at `steps`, which are sorted.
+
+        A GCN's first layer starts with a weighted sum of its inputs, which training does not change. That sum is made
+        here once for every node. The subgraphs then have the sums as their nodes, and only the second layer's edges.
+        """
+        rows, wells = np.divmod(np.arange(len(steps) * self.well_count), self.well_count)
+        values = features(steps[rows], wells)
+        targets, sources, weights = self.edges_into(steps[rows], wells)
+        adjacency = sparse.csr_array((weights, (targets, rows[targets] * self.well_count + sources)))
+        pooled = (adjacency @ values.reshape(len(values), -1)).reshape(len(steps), self.well_count, *values.shape[1:])
+
+        def subgraph(batch_steps: np.ndarray, batch_wells: np.ndarray) -> Subgraph:
+            samples, neighbours, weights = self.edges_into(batch_steps, batch_wells)
+            nodes = gather(pooled, steps.searchsorted(batch_steps)[samples], neighbours)
+            edges = np.array([np.arange(len(samples)), samples])
+            return Subgraph(nodes, (edges,), (weights,), len(nodes), np.arange(len(batch_wells)))
+
+        return subgraph
 
     def edges_into(self, steps: np.ndarray, wells: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return the edges into some wells, including self-loops.

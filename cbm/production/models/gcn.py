@@ -9,5 +9,7 @@ from cbm.production.networks.spatial import GraphForecaster, TwoLayerGcn
 class Gcn(GraphForecaster):
     """`model=gcn`: two graph convolutions over the recent history of a well and its neighbours."""
 
+    only_gcn_reads_graph = True
+
     def body(self, sizes: Sizes) -> nn.Module:
         return TwoLayerGcn(sizes.node, self.hidden)

@@ -63,6 +63,8 @@ class GcnBiGru(GraphForecaster):
 
     fusion: Literal["gates", "concatenation"] = "gates"
 
+    only_gcn_reads_graph = True
+
     def body(self, sizes: Sizes) -> nn.Module:
         return ParallelBody(sizes, self.hidden, self.fusion)
 

@@ -28,6 +28,7 @@ class GcnBiGruSerial(GraphForecaster):
     graph_hidden: Count = 16
 
     graph_at_every_step = True
+    only_gcn_reads_graph = True
 
     def body(self, sizes: Sizes) -> nn.Module:
         return SerialBody(sizes, self.graph_hidden, self.hidden)

@@ -273,7 +273,10 @@ class NetworkForecaster(Forecaster):
         def validation_loss() -> float:
             shares = np.full(len(rows), 1 / len(rows))
             batches = _prepared(held_out, chunks, shares, held_out_windows, held_out_batcher, loss, device)
-            return sum(float(loss(forward(*inputs).maximum(targets.to_zero), targets)) for *inputs, targets in batches)
+            total = 0.0
+            for batch, terms, targets in batches:
+                total += loss(forward(batch, terms).maximum(targets.to_zero), targets).item()
+            return total
 
         groups: list[dict[str, Any]] = [{"params": network.parameters()}]
         if self.fine_tuning:

@@ -41,7 +41,10 @@ class Batch:
     It is [step, node, Sizes.node] for a model that sets `graph_at_every_step`.
     """
     edges: tuple[Tensor, ...] = ()
-    """For the first and the second graph layer: [2, edge] node indices, sources in row 0 and targets in row 1."""
+    """For the first and the second graph layer: [2, edge] node indices, sources in row 0 and targets in row 1.
+
+    A model that sets `only_gcn_reads_graph` may get the second layer's alone, with `nodes` pooled over the first's.
+    """
     weights: tuple[Tensor, ...] = ()
     """For each graph layer: [edge] weights, already normalised. Self-loops are among the edges."""
     near: int = 0

@@ -1,7 +1,8 @@
 """`GraphForecaster`, the base class of networks that also read a well's neighbours, and the paper's GCN."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -21,6 +22,8 @@ from cbm.production.networks.forecaster import Batcher, NetworkForecaster
 from cbm.production.networks.parts import Batch
 
 PAPER_ATTRIBUTES = ("depth", "thickness", "gas_content", "reservoir_pressure")
+MAX_POOLED_VALUES = 25_000_000
+"""A larger field pools the first layer's inputs batch by batch, since it trains on only a few of them."""
 
 
 class TwoLayerGcn(nn.Module):
@@ -37,18 +40,22 @@ class TwoLayerGcn(nn.Module):
     def forward(self, batch: Batch) -> Tensor:
         """Return the output at each sample's own node: [batch, hidden], or [step, batch, hidden] for nodes by step."""
         assert batch.own is not None
-        first = _convolve(self.first, batch.nodes, batch.edges[0], batch.weights[0], batch.near).relu()
-        second = _convolve(self.second, first, batch.edges[1], batch.weights[1], len(batch.own))
-        return second.index_select(-2, batch.own).relu()
+        pooled = batch.nodes
+        if len(batch.edges) == 2:
+            pooled = _pool(batch.nodes, batch.edges[0], batch.weights[0], batch.near)
+        first = _linear(self.first, pooled).relu()
+        pooled = _pool(first, batch.edges[-1], batch.weights[-1], len(batch.own))
+        return _linear(self.second, pooled.index_select(-2, batch.own)).relu()
 
 
-def _convolve(layer: GCNConv, nodes: Tensor, edges: Tensor, weights: Tensor, count: int) -> Tensor:
-    """Return the first `count` nodes of `layer(nodes, edges, weights)`, for edges that lead only to those.
-
-    The layer itself would apply its weights to every node first, and then drop most of them.
-    """
+def _pool(nodes: Tensor, edges: Tensor, weights: Tensor, count: int) -> Tensor:
+    """Return the weighted sum over the edges into each of the first `count` nodes."""
     sources, targets = edges.unbind()
-    pooled = scatter(nodes.index_select(-2, sources) * weights[:, None], targets, dim=-2, dim_size=count)
+    return scatter(nodes.index_select(-2, sources) * weights[:, None], targets, dim=-2, dim_size=count)
+
+
+def _linear(layer: GCNConv, pooled: Tensor) -> Tensor:
+    """`GCNConv` applies its weights to every node and then pools. Pooling first gives the same, from fewer nodes."""
     return nn.functional.linear(pooled, layer.lin.weight, layer.bias)
 
 
@@ -75,6 +82,8 @@ class GraphForecaster(NetworkForecaster):
 
     graph_at_every_step: ClassVar[bool] = False
     """If true, `Batch.nodes` has features for every step of the window, instead of one summary for each node."""
+    only_gcn_reads_graph: ClassVar[bool] = False
+    """If true, the body's `TwoLayerGcn` may be given nodes that are already pooled. Subclasses do not inherit it."""
 
     def fit_wells(self, train: Field) -> None:
         """Fit the graph and the scaling of the attributes."""
@@ -95,18 +104,23 @@ class GraphForecaster(NetworkForecaster):
         neighbourhoods, attributes = self.layout(field, steps)
         offset = len(field) - len(windows.series)
 
+        def features(steps: np.ndarray, wells: np.ndarray) -> np.ndarray:
+            """[node, feature], or [node, step, feature]."""
+            past = (windows.sequence if self.graph_at_every_step else windows.node)(steps - offset, wells)
+            static = attributes[wells, None].repeat(past.shape[1], axis=1) if past.ndim == 3 else attributes[wells]
+            return np.concatenate([past, static], axis=-1)
+
+        subgraph_of = partial(neighbourhoods.subgraph, features=features)
+        values = len(steps) * len(field.wells) * features(steps[:1], np.zeros(1, int)).size
+        if vars(type(self)).get("only_gcn_reads_graph") and values <= MAX_POOLED_VALUES:
+            subgraph_of = neighbourhoods.pooled_once(steps, features)
+
         def batch(origins: np.ndarray, wells: np.ndarray, device: torch.device) -> Batch:
-            subgraph = neighbourhoods.subgraph(origins + offset, wells)
-            node_origins = subgraph.steps - offset
-            if self.graph_at_every_step:
-                past = windows.sequence(node_origins, subgraph.wells).transpose(1, 0, 2)
-            else:
-                past = windows.node(node_origins, subgraph.wells)
-            static = np.broadcast_to(attributes[subgraph.wells], (*past.shape[:-1], attributes.shape[1]))
-            nodes = np.concatenate([past, static], axis=-1)
-            return replace(
-                own_inputs(origins, wells, device),
-                nodes=torch.from_numpy(nodes).to(device),
+            subgraph, own = subgraph_of(origins + offset, wells), own_inputs(origins, wells, device)
+            return Batch(
+                own.sequence,
+                own.context,
+                nodes=torch.from_numpy(subgraph.nodes.swapaxes(0, -2)).to(device),
                 edges=tuple(torch.from_numpy(edges).to(device) for edges in subgraph.edges),
                 weights=tuple(torch.from_numpy(weights).to(device) for weights in subgraph.weights),
                 near=subgraph.near,

@@ -7,7 +7,7 @@ from torch import nn
 from torch_geometric.nn import GCNConv
 
 from cbm.production.graph import WellGraph
-from cbm.production.inputs.neighbourhoods import Neighbourhoods, adjacency_among
+from cbm.production.inputs.neighbourhoods import Neighbourhoods
 from cbm.production.networks.gru import final_state
 from cbm.production.networks.parts import Batch
 from cbm.production.networks.spatial import TwoLayerGcn
@@ -34,22 +34,29 @@ def test_the_gru_is_torchs(batch, steps, features, hidden, bidirectional, to_inp
         torch.testing.assert_close(final_state(gru.float(), sequence.float()), gru(sequence.float())[1])
 
 
-@pytest.mark.parametrize("steps", [(), (3,)])
-def test_two_convolutions_of_a_subgraph_are_pygs_on_the_whole_graph(steps):
+@pytest.mark.parametrize("pooled", [False, True])
+@pytest.mark.parametrize("window", [(), (3,)])
+@pytest.mark.parametrize("step", [4, 70])  # before and after all wells are on line
+def test_two_convolutions_of_a_subgraph_are_pygs_on_the_whole_graph(step, window, pooled):
     torch.manual_seed(0)
-    field, graph, wells = make_field(wells=30), WellGraph(k=2), np.array([4, 17, 4, 29])
+    field, graph, steps = make_field(wells=30, steps=80), WellGraph(k=2, attributes=["thickness"]), np.array([4, 70])
     graph.fit(field)
-    last, x = np.full(len(wells), len(field) - 1), torch.randn(*steps, 30, 5)
-    part = Neighbourhoods(graph, field, last).subgraph(last, wells)
+    online, x = np.flatnonzero(field.start <= step), torch.randn(80, 30, *window, 5)
+    asked, neighbourhoods = (np.full(3, step), online[[2, 0, 2]]), Neighbourhoods(graph, field, steps)
+
+    def features(steps, wells):
+        return x.numpy()[steps, wells]
+
+    part = neighbourhoods.pooled_once(steps, features)(*asked) if pooled else neighbourhoods.subgraph(*asked, features)
     edges, weights = (tuple(map(torch.from_numpy, each)) for each in (part.edges, part.weights))
-    ours = TwoLayerGcn(5, 6)
+    ours, nodes = TwoLayerGcn(5, 6), torch.from_numpy(part.nodes.swapaxes(0, -2))
     nn.init.normal_(ours.first.bias)
-    output = ours(Batch(x, x, x[..., part.wells, :], edges, weights, part.near, torch.from_numpy(part.own)))
+    output = ours(Batch(x, x, nodes, edges, weights, part.near, torch.from_numpy(part.own)))
 
     first, second = GCNConv(5, 6), GCNConv(6, 6)
     first.load_state_dict(ours.first.state_dict())
     second.load_state_dict(ours.second.state_dict())
-    whole = adjacency_among(graph, field, np.arange(30))
-    edges = torch.tensor(np.stack([whole.col, whole.row])).long(), torch.tensor(whole.data).float()
-    expected = second(first(x, *edges).relu(), *edges).relu()[..., wells, :]
+    whole = graph.adjacency(field.wells.iloc[online]).tocoo()
+    edges = torch.tensor(np.array(whole.coords)).long(), torch.tensor(whole.data).float()
+    expected = second(first(x[step, online].transpose(0, -2), *edges).relu(), *edges).relu()[..., [2, 0, 2], :]
     assert_same_with_gradients(output, expected, [*ours.parameters()], [*first.parameters(), *second.parameters()])
