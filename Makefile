@@ -6,7 +6,7 @@ OUT ?= outputs/paper
 TORCH_INDEX ?= $(shell nvidia-smi -L >/dev/null 2>&1 || echo https://download.pytorch.org/whl/cpu)
 INSTALL := $(BIN)/pip install --constraint constraints.txt
 
-.PHONY: run test test-fast lint install paper paper-gcn paper-transfer paper-cgan paper-surrogate
+.PHONY: run test test-fast lint install paper paper-gcn paper-transfer paper-cgan paper-surrogate paper-index
 
 run: .venv/with-cbm
 	$(BIN)/cbm train $(ARGS)
@@ -33,15 +33,18 @@ LAUNCHER ?= hydra/launcher=joblib
 ablate = for name in $(1); do $(BIN)/cbm ablate experiment=$$name $(LAUNCHER) output_dir=$(OUT)/$$name $(2) || exit; done
 tune = for name in $(1); do $(BIN)/cbm tune search=$$name $(TRIALS:%=trials=%) output_dir=$(OUT)/$$name $(call one_seed,$(2)) || exit; done
 one_seed = $(filter-out seeds=%,$(1))
+index = $(BIN)/python -m cbm.report.index "$(OUT)"
 
 paper: paper-gcn paper-transfer paper-cgan paper-surrogate
 
 paper-gcn: .venv/with-cbm
 	$(call ablate,$(EXPERIMENTS),$(ARGS))
 	$(call tune,$(SEARCHES),$(ARGS))
+	$(index)
 
 paper-transfer: .venv/with-cbm
 	$(call ablate,$(TRANSFER),$(ARGS))
+	$(index)
 
 # A single run cannot tell whether it is stale, so the last two are made anew each time.
 paper-cgan: .venv/with-seismic
@@ -49,10 +52,15 @@ paper-cgan: .venv/with-seismic
 	rm -rf "$(OUT)/cgan_run" "$(OUT)/cgan_map"
 	$(BIN)/cbm train task=gas_content output_dir=$(OUT)/cgan_run $(call one_seed,$(CGAN_ARGS))
 	$(BIN)/cbm predict run=$(OUT)/cgan_run output_dir=$(OUT)/cgan_map
+	$(index)
 
 paper-surrogate: .venv/with-cbm
 	$(call ablate,surrogate_data,$(SURROGATE_ARGS))
 	$(call tune,$(HYDRATE),$(SURROGATE_ARGS))
+	$(index)
+
+paper-index: .venv/with-cbm
+	$(index)
 
 install: .venv/with-all
 

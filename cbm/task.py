@@ -61,11 +61,14 @@ class Scores(Result):
     """A sentence that says which of the scored data the model was trained on. Empty if there are none."""
     losses: pd.DataFrame | None = None
     """The training and validation loss of each epoch, if the model was trained in epochs."""
+    importance: pd.DataFrame | None = None
+    """The table of `Task.importance`, if it was asked for."""
 
     @property
     def files(self) -> dict[str, pd.DataFrame]:
-        """Every table by file name, including `loss.csv` if there are `losses`."""
-        return super().files if self.losses is None else super().files | {"loss.csv": self.losses}
+        """Every table by file name, including those of `losses` and `importance`."""
+        optional = {"loss.csv": self.losses, "permutation_importance.csv": self.importance}
+        return super().files | {name: rows for name, rows in optional.items() if rows is not None}
 
 
 class Data(Protocol):
@@ -224,6 +227,24 @@ class Task(Settings, ABC):
             Unsuitable: If the task or the model cannot be fine-tuned, which is the default.
         """
         raise Unsuitable("Only the networks of the production task can be fine-tuned. Leave out init.")
+
+    def importance(self, data: Any, fitted: Any, split: Any, validation: bool, seed: int) -> pd.DataFrame:
+        """Measure how much the error of a fitted model rises when each of its inputs is shuffled.
+
+        Args:
+            data: The whole dataset.
+            fitted: The fitted model.
+            split: Divides `data` into parts.
+            validation: Whether to measure on the validation part, and not on the test part.
+            seed: Of the shuffles.
+
+        Returns:
+            A table from `cbm.learning.permutation.importance_table`.
+
+        Raises:
+            Unsuitable: If the task has no inputs to compare, which is the default.
+        """
+        raise Unsuitable(f"task={self.name} has no inputs to compare. Leave out importance.")
 
     def validate(self, data: Any, model: Any, split: Any) -> dict[str, float]:
         """Fit `model` as `fit` does, and return only its validation metrics, prefixed with `val_`.

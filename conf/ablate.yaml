@@ -8,8 +8,10 @@ seeds: null  # a list, or how many; null: the experiment's own
 
 experiment:
   question: ""  # heads results.md
+  reproduces: ""  # the published table or figure, as in "Table 3 of the GCN-BiGRU paper"
+  claims: []  # each like {says: text, arm: a, beats: b}; the results give its verdict
   overrides: []  # of `cbm train`, for every arm; the command line's come after them, and an arm's own last
-  arms: {}  # name: {overrides: [...], published: text, init: an arm to fine-tune, versus: an arm to compare with}
+  arms: {}  # name: {overrides: [...], label: text, published: text, init: an arm to fine-tune, versus: an arm}
   versus: null  # the arm that the others are compared with, unless they name their own
   baseline: null  # the trivial baseline that every run scores beside itself, such as persistence
   seeds: [0, 1, 2]

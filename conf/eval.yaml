@@ -6,3 +6,4 @@ defaults:
   - _self_
 
 run: ???  # a run folder or an MLflow run id
+importance: false  # true: also the permutation importance of the inputs, on test data; validation: on validation data

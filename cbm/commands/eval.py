@@ -4,4 +4,4 @@ from cbm.runs.reuse import reuse
 
 
 def main(args: list[str]) -> None:
-    reuse("eval", args, lambda run, data, config, folder: run.evaluate(data))
+    reuse("eval", args, lambda run, data, config, folder: run.evaluate(data, importance=config["importance"]))

@@ -12,6 +12,7 @@ import pandas as pd
 from cbm.errors import Unsuitable, UserError
 from cbm.gas_content import evaluation, prediction
 from cbm.gas_content.fitted import FittedRegressors, FoldRegressor, fingerprints, samples
+from cbm.gas_content.importance import permutation_importance
 from cbm.gas_content.inputs import Inputs
 from cbm.gas_content.logs import GAS_CONTENT, Logs
 from cbm.gas_content.models.regressor import Regressor
@@ -86,6 +87,12 @@ class GasContent(Task):
         if seen:
             scores.seen = f"The model was fitted on {some(seen)}."
         return _with_cautions(scores, data, fitted)
+
+    def importance(
+        self, data: Logs, fitted: FittedRegressors, split: Split, validation: bool, seed: int
+    ) -> pd.DataFrame:
+        blind = [well for test in blind_wells(split, data.cored_wells) for well in test]
+        return permutation_importance(data, fitted.on(data), None if validation else blind, seed)
 
     def predict(self, data: Logs, fitted: FittedRegressors, folder: Path, **request: Any) -> Result:
         return prediction.predict(data, fitted.on(data), folder, GasContentRequest(**request))

@@ -10,6 +10,7 @@ import pandas as pd
 
 from cbm import lifecycle
 from cbm.errors import UserError
+from cbm.learning.permutation import importance_note
 from cbm.learning.splits import Split
 from cbm.stored import upgrades
 from cbm.stored.blueprints import build, planned, saved
@@ -119,11 +120,27 @@ class Run(Output):
         config = self.config | changes | {"task": task, "request": _plain(request)}
         return Output(result, config, f"predict {self.title}", lifecycle.is_simulated(data), scratch=scratch)
 
-    def evaluate(self, data: Data | None = None, split: Any = None, **settings: Any) -> Output:
-        """As `cbm eval`. `split` is an object or a dict of changes; `settings` are keys such as `horizon`."""
+    def evaluate(
+        self, data: Data | None = None, split: Any = None, *, importance: bool | str = False, **settings: Any
+    ) -> Output:
+        """Score the model again, as `cbm eval` does.
+
+        Args:
+            data: By default the run's own.
+            split: An object, or a dict of changes to the run's own.
+            importance: True adds the permutation importance of the inputs on test data, and "validation" on
+                validation data.
+            **settings: Other keys of the command, such as `horizon`.
+        """
+        if importance not in (False, True, "validation"):
+            raise UserError(f"importance={importance} must be true, false or validation.")
         task, data = self._task(settings), self.own_data() if data is None else data
         split = self._split(split)
         result = lifecycle.evaluate(task, data, self.model.fitted, split)
+        if importance:
+            seed = self.config.get("seed", 0)
+            result.importance = task.importance(data, self.model.fitted, split, importance == "validation", seed)
+            result.notes.append(importance_note(result.importance))
         config = self.config | settings | {"task": task, "split": split}
         return Output(result, config, f"eval {self.title}", data.simulated)
 

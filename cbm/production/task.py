@@ -16,6 +16,7 @@ from cbm.production.data.partition import Partition
 from cbm.production.data.sampling import Sample
 from cbm.production.data.splits import divide
 from cbm.production.evaluation import assessment
+from cbm.production.evaluation.importance import permutation_importance
 from cbm.production.evaluation.origins import Backtesting, Schedule
 from cbm.production.fitted import Fitted
 from cbm.production.fitting import Fitting
@@ -104,6 +105,16 @@ class Production(Task):
         scores.notes += notes
         self._add_findings(scores, data)
         return scores
+
+    def importance(self, data: Field, fitted: Fitted, split: Split, validation: bool, seed: int) -> pd.DataFrame:
+        data = self.quality.accept(data)
+        fitted = fitted.with_quality(self.quality).narrowed_to(data)[0]
+        schedule = self.backtest.schedule(data, self.horizon or fitted.horizon)
+        partition = self.sample.divide(data, split, schedule.min_history)
+        if not validation:
+            return permutation_importance(fitted, schedule.test(partition), "test", seed)
+        holdout = schedule.training(schedule.with_validation(partition, split))[1]
+        return permutation_importance(fitted, holdout.thinned(schedule.count), "validation", seed)
 
     def predict(self, data: Field, fitted: Fitted, folder: Path, **request: Any) -> Result:
         from cbm.production.outputs.history import full_history

@@ -1,10 +1,13 @@
 """What an experiment's figures are drawn from. Each is a function from a list of `Fit` to a figure, or to None."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+
+from cbm.report import names
 
 _NAMES = ("well", "case", "target_well", "source_well", "source_wells")
 
@@ -18,16 +21,32 @@ class Fit:
     metrics: dict[str, float]
     folder: Path
     unit: str = ""
-    """Of its errors, such as m³/d."""
+    """The unit of its errors, such as m³/d."""
     data: Any = None
     """What its dataset's reader gave, such as a `Field`."""
+    given_label: str = ""
+    """The arm's `label` in the experiment's file, if it has one."""
+
+    @property
+    def arm_label(self) -> str:
+        """The arm's readable name."""
+        return self.given_label or names.arm_label(self.arm)
 
     @property
     def converged(self) -> bool:
+        """False if training used up its budget before early stopping ended it."""
         return not self.metrics.get("out_of_budget")
 
+    @cached_property
+    def untrained(self) -> bool:
+        """True if a network kept its starting weights, since no epoch did better on validation data."""
+        losses = self.table("loss.csv")
+        if losses is None or "best_epoch" not in losses:
+            return False
+        return bool((losses.drop_duplicates("fit", keep="last").best_epoch == 0).any())
+
     def label(self, quantity: str) -> str:
-        """For an axis of errors."""
+        """Return the label of an axis of errors."""
         return f"{quantity}, {self.unit}" if self.unit else quantity
 
     def table(self, name: str) -> pd.DataFrame | None:

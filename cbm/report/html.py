@@ -14,10 +14,10 @@ from cbm.report.style import styled
 from cbm.report.tables import HtmlTable
 from cbm.task import Result
 
-_TEMPLATES = jinja2.Environment(
+TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("cbm.report"), autoescape=True, trim_blocks=True, lstrip_blocks=True
 )
-_TEMPLATES.filters["anchor"] = anchor_of
+TEMPLATES.filters["anchor"] = anchor_of
 
 
 def save_figures(figures: dict[str, Figure], folder: Path, simulated: bool, pdf: bool = False) -> dict[str, Path]:
@@ -43,7 +43,7 @@ def write_report(title: str, result: Result, folder: Path, simulated: bool) -> N
     scripted = any(section.explorer for section in sections)
     tables = [None if section.table is None else HtmlTable(section.table, paged=scripted) for section in sections]
     repeated = any(_repeats(section, result.summary) for section in sections)
-    page = _TEMPLATES.get_template("report.html").render(
+    page = TEMPLATES.get_template("report.html").render(
         title=title,
         result=result,
         front=front_of(result),

@@ -1,16 +1,36 @@
-"""The SHAP summary plot of a study."""
+"""What matters most: the inputs of a model by permutation, and the settings of a study by SHAP."""
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from cbm.learning.permutation import REPEATS
+from cbm.report.intervals import draw_intervals, label_scale
+from cbm.report.page import Section
 from cbm.report.style import MEASURED, panels
 
 MOST_NAMED = 4  # options of a choice that are listed beside its name
 
 
+def permutation_section(table: pd.DataFrame) -> Section:
+    """Show a table from `cbm.learning.permutation.importance_table`, in per cent of the unshuffled MAE."""
+    table = table.set_index("input")
+    rises = 100 * table[["rise", "spread", "low", "high"]].div(table.mae, axis=0)
+    figure, axis = panels(width=8, height=1 + 0.27 * len(rises))
+    draw_intervals(axis, rises.rise, rises.low, rises.high, rises.low > 0)
+    label_scale(axis, rises, "Rise of MAE when the input is shuffled (%)")
+    text = (
+        f"How much the MAE on {table.part.iloc[0]} data rises when one input is shuffled, as a mean over {REPEATS} "
+        "repeats. The bars are 95% intervals over wells, and a filled point is a clear rise. This shows what the model "
+        "relies on, and not what causes the outcome: inputs that carry the same information share their importance."
+    )
+    headings = ["rise of MAE, %", "standard deviation over repeats", "95% interval from", "to"]
+    shown = rises.set_axis(headings, axis=1).reset_index()
+    return Section("Importance of the inputs", text, shown, {"permutation_importance": figure})
+
+
 def beeswarm(settings: pd.DataFrame, shap: pd.DataFrame, oob_r2: float) -> Figure:
-    """Both are [trial, setting]. The settings run from top to bottom in the order of `shap`'s columns."""
+    """Draw a SHAP summary plot. Both tables are [trial, setting], and `shap` has the order of the rows."""
     figure, axis = panels(width=8, height=1.5 + 0.35 * shap.shape[1])
     jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(shap))
     labels = []

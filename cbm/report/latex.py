@@ -1,12 +1,9 @@
 """Results as LaTeX tables. The file compiles by itself, and can also be read into a paper with \\input."""
 
-import re
 import unicodedata
 
-import pandas as pd
-
-from cbm.report.numbers import formatted
-from cbm.report.page import Results
+from cbm.report.numbers import with_minus_signs
+from cbm.report.results import LEADING_NUMBER, Results, Table
 
 MOST_ROWS = 35  # of a table on one page
 
@@ -21,7 +18,7 @@ _OPENING = r"""% Compile this file, or \input it into a document that loads book
 \providecommand{\cbmcharacter}[2]{\ifdefined\setmainfont#1\else[U+#2]\fi}
 \providecommand{\cbmfit}[1]{\sbox0{#1}\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\box0}\else\leavevmode\box0\fi}"""
 
-_SPELT = {character: f"\\{character}" for character in "#$%&_{}"} | {
+_ESCAPES = {character: f"\\{character}" for character in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
@@ -42,31 +39,37 @@ _SPELT = {character: f"\\{character}" for character in "#$%&_{}"} | {
     "æ": r"\ae{}",
     "ł": r"\l{}",
 }
-_MATH = {"±": r"\pm", "−": "-", "×": r"\times", "†": r"\dagger", "²": "^2", "³": "^3", "°": r"^\circ", "·": r"\cdot"}
+_MATH = {"±": r"\pm", "−": "-", "×": r"\times", "†": r"\dagger", "‡": r"\ddagger", "²": "^2", "³": "^3"}
 _MATH |= {"≤": r"\le", "≥": r"\ge", "Σ": r"\Sigma", "Δ": r"\Delta", "µ": r"\mu", "μ": r"\mu", "λ": r"\lambda"}
+_MATH |= {"°": r"^\circ", "·": r"\cdot"}
 _MATH |= {"α": r"\alpha", "β": r"\beta", "γ": r"\gamma", "ρ": r"\rho", "σ": r"\sigma"}
 _ACCENTS = {"\u0300": "`", "\u0301": "'", "\u0302": "^", "\u0303": "~", "\u0308": '"', "\u030a": "r", "\u030c": "v"}
 
 
 def results_page(results: Results) -> str:
+    """Return the text of results.tex: the verdicts, the tables, and then the notes."""
     marked = " The data are simulated." if results.simulated else ""
-    blocks = [_OPENING, *_tables(results.table, f"{results.title}. {results.question}".strip() + marked)]
-    for section in results.sections:
-        if section.table is not None:
-            blocks += _tables(formatted(section.table), f"{section.title}. {section.text}{marked}")
+    heading = rf"\suppressfloats[t]\noindent\textbf{{{escape(results.title)}.}} {escape(results.opening + marked)}"
+    blocks = [_OPENING, heading]
+    for verdict in results.verdicts:
+        outcome = rf"\textbf{{{escape(verdict.label)}.}}"
+        blocks.append(rf"\smallskip\noindent\emph{{{escape(verdict.claim)}:}} {outcome} {escape(verdict.evidence)}")
+    blocks += [rf"\smallskip\noindent {escape(caution)}" for caution in results.cautions]
+    for table in results.tables:
+        blocks += _floats(table, f"{table.title}: {results.title}. {table.text}{marked}")
     blocks += [rf"{{\footnotesize\noindent {escape(note)}\par}}" for note in results.notes]
     return "\n\n".join([*blocks, r"\cbmend"]) + "\n"
 
 
 def escape(text: str) -> str:
     """Any text, as LaTeX that prints it."""
-    text = re.sub(r"(?<![^\s\[(])-(?=\d)", "−", unicodedata.normalize("NFC", text))
-    return "".join(map(_spelt, " ".join(text.split())))
+    text = with_minus_signs(unicodedata.normalize("NFC", text))
+    return "".join(map(_escape_character, " ".join(text.split())))
 
 
-def _spelt(character: str) -> str:
-    if character in _SPELT:
-        return _SPELT[character]
+def _escape_character(character: str) -> str:
+    if character in _ESCAPES:
+        return _ESCAPES[character]
     if character in _MATH:
         return f"${_MATH[character]}$"
     if not character.isprintable():
@@ -80,20 +83,25 @@ def _spelt(character: str) -> str:
     return rf"\cbmcharacter{{{character}}}{{{ord(character):04X}}}"
 
 
-def _tables(table: pd.DataFrame, caption: str) -> list[str]:
-    alignment = "".join(
-        "r" if position and _is_numbers(cells) else "l" for position, (_, cells) in enumerate(table.items())
-    )
-    rows, floats = table.to_numpy().tolist(), []
+def _floats(table: Table, caption: str) -> list[str]:
+    """A column of numbers is two columns of LaTeX's, which meet at the decimal point."""
+    numeric = table.numeric
+    alignment = "".join("r@{}l" if is_numeric else "l" for is_numeric in numeric)
+    headings = [_centred(escape(name)) if numeric[i] else escape(name) for i, name in enumerate(table.columns)]
+    rows = [
+        _row([_cell(text, numeric[column], (row, column) in table.bold) for column, text in enumerate(cells)])
+        for row, cells in enumerate(table.rows)
+    ]
+    floats = []
     for first in range(0, len(rows), MOST_ROWS):
         lines = [
-            r"\begin{table}[htbp]\centering\small",
+            r"\begin{table}[!htbp]\centering\small",
             rf"\caption{{{'Continued.' if first else escape(caption)}}}\smallskip",
             rf"\cbmfit{{\begin{{tabular}}{{{alignment}}}",
             r"\toprule",
-            _row(list(table.columns)),
+            _row(headings),
             r"\midrule",
-            *map(_row, rows[first : first + MOST_ROWS]),
+            *rows[first : first + MOST_ROWS],
             r"\bottomrule",
             r"\end{tabular}}",
             r"\end{table}",
@@ -102,11 +110,21 @@ def _tables(table: pd.DataFrame, caption: str) -> list[str]:
     return floats
 
 
-def _is_numbers(cells: pd.Series) -> bool:
-    return bool(cells.astype("str").str.fullmatch(r"[-+–±\d.,% ]*").all())
+def _cell(text: str, numeric: bool, bold: bool) -> str:
+    def styled(part: str) -> str:
+        latex = "~" * part.startswith(" ") + escape(part)
+        return rf"\textbf{{\boldmath {latex}}}" if bold and part else latex
+
+    if not numeric:
+        return styled(text)
+    parts = LEADING_NUMBER.fullmatch(text)
+    return "&".join(map(styled, parts.groups())) if parts else _centred(styled(text))
 
 
-def _row(cells: list) -> str:
-    """booktabs's rules would take a first cell in parentheses for an option."""
-    first, *others = (escape(str(cell)) for cell in cells)
-    return " & ".join([f"{{}}{first}" if first.startswith("(") else first, *others]) + r" \\"
+def _centred(latex: str) -> str:
+    return rf"\multicolumn{{2}}{{c}}{{{latex}}}"
+
+
+def _row(cells: list[str]) -> str:
+    """The rules of booktabs would take a first cell in parentheses for an option."""
+    return "{}" * cells[0].startswith("(") + " & ".join(cells) + r" \\"

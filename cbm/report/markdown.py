@@ -2,30 +2,31 @@
 
 import re
 
-import pandas as pd
-
-from cbm.report.numbers import formatted
-from cbm.report.page import Results
+from cbm.report.results import Results, Table
 
 
 def results_page(results: Results) -> str:
-    blocks = [
-        f"# {_escape(results.title)}",
-        _escape(results.question),
-        _table(results.table),
-        "\n".join(f"- {_escape(note)}" for note in results.notes),
-    ]
-    for section in results.sections:
-        blocks += [f"## {section.title}", _escape(section.text)]
-        if section.table is not None:
-            blocks.append(_table(formatted(section.table)))
+    """Return the text of results.md."""
+    blocks = [f"# {_escape(results.title)}", _escape(results.opening)]
+    if results.verdicts:
+        rows = [[verdict.claim, verdict.label, verdict.evidence] for verdict in results.verdicts]
+        bold = {(row, 1) for row in range(len(rows))}
+        blocks.append(_table(Table("", "", ["Claim", "Verdict", "Evidence"], rows, bold)))
+    blocks += map(_escape, results.cautions)
+    for table in results.tables:
+        blocks += [f"## {table.title}", _escape(table.text), _table(table) if table.columns else ""]
+    if results.notes:
+        blocks += ["## Notes", "\n".join(f"- {_escape(note)}" for note in results.notes)]
     blocks += [f"![{name}](figures/{name}.png)" for name in results.figures]
     return "\n\n".join(block for block in blocks if block) + "\n"
 
 
-def _table(table: pd.DataFrame) -> str:
-    rows = [list(table.columns), ["---"] * table.shape[1], *table.to_numpy().tolist()]
-    return "\n".join(f"| {' | '.join(_escape(str(cell)) for cell in row)} |" for row in rows)
+def _table(table: Table) -> str:
+    lines = [list(map(_escape, table.columns)), ["---:" if numeric else "---" for numeric in table.numeric]]
+    for row, cells in enumerate(table.rows):
+        texts = enumerate(map(_escape, cells))
+        lines.append([f"**{text}**" if (row, column) in table.bold else text for column, text in texts])
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 def _escape(text: str) -> str:

@@ -1,6 +1,7 @@
 """Numbers as a person reads them."""
 
 import math
+import re
 from typing import Any
 
 import pandas as pd
@@ -16,10 +17,26 @@ def number(value: Any) -> str:
         return str(value)
     if not value:
         return "0"
+    return f"{value:,.{decimals(value)}f}"
+
+
+def decimals(value: float) -> int:
+    """Return how many decimals `number` shows of a value of this size."""
+    if not value or not math.isfinite(value):
+        return 0
     whole = math.floor(math.log10(abs(value))) + 1
     most_decimals = 3 if abs(value) >= 0.01 else 6
-    decimals = min(max(4 - whole, 0), most_decimals)
-    return f"{value:,.{decimals}f}"
+    return min(max(4 - whole, 0), most_decimals)
+
+
+def fixed(value: float, places: int) -> str:
+    """Return a number with so many decimals, and with a true minus sign."""
+    return with_minus_signs(f"{value:z,.{places}f}")
+
+
+def with_minus_signs(text: str) -> str:
+    """Replace each hyphen that begins a number."""
+    return re.sub(r"(?<![^\s\[(])-(?=\d)", "−", text)
 
 
 def formatted(table: pd.DataFrame) -> pd.DataFrame:

@@ -57,17 +57,3 @@ class Section:
 
 def anchor_of(title: str) -> str:
     return "-".join(title.lower().split())
-
-
-@dataclass(frozen=True)
-class Results:
-    """A comparison of arms, for results.md and results.tex."""
-
-    title: str
-    question: str
-    table: pd.DataFrame
-    """A row an arm, as text."""
-    notes: list[str]
-    sections: list[Section]
-    figures: list[str]
-    simulated: bool

@@ -3,7 +3,7 @@
 from cbm.gas_content.results import AlongLogs, CoreScores, SeamMap
 from cbm.production.evaluation.assessment import Backtested
 from cbm.production.outputs.results import Outlook
-from cbm.report import gas_content, production, simulation, surrogate, training
+from cbm.report import gas_content, importance, production, simulation, surrogate, training
 from cbm.report.page import Front, Section
 from cbm.report.production import front
 from cbm.reservoir.coal.results import SimulatedField
@@ -30,6 +30,8 @@ def front_of(result: Result) -> Front | None:
 def sections_of(result: Result) -> list[Section]:
     """A result of any other type has its verdict, summary and notes alone."""
     found = _DRAWN[type(result)](result) if type(result) in _DRAWN else []  # type: ignore[operator]
+    if isinstance(result, Scores) and result.importance is not None:
+        found.append(importance.permutation_section(result.importance))
     if isinstance(result, Scores) and result.losses is not None:
         found.append(training.section(result.losses))
     return [section for section in found if section]

@@ -63,8 +63,8 @@ def curves(fits: list[Fit]) -> Figure | None:
 def _first_seeds(fits: list[Fit], table_of: Callable[[Fit], pd.DataFrame | None]) -> dict[str, pd.DataFrame]:
     tables: dict[str, pd.DataFrame] = {}
     for fit in fits:
-        if fit.arm not in tables and (table := table_of(fit)) is not None:
-            tables[fit.arm] = table
+        if fit.arm_label not in tables and (table := table_of(fit)) is not None:
+            tables[fit.arm_label] = table
     return tables
 
 

@@ -10,6 +10,7 @@ import hydra
 from cbm.errors import UserError
 from cbm.runs import arms
 from cbm.runs.campaign import campaign
+from cbm.runs.claims import read_claims
 from cbm.runs.comparison import Comparison
 from cbm.runs.launch import launch_jobs
 from cbm.runs.parameters import as_key, parameters
@@ -49,6 +50,8 @@ def run_experiment(
         notes=[_settings(jobs, seeds)],
         simulated=any(data.simulated for data in datasets.values()),
         datasets=datasets,
+        reproduces=str(experiment["reproduces"] or ""),
+        claims=read_claims(experiment["claims"] or []),
     )
     settings = _parameters(name, comparison, jobs, seeds)
     # MLflow's parameters cannot change, and a parent should hold no fit of other settings.

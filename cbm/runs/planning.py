@@ -20,7 +20,7 @@ from cbm.stored.blueprints import build, configured
 from cbm.stored.documents import Config
 from cbm.task import Data
 
-ARM_KEYS = ("overrides", "published", "init", "versus")
+ARM_KEYS = ("overrides", "published", "init", "versus", "label", "trivial")
 
 
 @dataclass(frozen=True)

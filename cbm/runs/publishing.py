@@ -1,20 +1,22 @@
 """Writing a comparison's tables and figures: to its folder, to its MLflow run and to the terminal."""
 
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from cbm.lifecycle import SIMULATED
-from cbm.report import experiments, latex, markdown
+from cbm.report import experiments, intervals, latex, markdown, names
 from cbm.report.fits import Fit
 from cbm.report.html import save_figures
-from cbm.report.page import Results, Section
+from cbm.report.page import Section
+from cbm.report.results import Results, Table
 from cbm.report.style import styled
 from cbm.runs import differences
-from cbm.runs.comparison import Comparison
+from cbm.runs.comparison import BOLD_NOTE, Comparison, unfinished_notes
 from cbm.runs.parameters import as_key
-from cbm.runs.sharing import public_results
+from cbm.runs.sharing import is_public_metric, public_results
 from cbm.runs.terminal import show
 from cbm.runs.tracking import Logged
 from cbm.tables import write_csv
@@ -22,48 +24,53 @@ from cbm.task import Result
 
 _TABLES = ("results.csv", "differences.csv")
 _PAGES = {"results.tex": latex.results_page, "results.md": markdown.results_page}
+_FILES = _PAGES | {"results.json": Results.to_json}
 
 
 def withdraw(folder: Path) -> None:
-    """Those of an earlier start may be of other settings. The fits that they came from are kept."""
+    """Remove the tables and figures of an earlier start, which may be of other settings. Its fits are kept."""
     figures = [path for path in folder.glob("figures/*") if path.suffix in (".png", ".pdf")]
-    for stale in (*(folder / name for name in (*_TABLES, *_PAGES)), *figures):
+    for stale in (*(folder / name for name in (*_TABLES, *_FILES)), *figures):
         stale.unlink(missing_ok=True)
 
 
 def publish(comparison: Comparison, folder: Path, parent: Logged, aside: list[str]) -> pd.DataFrame:
-    """`aside` are notes for the terminal alone. Returns the table of results.csv."""
-    results, fits = comparison.gather()
-    summary, explained = comparison.summarise(results, fits)
-    rivals = {name: arm["versus"] for name, arm in comparison.arms.items()}
-    paired = differences.differences(fits, rivals, comparison.baseline, comparison.task.unit)
-    write_csv(results, folder / "results.csv")
-    write_csv(paired, folder / "differences.csv")
+    """Write, log and print the results of a comparison whose fits have all ended.
 
+    Args:
+        comparison: The arms, and what is to be shown of them.
+        folder: Where to write.
+        parent: The comparison's MLflow run.
+        aside: Notes for the terminal alone.
+
+    Returns:
+        The table of results.csv.
+    """
+    results, fits = comparison.gather()
+    pairing = differences.Pairing(fits, comparison.baseline, comparison.task.unit)
+    paired = pairing.table({name: arm["versus"] for name, arm in comparison.arms.items()})
+    write_csv(results, folder / "results.csv")
+    write_csv(paired[differences.COLUMNS], folder / "differences.csv")
+
+    readable = pairing.readable(paired)
+    pairs = [differences.side_by_side(readable, pairing.unit)] if len(paired) else []
+    further = [_further_table(make(fits), comparison) for make in comparison.tables if fits]
     notes = [SIMULATED, *comparison.notes] if comparison.simulated else comparison.notes
-    sections = []
-    if len(paired):
-        text = differences.explanation(paired, comparison.task.unit)
-        sections.append(Section("Differences", text, differences.side_by_side(paired)))
-    # The figures, the further tables, the arms' notes and the reasons for failures tell of single wells.
-    public_summary, public_notes = comparison.summarise(public_results(results), fits)
-    public = Results(
-        comparison.title, comparison.question, public_summary, notes + public_notes, sections, [], comparison.simulated
+    verdicts, cautions = comparison.judge(pairing)
+    page = Results(
+        title=comparison.title,
+        reproduces=comparison.reproduces,
+        question=comparison.question,
+        verdicts=verdicts,
+        cautions=cautions,
+        tables=[comparison.summarise(results, pairing), *pairs, *further],
+        notes=notes + unfinished_notes(results) + _arms_notes(comparison, fits),
+        figures=list(_draw(comparison, fits, readable, folder)),
+        simulated=comparison.simulated,
+        failed_fits=int((results.status == "failed").sum()),
     )
-    figures = _draw(comparison, fits, folder)
-    further = [make(fits) for make in comparison.tables if fits]
-    all_notes = notes + explained + _arms_notes(comparison, fits)
-    whole = Results(
-        comparison.title,
-        comparison.question,
-        summary,
-        all_notes,
-        sections + further,
-        list(figures),
-        comparison.simulated,
-    )
-    for name, write in _PAGES.items():
-        (folder / f".{name}").write_text(write(whole), encoding="utf-8")
+    for name, write in _FILES.items():
+        (folder / f".{name}").write_text(write(page), encoding="utf-8")
         (folder / f".{name}").replace(folder / name)
 
     parent.log_metrics(_means(results, comparison.columns))
@@ -71,20 +78,52 @@ def publish(comparison: Comparison, folder: Path, parent: Logged, aside: list[st
     if parent.may_see_data:
         parent.log_files(*(folder / name for name in _PAGES), *folder.glob("figures"))
     else:
+        # The figures, the further tables, the arms' notes and the reasons for failures tell of single wells.
+        cleaned, judged = public_results(results), zip(comparison.claims, verdicts, strict=True)
+        public = replace(
+            page,
+            verdicts=[verdict for claim, verdict in judged if is_public_metric(claim.metric)],
+            tables=[comparison.summarise(cleaned, pairing), *pairs],
+            notes=notes + unfinished_notes(cleaned),
+            figures=[],
+        )
         for name, write in _PAGES.items():
             parent.client.log_text(parent.id, write(public), name)
-    said = [*(section.text for section in sections), *whole.notes, *aside]
-    shown = Result(summary=summary, verdict=comparison.title, notes=said)
-    show(shown, folder, parent.id, further=sections[0].table if sections else None)
+
+    shown = page.tables[: 1 + len(pairs)]
+    legends = [" ".join(table.text.replace(BOLD_NOTE, "").split()) for table in shown]
+    said = [*filter(None, legends), *page.notes, *aside]
+    result = Result(summary=shown[0].to_frame(), verdict=_opening(page), notes=said)
+    show(result, folder, parent.id, further=pairs[0].to_frame() if pairs else None)
     return results
 
 
-def _draw(comparison: Comparison, fits: list[Fit], folder: Path) -> dict[str, Path]:
+def _opening(page: Results) -> str:
+    """What the terminal shows before the tables."""
+    verdicts = [f"{each.claim}: {each.label.upper()}\n  {each.evidence}" for each in page.verdicts]
+    return "\n\n".join([f"{page.title}\n{page.opening}".strip(), *verdicts, *page.cautions])
+
+
+def _further_table(section: Section, comparison: Comparison) -> Table:
+    """A table function's result with the arms' labels, and with the best scores in bold if each row is an arm."""
+    if (frame := section.table) is None:
+        return Table(section.title, section.text)
+    labels = {arm: comparison.label(arm) for arm in comparison.arms}
+    frame = frame.replace({"arm": labels, "against": labels}).rename(columns=labels)
+    scores = frame.select_dtypes("float") if "arm" in frame and frame.arm.is_unique else None
+    best = None if scores is None else scores.apply(lambda column: names.is_best(column, str(column.name)))
+    return Table.of(section.title, section.text, frame, best)
+
+
+def _draw(comparison: Comparison, fits: list[Fit], paired: pd.DataFrame, folder: Path) -> dict[str, Path]:
     if not fits:
         return {}
     with styled():
-        figures = {name: figure for name, draw in comparison.figures.items() if (figure := draw(fits)) is not None}
-        return save_figures(figures or {"errors": experiments.errors(fits)}, folder, comparison.simulated, pdf=True)
+        own = {name: figure for name, draw in comparison.figures.items() if (figure := draw(fits)) is not None}
+        figures = own or {"errors": experiments.errors(fits)}
+        if (figure := intervals.differences(paired)) is not None:
+            figures = {"differences": figure} | figures
+        return save_figures(figures, folder, comparison.simulated, pdf=True)
 
 
 def _means(results: pd.DataFrame, columns: list[str]) -> dict[str, float]:
@@ -102,4 +141,4 @@ def _arms_notes(comparison: Comparison, fits: list[Fit]) -> list[str]:
             if line not in said:
                 speakers[line][fit.arm] = None
     everyone = {fit.arm for fit in fits}
-    return [line if set(names) == everyone else f"{', '.join(names)}: {line}" for line, names in speakers.items()]
+    return [line if set(arms) == everyone else f"{', '.join(arms)}: {line}" for line, arms in speakers.items()]

@@ -1,4 +1,5 @@
-# Table 1 and Figures 5 and 6 of the GCN-BiGRU paper. It trains nothing.
+# It describes the data, so it trains nothing and has no claim to judge.
+reproduces: Table 1 and Figures 5 and 6 of the GCN-BiGRU paper
 question: What do the data hold, and what does repeating the last value score under the paper's split?
 overrides: [split=wells, horizon=1, backtest.origins=100]
 seeds: [0]

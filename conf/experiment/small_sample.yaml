@@ -1,8 +1,16 @@
 # Section 3.4.2 of the transfer paper: the same on each target's first 100 days of gas.
 # Every LSTM has the absolute loss of equation 9, so that MMD is all that sets finetune_mmd apart.
 defaults: [transfer, _self_]
+reproduces: Table 6 and Figure 6 of the transfer paper
 question: Does transfer help a well with 100 days of gas? Published figures are MAE / RMSE / MAPE of one target.
 overrides: [split=young, 'split.group=${seed}', horizon=1, ranges.recalibrate_from=0, trainer.least_epoch_size=640]
+claims:
+  - says: With 100 days of gas, transfer with MMD beats an LSTM from scratch
+    arm: finetune_mmd
+    beats: scratch
+    published: [32.17, 390.73]
+  - {says: MMD alignment improves on plain fine-tuning, arm: finetune_mmd, beats: finetune}
+  - {says: Transfer with MMD reaches an R² of 0.94 on a well, arm: finetune_mmd, metric: r2_median_well, at_least: 0.94}
 arms:
   scratch:
     overrides: [model=lstm_transfer, trainer.epoch_size=null, trainer.loss=absolute, model.method=scratch]

@@ -1,5 +1,6 @@
 # Experiment 4 of the GCN-BiGRU paper, and the fine-tuning that it leaves to future work.
 # Every arm of a zone is tested on the same half of its wells, so that the other half can train the rivals.
+reproduces: Figures 18 and 19 of the GCN-BiGRU paper
 question: >-
   Does a model carry over to another zone? Zones 1 and 2 are the first two by name, or the halves of the field's long
   axis. The published figure is MAE / RMSE.
@@ -15,32 +16,54 @@ baseline: persistence
 columns: [training_wells, mae, rmse, r2, one_minus_wape]
 arms:
   zone_1_to_2:
+    label: Zone 1 to 2
     overrides: [split=zone, split.test_zone=2, split.test_share=0.5]
     versus: whole_field_to_2
     published: 80.9 / 113.34
   finetuned_1_to_2:
+    label: Zone 1 to 2 (fine-tuned)
     overrides: [split=zone, split.test_zone=2, split.test_share=0.5, split.train_on=same]
     init: zone_1_to_2
     versus: zone_1_to_2
   whole_field_to_2:
+    label: Whole field to zone 2
     overrides: [split=zone, split.test_zone=2, split.test_share=0.5, split.train_on=all]
   persistence_on_2:
+    label: Persistence on zone 2
     overrides: [split=zone, split.test_zone=2, split.test_share=0.5, model=persistence]
   linear_1_to_2:
+    label: Linear (zone 1 to 2)
+    trivial: true
     overrides: [split=zone, split.test_zone=2, split.test_share=0.5, model=linear]
   zone_2_to_1:
+    label: Zone 2 to 1
     overrides: [split=zone, split.test_zone=1, split.test_share=0.5]
     versus: whole_field_to_1
   finetuned_2_to_1:
+    label: Zone 2 to 1 (fine-tuned)
     overrides: [split=zone, split.test_zone=1, split.test_share=0.5, split.train_on=same]
     init: zone_2_to_1
     versus: zone_2_to_1
   whole_field_to_1:
+    label: Whole field to zone 1
     overrides: [split=zone, split.test_zone=1, split.test_share=0.5, split.train_on=all]
   persistence_on_1:
+    label: Persistence on zone 1
     overrides: [split=zone, split.test_zone=1, split.test_share=0.5, model=persistence]
   linear_2_to_1:
+    label: Linear (zone 2 to 1)
+    trivial: true
     overrides: [split=zone, split.test_zone=1, split.test_share=0.5, model=linear]
+claims:
+  # The paper's MAE is 80.9 on the other zone, and 59.04 when it trains on the whole field.
+  - says: A model of zone 1 carries over to zone 2 with at most 37% more MAE
+    arm: zone_1_to_2
+    matches: whole_field_to_2
+    within: 0.37
+  - says: A model of zone 2 carries over to zone 1 with at most 37% more MAE
+    arm: zone_2_to_1
+    matches: whole_field_to_1
+    within: 0.37
 figures:
   zone_map: cbm.report.experiments.zone_map
   test_wells: cbm.report.experiments.zone_wells

@@ -4,4 +4,4 @@ k: 5
 depth_weight: 1.0  # lambda of equation 9
 attributes: [thickness, gas_content, reservoir_pressure]  # z-scored on the training wells
 sigma: 1.0  # the kernel's width in equation 13
-rescale: true  # put the mean edge's squared attribute distance at 1; false: as printed, where most weights vanish
+rescale: true  # put the mean edge's squared attribute distance at 1; false: as printed (graph=literal)

@@ -35,7 +35,7 @@ VARIANTS = {
         "history_match",
     ],
     "trainer": ["paper", "quick"],
-    "graph": ["knn", "none", "shuffled"],
+    "graph": ["knn", "literal", "none", "shuffled"],
     "impute": ["xgboost_paper"],
     "split": ["young"],
 }

@@ -41,9 +41,9 @@ def cross_plot(fits: list[Fit]) -> Figure:
 
 
 def gas_backtests(fits: list[Fit]) -> dict[str, pd.DataFrame]:
-    """Gas, from each arm's first fit."""
-    first = {fit.arm: fit for fit in reversed(fits)}
-    tables = {arm: first[arm].backtest for arm in dict.fromkeys(fit.arm for fit in fits)}
+    """Return the backtest of gas from each arm's first fit, by the arm's label."""
+    first = {fit.arm_label: fit for fit in reversed(fits)}
+    tables = {label: first[label].backtest for label in dict.fromkeys(fit.arm_label for fit in fits)}
     return {arm: table[table.target == "gas"] for arm, table in tables.items() if table is not None}
 
 
@@ -59,7 +59,7 @@ def spread_wells(backtests: dict[str, pd.DataFrame], count: int) -> Figure:
         axis.plot(actual.time, actual.actual, ".", color=MEASURED, markersize=3, label="measured", zorder=3)
         for number, (arm, table) in enumerate(backtests.items()):
             if (table.well == well).any():
-                _forecasts(axis, table[table.well == well], BASELINE if arm == "persistence" else f"C{number}", arm)
+                _forecasts(axis, table[table.well == well], BASELINE if arm == "Persistence" else f"C{number}", arm)
         axis.set(title=well, xlabel="date" if actual.time.dtype.kind == "M" else "step", ylabel="gas, m³/d")
     for axis in axes.flat[len(wells) :]:
         axis.set_visible(False)

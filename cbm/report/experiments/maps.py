@@ -23,7 +23,7 @@ def gates(fits: list[Fit]) -> Figure | None:
         means = table.groupby(bins)[["age_days", "temporal", "spatial"]].mean()
         for gate, colour in (("temporal", MODEL), ("spatial", WATER)):
             by_age.plot(means.age_days, means[gate], ".-", color=colour, label=None if number else f"{gate} gate")
-    by_age.set(xlabel="well age, days", ylabel="mean opening", title=f"{gated[0][0].arm}, a line for each seed")
+    by_age.set(xlabel="well age, days", ylabel="mean opening", title=f"{gated[0][0].arm_label}, a line for each seed")
     by_age.legend()
     openings = pd.concat(table for _, table in gated).groupby("well")[["temporal", "spatial"]].mean()
     _map(on_map, gated[0][0], openings.spatial / openings.sum(axis=1), "spatial gate's share")

@@ -72,12 +72,14 @@ def well_count(fits: list[Fit]) -> Figure | None:
 
 
 def _table(fits: list[Fit]) -> pd.DataFrame:
-    table = pd.DataFrame({"arm": fit.arm, **fit.metrics} for fit in fits)
+    table = pd.DataFrame({"arm": fit.arm, "label": fit.arm_label, **fit.metrics} for fit in fits)
     return table.reindex(columns=table.columns.union(["mae", "rmse", "r2", "mae_ratio"], sort=False))
 
 
 def _bars(axis: Any, table: pd.DataFrame, metric: str) -> None:
-    means = table.groupby("arm", sort=False)[metric].mean()
-    axis.barh(means.index, means, color=[BASELINE if arm.startswith(TRIVIAL) else MODEL for arm in means.index])
-    axis.plot(table[metric], table.arm, ".", color=MEASURED)
+    arms = table.groupby("arm", sort=False)
+    means = arms[metric].mean()
+    colours = [BASELINE if arm.startswith(TRIVIAL) else MODEL for arm in means.index]
+    axis.barh(range(len(means)), means, color=colours, tick_label=arms.label.first())
+    axis.plot(table[metric], arms.ngroup(), ".", color=MEASURED)
     axis.grid(axis="y", visible=False)

@@ -1,9 +1,11 @@
 """The CGAN paper's figures in an experiment. They are of the first fit of the arm `cgan`, or of the last arm."""
 
+import pandas as pd
 from matplotlib.figure import Figure
 
 from cbm.report.fits import Fit
 from cbm.report.gas_content import attributes, wells
+from cbm.report.names import with_unit
 from cbm.report.page import Section
 
 
@@ -30,8 +32,24 @@ def by_well(fits: list[Fit]) -> Section:
     fit = _shown(fits)
     table = fit.errors_by("well")
     assert table is not None
-    text = f"Of {fit.arm} with seed {fit.seed}: {_label(fit)}. The absolute error is that of a well's means."
-    return Section("Blind wells", text, table[["well", "measured", "predicted", "absolute_error", "rmse"]])
+    text = f"Of {fit.arm_label} with seed {fit.seed}: {_label(fit)}. The absolute error is that of a well's means."
+    headings = {"measured": "Measured", "predicted": "Predicted", "absolute_error": "Absolute error", "rmse": "RMSE"}
+    return Section("Blind wells", text, _with_headings(table, {"well": "Well"}, headings, fit.unit))
+
+
+def chosen_attributes(fits: list[Fit]) -> Section:
+    """Table 1."""
+    fit = _shown(fits)
+    table = fit.table("selection.csv")
+    assert table is not None
+    text = f"In the order that stepwise selection adds them, with seed {fit.seed}."
+    headings = {"train_mae": "Training MAE", "val_mae": "Validation MAE"}
+    return Section("Attributes", text, _with_headings(table, {"attribute": "Attribute"}, headings, fit.unit))
+
+
+def _with_headings(table: pd.DataFrame, first: dict[str, str], amounts: dict[str, str], unit: str) -> pd.DataFrame:
+    headings = first | {column: with_unit(name, unit) for column, name in amounts.items()}
+    return table[list(headings)].rename(columns=headings)
 
 
 def _shown(fits: list[Fit]) -> Fit:

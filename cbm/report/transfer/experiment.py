@@ -100,7 +100,7 @@ def ratios(fits: list[Fit]) -> Figure | None:
         axis.plot([low, high], [row, row], "-", middle, row, "o", color=MODEL)
     axis.axvline(1, color=MEASURED, linewidth=0.8)
     axis.set(xscale="log", xlabel="MAE / persistence's: each target, and the median with its 95% interval")
-    axis.set_yticks(range(logs.shape[1]), logs.columns)
+    axis.set_yticks(range(logs.shape[1]), logs.columns.map({fit.arm: fit.arm_label for fit in fits}))
     axis.xaxis.set(major_formatter="{x:g}", minor_formatter="")
     axis.invert_yaxis()
     return figure

@@ -14,4 +14,4 @@ baseline: persistence
 columns: [mae, rmse, r2, one_minus_wape, r2_median_well]
 arms:
   persistence: {overrides: [model=persistence]}
-  linear: {overrides: [model=linear]}
+  linear: {overrides: [model=linear], trivial: true}
