@@ -51,15 +51,18 @@ def write_index(folder: Path) -> list[Entry]:
     if others := sorted({path.parent.name for path in folder.glob("*/results.json")} - planned):
         plan[OTHERS] = {name: {"kind": "experiment"} for name in others}
     papers = {paper: [_read(folder / name, **keys) for name, keys in each.items()] for paper, each in plan.items()}
-    entries = [entry for each in papers.values() for entry in each]
-    outcomes = Counter(verdict.outcome for entry in entries if entry.results for verdict in entry.results.verdicts)
-    incomplete = [entry for entry in entries if entry.trouble]
-    page = TEMPLATES.get_template("index.html").render(
-        papers=papers, incomplete=incomplete, outcomes={outcome: outcomes[outcome] for outcome in OUTCOMES}
-    )
+    tallies = {paper: tally for paper, entries in papers.items() if (tally := _tally(entries))}
+    incomplete = [entry for entries in papers.values() for entry in entries if entry.trouble]
+    page = TEMPLATES.get_template("index.html").render(papers=papers, tallies=tallies, incomplete=incomplete)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "index.html").write_text(page, encoding="utf-8")
     return incomplete
+
+
+def _tally(entries: list[Entry]) -> dict[str, int]:
+    """How many claims had each outcome."""
+    counts = Counter(verdict.outcome for entry in entries if entry.results for verdict in entry.results.verdicts)
+    return {outcome: counts[outcome] for outcome in OUTCOMES if outcome in counts}
 
 
 def _read(folder: Path, kind: str, reproduces: str = "", published: dict[str, Any] | None = None) -> Entry:

@@ -26,7 +26,7 @@ def differences(table: pd.DataFrame) -> Figure | None:
         return None
     rivals, metrics = table.groupby("versus", sort=False), table.metric.unique()
     heights = (rivals.arm.nunique() + 0.5).tolist()
-    height = 0.9 + 0.4 * len(heights) + 0.25 * sum(heights)
+    height = 0.9 + 0.55 * len(heights) + 0.25 * sum(heights)
     figure, axes = panels(
         len(heights), len(metrics), WIDTH, height, squeeze=False, sharex="col", sharey="row", height_ratios=heights
     )
@@ -34,7 +34,8 @@ def differences(table: pd.DataFrame) -> Figure | None:
         for axis, metric in zip(row, metrics, strict=True):
             own = rows[rows.metric == metric].set_index("arm")
             draw_intervals(axis, own.difference, own.low, own.high, own.clear)
-            axis.set_title(f"Against {rival}", loc="left", fontsize="medium")
+            axis.set_title(f"{metric.upper()}, against {rival}", loc="left", fontsize="medium")
+            axis.tick_params(labelbottom=True)
     for axis, metric in zip(axes[-1], metrics, strict=True):
         own = table[table.metric == metric]
         quantity = with_unit(f"Difference in {metric.upper()}", own.unit.iloc[0])

@@ -56,7 +56,7 @@ def results_page(results: Results) -> str:
         blocks.append(rf"\smallskip\noindent\emph{{{escape(verdict.claim)}:}} {outcome} {escape(verdict.evidence)}")
     blocks += [rf"\smallskip\noindent {escape(caution)}" for caution in results.cautions]
     for table in results.tables:
-        blocks += _floats(table, f"{table.title}: {results.title}. {table.text}{marked}")
+        blocks += _floats(table, f"{table.title} ({results.title}). {table.text}{marked}")
     blocks += [rf"{{\footnotesize\noindent {escape(note)}\par}}" for note in results.notes]
     return "\n\n".join([*blocks, r"\cbmend"]) + "\n"
 

@@ -48,10 +48,10 @@ def panels(rows: int = 1, columns: int = 1, width: float = 9.0, height: float = 
 
 
 def legend(figure: Figure, axis: Any) -> None:
-    """One entry for each of an axis's labels, in a row above the panels."""
+    """One entry for each of an axis's labels, in rows of up to five above the panels."""
     handles, labels = axis.get_legend_handles_labels()
     if entries := dict(zip(labels, handles, strict=True)):
-        figure.legend(entries.values(), entries, loc="outside upper left", ncols=len(entries))
+        figure.legend(entries.values(), entries, loc="outside upper left", ncols=min(len(entries), 5))
 
 
 def thousands(value: float, _position: int | None = None) -> str:

@@ -78,7 +78,7 @@ def _unit_plots(arms: dict[str, pd.DataFrame]) -> Figure:
         rows = rows.sample(min(len(rows), MOST_DOTS), random_state=0)
         axis.scatter(rows["actual"], rows["predicted"], s=6, color=MODEL, alpha=0.6, linewidth=0)
         axis.axline((0, 0), slope=1, color=MEASURED, linewidth=0.8)
-        axis.set(title=f"{arm}: {phase}", xlabel="simulator, m³", ylabel="surrogate, m³")
+        axis.set(title=f"{arm}\n{phase}", xlabel="simulator, m³", ylabel="surrogate, m³")
         axis.locator_params(nbins=3)
         axis.xaxis.set_major_formatter(thousands)
         axis.yaxis.set_major_formatter(thousands)

@@ -1,7 +1,7 @@
 """An experiment's claims, and the verdict that its results give on each. docs/experiments.md has the rules."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -86,7 +86,7 @@ class Judge:
     pairing: Pairing
 
     def verdict(self, claim: Claim) -> Verdict:
-        """Return the verdict on a claim. One with several rivals fares as it does against the strongest."""
+        """Return the verdict on a claim. One with several rivals gets its least favourable outcome."""
         if not self.pairing.fits_of(claim.arm):
             return _without_fits(claim, claim.arm)
         if isinstance(claim, AtLeast | AtMost):
@@ -94,7 +94,10 @@ class Judge:
         given = claim.matches if isinstance(claim, Matches) else claim.beats
         rivals = [given] if isinstance(given, str) else given
         judged = [self._against_rival(claim, rival) for rival in rivals]
-        return max(judged, key=lambda each: (OUTCOMES.index(each[0].outcome), each[1]))[0]
+        worst = max(judged, key=lambda each: (OUTCOMES.index(each[0].outcome), each[1]))[0]
+        if len(rivals) == 1:
+            return worst
+        return replace(worst, evidence=f"{worst.evidence[:-1]} (the least favourable of {len(rivals)} comparisons).")
 
     def caution(self, arm: str, trivial: list[str]) -> str:
         """Return a sentence on the best of the `trivial` rivals if its MAE is below the arm's, and else nothing."""

@@ -127,10 +127,10 @@ def unfinished_notes(results: pd.DataFrame) -> list[str]:
 
 def _means_and_spreads(values: pd.Series, arm_of_value: pd.Series, arms: pd.Index) -> tuple[list[str], pd.Series]:
     """Each arm's cell, all with the same decimals, and its mean as rounded there."""
-    by_arm = values.groupby(arm_of_value).agg(["mean", "std", "nunique"]).reindex(arms)
+    by_arm = values.groupby(arm_of_value).agg(["mean", "std"]).reindex(arms)
     places = decimals(by_arm["mean"].abs().median()) if (values.dropna() % 1).any() else 0
     cells = []
-    for mean, spread, distinct in by_arm.itertuples(index=False):
+    for mean, spread in by_arm.itertuples(index=False):
         cell = MISSING if np.isnan(mean) else fixed(mean, places)
-        cells.append(f"{cell} ± {fixed(spread, places)}" if distinct > 1 else cell)
+        cells.append(f"{cell} ± {fixed(spread, places)}" if round(spread, places) > 0 else cell)
     return cells, by_arm["mean"].round(places)

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cbm.report import experiments, latex
+from cbm.report import experiments, intervals, latex, markdown
 from cbm.report.fits import Fit
-from cbm.report.page import Results, Section
+from cbm.report.results import Results, Table, Verdict
 from tests.fields import make_field
 
 ODD = ["a_b & 50% #1 $x$ {", r"\input{absent} ^^5c ~", '[1] <b>|"', "* 沁水 Müller ± −1 m³ Σ", "(b", "one\n\ntwo"]
@@ -22,8 +22,13 @@ def test_users_text_is_escaped():
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_the_tables_compile_alone_and_inside_a_paper(tmp_path):
     table = pd.DataFrame({"arm": ODD[::-1], "mae − x_1": "1.0 ± 0.2"})
-    sections = [Section(ODD[0], ODD[1], pd.DataFrame({"well": ODD * 12, "R²": -0.5}))]
-    page = latex.results_page(Results(ODD[2], ODD[3], table, ODD, sections, [], True))
+    tables = [
+        Table.of("Arms", "† ‡", table, table.notna()),
+        Table.of(ODD[0], ODD[1], pd.DataFrame({"well": ODD * 12, "R²": -0.5})),
+        Table("Only text"),
+    ]
+    verdicts = [Verdict(text, "held", text) for text in ODD]
+    page = latex.results_page(Results(ODD[2], ODD[0], ODD[3], verdicts, ODD, tables, ODD, [], True))
     (tmp_path / "results.tex").write_text(page, "utf-8")
     paper = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}\input{results}\input{results}"
     (tmp_path / "paper.tex").write_text(paper + r"\typeout{the end}\end{document}")
@@ -31,6 +36,25 @@ def test_the_tables_compile_alone_and_inside_a_paper(tmp_path):
         command = ["pdflatex", "-halt-on-error", "-interaction=batchmode", "-draftmode", name]
         assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0
     assert "the end" in (tmp_path / "paper.log").read_text("latin-1")
+
+
+def test_numbers_meet_at_the_decimal_point_and_the_best_is_bold():
+    frame = pd.DataFrame({"Arm": ["A", "B", "C"], "MAE": ["1,204.5 ± 3.0", "-7.5", "–"], "Note": "of them"})
+    results = Results("Title", tables=[Table.of("Arms", "", frame, frame[["MAE"]] == "-7.5")])
+    page = latex.results_page(results)
+    assert r"{tabular}{lr@{}ll}" in page and r"A & 1,204&.5 $\pm$ 3.0 & of them" in page
+    assert r"B & \textbf{\boldmath $-$7}&\textbf{\boldmath .5} &" in page
+    assert "| B | **−7.5** | of them |" in markdown.results_page(results)
+
+
+def test_the_figure_of_differences_has_each_interval_in_its_arms_row():
+    rows = [("A", "R", 2.0, 1.0, 3.0, True), ("B", "R", -1.0, -4.0, 2.0, False), ("C", "R", *[np.nan] * 3, False)]
+    table = pd.DataFrame(rows, columns=["arm", "versus", "difference", "low", "high", "clear"])
+    (axis,) = intervals.differences(table.assign(metric="mae", unit="m³/d")).axes
+    bars, points = axis.collections
+    assert [label.get_text() for label in axis.get_yticklabels()] == ["A", "B"]
+    assert [bar.tolist() for bar in bars.get_segments()] == [[[1, 0], [3, 0]], [[-4, 1], [2, 1]]]
+    assert points.get_offsets().tolist() == [[2, 0], [-1, 1]] and axis.get_xlabel() == "Difference in MAE (m³/d)"
 
 
 def test_the_heat_map_puts_each_arms_mean_in_its_cell():

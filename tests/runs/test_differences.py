@@ -1,27 +1,14 @@
 import numpy as np
-import pandas as pd
 import pytest
 from scipy import stats
 
-from cbm.report.fits import Fit
-from cbm.runs.differences import differences, explanation
+from cbm.runs.differences import Pairing, explanation
 
 MINE, THEIRS = [12.0, 23.0, 32.5, 44.0], [10.0, 20.0, 30.0, 40.0]
 
 
-@pytest.fixture
-def fit(tmp_path_factory):
-    def make(arm, errors, seed=0, out_of_budget=0, **columns):
-        folder = tmp_path_factory.mktemp(arm)
-        table = pd.DataFrame({"well": range(len(errors)), "n": 5, "mae": errors, "rmse": errors} | columns)
-        table.to_csv(folder / "by_well.csv", index=False)
-        return Fit(arm, seed, {"out_of_budget": out_of_budget}, folder)
-
-    return make
-
-
 def compare(*fits):
-    return differences(list(fits), {"a": "b"}, None, "well").set_index("metric")
+    return Pairing(list(fits), None, "well").table({"a": "b"}).set_index("metric")
 
 
 def test_the_interval_of_mae_is_students(fit):

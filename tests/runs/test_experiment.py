@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from cbm.production.models.linear import Linear
+from cbm.report.numbers import number
 from cbm.runs.arms import _is_reusable
 from tests.fields import make_field, write_field
 from tests.running import TINY, client, logged, start, write_config
@@ -19,6 +20,7 @@ overrides: [horizon=3, backtest.origins=2, tail.adapt=false, tail.paths=20, rang
 baseline: persistence
 versus: short
 seeds: [0]
+claims: [{says: More lags help, arm: long, beats: short}]
 arms:
   short: {overrides: [model=linear, model.lags=2]}
   long: {overrides: [model=linear, model.lags=%d]}
@@ -53,6 +55,9 @@ def test_a_restart_refits_only_what_changed_and_says_what_it_reused(cbm, mine, r
     assert found["long", "short", "rmse"] == pytest.approx(long["rmse"] - short["rmse"], rel=1e-4)
     assert found["long", "persistence", "rmse"] == pytest.approx(long["rmse"] - long["persistence_rmse"], rel=1e-4)
     assert "every seed" not in first.out and Path("result/figures/errors.pdf").read_bytes().startswith(b"%PDF")
+    assert first.out.index("More lags help: ") < first.out.index("MAE (m³/d)")
+    assert f"MAE of long is {number(long['mae'])} m³/d against {number(short['mae'])} for short" in first.out
+    assert Path("result/figures/differences.pdf").exists()
 
     request.getfixturevalue("no_figures")
     assert fitted(second := cbm(*mine(LAGS % 6))) == ["long"]
@@ -152,6 +157,7 @@ def test_the_table_marks_fits_that_ran_out_of_budget(cbm, mine, no_figures):
         ("question: Why?", "has no arms"),
         ("arms: {a: [model=lstm]}", "must look like"),
         ("arms: {a: {versus: b}}", "refers to b"),
+        ("arms: {a: }\nclaims: [{says: It wins, arm: a, verdict: held}]", "Claim 1 of the experiment needs one of"),
         ("overides: [horizon=3]\narms: {a: }", "unknown key, 'overides'"),
         ("arms: {a: {overrides: model=lstm}}", "must be a list of key=value"),
         ("arms:\n\ta: {}", 'mine.yaml", line 2'),

@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from cbm.report.html import save_figures
+from cbm.report.results import Results
 from tests.fields import make_field, write_field
 from tests.running import TINY, client, logged, run_in
 
@@ -15,6 +16,7 @@ ARMS = {
     "components": [
         *RIVALS,
         *["bigru", "gcn", "gcn_bigru_serial", "gcn_bigru", "no_edges", "shuffled_edges", "concatenation"],
+        *["gcn_literal", "gcn_bigru_serial_literal", "gcn_bigru_literal", "gcn_no_edges", "gcn_bigru_serial_no_edges"],
     ],
     "baselines": [*RIVALS, "lstm", "bpnn", "rnn", "gcn_bigru"],
     "well_count": [*RIVALS, *(f"wells_{n}" for n in (25, 55, 85, 105)), *(f"fixed_test_{n}" for n in (25, 55, 85))],
@@ -76,10 +78,16 @@ def test_it_gives_its_arms_table_and_figures(ablate, name):
     assert list(results.columns[:2]) == ["arm", "seed"]
     assert list(results.arm.unique()) == ARMS[name]
     assert (results.status == "finished").all() and (results.mae > 0).all()
-    assert {path.stem for path in folder.glob("figures/*.png")} == FIGURES[name]
+    assert {path.stem for path in folder.glob("figures/*.png")} == {"differences", *FIGURES[name]}
     assert pd.read_csv(folder / "differences.csv").difference.notna().all()
-    assert all(f"\n| {arm} " in page for arm in ARMS[name])
-    assert "published (the paper's own data)" in page and "Read from" not in page
+    shown = Results.from_json((folder / "results.json").read_bytes())
+    labels = [row[0] for row in shown.tables[0].rows]
+    assert len(set(labels)) == len(ARMS[name]) and all(
+        f"\n| {label} |" in page and "_" not in label for label in labels
+    )
+    assert "| Published |" in page and "Read from" not in page
+    assert page.split("\n\n")[1].startswith("Reproduces ")
+    assert shown.verdicts and "not tested" not in {verdict.outcome for verdict in shown.verdicts}
 
 
 @pytest.mark.slow

@@ -54,7 +54,7 @@ def test_the_experiment_scores_both_sets_on_the_same_cases(cbm, monkeypatch):
     cbm("ablate", "experiment=surrogate_data", "trainer.max_steps=2", "targets=gas", "seeds=1", "output_dir=out")
     assert list(pd.read_csv("out/results.csv")["training_cases"]) == [10, 16, 10, 16]
     assert {tuple(pd.read_csv(file)["case"]) for file in Path("out").rglob("by_case.csv")} == {(2, 8, 15, 21)}
-    assert {file.stem for file in Path("out/figures").iterdir()} == {"unit_plots", "curves"}
+    assert {file.stem for file in Path("out/figures").iterdir()} == {"differences", "unit_plots", "curves"}
     assert {tuple(row) for row in pd.read_csv("out/differences.csv")[["metric", "unit"]].values} == {
         ("mae", "m³"),
         ("rmse", "m³"),

@@ -63,7 +63,7 @@ def spread_wells(backtests: dict[str, pd.DataFrame], count: int) -> Figure:
         axis.set(title=well, xlabel="date" if actual.time.dtype.kind == "M" else "step", ylabel="gas, m³/d")
     for axis in axes.flat[len(wells) :]:
         axis.set_visible(False)
-    figure.legend(*axes.flat[0].get_legend_handles_labels(), loc="outside upper center", ncols=7)
+    figure.legend(*axes.flat[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
     return figure
 
 
