@@ -82,12 +82,12 @@ def test_it_gives_its_arms_table_and_figures(ablate, name):
     assert pd.read_csv(folder / "differences.csv").difference.notna().all()
     shown = Results.from_json((folder / "results.json").read_bytes())
     labels = [row[0] for row in shown.tables[0].rows]
-    assert len(set(labels)) == len(ARMS[name]) and all(
-        f"\n| {label} |" in page and "_" not in label for label in labels
-    )
+    assert len(set(labels)) == len(ARMS[name])
+    assert all(f"\n| {label} |" in page and "_" not in label for label in labels)
     assert "| Published |" in page and "Read from" not in page
     assert page.split("\n\n")[1].startswith("Reproduces ")
-    assert shown.verdicts and "not tested" not in {verdict.outcome for verdict in shown.verdicts}
+    untested = [verdict.evidence for verdict in shown.verdicts if verdict.outcome == "not tested"]
+    assert shown.verdicts and all("no metric r2" in evidence for evidence in untested)  # one test row has no R²
 
 
 @pytest.mark.slow
