@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +21,8 @@ from cbm.learning.user_code import instance_of
 if TYPE_CHECKING:
     from cbm.learning.trainer import Trainer
 
+PREPARED_BATCHES = 16  # at a time
+
 
 @dataclass(frozen=True)
 class Objective:
@@ -30,11 +32,14 @@ class Objective:
         parameters: Tensors, or torch's parameter groups where layers have different rates.
         loss: Returns the loss of a batch, given the indices of its samples.
         every: Take a step on every n-th batch.
+        prepare: Turns the indices of several batches into what `loss` is given for each, in place of the indices.
+            Building many small batches in one go is faster than building each between two steps.
     """
 
     parameters: Iterable[Any]
-    loss: Callable[[np.ndarray], Tensor]
+    loss: Callable[[Any], Tensor]
     every: int = 1
+    prepare: Callable[[list[np.ndarray]], Iterable[Any]] = list
 
 
 @dataclass(frozen=True)
@@ -122,21 +127,29 @@ class TrainingLoop:
         fit, losses = self.fit, []
         fit.epoch += 1
         self.module.train()
-        for batch in np.array_split(self._draw(), self.budget.batches)[: self.budget.steps - fit.step]:
+        for batches in self._batches():
             self._set_rates()
-            for objective, optimizer in zip(self.objectives, self.optimizers, strict=True):
+            for objective, optimizer, batch in zip(self.objectives, self.optimizers, batches, strict=True):
                 if fit.step % objective.every == 0:
                     loss = self._step(objective.loss(batch), optimizer)
                     if objective is self.objectives[-1]:
                         losses.append(loss)
                         fit.train_loss = loss
             fit.step += 1
+            self._step_schedulers("step")
             for callback in self.callbacks:
                 callback.on_step_end(fit)
             bar.update()
         if not np.isfinite(losses).all():
             raise Diverged(f"Training {self.name} diverged in epoch {fit.epoch}. Lower trainer.learning_rate.")
         fit.train_loss = float(np.mean(losses)) if losses else math.nan
+
+    def _batches(self) -> Iterator[tuple[Any, ...]]:
+        """Yield each batch of an epoch, as prepared by each objective."""
+        drawn = np.array_split(self._draw(), self.budget.batches)[: self.budget.steps - self.fit.step]
+        for first in range(0, len(drawn), PREPARED_BATCHES):
+            block = drawn[first : first + PREPARED_BATCHES]
+            yield from zip(*(list(objective.prepare(block)) for objective in self.objectives), strict=True)
 
     def _draw(self) -> np.ndarray:
         """Return the indices of an epoch's samples."""
@@ -146,18 +159,18 @@ class TrainingLoop:
         return np.concatenate([self.rng.permutation(samples) for _ in range(math.ceil(size / samples))])[:size]
 
     def _set_rates(self) -> None:
-        """Set the learning rates for the step to come."""
-        step = self.fit.step
-        if not self.schedulers:
-            if self.trainer.schedule != "constant":  # a callback may then set the rates
-                factor = self.trainer.rate_factor(step, self.budget)
-                for optimizer, rates in zip(self.optimizers, self.rates, strict=True):
-                    for group, rate in zip(optimizer.param_groups, rates, strict=True):
-                        group["lr"] = rate * factor
-        elif step and (self.trainer.schedule_interval == "step" or step % self.budget.batches == 0):
-            for scheduler in self.schedulers:
-                on_plateau = isinstance(scheduler, torch.optim.lr_scheduler.ReduceLROnPlateau)
-                scheduler.step(*([self.fit.val_loss] if on_plateau else []))
+        """Set the learning rates for the step to come. Under `constant` they are left for a callback to set."""
+        if self.trainer.schedule in ("cosine", "exponential"):
+            factor = self.trainer.rate_factor(self.fit.step, self.budget)
+            for optimizer, rates in zip(self.optimizers, self.rates, strict=True):
+                for group, rate in zip(optimizer.param_groups, rates, strict=True):
+                    group["lr"] = rate * factor
+        self.last_rate = float(self.optimizers[-1].param_groups[-1]["lr"])
+
+    def _step_schedulers(self, finished: str) -> None:
+        for scheduler in self.schedulers if self.trainer.schedule_interval == finished else ():
+            on_plateau = isinstance(scheduler, torch.optim.lr_scheduler.ReduceLROnPlateau)
+            scheduler.step(*([self.fit.val_loss] if on_plateau else []))
 
     def _step(self, loss: Tensor, optimizer: torch.optim.Optimizer) -> float:
         parameters = [weight for group in optimizer.param_groups for weight in group["params"]]
@@ -181,15 +194,14 @@ class TrainingLoop:
             best.loss, best.epoch, best.weights = fit.val_loss, fit.epoch, self._copy_weights()
         if math.isnan(best.last_gain) or fit.val_loss < best.last_gain - self.trainer.tolerance * abs(best.last_gain):
             best.last_gain, best.last_gain_epoch = fit.val_loss, fit.epoch
-        rate = float(self.optimizers[-1].param_groups[-1]["lr"])
+        self._step_schedulers("epoch")
         for callback in self.callbacks:
             callback.on_epoch_end(fit)
         cut_short = self.validate is not None and self._has_ended() and not self._has_converged()
         logged = {name: float(value) for name, value in fit.logged.items()}
         fit.logged = {}
-        self._record(
-            Epoch(self.name, fit.epoch, fit.train_loss, fit.val_loss, cut_short, best.epoch, rate, self.size, logged)
-        )
+        losses = fit.train_loss, fit.val_loss
+        self._record(Epoch(self.name, fit.epoch, *losses, cut_short, best.epoch, self.last_rate, self.size, logged))
 
     def _record(self, epoch: Epoch) -> None:
         self.history.append(epoch)
@@ -220,7 +232,7 @@ class TrainingLoop:
 
     def _identity(self) -> str:
         """The fits of one run differ in their starting weights, their data or their rates."""
-        weights = [tensor.cpu().numpy() for tensor in self.best.weights.values()]
+        weights = [tensor.cpu().float().numpy() for tensor in self.best.weights.values()]
         return digest(self.name, self.budget, self.rates, self.best.loss, self.trainer.patience, *weights)[:16]
 
     def _stateful(self) -> list[Any]:

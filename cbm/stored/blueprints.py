@@ -16,6 +16,7 @@ from cbm.settings import checked
 from cbm.stored import kinds
 
 TARGET = "_target_"
+METRICS = "metrics"  # the one deferred key of a config that no class owns
 _CHOSEN = (
     "model",
     "graph",
@@ -40,7 +41,12 @@ class Blueprint:
     def is_plain(self) -> bool:
         """Whether it is only a set of values, which its place in the config identifies."""
         ours = self.target.__module__.startswith("cbm.") and dataclasses.is_dataclass(self.target)
-        return ours and not self.deferred and not kinds.has_kind(self.target) and getattr(self.target, "config_group", "") not in _CHOSEN
+        return (
+            ours
+            and not self.deferred
+            and not kinds.has_kind(self.target)
+            and getattr(self.target, "config_group", "") not in _CHOSEN
+        )
 
 
 def planned(
@@ -72,7 +78,8 @@ def planned(
             raise UserError(f"{node[TARGET]} has the key {unknown[0]}, which a run could not save. Use plain settings.")
         target = (classes or {}).get(node[TARGET]) or kinds.locate(node[TARGET])
     else:
-        return {key: planned(value, trust, classes, deferred) for key, value in node.items() if not is_directive(key)}
+        plain = {key: value for key, value in node.items() if not is_directive(key)}
+        return {key: planned(value, trust, classes, deferred or key == METRICS) for key, value in plain.items()}
     later = getattr(target, "deferred", ())
     given = {key: planned(each, trust, classes, key in later) for key, each in node.items() if not is_directive(key)}
     return Blueprint(target, given, deferred=True) if deferred else _completed(target, given)
