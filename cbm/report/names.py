@@ -57,7 +57,7 @@ def is_best(values: pd.Series, heading: str) -> pd.Series:
     """Mark the best values of a column. None is marked if all tie, or if `heading` names no kind of score."""
     if re.search(r"R²|r2|WAPE|within", heading):
         losses = -values
-    elif re.search(r"(?i)(?<!persistence's )(mae|rmse|mape|error|bias|time)", heading):
+    elif re.search(r"(?i)mae|rmse|mape|error|bias|time per", heading):
         losses = values.abs()
     else:
         losses = values * 0

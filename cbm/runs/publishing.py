@@ -133,12 +133,12 @@ def _means(results: pd.DataFrame, columns: list[str]) -> dict[str, float]:
 
 
 def _arms_notes(comparison: Comparison, fits: list[Fit]) -> list[str]:
-    """What the runs say of their scores, with the arms that say it. The first line of a run's notes is its verdict."""
+    """The runs' own notes, each with the arms that have it. The first line of notes.txt is the run's verdict."""
     said = {SIMULATED, *(note for data in comparison.datasets.values() for note in data.notes)}
     speakers: dict[str, dict[str, None]] = defaultdict(dict)
     for fit in fits:
         for line in (fit.folder / "notes.txt").read_text("utf-8").splitlines()[1:]:
             if line not in said:
-                speakers[line][fit.arm] = None
-    everyone = {fit.arm for fit in fits}
+                speakers[line][fit.arm_label] = None
+    everyone = {fit.arm_label for fit in fits}
     return [line if set(arms) == everyone else f"{', '.join(arms)}: {line}" for line, arms in speakers.items()]

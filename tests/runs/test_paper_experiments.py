@@ -18,7 +18,7 @@ ARMS = {
         *["bigru", "gcn", "gcn_bigru_serial", "gcn_bigru", "no_edges", "shuffled_edges", "concatenation"],
         *["gcn_literal", "gcn_bigru_serial_literal", "gcn_bigru_literal", "gcn_no_edges", "gcn_bigru_serial_no_edges"],
     ],
-    "baselines": [*RIVALS, "lstm", "bpnn", "rnn", "gcn_bigru"],
+    "baselines": [*RIVALS, "lstm", "bpnn", "rnn", "stgcn", "gcn_bigru"],
     "well_count": [*RIVALS, *(f"wells_{n}" for n in (25, 55, 85, 105)), *(f"fixed_test_{n}" for n in (25, 55, 85))],
     "zone_transfer": [
         arm
