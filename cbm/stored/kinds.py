@@ -34,7 +34,7 @@ KINDS = {
     "neighbour_linear": "cbm.production.models.neighbour_linear.NeighbourLinear",
     "persistence": "cbm.production.models.persistence.Persistence",
     "pyg": "cbm.production.networks.whole_graph.WholeGraphForecaster",
-    "stgcn_module": "cbm.production.models.stgcn.Stgcn",
+    "stgcn_module": "cbm.production.networks.stgcn.Stgcn",
     "recurrent": "cbm.production.models.recurrent.RecurrentForecaster",
     "simulation": "cbm.production.models.simulation.Simulation",
     "xgboost": "cbm.production.models.trees.BoostedTrees",

@@ -1,7 +1,7 @@
 # Any module with forward(x, edge_index, edge_weight) on [batch, time, node, feature] (docs/training.md).
 _target_: cbm.production.networks.whole_graph.WholeGraphForecaster
 module:
-  _target_: cbm.production.models.stgcn.Stgcn  # put your own class here, with its arguments beside it
+  _target_: cbm.production.networks.stgcn.Stgcn  # put your own class here, with its arguments beside it
 trainer: ${trainer}
 imputer: ${impute}
 recipe: ${recipe}

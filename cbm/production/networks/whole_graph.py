@@ -1,7 +1,7 @@
 """`WholeGraphForecaster`, which trains any module that follows PyTorch Geometric's convention on the whole graph."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -18,6 +18,7 @@ from cbm.production.inputs.windows import Windows
 from cbm.production.networks.forecaster import Batcher, Draws
 from cbm.production.networks.parts import Batch, Network, Sizes, Snapshots
 from cbm.production.networks.spatial import GraphForecaster
+from cbm.production.networks.stgcn import Stgcn
 
 
 class WholeGraphBody(nn.Module):
@@ -50,7 +51,7 @@ class WholeGraphBody(nn.Module):
 class WholeGraphForecaster(GraphForecaster):
     """`model=pyg`: a module with `forward(x, edge_index, edge_weight)`. docs/training.md has the contract."""
 
-    module: Callable = field(kw_only=True)
+    module: Callable = Stgcn
     """The class of the module, with any arguments of its own."""
 
     deferred = ("module",)

@@ -21,7 +21,7 @@ from cbm.production.evaluation.origins import Backtesting
 from cbm.production.graph import Graph
 from cbm.production.imputation import LastValue
 from cbm.production.models.bpnn import Bpnn
-from cbm.production.models.stgcn import Stgcn
+from cbm.production.networks.stgcn import Stgcn
 from cbm.production.networks.whole_graph import WholeGraphForecaster
 from tests.fields import make_field
 from tests.parts import plain_trainer, train_and_validation
