@@ -1,6 +1,6 @@
 """Holding a network's parameters in one tensor while it trains.
 
-For a small network on a CPU, an optimiser's cost is mostly a fixed amount for each tensor. Adam, AdamW and RMSprop treat
+For a small network on a CPU, an optimiser mostly costs a fixed amount for each tensor. Adam, AdamW and RMSprop treat
 every number by itself, so they take the same step on one long tensor, in a third of the time.
 """
 

@@ -29,6 +29,7 @@ VARIANTS = {
         "lstm",
         "lstm_proxy_paper",
         "rnn",
+        "stgcn",
         "analogues",
         "pooled_arps",
         "material_balance",
