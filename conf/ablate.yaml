@@ -4,6 +4,7 @@ defaults:
   - experiment: ???
 
 output_dir: null  # null: a new folder under outputs/. Give the same one again to resume
+dry_run: false  # true: list the fits to come and estimate their time, and write nothing
 seeds: null  # a list, or how many; null: the experiment's own
 
 experiment:

@@ -6,3 +6,4 @@ defaults:
 
 init: null  # a saved run (folder or MLflow id) whose network is fine-tuned, in place of a new one
 report: null  # write report.html and its figures; null: for a single run, and not for the members of a sweep
+dry_run: false  # true: list the fits to come and estimate their time, and write nothing

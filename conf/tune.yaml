@@ -4,7 +4,9 @@ defaults:
   - search: ???  # by default the one named after the model, else `network`
 
 output_dir: null  # null: a new folder under outputs/. Give the same one again to resume
+dry_run: false  # true: list the fits to come and estimate their time, and write nothing
 trials: ${search.trials}  # in all, those of earlier starts included
+seeds: null  # a list, or how many: a trial is fitted with each, and scored by their mean; null: `seed` alone
 workers: 1
 storage: null  # a database URL; null: study.db in output_dir
 

@@ -36,7 +36,7 @@ def _run_experiment(arguments: Arguments) -> None:
         )
     if arguments.value("seed") is not None:
         raise UserError("An experiment has several seeds. Use seeds=[0,1,2], or seeds=[0] for one.")
-    own, launcher, passed_on = arguments.for_campaign(["experiment", "seeds", "output_dir"])
+    own, launcher, passed_on = arguments.for_campaign(["experiment", "seeds", "output_dir", "dry_run"])
     # An arm's overrides may hold interpolations, such as ${seed}, that only its own config can resolve.
     config = compose("ablate", own, arguments.config_dir, resolve=False)
 

@@ -22,9 +22,14 @@ def main(args: list[str]) -> None:
 def _train(call: Call) -> None:
     from cbm.library.training import title_of
     from cbm.runs.datasets import read_dataset
+    from cbm.runs.dry_run import PlannedFit, show_dry_run
     from cbm.runs.record import train_and_show
     from cbm.stored.folder import new_name
 
-    data, _ = read_dataset(call.config["dataset"])
+    data, digest = read_dataset(call.config["dataset"])
+    title = title_of(call.config, data, call.label)
+    if call.config.get("dry_run"):
+        show_dry_run([PlannedFit(title, call.config, digest)])
+        return
     folder = call.output_dir or new_name(call.config["choices"]["model"])
-    train_and_show(call.config, data, folder, title_of(call.config, data, call.label), {}, call.in_sweep)
+    train_and_show(call.config, data, folder, title, {}, call.in_sweep)

@@ -9,7 +9,8 @@ from cbm.runs.launch import compose
 
 def main(args: list[str]) -> None:
     arguments = Arguments.parse(args)
-    own, launcher, passed_on = arguments.for_campaign(["search", "trials", "workers", "storage", "output_dir"])
+    own_keys = ["search", "trials", "seeds", "workers", "storage", "output_dir", "dry_run"]
+    own, launcher, passed_on = arguments.for_campaign(own_keys)
     if arguments.value("search") is None:
         model = compose("train", passed_on, arguments.config_dir)["choices"]["model"]
         users = arguments.config_dir and (arguments.config_dir / "search" / f"{model}.yaml").exists()

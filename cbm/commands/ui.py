@@ -21,7 +21,8 @@ def main(args: list[str]) -> None:
     if uri.startswith(("http://", "https://")):
         print(f"Runs go to the server at {redact(uri)}, which has its own UI.")
         return
-    print(f"Open http://127.0.0.1:{port}/#/experiments/{experiment}/runs once it has started. Ctrl-C stops it.")
+    page = f"experiments/{experiment}/runs?workflowType=machine_learning"  # or the UI opens in its view for chatbots
+    print(f"Open http://127.0.0.1:{port}/#/{page} once it has started. Ctrl-C stops it.")
     sys.stdout.flush()
     # One worker and no job runner: a fifth of the memory, and nothing left behind on exit.
     settings = {"MLFLOW_BACKEND_STORE_URI": uri, "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}

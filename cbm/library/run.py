@@ -18,7 +18,7 @@ from cbm.stored.folder import finite, write_metrics, write_tables, write_yaml, w
 from cbm.stored.model import SavedModel
 from cbm.task import Data, Result, Task
 
-_NOT_INHERITED = {"output_dir": None, "trust": None, "share_data": False, "report": None}
+_NOT_INHERITED = {"output_dir": None, "trust": None, "share_data": False, "report": None, "dry_run": False}
 
 
 @dataclass

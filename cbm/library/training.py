@@ -34,7 +34,7 @@ def fit(config: Config, data: Data, title: str, source: Run | None = None) -> Ru
         if source.model.task.name != task.name:
             raise UserError(f"init is a run of task={source.model.task.name}. Give one of task={task.name}.")
         model = task.resume(data, source.model.fitted, build(config["trainer"]))
-        config = _with_model_of(source, config)
+        config = with_model_of(source, config)
 
     def run_of(fitted: object, scores: lifecycle.Scores) -> Run:
         saved, notes = check_reloading(SavedModel(task, config["model"], fitted, scores.verdict), data)
@@ -55,7 +55,7 @@ def title_of(config: Config, data: Data | None, label: str = "") -> str:
     return " ".join(filter(None, [config["choices"]["model"], label, place]))
 
 
-def _with_model_of(source: Run, config: Config) -> Config:
+def with_model_of(source: Run, config: Config) -> Config:
     groups = [group for group in ("graph", "impute", "recipe") if group in source.config]
     choices = {group: source.config["choices"].get(group) for group in ("model", "graph", "impute")}
     kept = {group: source.config[group] for group in groups} | {"model": source.model.blueprint}

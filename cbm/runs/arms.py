@@ -16,7 +16,7 @@ from cbm.runs.faults import StoreError
 from cbm.runs.record import log_stored_run, record_training
 from cbm.runs.references import open_run
 from cbm.runs.sources import Sources
-from cbm.runs.tracking import PARENT, find, open_store, track
+from cbm.runs.tracking import PARENT, find, find_logged, open_store, track
 from cbm.stored.documents import Config
 from cbm.stored.folder import is_whole, writing
 from cbm.task import Data
@@ -74,6 +74,11 @@ class Job(Member):
             return False
         return bool(find(*open_store(), {PARENT: parent, "job": self.folder.name}, status="FINISHED"))
 
+    def has_ended_since(self, start: float) -> bool:
+        """Whether the job has finished, failed or been skipped since `start`, a time in seconds since the epoch."""
+        outcomes = (self.folder / "metrics.json", self._trouble_file)
+        return any(path.exists() and path.stat().st_mtime >= start for path in outcomes)
+
     def run(self, parent: str) -> None:
         """Never raises for a fault of its own, so that the other arms go on."""
         try:
@@ -94,7 +99,7 @@ class Job(Member):
     def _produce(self, parent: str) -> Path | None:
         """Returns the folder of the fit that it reused, if it did."""
         data = planned_dataset(self.config["dataset"], self.data_digest)
-        origin = self.folder if _is_reusable(self.folder) else self._twin()
+        origin = self.stored_fit()
         if origin != self.folder:
             shutil.rmtree(self.folder, ignore_errors=True)
             _doubt_file(self.folder).unlink(missing_ok=True)
@@ -138,9 +143,11 @@ class Job(Member):
             return None
         return open_run(str(self.config["init"]), self.trust, with_data=False)
 
-    def _twin(self) -> Path | None:
-        """The folder of the same fit in this or another experiment."""
-        folders = (Path(run.data.tags["folder"]) for run in find(*open_store(), {"fit": self.key}, status="FINISHED"))
+    def stored_fit(self) -> Path | None:
+        """Return the folder of this very fit, from an earlier start or from another experiment, if there is one."""
+        if _is_reusable(self.folder):
+            return self.folder
+        folders = (Path(run.data.tags["folder"]) for run in find_logged({"fit": self.key}))
         return next((folder for folder in folders if folder.name.endswith(self.key) and _is_reusable(folder)), None)
 
 

@@ -1,4 +1,4 @@
-"""The SQLite file behind a local store. All use of MLflow's private modules and tables is here.
+"""The SQLite file behind a local store. MLflow has no interface for this work, so its tables are read here directly.
 
 MLflow is imported late, since `cbm.runs.store` must set it up first.
 """
@@ -9,11 +9,11 @@ import sqlite3
 import sys
 import tempfile
 from contextlib import closing, suppress
+from functools import cache
+from importlib import resources
 from pathlib import Path
 from urllib.parse import urlparse
 from urllib.request import url2pathname
-
-import sqlalchemy
 
 from cbm.runs.addresses import sqlite_url
 from cbm.runs.faults import StoreError
@@ -30,37 +30,47 @@ _ARTIFACT_PATHS = (
 _RUN_OR_MODEL = re.compile(r"(?P<folder>.*/mlartifacts)/(?P<own>(models/m-)?[0-9a-f]{32})/")
 
 
-def lacks_tables(database: Path) -> bool:
-    """MLflow would migrate such a database as it opens it: in place, and with no copy."""
-    from mlflow.store.db import utils
-
-    return not utils._all_tables_exist(_engine(database))
-
-
 def migrate(database: Path) -> None:
-    """Create it, or bring it to this MLflow's schema. That is done aside, since half a migration is unusable."""
-    from alembic.script import ScriptDirectory
-    from mlflow import __version__
-    from mlflow.store.db import utils
+    """Create the database, or bring it to this MLflow's schema, unless it has that already.
 
-    revision = utils._get_schema_version(_engine(database))
-    scripts = ScriptDirectory.from_config(utils._get_alembic_config(""))
-    if revision == scripts.get_current_head():
+    MLflow would do so as it opens the file: in place, and with no copy. Half a migration is unusable, so here it is
+    done on a draft.
+    """
+    from mlflow import __version__, db
+
+    revision = _revision_of(database)
+    if revision and revision == _known_revisions()[0]:
         return
-    if revision and revision not in {script.revision for script in scripts.walk_revisions()}:
+    if revision and revision not in _known_revisions():
         raise StoreError(
             f"Cannot use the MLflow store {database}: a newer MLflow than this one, {__version__}, wrote it. "
             "Run: pip install --upgrade mlflow"
         )
-    with tempfile.TemporaryDirectory(dir=database.parent, prefix=".new-") as scratch:
+    with tempfile.TemporaryDirectory(dir=database.parent, prefix=".new-", ignore_cleanup_errors=True) as scratch:
         draft = Path(scratch, "draft.db")
         _copy(database, draft)
         if revision:
             kept = database.with_name(f"{database.name}.before-{__version__}")
             Path(shutil.copy(draft, Path(scratch, "kept.db"))).replace(kept)
             print(f"Migrating {database} to MLflow {__version__}. A copy as it was is kept in {kept}.", file=sys.stderr)
-        utils._initialize_tables(_engine(draft))
+        db.commands.main(["upgrade", sqlite_url(draft)], standalone_mode=False)  # `mlflow db upgrade`
         _copy(draft, database)
+
+
+def _revision_of(database: Path) -> str | None:
+    with closing(_connect(database)) as connection:
+        if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'").fetchone():
+            return None
+        return connection.execute("SELECT max(version_num) FROM alembic_version").fetchone()[0]
+
+
+@cache
+def _known_revisions() -> list[str]:
+    """Return the revisions of the schema that this MLflow knows, the newest first."""
+    from alembic.script import ScriptDirectory
+
+    scripts = ScriptDirectory(str(resources.files("mlflow") / "store" / "db_migrations"))
+    return [script.revision for script in scripts.walk_revisions()]
 
 
 def follow_move(database: Path) -> str:
@@ -117,8 +127,3 @@ def _copy(source: Path, target: Path) -> None:
 
 def _connect(database: Path) -> sqlite3.Connection:
     return sqlite3.connect(database, timeout=LOCK_SECONDS)
-
-
-def _engine(database: Path) -> sqlalchemy.Engine:
-    waits = {"timeout": LOCK_SECONDS}
-    return sqlalchemy.create_engine(sqlite_url(database), poolclass=sqlalchemy.NullPool, connect_args=waits)

@@ -1,9 +1,10 @@
 """Running an experiment's jobs through a launcher, and publishing their comparison."""
 
 import sys
+import time
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import hydra
 
@@ -11,31 +12,34 @@ from cbm.errors import UserError
 from cbm.runs import arms
 from cbm.runs.campaign import campaign
 from cbm.runs.comparison import Comparison
+from cbm.runs.dry_run import PlannedFit, show_dry_run
 from cbm.runs.launch import launch_jobs
-from cbm.runs.parameters import as_key, parameters
+from cbm.runs.parameters import as_key, shown_parameters
 from cbm.runs.planning import plan
 from cbm.runs.publishing import publish, withdraw
+from cbm.runs.settings import seed_list
 from cbm.runs.sources import fingerprint
+from cbm.runs.time_left import showing_time_left
 from cbm.runs.tracking import PARENT, find, open_store
-from cbm.settings import Whole, checked, wanted
 from cbm.stored.blueprints import build
 from cbm.stored.documents import Config
 from cbm.stored.folder import write_yaml
-
-Seeds = Annotated[Whole | list[Whole], wanted("a list, such as seeds=[0,1], or how many, such as seeds=3", bool)]
 
 
 def run_experiment(
     config: Config, overrides: list[str], launcher: list[str], config_dir: Path | None, folder: Path
 ) -> None:
     name, experiment = config["choices"]["experiment"], config["experiment"]
-    seeds = _seeds(experiment["seeds"] if config["seeds"] is None else config["seeds"])
+    seeds = seed_list(experiment["seeds"] if config["seeds"] is None else config["seeds"])
     drawers = {figure: _drawer(path) for figure, path in experiment["figures"].items() if path}
     tables = [_drawer(path) for path in experiment["tables"]]
     jobs, datasets = plan(experiment, seeds, overrides, config_dir, folder.resolve())
     title = f"{name} on {', '.join(dict.fromkeys(data.name for data in datasets.values()))}"
     read = list(dict.fromkeys(note for data in datasets.values() for note in data.notes))
     print(f"{title}: {len(jobs)} fits, into {folder}", *(f"- {note}" for note in read), sep="\n", file=sys.stderr)
+    if config["dry_run"]:
+        show_dry_run(_planned(jobs))
+        return
     comparison = Comparison(
         title=title,
         question=experiment["question"],
@@ -63,12 +67,7 @@ def run_experiment(
         done = [job for job in jobs if job.is_done(parent.id)]
         for job in done:
             print(f"{job.name}: reused from {job.folder}", file=sys.stderr)
-        for stage in (0, 1):
-            pending = [job for job in jobs if job.stage == stage and job not in done]
-            # Twins go last, so that no worker sits waiting for a fit that another is making.
-            first = {job.key: job for job in reversed(pending)}
-            pending.sort(key=lambda job: job is not first[job.key])
-            launch_jobs(partial(arms.run_job, pending, parent.id), len(pending), launcher)
+        _run_jobs([job for job in jobs if job not in done], parent.id, launcher)
 
         results = publish(comparison, folder, parent, _reuse_notes(jobs, done, parent.id))
         if failed := int((results.status == "failed").sum()):
@@ -77,9 +76,24 @@ def run_experiment(
             raise UserError(f"No arm can run on these data. {results.reason.iloc[0]}")
 
 
-def _seeds(seeds: Seeds) -> list[int]:
-    seeds = checked(_seeds, {"seeds": seeds})["seeds"]
-    return list(range(seeds)) if isinstance(seeds, int) else list(dict.fromkeys(seeds))
+def _run_jobs(jobs: list[arms.Job], parent: str, launcher: list[str]) -> None:
+    to_fit = [job for job, planned in zip(jobs, _planned(jobs), strict=True) if not planned.reused]
+    start = time.time()
+    with showing_time_left(lambda: sum(job.has_ended_since(start) for job in to_fit), len(to_fit), "fits"):
+        for stage in (0, 1):
+            # Those that are reused go last, so that no worker sits waiting for a fit that another is making.
+            pending = sorted((job for job in jobs if job.stage == stage), key=lambda job: job not in to_fit)
+            launch_jobs(partial(arms.run_job, pending, parent), len(pending), launcher)
+
+
+def _planned(jobs: list[arms.Job]) -> list[PlannedFit]:
+    """Say of each job whether it would be fitted, or reused from a folder or from an earlier job of the list."""
+    first = {job.key: job for job in reversed(jobs)}
+    planned = []
+    for job in jobs:
+        twin = "" if first[job.key] is job or job.sources.doubt else first[job.key].name
+        planned.append(PlannedFit(job.name, job.config, job.data_digest, str(job.stored_fit() or twin)))
+    return planned
 
 
 def _drawer(path: str) -> Any:
@@ -112,7 +126,7 @@ def _settings(jobs: list[arms.Job], seeds: list[int]) -> str:
 
 def _parameters(name: str, comparison: Comparison, jobs: list[arms.Job], seeds: list[int]) -> dict[str, str]:
     """Each arm's own overrides, and the settings that all fits share."""
-    first, *others = (parameters(job.config) for job in jobs)
+    first, *others = (shown_parameters(job.config) for job in jobs)
     shared = {key: value for key, value in first.items() if all(other.get(key) == value for other in others)}
     own = {f"arms.{as_key(arm)}": " ".join(keys.get("overrides", [])) for arm, keys in comparison.arms.items()}
     settings = shared | own | {"experiment": name, "seeds": seeds}

@@ -42,6 +42,8 @@ def compose_call(data: Data, groups: dict[str, Any], overrides: Sequence[str], s
             else:
                 OmegaConf.update(config, key, node)
         resolved = plain_config(config, context, also_set=_dotted_keys(values))
+    if resolved["dry_run"]:
+        raise UserError("dry_run is for the command line. Leave it out.")
     resolved["choices"]["dataset"] = None
     return planned(resolved | {"dataset": None}, classes=classes)
 

@@ -73,8 +73,9 @@ def launch(name: str, arguments: Arguments, command: Callable[[Call], None], pre
 
 
 def overrides_of(arguments: Arguments) -> list[str]:
-    """The config of an older run lacks the command's own keys, so those are added where they are missing."""
-    return [f"++{each.lstrip('+')}" if key_of(each) in COMMAND_KEYS else each for each in arguments.overrides]
+    """Return the command's overrides. The config of an older run lacks `COMMAND_KEYS`, so those are marked as new."""
+    added = COMMAND_KEYS if arguments.config_name else ("trust", "share_data")
+    return [f"++{each.lstrip('+')}" if key_of(each) in added else each for each in arguments.overrides]
 
 
 def launch_jobs(job: Callable[[int], None], count: int, launcher: list[str]) -> None:

@@ -1,20 +1,53 @@
 """A config as flat settings, each of them once."""
 
 import re
+from functools import cache
 from typing import Any
 
+import yaml
+
+from cbm.paths import CONF, options
 from cbm.runs.linking import GROUP_OF_ARGUMENT
 from cbm.stored.blueprints import Blueprint, is_directive
 
-_NOT_SETTINGS = ("choices", "task", "format", "report", "dry_run")  # the task's settings are top-level keys too
+_NOT_SETTINGS = ("choices", "task", "format")  # the task's settings are top-level keys too
+_OF_THE_COMMAND = ("output_dir", "trust", "share_data", "report", "dry_run", "request")
 _OWN_SEEDS = ("split", "sample", "dataset")
 
 
 def parameters(config: dict[str, Any]) -> dict[str, Any]:
-    """Each group's option under the group's name, then each setting under its dotted key."""
-    flat = _flatten({key: value for key, value in config.items() if key not in _NOT_SETTINGS})
+    """Return each group's option under the group's name, and then each setting under its dotted key."""
+    flat = _flatten({key: value for key, value in config.items() if key not in _NOT_SETTINGS + _OF_THE_COMMAND})
     own = {key: value for key, value in flat.items() if not _is_copy(key, flat)}
     return config.get("choices", {}) | own
+
+
+def shown_parameters(config: dict[str, Any]) -> dict[str, Any]:
+    """Return those of `parameters` that are worth a column in MLflow. config.yaml has all.
+
+    Two kinds are left out: a group that the model does not take, such as the graph of a linear model, and the nested
+    constants of the task's own file, such as `ranges.most_high`, where they have their default values.
+    """
+    unused = _unused_groups(config)
+    flat = parameters({key: value for key, value in config.items() if key not in unused})
+    defaults = _task_constants(str(flat.get("task")))
+    changed = {key: value for key, value in flat.items() if key not in defaults or value != defaults[key]}
+    return {key: value for key, value in changed.items() if key not in unused and value not in ([], ())}
+
+
+def _unused_groups(config: dict[str, Any]) -> set[str]:
+    if not isinstance(config.get("model"), dict | Blueprint):
+        return set()
+    taken = {GROUP_OF_ARGUMENT.get(part) for key in _flatten({"model": config["model"]}) for part in key.split(".")}
+    return {"trainer", "graph", "impute"} - taken
+
+
+@cache
+def _task_constants(task: str) -> dict[str, Any]:
+    if task not in options("task"):
+        return {}
+    settings = yaml.safe_load((CONF / "task" / f"{task}.yaml").read_text("utf-8"))
+    return {key: value for key, value in _flatten(settings).items() if "." in key}
 
 
 def as_key(text: str) -> str:

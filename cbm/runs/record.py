@@ -1,6 +1,7 @@
 """Saving a command's output, and logging it to MLflow. What is finished is kept, whatever fails after it."""
 
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from cbm.errors import UserError
 from cbm.learning.progress import watching
 from cbm.library.run import Output, Run
-from cbm.library.training import UnscoredRun, fit
+from cbm.library.training import UnscoredRun, fit, with_model_of
 from cbm.runs.faults import StoreError
 from cbm.runs.references import open_run
 from cbm.runs.sources import users_packages
@@ -64,7 +65,9 @@ def record_training(
     require_empty(folder)
     troubles, kept = [], False
     try:
-        with _tracking(config, data, folder, title, {"command": "train"} | tags) as logged:
+        shown = config if source is None else with_model_of(source, config)
+        with _tracking(shown, data, folder, title, {"command": "train"} | tags) as logged:
+            start = time.monotonic()
             with writing(folder) as staging:
                 try:
                     with watching(logged.try_epoch):
@@ -79,7 +82,9 @@ def record_training(
                     troubles.append(trouble)
                 before_keeping()
             kept = True
-            logged.log_outcome(folder, config, run.model.blueprint)
+            logged.log_cost(config, data, time.monotonic() - start)
+            logged.log_outcome(folder, shown, run.model.blueprint)
+            logged.log_summary(run.result.summary)
     except Exception as error:
         if not kept:
             raise
@@ -115,6 +120,7 @@ def record_use(
                 saved = save()
             with using_mlflow(OSError):
                 logged.log_outcome(folder, config)
+                logged.log_summary(saved[0].result.summary)
         run_id = logged.id
     except StoreError as error:
         print(f"cbm: this run is not logged to MLflow. {error}", file=sys.stderr)

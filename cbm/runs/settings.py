@@ -9,7 +9,9 @@ from pydantic import Field
 
 from cbm.errors import UserError
 from cbm.paths import CONF, options
-from cbm.settings import checked
+from cbm.settings import Whole, checked, wanted
+
+Seeds = Annotated[Whole | list[Whole], wanted("a list, such as seeds=[0,1], or how many, such as seeds=3", bool)]
 
 
 @dataclass
@@ -29,6 +31,12 @@ def check_config(config: dict[str, Any]) -> dict[str, Any]:
         if package and package[1] in options("task") and package[1] != choices.get("task", package[1]):
             raise UserError(f"{group}={choices[group]} is for task={package[1]}, and this is task={choices['task']}.")
     return checked(_Common, {key: config[key] for key in _Common.__annotations__ if key in config})
+
+
+def seed_list(seeds: Seeds) -> list[int]:
+    """Return the seeds that `seeds=` stands for, which is a list of them or their number."""
+    seeds = checked(seed_list, {"seeds": seeds})["seeds"]
+    return list(range(seeds)) if isinstance(seeds, int) else list(dict.fromkeys(seeds))
 
 
 def check_keys(node: dict[str, Any], command: str, group: str) -> None:

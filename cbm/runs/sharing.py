@@ -27,11 +27,13 @@ TAGS = (
     *("command", "folder", "process", "overrides", "source_run", "error"),
     *("dataset", "dataset_hash", "simulated", "version.*", "mlflow.source.git.commit", "mlflow.parentRunId"),
     *("sweep", "experiment", "arm", "seed", "job", "fit", "reused", "search", "trial", "pruned", "code", "best"),
+    *("model", "graph", "cost_key"),
 )
 # A metric is a score if one of these is a word of its name.
 SCORES = ("mae", "rmse", "mse", "r2", "bias", "wape", "error", "ratio", "coverage", "pinball", "within", "loss")
 OTHER_METRICS = (
     *("training_wells", "training_cases", "out_of_budget", "realised_plan", "seconds_per_forecast"),
+    *("seconds", "parameters", "learning_rate"),
     *("gas_volume_m3", "water_volume_m3", "remaining_gas_m3", "wells_on_watch"),
     *("wells", "depths", "traces", "tie", "schedules"),
 )

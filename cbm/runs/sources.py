@@ -24,6 +24,7 @@ _INSTALLED = {"site-packages", "dist-packages"}
 _HIDDEN_INPUT = re.compile(
     r"\b(import_module|__import__|spec_from_file_location|resolve_name|runpy|sys\.path|environ|getenv|exec(?=\())\b"
 )
+_FREE_SETTINGS = ("seed", "fold", "learning_rate", "weight_decay", "dropout")  # they hardly change the time of a step
 _FROM_HUB = "cbm.production.models.chronos.Chronos"
 
 
@@ -55,6 +56,23 @@ class Sources:
 
 def fingerprint(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def cost_key(config: Any, data_digest: str, objective: str = "") -> str:
+    """Return a hash that is equal for fits of about the same cost: those that differ only in `_FREE_SETTINGS`.
+
+    Args:
+        config: Of `cbm train`, with its classes named by `_target_`.
+        data_digest: The hash of the data.
+        objective: The task's method that a study's trial calls. Empty for a fit that is trained and tested.
+    """
+
+    def costly(node: Any) -> Any:
+        if not isinstance(node, dict):
+            return node
+        return {key: costly(value) for key, value in node.items() if key not in _FREE_SETTINGS}
+
+    return fingerprint([costly(config[group]) for group in ("task", "split", "model")], data_digest, objective)
 
 
 def users_packages(config: Any) -> list[str]:

@@ -12,7 +12,7 @@ import sqlalchemy
 
 from cbm.paths import OUTPUTS
 from cbm.runs.addresses import SQLITE, sqlite_url, with_escaped_login
-from cbm.runs.database import follow_move, lacks_tables, migrate
+from cbm.runs.database import follow_move, migrate
 from cbm.runs.faults import StoreError, using
 
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
@@ -45,6 +45,11 @@ def tracking_uri() -> str:
 def is_local() -> bool:
     """Whether the store is a file on this machine, and not a server."""
     return tracking_uri().startswith(SQLITE)
+
+
+def has_store() -> bool:
+    """Whether the store is a server, or a file that exists."""
+    return not is_local() or _database(tracking_uri()).exists()
 
 
 @contextmanager
@@ -80,22 +85,13 @@ def open_store() -> tuple[mlflow.MlflowClient, str]:
         database = _database(uri)
         database.parent.mkdir(parents=True, exist_ok=True)
         with filelock.FileLock(database.with_name(f".{database.name}.lock"), timeout=OPENING_SECONDS):
-            client = _local_client(uri, database)
+            migrate(database)
+            client = mlflow.MlflowClient(uri)
             return client, _experiment(client, name, follow_move(database))
 
 
 def _database(uri: str) -> Path:
     return Path(sqlalchemy.make_url(uri).database or "").resolve()
-
-
-def _local_client(uri: str, database: Path) -> mlflow.MlflowClient:
-    if lacks_tables(database):
-        migrate(database)
-    try:
-        return mlflow.MlflowClient(uri)
-    except mlflow.MlflowException:  # it refuses any other schema than its own, which is slow to ask beforehand
-        migrate(database)
-        return mlflow.MlflowClient(uri)
 
 
 def _experiment(client: mlflow.MlflowClient, name: str, artifacts: str | None) -> str:

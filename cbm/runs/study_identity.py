@@ -49,11 +49,14 @@ class Definition:
     config: Config
     """Of `cbm train`, with those overrides."""
     data_digest: str
+    seeds: list[int] | None
+    """Those over which a trial is averaged, if the command gives any."""
 
     @cached_property
     def settings(self) -> dict[str, Any]:
         """All that decides its trials, as JSON. The data are known by their content, wherever they lie."""
         search = {key: value for key, value in self.search.items() if key not in ("trials", "overrides")}
+        search |= {"seeds": self.seeds} if self.seeds else {}
         settings = {"search": {"name": self.name} | search, "data": self.data_digest, "config": _saved(self.config)}
         without_passwords = yaml.safe_load(redact(yaml.safe_dump(settings, sort_keys=False)))
         return json.loads(json.dumps(without_passwords))
@@ -131,6 +134,8 @@ def _change_since_format_2(definition: Definition, folder: Path, mark: dict[str,
     drawn = next((trial for trial in stored_trials(url, study) if trial.params), None)
     if drawn is None:  # so it has nothing that new trials would be compared with
         return ""
+    if definition.seeds:
+        return "its trials were not averaged over seeds"
     if drawn.distributions != distributions(definition.search["space"]):
         return "its search space was another"
     if (folder / "trials.csv").exists():

@@ -7,15 +7,19 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from cbm.errors import UserError
 from cbm.paths import OUTPUTS, require_writable
 from cbm.runs.arguments import Arguments
 from cbm.runs.combinations import compose_sweep
+from cbm.runs.dry_run import PlannedFit, show_dry_run
+from cbm.runs.faults import StoreError
 from cbm.runs.launch import launch_jobs
 from cbm.runs.members import SweepMember, fit_member, is_scored, plan_members, runs_in
 from cbm.runs.record import log_stored_run
+from cbm.runs.time_left import showing_time_left
 from cbm.runs.tracking import PARENT, Logged, find, open_store, track
 from cbm.stored.documents import read_yaml
-from cbm.stored.folder import claim, new_name, read_metrics
+from cbm.stored.folder import claim, is_whole, new_name, read_metrics
 from cbm.words import counted
 
 
@@ -27,6 +31,9 @@ def run_sweep(arguments: Arguments) -> None:
     for place in {folder or call.output_dir or OUTPUTS for call in calls}:
         require_writable(place)
     share_data = all(call.config["share_data"] for call in calls)
+    if any(call.config.get("dry_run") for call in calls):
+        show_dry_run([_planned(member) for member in plan_members(calls, folder)])
+        return
 
     with claim(folder) if folder else nullcontext():
         members = plan_members(calls, folder)
@@ -36,18 +43,36 @@ def run_sweep(arguments: Arguments) -> None:
         earlier_parent = next((run.data.tags[PARENT] for run in logged.values() if PARENT in run.data.tags), None)
         name, tags = arguments.sweep_name_and_tags("train")
         tags |= {"folder": str(folder.resolve())} if folder else {}
+        into = f", into {folder}" if folder else ""
+        print(f"{name}: {len(missing)} of {counted(len(members), 'member')} to fit{into}", file=sys.stderr)
 
         with track(name, tags, earlier_parent, share_data) as parent:
             _reuse([member for member in members if member.is_stored], logged, parent)
-            try:
-                launch_jobs(partial(fit_member, missing, parent.id), len(missing), launcher)
-            finally:
-                finished = [place for place in (runs_in(folder) if folder else stored) if is_scored(place)]
-                best = _best(finished)
-                print(_next_steps(folder, parent.id, best) if finished else "", end="")
-            if best:
+            failure = _fit(missing, parent, launcher)
+            finished = [place for place in (runs_in(folder) if folder else stored) if is_scored(place)]
+            if best := _best(finished):
                 parent.log_metrics(read_metrics(best))
                 parent.tag(best=str(best.resolve()))
+            if finished:
+                print(_next_steps(folder, parent.id, best))
+            if failure:
+                raise failure
+
+
+def _fit(members: list[SweepMember], parent: Logged, launcher: list[str]) -> UserError | None:
+    """Return the first member's failure, if there is one, so that the others' results can still be given."""
+    try:
+        with showing_time_left(lambda: sum(is_whole(member.folder) for member in members), len(members), "fits"):
+            launch_jobs(partial(fit_member, members, parent.id), len(members), launcher)
+    except StoreError:
+        raise
+    except UserError as error:
+        return error
+    return None
+
+
+def _planned(member: SweepMember) -> PlannedFit:
+    return PlannedFit(member.title, member.config, member.data_digest, str(member.folder) if member.is_stored else "")
 
 
 def _logged_run(folder: Path) -> Any:
@@ -86,4 +111,4 @@ def _next_steps(folder: Path | None, parent: str, best: Path | None) -> str:
         lines.append(f"Add members:  repeat the command with more values and output_dir={shlex.quote(str(folder))}")
     if best and not (best / "report.html").exists():
         lines.append(f"Get a report of a member, here the best by val_mae:  cbm eval run={shlex.quote(str(best))}")
-    return "\n".join(lines) + "\n"
+    return "\n".join(lines)

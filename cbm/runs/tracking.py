@@ -1,5 +1,6 @@
 """Logging a run to MLflow."""
 
+import math
 import signal
 import tempfile
 import threading
@@ -16,20 +17,24 @@ import pandas as pd
 from cbm.errors import redact
 from cbm.learning.progress import Epoch
 from cbm.runs import process, sharing
+from cbm.runs.curves import CurveNames, parameter_count, stored_epochs
 from cbm.runs.faults import DATABASE_ERRORS
-from cbm.runs.parameters import as_key, parameters
+from cbm.runs.parameters import as_key, shown_parameters
 from cbm.runs.provenance import provenance
-from cbm.runs.store import briefly, is_local, mlflow, open_store, using_mlflow
-from cbm.stored.blueprints import Blueprint
+from cbm.runs.sources import cost_key
+from cbm.runs.store import briefly, has_store, is_local, mlflow, open_store, using_mlflow
+from cbm.stored.blueprints import Blueprint, configured
 from cbm.stored.folder import contents, finite, read_metrics
 from cbm.task import Data
 
 MAX_PARAMETER = 6000  # MLflow's limit; config.yaml has the whole value
+SUMMARY = "summary.json"
 PARENT = "mlflow.parentRunId"
+SEND_SECONDS = 2.0  # between two calls that send the points of curves
 PAGE_SIZE = 1000  # runs in one answer of a search
 
 
-@dataclass(frozen=True)
+@dataclass
 class Logged:
     """A run in MLflow. All that cbm logs goes through this class."""
 
@@ -39,39 +44,63 @@ class Logged:
     may_see_data: bool
     """False for a server without `share_data=true`, which gets only what `cbm.runs.sharing` lists."""
     unsent: list[mlflow.entities.Metric] = field(default_factory=list)
+    next_send: float = 0.0
+    """The monotonic time before which the points of curves wait in `unsent`."""
+    curve_names: CurveNames = field(default_factory=CurveNames)
 
     def log_params(self, config: dict[str, Any]) -> None:
-        """Every setting that is not null."""
-        flat = parameters(config)
+        """Log the settings that tell runs apart, and the options of the model and the graph as tags."""
+        flat = shown_parameters(config)
         texts = {key: redact(str(value))[:MAX_PARAMETER] for key, value in flat.items() if value is not None}
         params = [mlflow.entities.Param(key, text) for key, text in texts.items()]
-        self.client.log_batch(self.id, params=params)
+        tags = [mlflow.entities.RunTag(group, texts[group]) for group in ("model", "graph") if group in texts]
+        self.client.log_batch(self.id, params=params, tags=tags)
 
     def log_data(self, data: Data) -> None:
-        digest = data.digest() if self.may_see_data else sharing.public_digest(data)
-        dataset = mlflow.entities.Dataset(data.name, digest, "code", '{"tags": {}}')
+        dataset = mlflow.entities.Dataset(data.name, self._digest(data), "code", '{"tags": {}}')
         self.client.log_inputs(self.id, [mlflow.entities.DatasetInput(dataset)])
         self.tag(dataset=data.name, dataset_hash=dataset.digest, simulated=str(data.simulated).lower())
 
+    def log_cost(self, config: dict[str, Any], data: Data, seconds: float, objective: str = "") -> None:
+        """Log the seconds that a fit took, and the key by which a dry run finds fits like it. See `cost_key`."""
+        settings = {group: configured(config[group], {}) for group in ("task", "split", "model")}
+        key = mlflow.entities.RunTag("cost_key", cost_key(settings, self._digest(data), objective))
+        self.client.log_batch(self.id, metrics=self._points({"seconds": seconds}, 0), tags=[key])
+
+    def _digest(self, data: Data) -> str:
+        return data.digest() if self.may_see_data else sharing.public_digest(data)
+
     def log_metrics(self, metrics: dict[str, float], step: int = 0, model: str | None = None) -> None:
-        self.client.log_batch(self.id, metrics=self._points(metrics, step, model))
+        self._send(self._points(metrics, step, model))
 
     def log_curves(self, folder: Path) -> None:
-        """Of a fit that was made earlier."""
-        if (folder / "loss.csv").exists():
-            epochs = pd.read_csv(folder / "loss.csv", dtype={"fit": str}).itertuples()
-            points = [point for epoch in epochs for point in self._points(_losses(epoch), epoch.epoch)]
-            self.client.log_batch(self.id, metrics=points)
+        """Log the epochs of a fit that was made earlier, and is stored in `folder`."""
+        for epoch in stored_epochs(folder):
+            self.unsent += self._points(self.curve_names.metrics(epoch), epoch.epoch)
 
     def try_metrics(self, metrics: dict[str, float], step: int) -> None:
-        """A refused call must neither end the fit nor hold it up. From then on, points wait for the run's end."""
-        if not self.unsent:
+        """Add points to curves, which are sent every few seconds.
+
+        A refused call must neither end the fit nor hold it up, so after one the points wait for the run's end.
+        """
+        self.unsent += self._points(metrics, step)
+        if time.monotonic() >= self.next_send:
+            self.next_send = math.inf
             with suppress(Exception), briefly():
-                return self.log_metrics(metrics, step)
-        return self.unsent.extend(self._points(metrics, step))
+                self.flush()
+                self.next_send = time.monotonic() + SEND_SECONDS
 
     def try_epoch(self, epoch: Epoch) -> None:
-        self.try_metrics(_losses(epoch), epoch.epoch)
+        self.try_metrics(self.curve_names.metrics(epoch), epoch.epoch)
+
+    def flush(self) -> None:
+        """Send the points that are waiting."""
+        if self.unsent:
+            self._send(self.unsent)
+            self.unsent = []
+
+    def _send(self, points: list[mlflow.entities.Metric]) -> None:
+        self.client.log_batch(self.id, metrics=points)
 
     def log_outcome(self, folder: Path, config: dict[str, Any], trained: Blueprint | None = None) -> None:
         """Log a finished folder's files and metrics, and the model that was `trained`, if one was."""
@@ -86,7 +115,8 @@ class Logged:
                 if not self.may_see_data:
                     self.client.log_artifacts(self.id, str(model), "model")
                 model_id = self._log_model(model, config["choices"]["model"])
-        self.log_metrics(read_metrics(folder), model=model_id)
+        size = {"parameters": count} if (count := parameter_count(folder)) else {}
+        self.log_metrics(read_metrics(folder) | size, model=model_id)
 
     def _log_model(self, folder: Path, name: str) -> str | None:
         """Returns its id. The run keeps its own copy of the files, which `run=ID` reads."""
@@ -109,6 +139,11 @@ class Logged:
                     self.client.log_artifacts(self.id, str(allowed), path.name)
                 elif allowed:
                     self.client.log_artifact(self.id, str(allowed))
+
+    def log_summary(self, summary: pd.DataFrame | None) -> None:
+        """Log the table that the terminal shows, in the form that the UI can set beside other runs' tables."""
+        if summary is not None and self.may_see_data:
+            self.client.log_table(self.id, summary, SUMMARY)
 
     def tag(self, **tags: str) -> None:
         tags = tags if self.may_see_data else sharing.public_tags(tags)
@@ -158,13 +193,13 @@ def track(name: str, tags: dict[str, str], resume: str | None = None, share_data
         try:
             with _terminate_as_interrupt():
                 yield run
-                if run.unsent:
-                    client.log_batch(run.id, metrics=run.unsent)
+                run.flush()
         except BaseException as error:
             # The next command closes the run if the store cannot be written now.
             with suppress(mlflow.MlflowException, *DATABASE_ERRORS), briefly():
                 run.tag_error(error)
                 client.set_terminated(run.id, "FAILED" if isinstance(error, Exception) else "KILLED")
+                run.flush()
             raise
         client.set_terminated(run.id, "FINISHED")
 
@@ -179,6 +214,11 @@ def find(client: mlflow.MlflowClient, experiment: str, tags: dict[str, str] | No
         while pages[-1].token:
             pages.append(search(page_token=pages[-1].token))
     return [run for page in pages for run in page]
+
+
+def find_logged(tags: dict[str, str]) -> Any:
+    """Return the finished runs with the given tags. Where there is no store yet, none is created."""
+    return find(*open_store(), tags, status="FINISHED") if has_store() else []
 
 
 def open_tidy_store() -> tuple[mlflow.MlflowClient, str]:
@@ -200,10 +240,6 @@ def _close(client: mlflow.MlflowClient, experiment: str, has_died: Callable[[str
         with using_mlflow():
             if died and client.get_run(run.info.run_id).info.status == "RUNNING":
                 client.set_terminated(run.info.run_id, "KILLED")
-
-
-def _losses(epoch: Any) -> dict[str, float]:
-    return {f"loss/{epoch.fit}/train": epoch.train_loss, f"loss/{epoch.fit}/validation": epoch.val_loss}
 
 
 @contextmanager

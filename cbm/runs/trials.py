@@ -3,12 +3,14 @@
 import math
 import os
 import sys
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import optuna
+import pandas as pd
 from optuna.exceptions import UpdateFinishedTrialError
 from optuna.trial import TrialState
 
@@ -16,7 +18,7 @@ from cbm.errors import Diverged, UserError, describe
 from cbm.learning.progress import Epoch, watching
 from cbm.runs.arguments import quoted
 from cbm.runs.faults import StoreError
-from cbm.runs.launch import compose
+from cbm.runs.launch import compose, compose_each
 from cbm.runs.sharing import public_error
 from cbm.runs.studies import SharedStudy, using_storage
 from cbm.runs.tracking import PARENT, track
@@ -53,6 +55,11 @@ def as_overrides(settings: dict[str, Any]) -> list[str]:
     return [f"{key}={spelt(value)}" for key, value in settings.items()]
 
 
+def score(objective: str, config: Config, data: Data) -> dict[str, float]:
+    """Fit a config's model, and return its metrics on validation data, by the task's method named `objective`."""
+    return getattr(build(config["task"]), objective)(data, build(config["model"]), build(config["split"]))
+
+
 @dataclass(frozen=True)
 class Workers:
     study: str
@@ -67,6 +74,8 @@ class Workers:
     code: str
     """The digest of the sources."""
     share_data: bool
+    seeds: list[int] | None
+    """A trial is fitted with each, and scored by their mean. None: with the config's own seed."""
 
     def __call__(self, worker: int) -> None:
         with using_storage():
@@ -79,11 +88,12 @@ class Workers:
             sampler=SAMPLERS[self.search["sampler"]](seed=self.first_seed + worker),
             pruner=optuna.pruners.MedianPruner(4, 3) if self.search["prune"] else optuna.pruners.NopPruner(),
         )
-        data = build(compose("train", self.overrides, self.config_dir)["dataset"])
+        base = compose("train", self.overrides, self.config_dir)
+        data = build(base["dataset"])
         while trial := shared.claim(distributions(self.search["space"]), self.total):
             try:
                 with shared.beating(trial):
-                    outcome = self._attempt(trial, data)
+                    outcome = self._attempt(trial, base, data)
             except UpdateFinishedTrialError:
                 outcome = "given up for cut off, since the storage did not hear from it"
             finally:
@@ -92,10 +102,10 @@ class Workers:
                     trial.study.tell(trial, state=TrialState.FAIL, skip_if_finished=True)
             print(f"trial {trial.number}: {outcome}", file=sys.stderr)
 
-    def _attempt(self, trial: optuna.Trial, data: Data) -> str:
+    def _attempt(self, trial: optuna.Trial, base: Config, data: Data) -> str:
         trial.set_user_attr("code", self.code)
         try:
-            return self._run(trial, data)
+            return self._run(trial, base, data)
         except (StoreError, UpdateFinishedTrialError):
             raise
         except (UserError, ArithmeticError, MemoryError, RuntimeError, ValueError) as error:
@@ -104,12 +114,13 @@ class Workers:
             trial.set_user_attr("error", reason if may_see_data else public_error(error))
             return reason
 
-    def _run(self, trial: optuna.Trial, data: Data) -> str:
+    def _run(self, trial: optuna.Trial, base: Config, data: Data) -> str:
         """The study is told the outcome before MLflow is, so that a failing server costs no fit."""
-        config = compose("train", [*self.overrides, *as_overrides(trial.params)], self.config_dir)
+        changes = [{"seed": seed} for seed in self.seeds] if self.seeds else [{}]
+        configs = list(compose_each([*self.overrides, *as_overrides(trial.params)], self.config_dir, changes))
         tags = {PARENT: self.parent, "trial": str(trial.number)}
         with track(f"trial {trial.number}", tags, share_data=self.share_data) as run:
-            run.log_params(config)
+            run.log_params(configs[0] | {"seeds": self.seeds})
             run.log_data(data)
             fits: list[str] = []
 
@@ -121,19 +132,21 @@ class Workers:
                     if trial.should_prune():
                         raise optuna.TrialPruned
 
-            objective = getattr(build(config["task"]), self.search["objective"])
+            objective, start = self.search["objective"], time.monotonic()
             try:
-                with watching(watch):
-                    metrics = objective(data, build(config["model"]), build(config["split"]))
+                with watching(watch):  # the first seed's curve is logged, and decides on pruning
+                    by_seed = [score(objective, configs[0], data)]
+                by_seed += [score(objective, config, data) for config in configs[1:]]
             except optuna.TrialPruned:
                 trial.study.tell(trial, state=TrialState.PRUNED)
                 run.tag(pruned="true")
                 return "pruned"
-            metric = self.search["metric"]
+            metric, metrics = self.search["metric"], pd.DataFrame(by_seed).mean(skipna=False)
             if metric not in metrics:
-                raise UserError(f"There is no metric {metric}. Choose from: {', '.join(metrics)}.")
-            if not math.isfinite(score := float(metrics[metric])):
+                raise UserError(f"There is no metric {metric}. Choose from: {', '.join(metrics.index)}.")
+            if not math.isfinite(value := float(metrics[metric])):
                 raise Diverged(f"Its {metric} is not finite.")
-            trial.study.tell(trial, score)
-            run.log_metrics(metrics)
-        return f"{metric} {score:.5g}"
+            trial.study.tell(trial, value)
+            run.log_metrics({str(name): mean for name, mean in metrics.items()})
+            run.log_cost(base, data, (time.monotonic() - start) / len(configs), objective)
+        return f"{metric} {value:.5g}"

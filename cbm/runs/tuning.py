@@ -5,6 +5,7 @@ import shlex
 import sys
 import time
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -22,14 +23,25 @@ from cbm.report.style import styled
 from cbm.runs.addresses import with_escaped_login
 from cbm.runs.arguments import key_of, listed, root_of
 from cbm.runs.campaign import campaign
+from cbm.runs.dry_run import PlannedFit, show_dry_run
 from cbm.runs.importance import explain
 from cbm.runs.launch import COMMAND_KEYS, compose, compose_unresolved, launch_jobs, links_of
-from cbm.runs.settings import check_keys
+from cbm.runs.settings import check_keys, seed_list
 from cbm.runs.sources import Sources, fingerprint
-from cbm.runs.studies import BEAT_SECONDS, SILENT_SECONDS, SharedStudy, is_cut_off, local_storage, using_storage
+from cbm.runs.studies import (
+    BEAT_SECONDS,
+    SILENT_SECONDS,
+    SharedStudy,
+    is_cut_off,
+    local_storage,
+    stored_studies,
+    stored_trials,
+    using_storage,
+)
 from cbm.runs.study_identity import SETTINGS, Definition, identify
 from cbm.runs.terminal import show
-from cbm.runs.trials import SAMPLERS, STORAGE_VARIABLE, Workers, as_overrides, distributions
+from cbm.runs.time_left import showing_time_left
+from cbm.runs.trials import SAMPLERS, STORAGE_VARIABLE, Workers, as_overrides, distributions, score
 from cbm.settings import Count, checked, wanted
 from cbm.stored.blueprints import build
 from cbm.stored.documents import Config
@@ -64,8 +76,13 @@ def tune(config: Config, passed_on: list[str], launcher: list[str], config_dir: 
     _check(config, base, overrides, config_dir)
     data = build(base["dataset"])
     server = with_escaped_login(str(config["storage"])) if config["storage"] else None
-    definition = Definition(name, search, overrides, config_dir, base, data.digest())
+    seeds = None if config["seeds"] is None else seed_list(config["seeds"])
+    definition = Definition(name, search, overrides, config_dir, base, data.digest(), seeds)
     identity, settings, share_data = identify(definition, folder, server), definition.settings, base["share_data"]
+    if config["dry_run"]:
+        earlier_trials = _stored_trials(f"{name}-{identity}", folder, server)
+        _show_dry_run(definition, earlier_trials, config["trials"])
+        return
     title = f"tune {base['choices']['model']} on {data.name}"
     with campaign("tune", title, folder.resolve(), identity, share_data, settings=settings) as parent, using_storage():
         parent.tag(search=name, overrides=" ".join(passed_on)[:5000])
@@ -77,11 +94,12 @@ def tune(config: Config, passed_on: list[str], launcher: list[str], config_dir: 
         code = Sources.of([base[group] for group in ("task", "split", "model")], folder).digest
         earlier = _earlier_notes(study.trials, code)
         workers = Workers(
-            study.study_name, search, overrides, config_dir, parent.id, config["trials"], 0, code, share_data
+            study.study_name, search, overrides, config_dir, parent.id, config["trials"], 0, code, share_data, seeds
         )
         # Machines that join a study at the same moment must not draw the same settings.
-        seeds = [base["seed"], parent.id] if config["storage"] else [base["seed"]]
-        _fill(shared, workers, config["workers"], launcher, seeds)
+        sampler_seeds = [base["seed"], parent.id] if config["storage"] else [base["seed"]]
+        with showing_time_left(lambda: len(_ended(study.get_trials(deepcopy=False))), config["trials"], "trials"):
+            _fill(shared, workers, config["workers"], launcher, sampler_seeds)
 
         trials = _table(study.trials, search["metric"])
         write_csv(trials, folder / "trials.csv")
@@ -91,6 +109,8 @@ def tune(config: Config, passed_on: list[str], launcher: list[str], config_dir: 
         write_yaml(_as_config([*overrides, *as_overrides(study.best_params)], base, config_dir), folder / "best.yaml")
         notes = [f"Train the winner:  cbm train --config-dir {shlex.quote(str(folder))} --config-name best"]
         notes += earlier
+        if seeds:
+            notes.append(f"Each score is the mean over the seeds {', '.join(map(str, seeds))}.")
         if data.simulated:
             notes.append(SIMULATED)
         files = [folder / "trials.csv", folder / "best.yaml"]
@@ -112,6 +132,31 @@ def tune(config: Config, passed_on: list[str], launcher: list[str], config_dir: 
             folder,
             parent.id,
         )
+
+
+def _stored_trials(study: str, folder: Path, server: str | None) -> list[FrozenTrial]:
+    """Return the trials of earlier starts, and create no study."""
+    if not server and not (folder / "study.db").exists():
+        return []
+    url = server or local_storage(folder)
+    return stored_trials(url, study) if study in stored_studies(url) else []
+
+
+def _ended(trials: list[FrozenTrial]) -> list[FrozenTrial]:
+    """Return the trials that have an outcome, and so count towards the study's total."""
+    return [trial for trial in trials if trial.state.is_finished() and not is_cut_off(trial)]
+
+
+def _show_dry_run(definition: Definition, earlier: list[FrozenTrial], total: int) -> None:
+    done, objective = _ended(earlier), definition.search["objective"]
+    sources = [f"the study's trial {trial.number}" for trial in done] + [""] * (total - len(done))
+    fits = [
+        PlannedFit(f"trial {place} of {total}, seed={seed}", definition.config, definition.data_digest, source)
+        for place, source in enumerate(sources, 1)
+        for seed in definition.seeds or [definition.config["seed"]]
+    ]
+    show_dry_run(fits, partial(score, objective), objective)
+    print("A trial's settings are not drawn yet, and may change its cost. One that is pruned takes less.")
 
 
 def _fill(shared: SharedStudy, workers: Workers, most: int, launcher: list[str], seeds: list[int | str]) -> None:

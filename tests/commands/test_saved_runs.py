@@ -43,7 +43,10 @@ def test_mlflow_has_the_run_as_its_folder_does(trained):
     store = client(trained.place)
     run = store.get_run(trained.id)
     assert run.info.status == "FINISHED"
-    assert {key: value for key, value in run.data.metrics.items() if "/" not in key} == metrics(trained.folder)
+    further = {"train_loss", "val_loss", "learning_rate", "parameters", "seconds"}
+    assert {key: value for key, value in run.data.metrics.items() if key not in further} == metrics(trained.folder)
+    assert further <= run.data.metrics.keys()
+    assert {"model": "gcn_bigru", "graph": "knn_geology", "dataset": "field"}.items() <= run.data.tags.items()
     assert {"model": "gcn_bigru", "graph": "knn_geology", "trainer.max_steps": "6"}.items() <= run.data.params.items()
     assert not [key for key in run.data.params if key.startswith(("model.trainer.", "model.graph.", "model.imputer."))]
     assert run.data.tags["version.pandas"] == pd.__version__
@@ -51,13 +54,13 @@ def test_mlflow_has_the_run_as_its_folder_does(trained):
     model = store.get_logged_model(output.model_id)
     assert (model.name, model.status, model.source_run_id) == ("gcn_bigru", "READY", trained.id)
     assert f"pandas=={pd.__version__}" in (trained.folder / "model" / "requirements.txt").read_text().split()
-    curve = [point.value for point in store.get_metric_history(trained.id, "loss/GcnBiGru/validation")]
+    curve = [point.value for point in store.get_metric_history(trained.id, "val_loss")]
     assert curve == pytest.approx(list(pd.read_csv(trained.folder / "loss.csv").val_loss))
     (dataset,) = run.inputs.dataset_inputs
     assert (dataset.dataset.name, len(dataset.dataset.digest)) == ("field", 16)
     files = {path.name for path in trained.folder.iterdir()}
     assert {"config.yaml", "model", "metrics.json", "backtest.parquet", "report.html", "figures"} <= files
-    assert {artifact.path for artifact in store.list_artifacts(trained.id)} == files
+    assert {artifact.path for artifact in store.list_artifacts(trained.id)} == files | {"summary.json"}
 
 
 def test_the_metrics_are_those_of_the_backtest(trained):

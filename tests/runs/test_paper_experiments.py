@@ -90,7 +90,7 @@ def test_an_arm_that_two_experiments_share_is_fitted_once(ablate):
     assert ["reused" in run.data.tags for run in runs] == [False, True]
     assert len({run.data.tags["mlflow.parentRunId"] for run in runs}) == 2
     assert runs[0].data.metrics["mae"] == runs[1].data.metrics["mae"]
-    curves = [client(first.parent).get_metric_history(run.info.run_id, "loss/GcnBiGru/train") for run in runs]
+    curves = [client(first.parent).get_metric_history(run.info.run_id, "train_loss") for run in runs]
     fitted, reused = ({point.step: point.value for point in curve} for curve in curves)
     assert len(fitted) == 2 and reused == pytest.approx(fitted)
     assert arm(first, "gcn_bigru", "by_well.csv").equals(arm(second, "gcn_bigru", "by_well.csv"))

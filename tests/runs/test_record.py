@@ -44,15 +44,15 @@ def test_the_model_is_kept_and_the_message_says_where(cbm, command, monkeypatch,
 
 
 def test_one_refused_metric_call_loses_nothing(cbm, command, monkeypatch):
-    log_metrics = Logged.log_metrics
+    send = Logged._send
 
     def refuse_once(*_):
-        monkeypatch.setattr(Logged, "log_metrics", log_metrics)
+        monkeypatch.setattr(Logged, "_send", send)
         raise mlflow.MlflowException("busy")
 
-    monkeypatch.setattr(Logged, "log_metrics", refuse_once)
+    monkeypatch.setattr(Logged, "_send", refuse_once)
     run = cbm(*command, "model=bpnn").run_id
-    curve = [point.value for point in client().get_metric_history(run, "loss/Bpnn/validation")]
+    curve = [point.value for point in client().get_metric_history(run, "val_loss")]
     assert curve == pytest.approx(list(pd.read_csv("run/loss.csv").val_loss))
     assert [each.info.status for each in logged()] == ["FINISHED"]
 

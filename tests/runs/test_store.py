@@ -65,7 +65,7 @@ def test_an_older_store_is_copied_before_it_is_migrated_and_survives_a_failure(t
         raise sqlite3.OperationalError("database or disk is full")
 
     with monkeypatch.context() as broken, pytest.raises(StoreError, match="disk is full"):
-        broken.setattr(utils, "_initialize_tables", half_way)
+        broken.setattr(utils, "_upgrade_db", half_way)
         open_store()
     assert dump(STORE) == before
     capsys.readouterr()

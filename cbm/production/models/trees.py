@@ -62,11 +62,12 @@ class BoostedTrees(Forecaster):
         )
         rng = np.random.default_rng(self.trainer.seed)
         trees = min(self.trees, self.trainer.max_steps or self.trees)
+        # When `max_steps` allows fewer trees, a higher learning rate makes up for it.
+        rate = self.learning_rate * min(self.trees / trees, 4)
         settings = {
             "objective": "reg:absoluteerror",
             "max_depth": self.depth,
-            # When `max_steps` allows fewer trees, a higher learning rate makes up for it.
-            "eta": self.learning_rate * min(self.trees / trees, 4),
+            "eta": rate,
             "max_bin": 64,
             "min_child_weight": self.min_leaf,
             "colsample_bynode": self.feature_share,
@@ -84,14 +85,15 @@ class BoostedTrees(Forecaster):
                 settings,
                 table,
                 trees,
-                evals=[(validation_table, "validation")] if validation_table.num_row() else None,
+                evals=[(table, "train"), (validation_table, "validation")] if validation_table.num_row() else None,
                 early_stopping_rounds=PATIENCE if validation_table.num_row() else None,
                 evals_result=curve,
                 verbose_eval=False,
             )
             self.boosters.append(booster[: booster.best_iteration + 1] if curve else booster)
-            for point, loss in enumerate(curve["validation"]["mae"][::CURVE_EVERY] if curve else [], 1):
-                announce(Epoch(f"trees_{name}", point, np.nan, loss))
+            losses = zip(*(part["mae"][::CURVE_EVERY] for part in curve.values()), strict=True)
+            for point, (train_loss, val_loss) in enumerate(losses, 1):
+                announce(Epoch(f"trees_{name}", point, train_loss, val_loss, learning_rate=rate))
 
     def forecast(self, history: Field, wells: Sequence[str], horizon: int, plan: Plan | None = None) -> np.ndarray:
         assert self.horizon is not None

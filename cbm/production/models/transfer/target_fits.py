@@ -42,11 +42,12 @@ def announce_mean_loss(name: str, curves: list[list[Epoch]], all_converged: bool
         all_converged: If false, the last epoch is reported as having run out of budget.
     """
     length = max(map(len, curves), default=0)
+    size = sum(curve[0].parameters for curve in curves)
     for number in range(1, length + 1):
         epochs = [curve[min(number, len(curve)) - 1] for curve in curves]
         train, validation = np.mean([(epoch.train_loss, epoch.val_loss) for epoch in epochs], axis=0).tolist()
         best = max(epoch.best_epoch or 0 for epoch in epochs)
         out_of_budget = number == length and not all_converged
-        announce(Epoch(name, number, train, validation, out_of_budget, best))
+        announce(Epoch(name, number, train, validation, out_of_budget, best, epochs[0].learning_rate, size))
     if not length and not all_converged:  # only pre-training took place, which has no curve
         announce(Epoch(name, 0, np.nan, np.nan, out_of_budget=True))
