@@ -1,5 +1,7 @@
-"""Chronos-2, a pretrained general-purpose forecaster. It is used zero-shot, with no training on the field."""
+"""Any checkpoint of Chronos, a family of pretrained forecasters. It is used zero-shot, with no training here."""
 
+import inspect
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,12 +10,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 
 from cbm.errors import Unsuitable, import_extra
 from cbm.production import rolling
 from cbm.production.data.field import TARGETS, Field
 from cbm.production.forecaster import Forecaster, Holdout, Plan
-from cbm.settings import Count
+from cbm.settings import Count, Whole
+
+BATCH_SIZE = 256
 
 
 @dataclass
@@ -24,6 +29,8 @@ class Chronos(Forecaster):
     """A model's name on Hugging Face, or a local folder."""
     context: Count = 512
     """The number of past steps that the model reads."""
+    seed: Whole = 0
+    """For the first generation of Chronos, which draws samples."""
 
     targets = TARGETS
 
@@ -54,20 +61,46 @@ class Chronos(Forecaster):
         measured = ~np.isnan(series).all(axis=-1)
         rates = np.zeros((*measured.shape, horizon), np.float32)
         if measured.any():
-            medians, _ = _pipeline(self.source).predict_quantiles(
-                series[measured][:, None], prediction_length=horizon, quantile_levels=[0.5]
-            )
-            rates[measured] = [median[0, :, 0].numpy() for median in medians]
+            rates[measured] = self._medians(torch.from_numpy(series[measured]), horizon)
         return np.maximum(rates, 0).transpose(0, 2, 1)
+
+    def _medians(self, series: torch.Tensor, horizon: int) -> np.ndarray:
+        """From [series, time] to [series, lead]. No forecast depends on which other series are asked for."""
+        pipeline = _pipeline(self.source)
+        # By default, Chronos-3 lets the series of a batch inform each other.
+        shares = "cross_learning" in inspect.signature(pipeline.predict).parameters
+        options = {"cross_learning": False} if shares else {}
+        draws_samples = pipeline.forecast_type.value == "samples"
+        medians = []
+        for batch in series.split(1 if draws_samples else BATCH_SIZE):
+            with torch.random.fork_rng(devices=[]), warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "We recommend keeping prediction length")  # the backtest judges that
+                torch.default_generator.manual_seed(self.seed)
+                quantiles, _ = pipeline.predict_quantiles(
+                    list(batch), prediction_length=horizon, quantile_levels=[0.5], **options
+                )
+            # Each series has [lead, 1] up to Chronos-Bolt, and [1, lead, 1] from Chronos-2 on.
+            medians += [median.reshape(horizon).numpy() for median in quantiles]
+        return np.array(medians)
 
 
 @cache
 def _pipeline(source: str) -> Any:
     chronos = import_extra("chronos", "chronos")
+    chronos.chronos.logger.setLevel("ERROR")  # or the first generation would log that advice for every series
+    # A LoRA adapter has no config from which the base class could tell its kind. Only Chronos-2 has adapters.
+    is_adapter = Path(source, "adapter_config.json").is_file()
+    loader = chronos.Chronos2Pipeline if is_adapter else chronos.BaseChronosPipeline
     try:
-        return chronos.Chronos2Pipeline.from_pretrained(source, use_safetensors=True, trust_remote_code=False)
+        return loader.from_pretrained(source, use_safetensors=True, trust_remote_code=False)
     except OSError as error:
         raise Unsuitable(
             f"Could not load {source} from Hugging Face or from a folder. "
             "Connect to the internet once, or set model.source to a folder that holds the model."
+        ) from error
+    except ValueError as error:
+        reason = str(error).partition("\n")[0]
+        raise Unsuitable(
+            f"{source} is not a checkpoint that the installed chronos-forecasting can load ({reason}). "
+            "Check model.source, or upgrade that package."
         ) from error
