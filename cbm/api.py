@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from cbm.errors import UserError
+from cbm.estimators import is_estimator
 from cbm.library.run import Run
 from cbm.library.training import UnscoredRun, fit, title_of
 from cbm.runs.references import open_run
@@ -31,10 +32,15 @@ def train(
 
     Each group takes the name of an option, an object, or a dict of changes to its default option. `settings` are the
     plain keys, such as `horizon=6` or `backtest={"stride": 7}`, and `overrides` are words of the command line.
+    `model` may also be a scikit-learn regressor, for a field.
     With `track=True` the run is saved under outputs/ and logged to MLflow.
     """
     from cbm.runs.from_python import compose_call
 
+    if is_estimator(type(model)) and getattr(data, "task", None) == "production":
+        from cbm.production.models.scikit import Sklearn
+
+        model = Sklearn(model)
     groups = {"model": model, "split": split, "trainer": trainer, "graph": graph, "impute": impute}
     config = compose_call(
         data, {name: given for name, given in groups.items() if given is not None}, overrides, settings

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import pandas as pd
 
@@ -11,6 +11,7 @@ from cbm.learning.metrics import prefixed
 from cbm.learning.splits import Split
 from cbm.lifecycle import Unscored
 from cbm.production import checking, reading
+from cbm.production.columns import unread_columns
 from cbm.production.data.field import Field
 from cbm.production.data.partition import Partition
 from cbm.production.data.sampling import Sample
@@ -62,6 +63,7 @@ class Production(Task):
 
         def annotate(scores: Scores) -> None:
             training.annotate(scores)
+            scores.notes += unread_columns(cast(Fitted, training.fitted).model, data)
             self._add_findings(scores, data)
 
         return replace(training, annotate=annotate)

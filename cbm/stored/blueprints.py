@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from cbm.errors import UserError
+from cbm.estimators import is_estimator, refuse_cache
 from cbm.settings import checked
 from cbm.stored import kinds
 
@@ -30,7 +31,10 @@ _CHOSEN = (
 class Blueprint:
     target: Callable
     arguments: dict[str, Any]
-    """All of them, defaults included, so that a later change of a default moves nothing that was saved."""
+    """All of them, defaults included, so that a later change of a default moves nothing that was saved.
+
+    A scikit-learn estimator has only those that were given. Some of its defaults are code, and its file holds them all.
+    """
 
     @property
     def is_plain(self) -> bool:
@@ -41,8 +45,8 @@ class Blueprint:
 
 def planned(node: Any, trust: kinds.Trust = None, classes: Mapping[str, Callable] | None = None) -> Any:
     """The same value with a `Blueprint` for each node and object in it. `classes` need no importing."""
-    if isinstance(node, np.generic):
-        return node.item()
+    if isinstance(node, np.generic | np.ndarray):
+        return node.tolist()
     if isinstance(node, str | Path):
         return str(node)
     if node is None or isinstance(node, int | float | Blueprint):
@@ -99,6 +103,9 @@ def _completed(target: Callable, given: dict[str, Any]) -> Blueprint:
         signature.bind(**defaults | given)
     except TypeError as error:
         raise UserError(f"The config does not fit {kinds.path_of(target)}: {error}.") from None
+    if is_estimator(target):
+        refuse_cache(given)
+        return Blueprint(target, given)
     arguments = dict(given)
     for name, default in arguments_of(target).items():
         if name in defaults and name not in given:
@@ -138,9 +145,12 @@ def arguments_of(target: Callable) -> dict[str, Any]:
     return found
 
 
-def _settings_of(thing: object) -> dict[str, Any]:
+def _settings_of(thing: Any) -> dict[str, Any]:
     """An object's arguments are read back from its attributes of the same names."""
     name = type(thing).__name__
+    if is_estimator(type(thing)):
+        defaults, given = arguments_of(type(thing)), thing.get_params(deep=False)
+        return {key: value for key, value in given.items() if repr(value) != repr(defaults.get(key))}
     try:
         if inspect.isroutine(thing) or inspect.isclass(thing):
             raise ValueError("it is code")
@@ -155,6 +165,11 @@ def _settings_of(thing: object) -> dict[str, Any]:
 def _built(plan: Any) -> Any:
     if isinstance(plan, Blueprint):
         arguments = _built(plan.arguments)
+        if is_estimator(plan.target):  # YAML has no tuples, and scikit-learn insists on some
+            tuples = [key for key, default in defaults_of(plan.target).items() if isinstance(default, tuple)]
+            return plan.target(
+                **arguments | {key: tuple(arguments[key]) for key in tuples if isinstance(arguments.get(key), list)}
+            )
         return plan.target(**checked(plan.target, arguments, getattr(plan.target, "config_group", "")))
     if isinstance(plan, dict):
         return {key: _built(value) for key, value in plan.items()}

@@ -7,6 +7,7 @@ from importlib.metadata import entry_points
 from typing import Any
 
 from cbm.errors import UserError
+from cbm.estimators import is_harmless
 from cbm.settings import Settings
 from cbm.stored.libraries import DISTRIBUTION
 
@@ -35,6 +36,7 @@ KINDS = {
     "persistence": "cbm.production.models.persistence.Persistence",
     "recurrent": "cbm.production.models.recurrent.RecurrentForecaster",
     "simulation": "cbm.production.models.simulation.Simulation",
+    "sklearn": "cbm.production.models.scikit.Sklearn",
     "xgboost": "cbm.production.models.trees.BoostedTrees",
     "cgan": "cbm.gas_content.models.cgan.Cgan",
     "log_mean": "cbm.gas_content.models.baselines.Mean",
@@ -115,6 +117,8 @@ def locate(path: str) -> Callable:
 
 def _foreign(kind: str, path: str, trusted: list[str]) -> Callable:
     """Nothing is imported until its package is known to be installed for cbm, or trusted."""
+    if is_harmless(path):
+        return locate(path)
     package = path.partition(".")[0]
     for point in entry_points(group=ENTRY_POINTS):
         if point.module.partition(".")[0] == package and (point.name == kind or _is(point, path)):

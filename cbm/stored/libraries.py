@@ -20,7 +20,7 @@ NUMERICAL = (
     "xgboost-cpu",
     "chronos-forecasting",
 )
-_OTHERS = ("pyarrow", "safetensors", "hydra-core", "mlflow", "optuna")
+_OTHERS = ("pyarrow", "safetensors", "skops", "hydra-core", "mlflow", "optuna")
 
 
 @cache

@@ -44,4 +44,4 @@ def _inputs(task: Task, fitted: Any) -> tuple[list[str], list[str]]:
 
     known = (*headers.CHANNELS, *headers.ATTRIBUTES, headers.STEP, headers.CLOCK, headers.AS_RECORDED)
     required = ["well", "time", "gas"] if len(fitted.outline.wells) > 1 else ["time", "gas"]
-    return required, ["well", *(column.name for column in known), *fitted.outline.attributes]
+    return required, ["well", *(column.name for column in known), *fitted.outline.channels, *fitted.outline.attributes]

@@ -10,3 +10,4 @@ learning_rate: 0.05
 min_leaf: 100  # rows
 feature_share: 0.5  # tried at each split
 channels: null  # null: gas, water, bhp, casing_pressure and uptime, where the field has them
+attributes: []  # numeric columns of the wells table to read too

@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import json
+import re
 import shutil
 
 import pytest
@@ -51,7 +52,8 @@ def test_a_classs_defaults_are_its_yaml_files_and_it_has_a_kind(choice):
     task = [f"task={name}" for name, choices in OTHER_TASKS.items() if choice in choices]
     plan = planned(compose("train", [*task, choice])[choice.partition("=")[0]])
     assert as_json(planned(plan.target())) == as_json(plan)
-    assert kinds.CLASS not in json.dumps(as_json(plan))
+    by_path = re.findall(f'"{kinds.CLASS}": "(.*?)"', json.dumps(as_json(plan)))
+    assert by_path == (["sklearn.linear_model._ridge.Ridge"] if choice == "model=sklearn" else [])
 
 
 @pytest.mark.parametrize(
