@@ -84,3 +84,11 @@ def test_scores_of_curves_worked_by_hand():
     found = phase_scores(time, actual, np.array([[0.0, 10, 20, 22], [0, 0, 0, 4]]), onset=5)
     expected = {"mae": 26 / 8, "final_mae": 3, "final_error_pct": 10, "rate_mae": 22 / 6, "onset_mae": 0.5}
     assert {name: found[name] for name in expected} == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("activation", ["tanh", "relu"])
+def test_the_unrolled_cells_gradients_match_finite_differences(activation):
+    torch.manual_seed(0)
+    layer = KerasStyleLstm(2, 3, activation).double()
+    sequence = torch.randn(6, 2, 2, dtype=torch.float64, requires_grad=True)
+    assert torch.autograd.gradcheck(lambda *_: layer.unrolled(sequence), (sequence, *layer.parameters()))
