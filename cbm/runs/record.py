@@ -1,24 +1,43 @@
 """Saving a command's output, and logging it to MLflow. What is finished is kept, whatever fails after it."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from cbm.errors import UserError
+from cbm.learning.checkpoints import checkpointing
 from cbm.learning.progress import watching
 from cbm.library.run import Output, Run
 from cbm.library.training import UnscoredRun, fit
+from cbm.paths import OUTPUTS
 from cbm.runs.faults import StoreError
+from cbm.runs.references import open_run
+from cbm.runs.sources import Sources, fingerprint, users_packages
 from cbm.runs.store import using_mlflow
+from cbm.runs.terminal import show
 from cbm.runs.tracking import Logged, track
-from cbm.stored.documents import Config
+from cbm.stored.blueprints import configured, planned
+from cbm.stored.documents import Config, read_yaml
 from cbm.stored.folder import require_empty, writing
+from cbm.stored.model import DESCRIPTION
 from cbm.task import Data
+
+CHECKPOINTS = OUTPUTS / ".checkpoints"
 
 
 class Kept(UserError):
     """Something failed once the work was done. The message says where the work is."""
+
+
+def train_and_show(config: Config, data: Data, folder: Path, title: str, tags: dict[str, str], in_sweep: bool) -> None:
+    """Do one run of `cbm train`, and print its scores. By default a sweep's member has no report."""
+    if config.get("report") is None:
+        config = config | {"report": not in_sweep}
+    source = None if config.get("init") is None else open_run(str(config["init"]), config["trust"], with_data=False)
+    run = record_training(config, data, folder, title, tags, source)
+    show(run.result, folder, run.id, run.title if in_sweep else "")
 
 
 def record_training(
@@ -31,14 +50,29 @@ def record_training(
     lean: bool = False,
     before_keeping: Callable[[], None] = lambda: None,
 ) -> Run:
-    """A `lean` run, such as an experiment's arm, has no report and no copy of the data."""
+    """Fit a model, write its run folder and log it to MLflow.
+
+    Args:
+        config: Of `cbm train`. The report is written unless its `report` is false.
+        data: The dataset that the config describes.
+        folder: A new or empty folder.
+        title: The run's name.
+        tags: Further tags in MLflow.
+        source: The run to fine-tune, if any.
+        lean: Keep no copy of the data, and no report unless `report` is true, as for an experiment's arm.
+        before_keeping: Called once all files are written, and before the folder counts as finished.
+
+    Raises:
+        Kept: The fit finished and is in `folder`, but its test, its report or its logging failed.
+    """
+    report = not lean if config.get("report") is None else config["report"]
     require_empty(folder)
     troubles, kept = [], False
     try:
         with _tracking(config, data, folder, title, {"command": "train"} | tags) as logged:
             with writing(folder) as staging:
                 try:
-                    with watching(logged.try_epoch):
+                    with watching(logged.try_epoch), checkpointing(CHECKPOINTS, partial(_fit_key, config, data)):
                         run = fit(config, data, title, source)
                     run.id, run.data = logged.id, None if lean else data
                 except UnscoredRun as error:
@@ -46,7 +80,7 @@ def record_training(
                         raise
                     run, troubles = error.run, [str(error)]
                 run.write(staging)
-                if not lean and (trouble := run.write_report(staging)):
+                if report and (trouble := run.write_report(staging)):
                     troubles.append(trouble)
                 before_keeping()
             kept = True
@@ -58,6 +92,13 @@ def record_training(
     if troubles:
         raise Kept(f"{' '.join(troubles)} The finished work is kept in {folder}.")
     return run
+
+
+def log_stored_run(logged: Logged, folder: Path, config: Config, trust: Sequence[str] = ()) -> None:
+    """Log the files, metrics and model of a folder that was trained earlier, by `config`."""
+    model = read_yaml(folder / "model" / DESCRIPTION)["model"]
+    given = [config["trust"]] if isinstance(config["trust"], str) else config["trust"] or []
+    logged.log_outcome(folder, config, planned(model, [*trust, *given, *users_packages(config)]))
 
 
 def record_use(
@@ -86,6 +127,12 @@ def record_use(
     if trouble:
         raise Kept(f"{trouble} The finished work is kept in {folder}.")
     return output, run_id
+
+
+def _fit_key(config: Config, data: Data) -> str:
+    """Return a hash of the settings, code and data of a fit. Its output folder does not count."""
+    settings = configured({group: config.get(group) for group in ("task", "split", "model", "trainer", "init")}, {})
+    return fingerprint(settings, Sources.of(settings, OUTPUTS).digest, data.digest())
 
 
 @contextmanager

@@ -1,26 +1,33 @@
 """Turns a backtest into a long table and scores. Each score stands beside that of persistence on the same rows."""
 
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
+from cbm.errors import UserError
 from cbm.learning.metrics import pinball, prefixed, scores
+from cbm.learning.user_code import call, instance_of
 from cbm.production.data.step import Step
-from cbm.production.evaluation.backtest import Backtest
+from cbm.production.evaluation.backtest import ForecastsAndRecords
 
 
-def long_table(backtest: Backtest) -> pd.DataFrame:
+def long_table(backtest: ForecastsAndRecords) -> pd.DataFrame:
     """Return a backtest with one row for each forecast whose outcome was measured.
 
     Returns:
         The columns `well, origin, time, lead, target, actual, forecast, p90, p10, mean, persistence`. `forecast` is
-        the median, leads count from 1, and rates are in m³/d.
+        the median, only a `Backtest` has the `mean`, leads count from 1, and rates are in m³/d.
     """
     field = backtest.holdout.field
     measured = ~np.isnan(backtest.actual)
     target, well, origin, lead = np.nonzero(measured.transpose(3, 1, 0, 2))  # in the order of the rows
     cells = (origin, well, lead, target)
     origin_steps = backtest.holdout.origins[origin]
-    forecasts = {name: backtest.made[name][cells] for name in ("forecast", "p90", "p10", "mean")}
+    forecasts: dict[Any, np.ndarray] = {
+        name: backtest.made[name][cells] for name in ("forecast", "p90", "p10", "mean") if name in backtest.made
+    }
     return pd.DataFrame(
         {
             "well": field.wells.index[well],
@@ -98,6 +105,25 @@ def metrics(table: pd.DataFrame, spans: pd.DataFrame) -> dict[str, float]:
         target_metrics["one_minus_wape"] = 1 - target_metrics["mae"] / mean_rate if mean_rate else np.nan
         all_metrics |= prefixed("" if target == "gas" else f"{target}_", target_metrics)
     return all_metrics
+
+
+def users_metrics(table: pd.DataFrame, functions: Mapping[str, Callable], taken: Collection[str]) -> dict[str, float]:
+    """Apply the user's own metrics to the gas forecasts, and to those of persistence.
+
+    Args:
+        table: A `long_table`.
+        functions: By name. Each takes the measured and the forecast rates, two arrays of [row] in m³/d.
+        taken: The names of cbm's own metrics.
+    """
+    found = {}
+    for name, setting in functions.items():
+        if name in taken or not name.isidentifier():
+            raise UserError(f"metrics.{name} needs a name of letters, digits and _ that no other metric has.")
+        metric, gas = instance_of(f"metrics.{name}", setting), table[table.target == "gas"]
+        for prefix, column in ("", "forecast"), ("persistence_", "persistence"):
+            actual, forecast = (gas[each].to_numpy(float) for each in ("actual", column))
+            found[prefix + name] = float(call(f"metrics.{name}", metric, actual, forecast))
+    return found
 
 
 def _scored_columns(rows: pd.DataFrame) -> list[np.ndarray]:
