@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy.special import stdtrit  # scipy.stats takes most of a second to import
 
 
 def mean_interval(values: ArrayLike, weights: ArrayLike | None = None) -> tuple[float, float, float]:
@@ -14,7 +14,7 @@ def mean_interval(values: ArrayLike, weights: ArrayLike | None = None) -> tuple[
     if count < 2:
         return mean, np.nan, np.nan
     error = np.sqrt(np.sum((shares * (values - mean)) ** 2) * count / (count - 1))
-    margin = float(stats.t.ppf(0.975, count - 1) * error)
+    margin = float(stdtrit(count - 1, 0.975) * error)
     return mean, mean - margin, mean + margin
 
 

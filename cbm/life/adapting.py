@@ -189,12 +189,9 @@ def _calibrate(
 ) -> PathCalibration:
     """Estimate the calibration on the validation examples, and shrink it towards `prior`."""
     examples = LifeExamples.concatenate(validation_sets)
-
-    def ranks_at(width: float) -> Tensor:
-        pairs = zip(copies, validation_sets, strict=True)
-        return torch.cat([calibration.outcome_ranks(copy, validation, layout, width) for copy, validation in pairs])
-
-    ranks = {width: ranks_at(width) for width in WIDTHS}
+    pairs = zip(copies, validation_sets, strict=True)
+    by_copy = [calibration.outcome_ranks(copy, validation, layout, WIDTHS) for copy, validation in pairs]
+    ranks = dict(zip(WIDTHS, torch.cat(by_copy, dim=1), strict=True))
     known = ranks[1.0].isfinite()
     if not known.any():
         return prior

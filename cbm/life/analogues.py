@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.signal import lfilter
 from scipy.spatial import KDTree
 
 from cbm.life import series
@@ -134,6 +133,8 @@ def _describe(histories: MonthlyHistories, wells: np.ndarray, origins: np.ndarra
 
     A level is the well's recent mean rate in the months in which it flowed.
     """
+    from scipy.signal import lfilter  # slow to import, and only a long-term forecast needs it
+
     gas = histories.filled_gas[:, wells]
     flowing, decay = gas > 0, [1, -(0.5 ** (1 / LEVEL_HALF_LIFE))]
     weighted, weights = (lfilter([1], decay, values, axis=0)[origins] for values in (np.nan_to_num(gas), 1.0 * flowing))

@@ -1,5 +1,6 @@
 """Calibration of the sample paths: how wide they spread, and how strongly the wells of a field are correlated."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
@@ -32,18 +33,18 @@ def widen_draws(draws: Tensor, width: float) -> Tensor:
 
 
 @torch.no_grad()
-def outcome_ranks(network: LifeNetwork, examples: LifeExamples, layout: Layout, width: float) -> Tensor:
+def outcome_ranks(network: LifeNetwork, examples: LifeExamples, layout: Layout, widths: Sequence[float]) -> Tensor:
     """Rank each example's actual cumulative gas among the sample paths (the probability integral transform).
 
     Args:
         network: The network to check.
         examples: The examples to check it on.
         layout: The model's time grids.
-        width: The factor on the draws, as in `PathCalibration.width`.
+        widths: The factors on the draws to try, each as in `PathCalibration.width`.
 
     Returns:
-        [example, horizon], from 0 to 1, and uniform if the paths are calibrated. NaN where the actual volume is
-        unknown or zero.
+        [width, example, horizon], from 0 to 1, and uniform if the paths are calibrated. NaN where the actual volume
+        is unknown or zero.
     """
     generator = torch.Generator().manual_seed(0)
     columns = [layout.periods.index(months) - 1 for months in HORIZONS]
@@ -53,13 +54,15 @@ def outcome_ranks(network: LifeNetwork, examples: LifeExamples, layout: Layout, 
         encoding = network.encode(batch.features.float())
         draws = torch.randn(len(batch), PATHS, layout.draws, generator=generator)
         intervals = draw_flow_intervals(encoding.log_odds, batch.flowing, draws)
-        log_changes = network.decode(encoding, widen_draws(draws, width), intervals)
-        rates = log_rates(log_changes[:, :, 0]).exp() * intervals.flowing_fraction[:, :, 0]
-        paths = loss.cumulative_mean(rates, layout)[..., columns]
         outcome = loss.cumulative_mean(batch.rates[:, :1], layout)[..., columns]
-        below = (paths < outcome).sum(dim=1) + torch.rand(len(batch), 1, generator=generator)
-        batches.append(torch.where(outcome[:, 0] > 0, below / (PATHS + 1), torch.nan))
-    return torch.cat(batches)
+        tie_break = torch.rand(len(batch), 1, generator=generator)
+        below = []
+        for width in widths:
+            log_changes = network.decode(encoding, widen_draws(draws, width), intervals)
+            rates = log_rates(log_changes[:, :, 0]).exp() * intervals.flowing_fraction[:, :, 0]
+            below.append((loss.cumulative_mean(rates, layout)[..., columns] < outcome).sum(dim=1) + tie_break)
+        batches.append(torch.where(outcome[:, 0] > 0, torch.stack(below) / (PATHS + 1), torch.nan))
+    return torch.cat(batches, dim=1)
 
 
 def common_variance_share(ranks: Tensor, group: Tensor) -> float:

@@ -67,7 +67,7 @@ def pretrain(
     with torch.random.fork_rng():
         torch.manual_seed(settings.seed)
         network = train_network(training, held_out, settings, on_progress or (lambda step, losses: None))
-    held_out_ranks = outcome_ranks(network, held_out, settings.layout, width=1.0)
+    held_out_ranks = outcome_ranks(network, held_out, settings.layout, widths=[1.0])[0]
     common = common_variance_share(held_out_ranks, held_out.origin)
     model = LifeModel(network, settings.layout, names, PathCalibration(width=1.0, common=common))
     model.save(folder)

@@ -1,8 +1,11 @@
 """Arithmetic on time series with gaps (NaN). Time is the first axis, and no result depends on a later step."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
+
+_MANY_COLUMNS = 200
 
 
 def _step_numbers(values: np.ndarray) -> np.ndarray:
@@ -11,9 +14,18 @@ def _step_numbers(values: np.ndarray) -> np.ndarray:
     return np.arange(len(values), dtype=np.int32).reshape(-1, *other_axes)
 
 
+def _accumulate(function: np.ufunc, values: np.ndarray) -> np.ndarray:
+    """`function.accumulate` along the first axis, in place. For many wells, a loop over rows is ten times as fast."""
+    if values[:1].size < _MANY_COLUMNS:
+        return function.accumulate(values, axis=0, out=values)
+    for earlier, row in pairwise(values):
+        function(earlier, row, out=row)
+    return values
+
+
 def last_index(mask: np.ndarray) -> np.ndarray:
     """Return, for each step, the latest step so far at which `mask` ([time, ...]) was true, or -1 if none."""
-    return np.maximum.accumulate(np.where(mask, _step_numbers(mask), np.int32(-1)), axis=0)
+    return _accumulate(np.maximum, np.where(mask, _step_numbers(mask), np.int32(-1)))
 
 
 def steps_since(mask: np.ndarray) -> np.ndarray:
@@ -73,8 +85,8 @@ def running_total(values: np.ndarray) -> np.ndarray:
         [month + 1, ...], in which row i is the sum of the months before month i.
     """
     total = np.zeros((len(values) + 1, *values.shape[1:]))
-    np.cumsum(np.where(np.isnan(values), 0, values), axis=0, out=total[1:])
-    return total
+    np.copyto(total[1:], values, where=~np.isnan(values))
+    return _accumulate(np.add, total)
 
 
 def span_means(values: np.ndarray, origins: np.ndarray, spans: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:

@@ -266,6 +266,8 @@ def links_of(config: DictConfig, context: Any, also_set: Collection[str] = ()) -
     """Return the changes that hand the config's groups to its model, by dotted key. See `plain_config`."""
     if "choices" in config:  # a saved run's config is complete, and may name classes that are not trusted
         return {}
+    if context.job.config_name in ("check", "eval", "predict"):  # they build no such model, so need not import it
+        return {}
     unresolved: Any = OmegaConf.to_container(config)
     return links(unresolved, {*map(key_of, context.overrides.task), *also_set})
 

@@ -3,35 +3,55 @@
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 # A spreadsheet runs a cell that starts like a formula. An apostrophe before it keeps it text, and the reader takes
 # one off again.
 _FORMULA = r"'*[=+\-@\t\r]"
 ESCAPED = rf"^'({_FORMULA})"
 _HARMLESS = r"-|[-+]?\d+\.?\d*(?:[eE][-+]?\d+)?%?"
-
-
-def _escape(cells: pd.Series) -> pd.Series:
-    text = cells.astype("str")
-    distinct = text.drop_duplicates()
-    risky = distinct[distinct.str.match(_FORMULA) & ~distinct.str.fullmatch(_HARMLESS)]
-    return text.mask(text.isin(risky), "'" + text) if len(risky) else cells
+_ROWS_AT_ONCE = 100_000
 
 
 def write_csv(frame: pd.DataFrame, path: str | Path) -> None:
     """UTF-8 with the mark that Excel needs, ISO dates and no index. The file appears whole or not at all."""
-    safe = frame.reset_index(drop=True)
-    for position, dtype in enumerate(safe.dtypes):
-        if dtype.kind == "O":
-            safe.isetitem(position, _escape(safe.iloc[:, position]))
     path = Path(path)
     partial = path.with_name(f".{path.name}.partial")
+    header = _text_cells(pd.Series(list(map(str, frame.columns)), dtype="str"))
     try:
-        header = list(_escape(pd.Series(list(map(str, frame.columns)), dtype="str")))
-        safe.to_csv(partial, index=False, header=header, encoding="utf-8-sig", lineterminator="\n")
+        with partial.open("w", encoding="utf-8-sig", newline="") as file:
+            file.write(",".join(header.to_pylist()) + "\n")
+            # Arrow formats numbers several times as fast as `to_csv`, but its own writer would quote all text.
+            columns = [None if cells.dtype.kind == "f" else _text_cells(cells) for _, cells in frame.items()]
+            for first in range(0, len(frame) if columns else 0, _ROWS_AT_ONCE):
+                rows = slice(first, first + _ROWS_AT_ONCE)
+                cells = [
+                    _number_cells(frame.iloc[rows, position]) if text is None else text[rows]
+                    for position, text in enumerate(columns)
+                ]
+                lines = pc.binary_join_element_wise(*cells, ",", null_handling="replace").to_pylist()
+                file.write("\n".join(line or '""' for line in lines) + "\n")  # a reader would skip a blank line
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _number_cells(numbers: pd.Series) -> pa.Array:
+    """The shortest text that reads back exactly. A whole number keeps its ".0", so that it reads back as a float."""
+    text = pa.array(numbers, from_pandas=True).cast(pa.string())
+    is_whole = pc.utf8_is_digit(pc.utf8_ltrim(text, "-"))
+    return pc.if_else(is_whole, pc.binary_join_element_wise(text, ".0", ""), text)
+
+
+def _text_cells(cells: pd.Series) -> pa.Array:
+    """Escape and quote a column, working on each distinct value once."""
+    codes, distinct = pd.factorize(cells.astype("str") if cells.dtype.kind == "O" else cells)
+    text = pd.Series(distinct).astype("str")
+    if cells.dtype.kind == "O":
+        text = text.mask(text.str.match(_FORMULA) & ~text.str.fullmatch(_HARMLESS), "'" + text)
+        text = text.mask(text.str.contains('[",\r\n]'), '"' + text.str.replace('"', '""') + '"')
+    return pa.array(text.tolist(), pa.string()).take(pa.array(codes, mask=codes < 0))
 
 
 def read_own_csv(path: Path) -> pd.DataFrame:

@@ -119,3 +119,8 @@ def test_a_users_config_is_used_or_refused_but_never_ignored(cbm, small):
     assert "lags: 4" in cbm("train", *mine, *small, "model=short", "--cfg", "job").out
     write_config("mine/model/linear.yaml", text)
     assert "linear.yaml has the name of one of cbm's own" in cbm("train", *mine, "model=linear", fails=True).err
+
+
+def test_check_imports_no_model(cbm, monkeypatch, tmp_path):
+    monkeypatch.setattr("cbm.runs.launch.links", lambda *_: pytest.fail("linking imports the model's libraries"))
+    assert "Written to" in cbm("check", *write_field(make_field(2, 40), tmp_path / "field")).out

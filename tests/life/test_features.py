@@ -38,3 +38,10 @@ def test_outcomes_are_unknown_past_the_records_and_nothing_after_a_well_drops_ou
     nine_months = model.layout.periods.index(9)
     assert rates[:, :nine_months].tolist() == [[1] * nine_months, [1] + [0] * (nine_months - 1), [1] * nine_months]
     assert np.isnan(rates[:, nine_months:]).all()
+
+
+def test_wide_and_narrow_arrays_accumulate_alike():
+    values = np.random.default_rng(0).normal(size=(9, 300))
+    values[values < -1] = np.nan
+    np.testing.assert_array_equal(series.running_total(values)[1:], np.nancumsum(values, axis=0))
+    np.testing.assert_array_equal(series.last_index(values > 0)[:, :5], series.last_index(values[:, :5] > 0))

@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -23,3 +24,21 @@ def test_numbers_read_back_exactly(tmp_path_factory, values):
     path = tmp_path_factory.getbasetemp() / "exact.csv"
     write_csv(pd.DataFrame({"well": "A", "value": values}), path)
     assert list(read_table(path, WELL).frame["value"]) == values
+
+
+def test_the_file_is_what_pandas_would_write(tmp_path, monkeypatch):
+    monkeypatch.setattr("cbm.tables.writing._ROWS_AT_ONCE", 2)
+    frame = pd.DataFrame(
+        {
+            "a, b": ['say "no"', None, "two\nlines"],
+            "time": pd.to_datetime(["2020-01-01", None, "2020-01-02"]),
+            "whole": [1.0, -0.0, np.nan],
+            "single": np.float32([0.1, np.inf, 1234.5678]),
+            "count": pd.array([1, None, -3], "Int64"),
+            "flag": [True, False, True],
+            "mixed": [1, 1.0, True],
+        }
+    )
+    for table in (frame, frame[["whole"]], frame[:0]):
+        write_csv(table, tmp_path / "a.csv")
+        assert (tmp_path / "a.csv").read_bytes() == table.to_csv(index=False, lineterminator="\n").encode("utf-8-sig")
