@@ -14,6 +14,7 @@ from tqdm import tqdm
 from cbm.errors import Diverged, UserError
 from cbm.learning.callbacks import Callback, FitState
 from cbm.learning.checkpoints import Checkpoint
+from cbm.learning.flat import FlatParameters
 from cbm.learning.memo import digest
 from cbm.learning.progress import Epoch, announce
 from cbm.learning.user_code import instance_of
@@ -92,7 +93,12 @@ class TrainingLoop:
 
     def __post_init__(self) -> None:
         self.rng = np.random.default_rng(self.trainer.seed)
-        self.optimizers = [self.trainer.build_optimizer(objective.parameters) for objective in self.objectives]
+        parameters, self.flat = [objective.parameters for objective in self.objectives], []
+        # A user's optimiser may read the tensors' shapes, and a user's callback may freeze some of them.
+        if isinstance(self.trainer.optimizer, str) and not self.trainer.callbacks:
+            self.flat = [FlatParameters(each) for each in parameters]
+            parameters = [each.groups for each in self.flat]
+        self.optimizers = [self.trainer.build_optimizer(each) for each in parameters]
         self.rates = [[group["lr"] for group in optimizer.param_groups] for optimizer in self.optimizers]
         schedulers = (self.trainer.build_scheduler(optimizer, self.budget) for optimizer in self.optimizers)
         self.schedulers = [scheduler for scheduler in schedulers if scheduler is not None]
@@ -118,6 +124,8 @@ class TrainingLoop:
                 self._end_epoch()
                 checkpoint.write_if_due(self._state, self._has_ended())
                 bar.set_postfix(val_loss=f"{fit.val_loss:.4g}")
+        for each in self.flat:
+            each.release()
         self.module.load_state_dict(self.best.weights)
         self.module.eval()
         for callback in self.callbacks:
@@ -136,6 +144,7 @@ class TrainingLoop:
                         losses.append(loss)
                         fit.train_loss = loss
             fit.step += 1
+            self._step_schedulers("step")
             for callback in self.callbacks:
                 callback.on_step_end(fit)
             bar.update()
@@ -158,23 +167,23 @@ class TrainingLoop:
         return np.concatenate([self.rng.permutation(samples) for _ in range(math.ceil(size / samples))])[:size]
 
     def _set_rates(self) -> None:
-        """Set the learning rates for the step to come."""
-        step = self.fit.step
-        if not self.schedulers:
-            if self.trainer.schedule != "constant":  # a callback may then set the rates
-                factor = self.trainer.rate_factor(step, self.budget)
-                for optimizer, rates in zip(self.optimizers, self.rates, strict=True):
-                    for group, rate in zip(optimizer.param_groups, rates, strict=True):
-                        group["lr"] = rate * factor
-        elif step and (self.trainer.schedule_interval == "step" or step % self.budget.batches == 0):
-            for scheduler in self.schedulers:
-                on_plateau = isinstance(scheduler, torch.optim.lr_scheduler.ReduceLROnPlateau)
-                scheduler.step(*([self.fit.val_loss] if on_plateau else []))
+        """Set the learning rates for the step to come. Under `constant` they are left for a callback to set."""
+        if self.trainer.schedule in ("cosine", "exponential"):
+            factor = self.trainer.rate_factor(self.fit.step, self.budget)
+            for optimizer, rates in zip(self.optimizers, self.rates, strict=True):
+                for group, rate in zip(optimizer.param_groups, rates, strict=True):
+                    group["lr"] = rate * factor
+        self.last_rate = float(self.optimizers[-1].param_groups[-1]["lr"])
+
+    def _step_schedulers(self, finished: str) -> None:
+        for scheduler in self.schedulers if self.trainer.schedule_interval == finished else ():
+            on_plateau = isinstance(scheduler, torch.optim.lr_scheduler.ReduceLROnPlateau)
+            scheduler.step(*([self.fit.val_loss] if on_plateau else []))
 
     def _step(self, loss: Tensor, optimizer: torch.optim.Optimizer) -> float:
         parameters = [weight for group in optimizer.param_groups for weight in group["params"]]
         for weight in parameters:  # as `optimizer.zero_grad`, at a tenth of the cost
-            weight.grad = None
+            weight.grad = weight.grad.zero_() if self.flat and weight.grad is not None else None
         loss.backward()
         if self.trainer.clip:
             nn.utils.clip_grad_norm_(parameters, self.trainer.clip)
@@ -193,15 +202,14 @@ class TrainingLoop:
             best.loss, best.epoch, best.weights = fit.val_loss, fit.epoch, self._copy_weights()
         if math.isnan(best.last_gain) or fit.val_loss < best.last_gain - self.trainer.tolerance * abs(best.last_gain):
             best.last_gain, best.last_gain_epoch = fit.val_loss, fit.epoch
-        rate = float(self.optimizers[-1].param_groups[-1]["lr"])
+        self._step_schedulers("epoch")
         for callback in self.callbacks:
             callback.on_epoch_end(fit)
         cut_short = self.validate is not None and self._has_ended() and not self._has_converged()
         logged = {name: float(value) for name, value in fit.logged.items()}
         fit.logged = {}
-        self._record(
-            Epoch(self.name, fit.epoch, fit.train_loss, fit.val_loss, cut_short, best.epoch, rate, self.size, logged)
-        )
+        losses = fit.train_loss, fit.val_loss
+        self._record(Epoch(self.name, fit.epoch, *losses, cut_short, best.epoch, self.last_rate, self.size, logged))
 
     def _record(self, epoch: Epoch) -> None:
         self.history.append(epoch)
@@ -232,7 +240,7 @@ class TrainingLoop:
 
     def _identity(self) -> str:
         """The fits of one run differ in their starting weights, their data or their rates."""
-        weights = [tensor.cpu().numpy() for tensor in self.best.weights.values()]
+        weights = [tensor.cpu().float().numpy() for tensor in self.best.weights.values()]
         return digest(self.name, self.budget, self.rates, self.best.loss, self.trainer.patience, *weights)[:16]
 
     def _stateful(self) -> list[Any]:

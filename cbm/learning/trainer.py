@@ -1,6 +1,5 @@
 """`Trainer`: the settings of the `trainer` config group, and the loss, optimiser and schedule that they name."""
 
-import inspect
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -85,8 +84,9 @@ class Trainer(Settings):
     def for_groups(self, size: float) -> Self:
         """Return the trainer for samples that are drawn in groups of about `size`, with its sizes counted in groups."""
         names = ("batch_size", "epoch_size", "least_epoch_size")
-        sizes: dict[str, Any] = {name: getattr(self, name) for name in names}
-        return replace(self, **{name: count and max(round(count / size), 1) for name, count in sizes.items()})
+        counts = {name: getattr(self, name) for name in names}
+        in_groups: dict[str, Any] = {name: count and max(round(count / size), 1) for name, count in counts.items()}
+        return replace(self, **in_groups)
 
     def penalty(self, forecast: Tensor, actual: Tensor) -> Tensor:
         """Return the loss of each value of `forecast` against `actual`. All three have the same shape.
@@ -157,9 +157,7 @@ class Trainer(Settings):
         loss = instance_of("trainer.loss", self.loss)
         if isinstance(loss, nn.Module) and type(loss).__module__ == nn.L1Loss.__module__:
             loss.reduction = "none"  # type: ignore[assignment]
-        elif not isinstance(loss, nn.Module) and "reduction" in inspect.signature(loss).parameters:
-            loss = partial(loss, reduction="none")
-        return loss
+        return partial(loss, **accepted(loss, {"reduction": "none"}))
 
     def _budget(self, samples: int) -> Budget:
         if self.epoch_size is None:

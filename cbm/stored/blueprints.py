@@ -16,6 +16,7 @@ from cbm.settings import checked
 from cbm.stored import kinds
 
 TARGET = "_target_"
+METRICS = "metrics"  # the one deferred key of a config that no class owns
 _CHOSEN = (
     "model",
     "graph",
@@ -77,7 +78,8 @@ def planned(
             raise UserError(f"{node[TARGET]} has the key {unknown[0]}, which a run could not save. Use plain settings.")
         target = (classes or {}).get(node[TARGET]) or kinds.locate(node[TARGET])
     else:
-        return {key: planned(value, trust, classes, deferred) for key, value in node.items() if not is_directive(key)}
+        plain = {key: value for key, value in node.items() if not is_directive(key)}
+        return {key: planned(value, trust, classes, deferred or key == METRICS) for key, value in plain.items()}
     later = getattr(target, "deferred", ())
     given = {key: planned(each, trust, classes, key in later) for key, each in node.items() if not is_directive(key)}
     return Blueprint(target, given, deferred=True) if deferred else _completed(target, given)
@@ -165,7 +167,7 @@ def _described(thing: Any, deferred: bool) -> tuple[Callable, Mapping[str, Any]]
     target, arguments = (thing.func, thing.keywords) if isinstance(thing, partial) else (thing, {})
     if not (deferred and (inspect.isclass(target) or inspect.isroutine(target))):
         return type(thing), _settings_of(thing)
-    if target.__name__ == "<lambda>" or getattr(thing, "args", ()):
+    if target.__name__ == "<lambda>" or (isinstance(thing, partial) and thing.args):
         raise UserError("A run cannot save a lambda, or arguments without names. Write a function with def.")
     return target, arguments
 
