@@ -12,7 +12,7 @@ from cbm.stored.reloading import check_reloading
 from cbm.task import Data
 
 _FINE_TUNED = "A fine-tuned network keeps the model, graph and impute settings, scaling and loss of its source run."
-_PATH_KEYS = ("production", "wells", "path", "samples", "las", "cores", "cases", "schedules")
+PATH_KEYS = ("production", "wells", "path", "samples", "las", "cores", "cases", "schedules")
 
 
 class UnscoredRun(UserError):
@@ -66,6 +66,6 @@ def with_absolute_paths(config: Config) -> Config:
     """So that config.yaml repeats the run from any folder."""
     if not isinstance(dataset := config.get("dataset"), Blueprint):
         return config
-    given = {key: path for key, path in dataset.arguments.items() if key in _PATH_KEYS and isinstance(path, str)}
+    given = {key: path for key, path in dataset.arguments.items() if key in PATH_KEYS and isinstance(path, str)}
     paths = {key: str(Path(path).expanduser().resolve()) for key, path in given.items()}
     return config | {"dataset": Blueprint(dataset.target, dataset.arguments | paths)}

@@ -5,12 +5,13 @@ import signal
 import statistics
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from cbm.errors import UserError, describe
+from cbm.errors import describe
 from cbm.learning.progress import Epoch, watching
 from cbm.library.training import fit
 from cbm.runs.datasets import planned_dataset
@@ -90,20 +91,16 @@ def _from_trial(planned: PlannedFit, work: Work, deadline: float) -> _Estimate:
     trainers: list[Config] = []
     short = planned.config | {"model": _shortened(planned.config["model"], trainers), "init": None}
     epochs: list[tuple[float, Epoch]] = []
-    timer = threading.Timer(TRIAL_SECONDS, signal.raise_signal, [signal.SIGINT])
     start = time.monotonic()
     try:
-        timer.start()
-        with watching(lambda epoch: epochs.append((time.monotonic(), epoch))):
+        with _time_limit(TRIAL_SECONDS), watching(lambda epoch: epochs.append((time.monotonic(), epoch))):
             work(short, data)
     except KeyboardInterrupt:
         if time.monotonic() - start < TRIAL_SECONDS:
-            raise
+            raise  # the user's own Ctrl-C
         return _Estimate(None, f"a trial had not ended after {duration(TRIAL_SECONDS)}")
-    except UserError as error:
+    except Exception as error:  # the command itself would go on to its other fits too
         return _Estimate(None, f"its trial ended with: {describe(error)}")
-    finally:
-        timer.cancel()
     seconds = time.monotonic() - start
 
     # Only a network has parameters, and only its epochs were cut.
@@ -117,6 +114,19 @@ def _from_trial(planned: PlannedFit, work: Work, deadline: float) -> _Estimate:
     stops = "; less if it stops early" if any(trainer["patience"] for trainer in trainers) else ""
     source = f"a timed trial of {TRIAL_EPOCHS} epochs, scaled to {most}{stops}"
     return _Estimate(seconds + sum(paces) * (most - TRIAL_EPOCHS), source)
+
+
+@contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    """Interrupt the block after `seconds`, as Ctrl-C would."""
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores the signal
+    timer = threading.Timer(seconds, signal.raise_signal, [signal.SIGINT])
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+        signal.signal(signal.SIGINT, handler)
 
 
 def _train(config: Config, data: Data) -> None:

@@ -6,20 +6,22 @@ from pathlib import Path
 import pandas as pd
 
 from cbm.errors import UserError
+from cbm.library.training import PATH_KEYS
 from cbm.lifecycle import SIMULATED
 from cbm.report import experiments
 from cbm.runs.arms import Member
 from cbm.runs.campaign import campaign
 from cbm.runs.comparison import Comparison
 from cbm.runs.members import runs_in
-from cbm.runs.parameters import parameters
+from cbm.runs.parameters import parameters, task_constants
 from cbm.runs.publishing import publish, withdraw
 from cbm.runs.references import require_id
 from cbm.runs.sources import fingerprint
 from cbm.runs.tracking import PARENT, find, open_store
-from cbm.stored.blueprints import build
+from cbm.stored.blueprints import build, is_directive
 from cbm.stored.documents import Config, read_config
 from cbm.stored.folder import is_whole, read_metrics, write_yaml
+from cbm.task import Task
 
 _REPEATS = ["seed", "split.fold"]
 _SCORED = ("dataset", "split", "horizon", "backtest", "targets")  # members that differ in these are not paired
@@ -32,8 +34,9 @@ def compare_sweep(config: Config, folder: Path) -> None:
     configs = [read_config(member / "config.yaml") for member in folders]
     if len({each["choices"]["task"] for each in configs}) > 1:
         raise UserError(f"The runs of {reference} are of several tasks, whose errors cannot be compared.")
-    settings = pd.DataFrame([{key: _spelt(value) for key, value in parameters(each).items()} for each in configs])
-    settings = settings.fillna("null").reindex(columns=settings.columns.union(_REPEATS, sort=False), fill_value="null")
+    # The default task will do, and a member's own may name classes that would need `trust`.
+    task = build({key: value for key, value in configs[0]["task"].items() if is_directive(key)})
+    settings = _settings(configs, folders, task)
     keys = _swept(settings)
     if len(again := settings[settings.duplicated([*keys, *_REPEATS])]):
         raise UserError(f"{folders[again.index[0]]} has the same settings as another run there. Move one away.")
@@ -42,7 +45,6 @@ def compare_sweep(config: Config, folder: Path) -> None:
     members = [Member(*each) for each in zip(names, [each["seed"] for each in configs], folds, folders, strict=True)]
     values = settings[keys].set_axis(names).groupby(level=0, sort=False).first()
 
-    task = build(configs[0]["task"])
     figures = {"errors": experiments.errors}
     if len(keys) == 2:
         figures["heat_map"] = partial(experiments.heat_map, values=values)
@@ -85,6 +87,17 @@ def _members(reference: str) -> tuple[list[Path], list[str]]:
     if lacking := [path.name for path in folders if path not in scored]:
         return scored, [f"Left out, as unfinished or with no test scores: {', '.join(lacking)}."]
     return scored, []
+
+
+def _settings(configs: list[Config], folders: list[Path], task: Task) -> pd.DataFrame:
+    """Return the members' settings as text, in a row each. Members may have been added later, or from elsewhere."""
+    table = pd.DataFrame([{key: _spelt(value) for key, value in parameters(each).items()} for each in configs])
+    table = table.fillna({key: _spelt(value) for key, value in task_constants(task.name).items()}).fillna("null")
+    paths = [column for key in PATH_KEYS if (column := f"dataset.{key}") in table and table[column].nunique() > 1]
+    if paths and all((folder / "data").is_dir() for folder in folders):  # the same data may have been moved
+        digests = [task.load_data(folder / "data").digest() for folder in folders]
+        table[paths] = table[paths].groupby(pd.Series(digests)).transform("first")
+    return table.reindex(columns=table.columns.union(_REPEATS, sort=False), fill_value="null")
 
 
 def _spelt(value: object) -> str:

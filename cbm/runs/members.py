@@ -10,9 +10,11 @@ from typing import Any
 
 from cbm.errors import UserError, describe, is_out_of_memory, redact
 from cbm.library.training import title_of, with_absolute_paths
+from cbm.runs.arguments import root_of
 from cbm.runs.datasets import planned_dataset, read_dataset
 from cbm.runs.faults import StoreError
 from cbm.runs.launch import COMMAND_KEYS, Call
+from cbm.runs.parameters import parameters
 from cbm.runs.record import train_and_show
 from cbm.runs.sources import Sources, fingerprint, users_packages
 from cbm.runs.tracking import PARENT
@@ -78,7 +80,7 @@ def plan_members(calls: list[Call], folder: Path | None) -> list[SweepMember]:
     for call in calls:
         config, source = call.config, call.config["dataset"]
         if (node := json.dumps(source)) not in digests:
-            data, digests[node] = read_dataset(source)
+            digests[node] = read_dataset(source)[1]
         data, digest = planned_dataset(source, digests[node]), digests[node]
         settings, own_folder = _settings_hash(config, trust), None if folder else call.output_dir
         if (settings, digest, own_folder) in members:
@@ -122,7 +124,7 @@ class _StoredRun:
         except UserError:  # it has classes that no member of this sweep has
             return cls(folder, "", None, "")
         with readable(folder / "data"):
-            return cls(folder, settings, config["dataset"], task.load_data(folder / "data").digest())
+            return cls(folder, settings, _dataset_settings(config), task.load_data(folder / "data").digest())
 
 
 def _settings_hash(config: Config, trust: list[str]) -> str:
@@ -132,9 +134,13 @@ def _settings_hash(config: Config, trust: list[str]) -> str:
     return fingerprint(redact(json.dumps(saved(planned(settings, trust)), sort_keys=True)))
 
 
+def _dataset_settings(config: Config) -> dict[str, Any]:
+    return {key: value for key, value in parameters(config).items() if root_of(key) == "dataset" and value is not None}
+
+
 def _refuse_changed_data(stored: list[_StoredRun], config: Config, digest: str) -> None:
     """Runs on old and new contents of the same files would be compared as if only their settings differed."""
-    dataset = saved(with_absolute_paths(planned({"dataset": config["dataset"]})))["dataset"]
+    dataset = _dataset_settings(with_absolute_paths(config | {"dataset": planned(config["dataset"])}))
     for run in stored:
         if run.dataset == dataset and run.data_digest != digest:
             raise UserError(

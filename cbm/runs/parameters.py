@@ -30,7 +30,7 @@ def shown_parameters(config: dict[str, Any]) -> dict[str, Any]:
     """
     unused = _unused_groups(config)
     flat = parameters({key: value for key, value in config.items() if key not in unused})
-    defaults = _task_constants(str(flat.get("task")))
+    defaults = task_constants(str(flat.get("task")))
     changed = {key: value for key, value in flat.items() if key not in defaults or value != defaults[key]}
     return {key: value for key, value in changed.items() if key not in unused and value not in ([], ())}
 
@@ -43,7 +43,8 @@ def _unused_groups(config: dict[str, Any]) -> set[str]:
 
 
 @cache
-def _task_constants(task: str) -> dict[str, Any]:
+def task_constants(task: str) -> dict[str, Any]:
+    """Return the nested settings in a task's own file, such as `ranges.most_high`, with their default values."""
     if task not in options("task"):
         return {}
     settings = yaml.safe_load((CONF / "task" / f"{task}.yaml").read_text("utf-8"))

@@ -141,9 +141,9 @@ class Logged:
                     self.client.log_artifact(self.id, str(allowed))
 
     def log_summary(self, summary: pd.DataFrame | None) -> None:
-        """Log the table that the terminal shows, in the form that the UI can set beside other runs' tables."""
+        """Log the table that the terminal shows, in the form that the UI shows as a table."""
         if summary is not None and self.may_see_data:
-            self.client.log_table(self.id, summary, SUMMARY)
+            self.client.log_table(self.id, summary.astype(object), SUMMARY)
 
     def tag(self, **tags: str) -> None:
         tags = tags if self.may_see_data else sharing.public_tags(tags)

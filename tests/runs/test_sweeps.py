@@ -25,16 +25,19 @@ def lags_and_seeds(folder):
 
 
 @pytest.mark.slow
-def test_one_more_seed_adds_only_the_missing_members(cbm, least, no_report, monkeypatch):
+def test_one_more_seed_adds_only_the_missing_members(cbm, least, no_figures, monkeypatch):
     reads, build = [], datasets.build
     monkeypatch.setattr(datasets, "build", lambda node: reads.append(node) or build(node))
     sweep = ["train", "-m", *least, "model.lags=2,3", "output_dir=grid"]
     cbm(*sweep, "seed=0")
     before = files_of("grid/0", "grid/1")
+    planned = cbm(*sweep, "seed=0,1", "dry_run=true").out
+    assert "2 fits to come, and 2 reused" in planned and planned.count("the median of 1 like fit in MLflow") == 2
+    assert len(logged()) == 3 and not Path("grid/2").exists()
     grown = cbm(*sweep, "seed=0,1")
 
     assert lags_and_seeds("grid") == [(2, 0), (3, 0), (2, 1), (3, 1)]
-    assert files_of("grid/0", "grid/1") == before and len(reads) == 2
+    assert files_of("grid/0", "grid/1") == before and len(reads) == 3
     assert "reused from grid/1" in grown.err and "Other code" not in grown.err
     parent, *members = logged()
     assert [run.data.tags["mlflow.parentRunId"] for run in members] == [parent.info.run_id] * 4
@@ -46,7 +49,7 @@ def test_one_more_seed_adds_only_the_missing_members(cbm, least, no_report, monk
 
 
 @pytest.mark.slow
-def test_a_killed_sweep_resumes_and_changed_data_are_refused(cbm):
+def test_a_killed_sweep_resumes_and_changed_data_are_refused(cbm, no_figures):
     field = write_field(make_field(3, 60), Path("field"))
     settings = [*TINY, "model=linear", "horizon=2", "model.lags=2,3", "output_dir=grid"]
     cbm("train", "-m", *field, *settings)
@@ -60,13 +63,15 @@ def test_a_killed_sweep_resumes_and_changed_data_are_refused(cbm):
     cbm("train", "-m", *moved, *settings)
     assert lags_and_seeds("grid") == [(2, 0), (3, 0)] and not Path("grid/0/.unfinished").exists()
     assert client().get_run(second).info.status == "FINISHED"
+    cbm("ablate", "sweep=grid", "output_dir=compared")
+    assert list(pd.read_csv("compared/results.csv").arm) == ["model.lags=2", "model.lags=3"]
 
     write_field(make_field(3, 61), Path("field"))
     assert "The data have changed since grid/1" in cbm("train", "-m", *field, *settings, "seed=5", fails=True).err
 
 
 @pytest.mark.slow
-def test_a_failed_member_stops_no_other_and_a_report_is_made_on_request(cbm, least):
+def test_a_failed_member_stops_no_other_and_a_report_is_made_on_request(cbm, least, no_report):
     outcome = cbm("train", "-m", *least, "model.lags=-1,2", "output_dir=grid", fails=True)
     assert "cbm: linear model.lags=-1" in outcome.err and not Path("grid/1/report.html").exists()
     cbm(*outcome.out.rpartition(":  cbm ")[2].split(), "output_dir=report")

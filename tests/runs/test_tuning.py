@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 import yaml
 
+from cbm.stored.folder import read_metrics
 from cbm.stored.upgrades import FORMAT
 from tests.fields import make_field, write_field
 from tests.running import TINY, logged, write_config
@@ -153,3 +154,14 @@ def test_a_study_goes_on_once_its_settings_are_upgraded(cbm, least, monkeypatch)
     assert trials().iloc[:2].equals(trials("other")) and len(trials()) == 3
     cbm(*tune, "trials=1", "horizon=3", "output_dir=apart")
     assert len(trials("apart")) == 1 and len(optuna.get_all_study_names("sqlite:///shared.db")) == 2
+
+
+@pytest.mark.slow
+def test_a_trial_is_the_mean_over_its_seeds(cbm, least):
+    settings = [*least, "model=bpnn"]
+    study = ["tune", *settings, "trials=1", "output_dir=study"]
+    cbm(*study, "seeds=[3,4]")
+    cbm("train", "-m", "--config-dir", "study", "--config-name", "best", "seed=3,4", "output_dir=singly")
+    scores = [read_metrics(Path("singly", member))["val_mae"] for member in "01"]
+    assert scores[0] != scores[1] and pd.read_csv("study/trials.csv").val_mae[0] == pytest.approx(sum(scores) / 2)
+    assert "seeds was [3, 4], and is now absent" in cbm(*study, fails=True).err
