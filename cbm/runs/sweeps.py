@@ -16,6 +16,7 @@ from cbm.runs.faults import StoreError
 from cbm.runs.launch import launch_jobs
 from cbm.runs.members import SweepMember, fit_member, is_scored, plan_members, runs_in
 from cbm.runs.record import log_stored_run
+from cbm.runs.sources import users_packages
 from cbm.runs.time_left import showing_time_left
 from cbm.runs.tracking import PARENT, Logged, find, open_store, track
 from cbm.stored.documents import read_yaml
@@ -54,7 +55,7 @@ def run_sweep(arguments: Arguments) -> None:
                 parent.log_metrics(read_metrics(best))
                 parent.tag(best=str(best.resolve()))
             if finished:
-                print(_next_steps(folder, parent.id, best))
+                print(_next_steps(folder, parent.id, best, users_packages([call.config for call in calls])))
             if failure:
                 raise failure
 
@@ -105,10 +106,14 @@ def _best(folders: list[Path]) -> Path | None:
     return min(scores, key=scores.__getitem__, default=None)
 
 
-def _next_steps(folder: Path | None, parent: str, best: Path | None) -> str:
+def _next_steps(folder: Path | None, parent: str, best: Path | None, trust: list[str]) -> str:
     lines = [f"Compare the members:  cbm ablate sweep={shlex.quote(str(folder or parent))}"]
     if folder:
         lines.append(f"Add members:  repeat the command with more values and output_dir={shlex.quote(str(folder))}")
     if best and not (best / "report.html").exists():
-        lines.append(f"Get a report of a member, here the best by val_mae:  cbm eval run={shlex.quote(str(best))}")
+        run = shlex.quote(str(best))
+        has_test_part = "mae" in read_metrics(best)  # without one, only a new fit gives the rows of a report
+        command = f"cbm eval run={run}" if has_test_part else f"cbm train --config-dir {run} --config-name config"
+        trusted = f" {shlex.quote('trust=[' + ','.join(trust) + ']')}" if trust else ""
+        lines.append(f"Get a report of a member, here the best by val_mae:  {command}{trusted}")
     return "\n".join(lines)
