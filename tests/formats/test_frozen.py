@@ -179,6 +179,9 @@ def test_the_experiment_runs_again_in_its_folder_and_the_sweep_compares(copied, 
         compared = pd.read_csv("compared/results.csv")
         assert list(compared.arm) == ["model.lags=2", "model.lags=3"]
         assert list(compared.mae) == pytest.approx([metrics(f"sweep/{member}")["mae"] for member in (0, 1)])
+        run_in(".", *copied["sweep"].split(), "model.lags=4")
+        run_in(".", "ablate", "sweep=sweep", "output_dir=grown")
+        assert list(pd.read_csv("grown/results.csv").mae) == [*compared.mae, pytest.approx(metrics("sweep/2")["mae"])]
 
 
 def test_a_run_saved_again_does_not_require_the_unrelated_package(frozen, tmp_path):

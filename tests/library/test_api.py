@@ -7,6 +7,7 @@ import subprocess
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
+from unittest.mock import ANY
 
 import hydra
 import numpy as np
@@ -169,7 +170,8 @@ def test_a_graphs_adjacency_decides_the_training_and_the_edges():
 def test_track_saves_the_run_and_logs_it(cbm):
     run = train(FIELD, Linear(lags=2), track=True, output_dir="run", **SHORT)
     (entry,) = logged()
-    assert (entry.info.run_id, entry.info.status, entry.data.metrics) == (run.id, "FINISHED", run.metrics)
+    assert (entry.info.run_id, entry.info.status) == (run.id, "FINISHED")
+    assert entry.data.metrics == run.metrics | {"seconds": ANY}
     assert {"model": "Linear", "model.lags": "2"}.items() <= entry.data.params.items()
     assert load(run.id).predict().to_frame().equals(run.predict().to_frame())
     cbm("eval", "run=run", "output_dir=again")

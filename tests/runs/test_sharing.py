@@ -13,6 +13,7 @@ import time
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import ANY
 
 import optuna
 import pandas as pd
@@ -91,7 +92,7 @@ def test_a_server_gets_no_data_unless_the_command_shares_them(cbm, server, no_re
         return {file.path for file in store.list_artifacts(outcome.run_id)}
 
     shared = cbm("train", *data, "share_data=true", "output_dir=shared")
-    assert sent(shared) == {path.name for path in Path("shared").iterdir()} > {"data", "report.html"}
+    assert sent(shared) == {"summary.json", *(path.name for path in Path("shared").iterdir())} > {"data", "report.html"}
     (model,) = store.get_run(shared.run_id).outputs.model_outputs
     assert "MLmodel" in {file.path for file in store.list_logged_model_artifacts(model.model_id)}
     config = Path("shared/config.yaml")
@@ -172,9 +173,9 @@ def test_a_learned_graph_is_sent_without_places_or_fingerprints_and_forecasts_th
         *("model/forecaster/graph/edges.npz", "model/forecaster/graph/wells.parquet"),
     }
     logged_run = remote.get_run(run).data
-    assert logged_run.metrics == json.loads(Path("run/metrics.json").read_text())
+    assert logged_run.metrics == json.loads(Path("run/metrics.json").read_text()) | {"seconds": ANY}
     assert {tag for tag in logged_run.tags if not tag.startswith(("version.", "mlflow."))} == {
-        *("command", "folder", "process", "dataset", "dataset_hash", "simulated")
+        *("command", "folder", "process", "dataset", "dataset_hash", "simulated", "model", "graph", "cost_key")
     }
     pd.testing.assert_frame_equal(load(run).predict(FIELD).to_frame(), load("run").predict(FIELD).to_frame())
     assert "not held-out" in cbm("eval", f"run={run}", "dataset=saved", "split.cutoff=2020-03-01").out
@@ -186,7 +187,7 @@ def test_the_other_tasks_are_sent_without_fingerprints_and_score_the_same(cbm, r
         "cases": "task=surrogate model=drawdown",
     }.items():
         run = cbm("train", *settings.split(), "trainer=quick", f"output_dir={name}").run_id
-        assert remote.get_run(run).data.metrics == load(name).metrics
+        assert remote.get_run(run).data.metrics == load(name).metrics | {"seconds": ANY}
         assert load(run).evaluate(load(name).data).metrics["mae"] == pytest.approx(load(name).metrics["mae"])
     text = received()
     assert not [secret for secret in hashes_in("cores/model/fingerprints.json") if secret in text]
