@@ -50,7 +50,7 @@ class Logged:
 
     def log_params(self, config: dict[str, Any]) -> None:
         """Log the settings that tell runs apart, and the options of the model and the graph as tags."""
-        flat = shown_parameters(config)
+        flat = shown_parameters(config if self.may_see_data else sharing.public_settings(config))
         texts = {key: redact(str(value))[:MAX_PARAMETER] for key, value in flat.items() if value is not None}
         params = [mlflow.entities.Param(key, text) for key, text in texts.items()]
         tags = [mlflow.entities.RunTag(group, texts[group]) for group in ("model", "graph") if group in texts]
@@ -181,7 +181,9 @@ def track(name: str, tags: dict[str, str], resume: str | None = None, share_data
     may_see_data = share_data or is_local()
     client, experiment = open_tidy_store()
     tags = tags | provenance() | {"process": process.identity()}
-    tags = {key: redact(text) for key, text in (tags if may_see_data else sharing.public_tags(tags)).items()}
+    if not may_see_data:
+        name, tags = sharing.public_text(name), sharing.public_tags(tags)
+    tags = {key: redact(text) for key, text in tags.items()}
     with using_mlflow():
         if resume and find(client, experiment, run_id=resume):
             run = Logged(client, experiment, resume, may_see_data)

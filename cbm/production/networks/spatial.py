@@ -1,6 +1,6 @@
 """`GraphForecaster`, the base class of networks that also read a well's neighbours, and the paper's GCN."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
@@ -16,7 +16,7 @@ from torch_geometric.utils import scatter
 from cbm.production.data.attributes import AttributeScaler
 from cbm.production.data.field import Field
 from cbm.production.graph import Graph, WellGraph
-from cbm.production.inputs.neighbourhoods import Neighbourhoods, edge_table, graph_remarks
+from cbm.production.inputs.neighbourhoods import Neighbourhoods, Subgraph, edge_table, graph_remarks
 from cbm.production.inputs.windows import Windows
 from cbm.production.networks.forecaster import Batcher, NetworkForecaster
 from cbm.production.networks.parts import Batch
@@ -110,7 +110,7 @@ class GraphForecaster(NetworkForecaster):
             static = attributes[wells, None].repeat(past.shape[1], axis=1) if past.ndim == 3 else attributes[wells]
             return np.concatenate([past, static], axis=-1)
 
-        subgraph_of = partial(neighbourhoods.subgraph, features=features)
+        subgraph_of: Callable[[np.ndarray, np.ndarray], Subgraph] = partial(neighbourhoods.subgraph, features=features)
         values = len(steps) * len(field.wells) * features(steps[:1], np.zeros(1, int)).size
         if vars(type(self)).get("only_gcn_reads_graph") and values <= MAX_POOLED_VALUES:
             subgraph_of = neighbourhoods.pooled_once(steps, features)
