@@ -50,7 +50,7 @@ class Logged:
 
     def log_params(self, config: dict[str, Any]) -> None:
         """Log the settings that tell runs apart, and the options of the model and the graph as tags."""
-        flat = shown_parameters(config)
+        flat = shown_parameters(config if self.may_see_data else sharing.public_settings(config))
         texts = {key: redact(str(value))[:MAX_PARAMETER] for key, value in flat.items() if value is not None}
         params = [mlflow.entities.Param(key, text) for key, text in texts.items()]
         tags = [mlflow.entities.RunTag(group, texts[group]) for group in ("model", "graph") if group in texts]
@@ -141,9 +141,9 @@ class Logged:
                     self.client.log_artifact(self.id, str(allowed))
 
     def log_summary(self, summary: pd.DataFrame | None) -> None:
-        """Log the table that the terminal shows, in the form that the UI can set beside other runs' tables."""
+        """Log the table that the terminal shows, in the form that the UI shows as a table."""
         if summary is not None and self.may_see_data:
-            self.client.log_table(self.id, summary, SUMMARY)
+            self.client.log_table(self.id, summary.astype(object), SUMMARY)
 
     def tag(self, **tags: str) -> None:
         tags = tags if self.may_see_data else sharing.public_tags(tags)
@@ -181,7 +181,9 @@ def track(name: str, tags: dict[str, str], resume: str | None = None, share_data
     may_see_data = share_data or is_local()
     client, experiment = open_tidy_store()
     tags = tags | provenance() | {"process": process.identity()}
-    tags = {key: redact(text) for key, text in (tags if may_see_data else sharing.public_tags(tags)).items()}
+    if not may_see_data:
+        name, tags = sharing.public_text(name), sharing.public_tags(tags)
+    tags = {key: redact(text) for key, text in tags.items()}
     with using_mlflow():
         if resume and find(client, experiment, run_id=resume):
             run = Logged(client, experiment, resume, may_see_data)

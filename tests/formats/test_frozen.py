@@ -172,13 +172,17 @@ def test_the_experiment_runs_again_in_its_folder_and_the_sweep_compares(copied, 
     arms, before = set(Path("experiment/arms").glob("*/metrics.json")), pd.read_csv("experiment/results.csv")
     run_in(".", *copied["experiment"].split())
     after = pd.read_csv("experiment/results.csv")
-    assert list(after.arm) == list(before.arm) and set(after.status) == {"finished"}
+    assert [arm for arm in after.arm if arm != "stgcn"] == list(before.arm)  # that arm is newer
+    assert set(after.status) == {"finished"}
     assert arms and all(path.exists() for path in arms)
     if "sweep" in copied:
         run_in(".", "ablate", "sweep=sweep", "output_dir=compared")
         compared = pd.read_csv("compared/results.csv")
         assert list(compared.arm) == ["model.lags=2", "model.lags=3"]
         assert list(compared.mae) == pytest.approx([metrics(f"sweep/{member}")["mae"] for member in (0, 1)])
+        run_in(".", *copied["sweep"].split(), "model.lags=4")
+        run_in(".", "ablate", "sweep=sweep", "output_dir=grown")
+        assert list(pd.read_csv("grown/results.csv").mae) == [*compared.mae, pytest.approx(metrics("sweep/2")["mae"])]
 
 
 def test_a_run_saved_again_does_not_require_the_unrelated_package(frozen, tmp_path):

@@ -13,6 +13,7 @@ import time
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import ANY
 
 import optuna
 import pandas as pd
@@ -91,7 +92,7 @@ def test_a_server_gets_no_data_unless_the_command_shares_them(cbm, server, no_re
         return {file.path for file in store.list_artifacts(outcome.run_id)}
 
     shared = cbm("train", *data, "share_data=true", "output_dir=shared")
-    assert sent(shared) == {path.name for path in Path("shared").iterdir()} > {"data", "report.html"}
+    assert sent(shared) == {"summary.json", *(path.name for path in Path("shared").iterdir())} > {"data", "report.html"}
     (model,) = store.get_run(shared.run_id).outputs.model_outputs
     assert "MLmodel" in {file.path for file in store.list_logged_model_artifacts(model.model_id)}
     config = Path("shared/config.yaml")
@@ -99,7 +100,8 @@ def test_a_server_gets_no_data_unless_the_command_shares_them(cbm, server, no_re
     repeated = cbm("train", "--config-dir", "shared", "--config-name", "config")
     assert sent(repeated) == {"config.yaml", "metrics.json", "model"}
     assert sent(cbm("eval", "run=shared")) == {"config.yaml", "metrics.json"}
-    assert sent(cbm("predict", f"run={repeated.run_id}", "dataset=saved")) == {"config.yaml", "metrics.json"}
+    priced = cbm("predict", f"run={repeated.run_id}", "dataset=saved", "economics.gas_price=0.2718", "output_dir=npv")
+    assert sent(priced) == {"config.yaml", "metrics.json"} and "0.2718" in Path("npv/config.yaml").read_text()
     assert sent(cbm("tune", *data, "trials=1", "share_data=true", "output_dir=study")) == {"best.yaml", "trials.csv"}
     assert "share_data" not in Path("study/best.yaml").read_text()
     by_well = "arms: {linear: }\ntables: [cbm.report.transfer.experiment.pairs]"
@@ -114,6 +116,7 @@ def test_a_server_gets_no_data_unless_the_command_shares_them(cbm, server, no_re
         assert not list(folder.rglob("*.parquet")) and not (folder / "data").exists()
         texts += [f"{run.data.params}{run.data.tags}{run.inputs}"]
         texts += [path.read_text() for path in folder.glob("*.*")]
+    assert not re.search(r'0\.2718\b|"npv"', "".join(texts))
     assert any("model:" in text for text in texts)  # a config was among them
     secrets = [*field.names, *(f"{value:.8f}"[:8] for value in field.wells.to_numpy().ravel())]
     assert not [secret for secret in secrets if secret in "".join(texts)]
@@ -172,9 +175,9 @@ def test_a_learned_graph_is_sent_without_places_or_fingerprints_and_forecasts_th
         *("model/forecaster/graph/edges.npz", "model/forecaster/graph/wells.parquet"),
     }
     logged_run = remote.get_run(run).data
-    assert logged_run.metrics == json.loads(Path("run/metrics.json").read_text())
+    assert logged_run.metrics == json.loads(Path("run/metrics.json").read_text()) | {"seconds": ANY}
     assert {tag for tag in logged_run.tags if not tag.startswith(("version.", "mlflow."))} == {
-        *("command", "folder", "process", "dataset", "dataset_hash", "simulated")
+        *("command", "folder", "process", "dataset", "dataset_hash", "simulated", "model", "graph", "cost_key")
     }
     pd.testing.assert_frame_equal(load(run).predict(FIELD).to_frame(), load("run").predict(FIELD).to_frame())
     assert "not held-out" in cbm("eval", f"run={run}", "dataset=saved", "split.cutoff=2020-03-01").out
@@ -186,7 +189,7 @@ def test_the_other_tasks_are_sent_without_fingerprints_and_score_the_same(cbm, r
         "cases": "task=surrogate model=drawdown",
     }.items():
         run = cbm("train", *settings.split(), "trainer=quick", f"output_dir={name}").run_id
-        assert remote.get_run(run).data.metrics == load(name).metrics
+        assert remote.get_run(run).data.metrics == load(name).metrics | {"seconds": ANY}
         assert load(run).evaluate(load(name).data).metrics["mae"] == pytest.approx(load(name).metrics["mae"])
     text = received()
     assert not [secret for secret in hashes_in("cores/model/fingerprints.json") if secret in text]
