@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from cbm.errors import UserError
+from cbm.estimators import is_estimator, refuse_cache
 from cbm.settings import checked
 from cbm.stored import kinds
 
@@ -33,7 +34,10 @@ _OBSOLETE_IN_TORCH = ("size_average", "reduce")  # its losses take these argumen
 class Blueprint:
     target: Callable
     arguments: dict[str, Any]
-    """All of them, defaults included, so that a later change of a default moves nothing that was saved."""
+    """All of them, defaults included, so that a later change of a default moves nothing that was saved.
+
+    A scikit-learn estimator has only those that were given. Some of its defaults are code, and its file holds them all.
+    """
     deferred: bool = False
     """Whether it is built as a `functools.partial`, for its owner to call. It then has only the given arguments."""
 
@@ -60,8 +64,8 @@ def planned(
         classes: Classes by their path, which need no importing.
         deferred: Whether `node` is the value of one of its owner's `Settings.deferred`.
     """
-    if isinstance(node, np.generic):
-        return node.item()
+    if isinstance(node, np.generic | np.ndarray):
+        return node.tolist()
     if isinstance(node, str | Path):
         return str(node)
     if node is None or isinstance(node, int | float | Blueprint):
@@ -123,6 +127,9 @@ def _completed(target: Callable, given: dict[str, Any]) -> Blueprint:
         signature.bind(**defaults | given)
     except TypeError as error:
         raise UserError(f"The config does not fit {kinds.path_of(target)}: {error}.") from None
+    if is_estimator(target):
+        refuse_cache(given)
+        return Blueprint(target, given)
     arguments = dict(given)
     for name, default in arguments_of(target).items():
         if name in defaults and name not in given:
@@ -167,14 +174,17 @@ def _described(thing: Any, deferred: bool) -> tuple[Callable, Mapping[str, Any]]
     target, arguments = (thing.func, thing.keywords) if isinstance(thing, partial) else (thing, {})
     if not (deferred and (inspect.isclass(target) or inspect.isroutine(target))):
         return type(thing), _settings_of(thing)
-    if target.__name__ == "<lambda>" or getattr(thing, "args", ()):
+    if target.__name__ == "<lambda>" or (isinstance(thing, partial) and thing.args):
         raise UserError("A run cannot save a lambda, or arguments without names. Write a function with def.")
     return target, arguments
 
 
-def _settings_of(thing: object) -> dict[str, Any]:
+def _settings_of(thing: Any) -> dict[str, Any]:
     """An object's arguments are read back from its attributes of the same names."""
     name = type(thing).__name__
+    if is_estimator(type(thing)):
+        defaults, given = arguments_of(type(thing)), thing.get_params(deep=False)
+        return {key: value for key, value in given.items() if repr(value) != repr(defaults.get(key))}
     try:
         if inspect.isroutine(thing) or inspect.isclass(thing):
             raise ValueError("it is code")
@@ -193,6 +203,11 @@ def _built(plan: Any) -> Any:
         arguments = _built(plan.arguments)
         if plan.deferred:
             return partial(plan.target, **arguments)
+        if is_estimator(plan.target):  # YAML has no tuples, and scikit-learn insists on some
+            defaults = defaults_of(plan.target)
+            lists = [key for key, value in arguments.items() if isinstance(value, list)]
+            arguments |= {key: tuple(arguments[key]) for key in lists if isinstance(defaults.get(key), tuple)}
+            return plan.target(**arguments)
         return plan.target(**checked(plan.target, arguments, getattr(plan.target, "config_group", "")))
     if isinstance(plan, dict):
         return {key: _built(value) for key, value in plan.items()}
