@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import pandas as pd
 
@@ -12,11 +12,13 @@ from cbm.learning.metrics import prefixed
 from cbm.learning.splits import Split
 from cbm.lifecycle import Unscored
 from cbm.production import checking, reading
+from cbm.production.columns import unread_columns
 from cbm.production.data.field import Field
 from cbm.production.data.partition import Partition
 from cbm.production.data.sampling import Sample
 from cbm.production.data.splits import divide
 from cbm.production.evaluation import assessment
+from cbm.production.evaluation.importance import permutation_importance
 from cbm.production.evaluation.origins import Backtesting, Schedule
 from cbm.production.fitted import Fitted
 from cbm.production.fitting import Fitting
@@ -65,6 +67,7 @@ class Production(Task):
 
         def annotate(scores: Scores) -> None:
             training.annotate(scores)
+            scores.notes += unread_columns(cast(Fitted, training.fitted).model, data)
             self._add_findings(scores, data)
 
         return replace(training, annotate=annotate)
@@ -111,6 +114,16 @@ class Production(Task):
         scores.notes += notes
         self._add_findings(scores, data)
         return scores
+
+    def importance(self, data: Field, fitted: Fitted, split: Split, validation: bool, seed: int) -> pd.DataFrame:
+        data = self.quality.accept(data)
+        fitted = fitted.with_quality(self.quality).narrowed_to(data)[0]
+        schedule = self.backtest.schedule(data, self.horizon or fitted.horizon)
+        partition = self.sample.divide(data, split, schedule.min_history)
+        if not validation:
+            return permutation_importance(fitted, schedule.test(partition), "test", seed)
+        holdout = schedule.training(schedule.with_validation(partition, split))[1]
+        return permutation_importance(fitted, holdout.thinned(schedule.count), "validation", seed)
 
     def predict(self, data: Field, fitted: Fitted, folder: Path, **request: Any) -> Result:
         from cbm.production.outputs.history import full_history

@@ -63,8 +63,8 @@ def curves(fits: list[Fit]) -> Figure | None:
 def _first_seeds(fits: list[Fit], table_of: Callable[[Fit], pd.DataFrame | None]) -> dict[str, pd.DataFrame]:
     tables: dict[str, pd.DataFrame] = {}
     for fit in fits:
-        if fit.arm not in tables and (table := table_of(fit)) is not None:
-            tables[fit.arm] = table
+        if fit.arm_label not in tables and (table := table_of(fit)) is not None:
+            tables[fit.arm_label] = table
     return tables
 
 
@@ -78,7 +78,7 @@ def _unit_plots(arms: dict[str, pd.DataFrame]) -> Figure:
         rows = rows.sample(min(len(rows), MOST_DOTS), random_state=0)
         axis.scatter(rows["actual"], rows["predicted"], s=6, color=MODEL, alpha=0.6, linewidth=0)
         axis.axline((0, 0), slope=1, color=MEASURED, linewidth=0.8)
-        axis.set(title=f"{arm}: {phase}", xlabel="simulator, m³", ylabel="surrogate, m³")
+        axis.set(title=f"{arm}\n{phase}", xlabel="simulator, m³", ylabel="surrogate, m³")
         axis.locator_params(nbins=3)
         axis.xaxis.set_major_formatter(thousands)
         axis.yaxis.set_major_formatter(thousands)

@@ -1,25 +1,19 @@
 import pytest
-import torch
+
+from cbm.learning.loop import TrainingLoop
 
 
 @pytest.fixture
 def first_steps(monkeypatch):
-    """For each Adam or AdamW made, how far its first step moved each tensor at most. That is the tensor's rate."""
-    moves = []
+    """For each fit, how far its first step moved each tensor at most. Under Adam that is the tensor's rate."""
+    moves, step = [], TrainingLoop._step
 
-    def watched(step):
-        def first(optimizer):
-            if optimizer.state:
-                return step(optimizer)
-            tensors = [tensor for group in optimizer.param_groups for tensor in group["params"]]
-            before = [tensor.detach().clone() for tensor in tensors]
-            step(optimizer)
-            moves.append(
-                {new: float((new.detach() - old).abs().max()) for new, old in zip(tensors, before, strict=True)}
-            )
-            return None
+    def watched(loop, loss, optimizer):
+        before = {} if optimizer.state else {each: each.detach().clone() for each in loop.module.parameters()}
+        value = step(loop, loss, optimizer)
+        if before:
+            moves.append({new: float((new.detach() - old).abs().max()) for new, old in before.items()})
+        return value
 
-        return first
-
-    monkeypatch.setattr(torch.optim.Adam, "step", watched(torch.optim.Adam.step))
+    monkeypatch.setattr(TrainingLoop, "_step", watched)
     return moves
