@@ -183,7 +183,8 @@ def _fit_weights(terms: np.ndarray, misses: np.ndarray) -> np.ndarray:
     # The level keeps some weight, so that no width is zero.
     limits = [(0.01 if term == LEVEL else 0, None) for term in range(x.shape[1])]
     start = np.full(x.shape[1], 0.2)
-    found = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", bounds=limits, options={"maxiter": 30})
+    options = {"maxiter": 30, "ftol": 1e-5}  # a closer fit takes twice as long, and moves the widths by under 1%
+    found = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", bounds=limits, options=options)
     weights = found.x * unit / sizes * terms.any(axis=0)  # a term that was always zero says nothing
     return (weights + _default_weights(terms, misses)) / 2
 
