@@ -50,10 +50,12 @@ class GeologyMap:
         for name in ("x", "y"):
             table.require(name)
         refuse_unlikely_units(table)
-        label, given = table.labels[0], table.frame.dropna(subset=["x", "y"]).filter(MAPPED).dropna(axis=1, how="all")
+        label, given = table.labels[0], table.frame.filter(MAPPED).dropna(axis=1, how="all")
         if given.columns.empty:
             raise UserError(f"{label} has no gas_content or thickness. Give a map with x, y and one of those columns.")
-        table.refuse((table.frame[given.columns] < 0).any(axis=1), "a value is negative. Leave a cell empty for none.")
+        unplaced = table.frame[["x", "y"]].isna().any(axis=1) & given.notna().any(axis=1)
+        table.refuse(unplaced, "x or y is missing. Fill it in, or delete the row.")
+        table.refuse((given < 0).any(axis=1), "a value is negative. Leave a cell empty for none.")
         stated = drilled.reindex(columns=["x", "y", *given]).dropna(subset=["x", "y"]).dropna(axis=1, how="all")
         if not (used := [name for name in given if name in stated]):
             raise UserError(

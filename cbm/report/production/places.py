@@ -2,7 +2,6 @@
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 from scipy import spatial
 
@@ -13,7 +12,7 @@ from cbm.report.page import Card, Front, Section
 from cbm.report.production.tables import headed
 from cbm.report.style import MEASURED, MODEL, WATER, WIDTH, legend, panels, thousands
 
-MOST_LABELS = 12  # the table has every place
+MOST_LABELS = 15  # the table has every place
 MOST_BARS = 60
 
 
@@ -56,9 +55,9 @@ def _map(advice: PlaceAdvice) -> Figure:
     (column, size, label), candidates, places = _scale(advice), advice.candidates, advice.places
     points = np.vstack([advice.drilled, candidates[["x", "y"]]])
     width, height = np.maximum(np.ptp(points, axis=0), 1)
-    figure, axis = panels(1, 1, WIDTH, np.clip(1.2 + 8.5 * height / width, 3, 9))
+    figure, axis = panels(1, 1, WIDTH, np.clip(1.9 + 8 * height / width, 3, 9))
     gap = np.median(spatial.KDTree(candidates[["x", "y"]]).query(candidates[["x", "y"]], 2)[0][:, 1])
-    side = np.clip(72 * gap * min(8.2 / width, 7.6 / height), 1.5, 16)  # points, so that a grid's squares touch
+    side = np.clip(72 * gap * min(7.4 / width, 6.6 / height), 1.5, 16)  # points, so that a grid's squares touch
     dots = axis.scatter(
         candidates.x,
         candidates.y,
@@ -77,24 +76,25 @@ def _map(advice: PlaceAdvice) -> Figure:
         markersize=5 if len(advice.drilled) < 200 else 2,
         label="drilled well",
     )
-    axis.plot(places.x, places.y, "*", color=WATER, markeredgecolor="white", markersize=15, label="chosen place")
-    for number, row in enumerate(places.head(MOST_LABELS).sort_values("y").to_dict("records")):
+    axis.plot(places.x, places.y, "*", color=WATER, markeredgecolor="white", markersize=13, label="chosen place")
+    labelled = places.head(MOST_LABELS).sort_values("y")
+    for number, row in enumerate(labelled.to_dict("records")):
         mean, low, high = (f"{row[column + case] / size:,.3g}" for case in ("", "_p90", "_p10"))
-        above = number % 2 == 1  # so that the labels of neighbours seldom meet
         axis.annotate(
             f"{row['well'][:16]}: {mean} ({low} to {high})",
             (row["x"], row["y"]),
-            (0, 11 if above else -16),
-            textcoords="offset points",
-            ha="center",
-            path_effects=[withStroke(linewidth=3, foreground="white")],
+            (1.01, (number + 0.5) / len(labelled)),  # beside the map, since the best places often lie close together
+            textcoords="axes fraction",
+            va="center",
+            arrowprops={"arrowstyle": "-", "color": WATER, "linewidth": 0.6, "relpos": (0, 0.5)},
         )
     axis.set(aspect=1, xlabel="x, m", ylabel="y, m")
     axis.margins(0.07)
+    figure.get_layout_engine().set(w_pad=0.25)  # room for the labels, which a fixed aspect would clip
     axis.grid(False)
     for ticks in (axis.xaxis, axis.yaxis):
         ticks.set(major_locator=MaxNLocator(5), major_formatter=thousands)
-    figure.colorbar(dots, label=label, format=thousands, pad=0.01, shrink=0.75)
+    figure.colorbar(dots, label=label, format=thousands, location="bottom", shrink=0.5, aspect=35)
     legend(figure, axis)
     return figure
 

@@ -90,6 +90,7 @@ def test_a_map_is_the_geology_of_wells_that_state_none(fitted, tmp_path):
         (MAP[["x", "y"]], FIELD.wells, "has no gas_content or thickness"),
         (MAP.assign(x=MAP.x + 5e5), FIELD.wells, "lies far from every drilled well"),
         (MAP.assign(gas_content=-3), FIELD.wells, "a value is negative"),
+        (MAP.assign(x=MAP.x.drop(3)), FIELD.wells, "x or y is missing"),
         (MAP, FIELD.wells[["x", "y"]], "no drilled well has x, y and gas_content"),
     ],
 )

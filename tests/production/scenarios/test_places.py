@@ -64,7 +64,7 @@ def test_what_is_promised_is_what_predict_gives_for_the_file(fitted, tmp_path):
     assert advice.places.gas_gain.sum() == pytest.approx(gained, rel=1e-4)
     predicted = after.new_wells.set_index("well").loc[advice.places.well]
     assert list(advice.places.own_gas) == pytest.approx(list(predicted.forecast), rel=1e-5)
-    assert list(advice.places.taken_from_neighbours) == pytest.approx(list(predicted.taken_from_neighbours), rel=0.02)
+    assert list(advice.places.taken_from_neighbours) == pytest.approx(list(predicted.taken_from_neighbours), rel=1e-3)
     assert (advice.places.gas_gain_p90 < advice.places.gas_gain).all()
     assert [each.title for each in sections_of(advice)] == ["Map", "Places"] and front_of(advice).cards
 

@@ -67,7 +67,8 @@ def advise_places(projection: Projection, request: OptimizeRequest, units: str) 
     """
     field, count, (length, metres) = projection.drilled, request.drill, LENGTHS[units]
     assert count is not None
-    drilled = projection.pipeline.whole_field(field).wells.reindex(columns=["x", "y"]).dropna()
+    every_well = projection.pipeline.whole_field(field).wells  # with those of other leases
+    drilled = every_well.reindex(columns=["x", "y"]).dropna()
     if drilled.empty:
         raise UserError(
             f"{field.name} has no coordinates, so places cannot be chosen. Add x and y, or longitude and latitude, to "
@@ -90,11 +91,11 @@ def advise_places(projection: Projection, request: OptimizeRequest, units: str) 
         raise _no_room(request, len(chosen), apart)
 
     chosen = chosen[np.argsort(-gains[chosen], kind="stable")]
-    names = wells.index[chosen] if request.candidates is not None else unused_names(count, drilled)
+    names = wells.index[chosen] if request.candidates is not None else unused_names(count, every_well)
     new_wells = new_wells_copy(
         with_wells(field, wells.iloc[chosen].set_axis(names)), starts.iloc[chosen].set_axis(names)
     )
-    new_wells = new_wells.rename(columns={"x (m)": "x", "y (m)": "y"})
+    new_wells = new_wells.rename(columns={"x (m)": "x", "y (m)": "y"}).astype(wells[["x", "y"]].dtypes)
     planned = replace(projection, new_wells=NewWells.of(*read_new_wells(new_wells, field)[:2], projection.pipeline))
     assert planned.new_wells is not None
     places, gas, npv = _promise(projection, planned, units)
@@ -155,7 +156,8 @@ def _candidates(
         )
     else:
         xy = grid_among(drilled.to_numpy(), _usual_spacing(drilled), least)
-        wells, notes = pd.DataFrame(xy, unused_names(len(xy), drilled), ["x", "y"]), []
+        xy = xy[drilled.index[spatial.KDTree(drilled).query(xy)[1]].isin(field.names)]  # not on another lease
+        wells, notes = pd.DataFrame(xy.astype(int), unused_names(len(xy), field.wells), ["x", "y"]), []
         starts = pd.Series(0, wells.index)
     if request.geology is not None:
         geology = GeologyMap.read(request.geology, field.wells)
@@ -205,10 +207,11 @@ def _promise(base: Projection, planned: Projection, units: str) -> tuple[pd.Data
     names, (name, size) = planned.new_wells.starts.index, unit(units, "gas")
     before, after = (_gas(each) / size for each in (base, planned))
     own = after[planned.field.positions(list(names))]
-    lost = (before - after[~planned.is_new]).mean(axis=1, keepdims=True)
-    taken = planned.new_wells.charged(lost)
-    # A path that makes more also takes more.
-    gains = own * (1 - ratio(taken, own.mean(axis=1, keepdims=True)))
+    years, lost = np.full(len(names), base.horizon / base.drilled.step.per_year), before - after[~planned.is_new]
+    # The drilled wells may lose less than the model of drainage has them lose, as where one stops sooner.
+    shares = planned.new_wells.interference.share_taken(years)
+    shares *= ratio(lost.mean(axis=1).sum(), shares @ own.mean(axis=1))
+    gains, taken = own * (1 - shares[:, None]), shares * own.mean(axis=1)
     table = pd.DataFrame(measures_of(gains).T, names, GAIN).assign(
         own_gas=own.mean(axis=1), taken_from_neighbours=taken
     )
