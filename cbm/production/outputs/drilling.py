@@ -92,7 +92,7 @@ def new_wells_notes(new_wells: NewWells, horizon: int, pipeline: Pipeline) -> li
     wells, prospects = new_wells.wells, new_wells.prospects
     drilled = new_wells.drilled.wells.select_dtypes("number").drop(columns=["x", "y", *COST_COLUMNS], errors="ignore")
     attributes = wells[drilled.columns]
-    margin = (drilled.max() - drilled.min()) / 2
+    margin = np.maximum((drilled.max() - drilled.min()) / 2, 0.1 * drilled.median().abs())
     far_outside = (attributes < drilled.min() - margin) | (attributes > drilled.max() + margin)
     odd_columns = some(list(drilled.columns[far_outside.any()]))
     unplaced = np.isnan(well_coordinates(wells)[:, 0])

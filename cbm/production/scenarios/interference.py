@@ -21,7 +21,8 @@ ROUNDS = 3  # of the match, in which deliverability and depletion are each found
 RECENT = 12  # months that give a drilled well's own future
 TELLING = 18  # a well's last months of flow, which say most about the coal around it
 DEWATERED = 36  # months of age up to which a young field's type curve is carried on
-FASTEST_RISE = 0.5  # the greatest power of age by which that curve rises
+FASTEST_RISE = 1.0  # the greatest power of age by which that curve rises
+INFILL_PACE = 2  # a new well matures this many times as fast as the type well, since others have dewatered its coal
 UNRECORDED_MONTHS = 36  # over which the gas from before the records is taken out
 APART = 4.0  # spacings between two places that are tried in the same future
 OVERLAPPING = 1.5  # spacings within which two new wells are taken to share gas, when places are compared
@@ -163,7 +164,9 @@ class DrainedField:
         new = sparse.csr_array((new.data, (new.row, columns)), (len(xy), shape[0] * shape[1]))
         ahead = np.arange(months)[:, None]
         of_drilled = (self.sizes * at_ages(self.deliverability.curve, self.ages + ahead)).astype(np.float32)
-        of_new = (sizes * at_ages(self.deliverability.curve, ahead - starts)).astype(np.float32)
+        of_new = (sizes * at_ages(self.deliverability.curve, INFILL_PACE * (ahead - starts) + INFILL_PACE // 2)).astype(
+            np.float32
+        )
 
         def by_cell() -> Iterator[np.ndarray]:
             for month in range(months):
