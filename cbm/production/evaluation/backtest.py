@@ -91,9 +91,10 @@ def backtest(
         origin, timeline = pipeline.origin(history, wells, holdout.horizon), Timeline.after(history, holdout.horizon)
         forecasts, active = pipeline.forecast(origin, timeline, scenarios(origin)), holdout.active[index]
         made[:, index, active], rates = _compare(forecasts, actual[index, active], timeline, covered)
-        totals.append(rates.assign(origin=history.times[-1], time=timeline.times[rates.lead - 1]))
+        origins = history.times.to_numpy()[-1:].repeat(len(rates["lead"]))
+        totals.append(rates | {"origin": origins, "time": timeline.times[rates["lead"] - 1]})
 
-    field_totals = pd.concat(totals, ignore_index=True)
+    field_totals = pd.DataFrame({name: np.concatenate([each[name] for each in totals]) for name in totals[0]})
     field_totals["target"] = pd.Index(pipeline.targets)[field_totals.target]
     return Backtest(
         holdout,
@@ -108,13 +109,13 @@ def backtest(
 
 def _compare(
     forecasts: Iterable[Forecast], actual: np.ndarray, timeline: Timeline, covered: dict[str, list[np.ndarray]]
-) -> tuple[np.ndarray, pd.DataFrame]:
+) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """Reduce the forecasts from one origin, and add to `covered` whether the range of each sum held the gas made.
 
     Sums run over the measured steps alone.
 
     Returns:
-        The rates, [measure, well, lead, target], and a table of the wells' summed rates by lead and target.
+        The rates, [measure, well, lead, target], and columns of the wells' summed rates by lead and target.
     """
     measured, months, days = ~np.isnan(actual), timeline.month_firsts, timeline.days
     actual_months = np.add.reduceat(np.nan_to_num(actual[..., 0]) * days, months, axis=1)
@@ -135,8 +136,7 @@ def _compare(
     covered["field_step"].append(_in_range(field_rates[:, 0], field_actual[:, 0])[scored[:, 0]])
     columns = {"actual": field_actual, "forecast": field_rates.mean(axis=-1), **quantiles_of(field_rates)._asdict()}
     lead, target = np.nonzero(scored)
-    table = pd.DataFrame({name: values[scored] for name, values in columns.items()})
-    return made, table.assign(lead=lead + 1, target=target)
+    return made, {name: values[scored] for name, values in columns.items()} | {"lead": lead + 1, "target": target}
 
 
 def _in_range(paths: np.ndarray, actual: np.ndarray) -> np.ndarray:
