@@ -17,4 +17,4 @@ search:
   sampler: tpe  # tpe (Bayesian) or random
   prune: true  # stop a trial whose validation loss is worse than the median at the same epoch
   objective: validate  # the task's method that scores a trial
-  metric: val_mae  # minimised
+  metric: val_mae  # minimised. To maximise a metric, put a minus before its name, as in -val_r2

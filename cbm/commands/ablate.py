@@ -20,7 +20,7 @@ def _compare_sweep(arguments: Arguments) -> None:
     own, launcher, others = arguments.for_campaign(["sweep", "output_dir", "share_data"])
     if unused := [*others, *launcher]:
         raise UserError(f"{unused[0]} does not go with sweep=, which compares finished runs. Leave one of them out.")
-    config = compose("compare", own) | {"sweep": arguments.value("sweep")}
+    config = compose("compare", own) | {"sweep": arguments.values("sweep")}
 
     from cbm.runs.grid import compare_sweep
     from cbm.stored.folder import new_name

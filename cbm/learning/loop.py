@@ -149,7 +149,7 @@ class TrainingLoop:
                 callback.on_step_end(fit)
             bar.update()
         if not np.isfinite(losses).all():
-            raise Diverged(f"Training {self.name} diverged in epoch {fit.epoch}. Lower trainer.learning_rate.")
+            raise Diverged(f"Training {self.name} diverged in epoch {fit.epoch}. {self.trainer.remedy_for_divergence}")
         fit.train_loss = float(np.mean(losses)) if losses else math.nan
 
     def _batches(self) -> Iterator[tuple[Any, ...]]:
@@ -196,7 +196,7 @@ class TrainingLoop:
         if self.validate and not math.isfinite(fit.val_loss):
             raise Diverged(
                 f"The validation loss of {self.name} is {fit.val_loss} in epoch {fit.epoch}, so no weights can be "
-                "chosen. Lower trainer.learning_rate, or look for impossible values in the validation data."
+                f"chosen. {self.trainer.remedy_for_divergence} Or look for impossible values in the validation data."
             )
         if math.isnan(best.loss) or fit.val_loss < best.loss:
             best.loss, best.epoch, best.weights = fit.val_loss, fit.epoch, self._copy_weights()

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from cbm.errors import UserError
 from cbm.learning.devices import choose_device
 from cbm.learning.loop import Budget, Objective, TrainingLoop
-from cbm.learning.user_code import accepted, call, instance_of
+from cbm.learning.user_code import accepted, call, instance_of, takes_actual_first
 from cbm.settings import Chance, Count, NotNegative, Positive, Settings, Whole, wanted
 
 __all__ = ["Objective", "Trainer"]
@@ -27,7 +27,10 @@ MAX_PASSES = 8  # over a small data set in one epoch, so that early stopping sti
 WARM_UP = 0.05  # share of the steps, under the cosine schedule
 WEIGHT_DECAY = 3.0
 
-LossSetting = Annotated[Literal["absolute", "squared"] | Callable, wanted("absolute, squared or a _target_")]
+LossSetting = Annotated[
+    Literal["absolute", "squared"] | Callable,
+    wanted("absolute, squared or a _target_, as in trainer.loss._target_=my.loss"),
+]
 OptimizerSetting = Annotated[
     Literal["adam", "adamw", "rmsprop"] | Callable, wanted("adam, adamw, rmsprop or a _target_")
 ]
@@ -126,6 +129,16 @@ class Trainer(Settings):
             weights = None  # a pass takes every sample once, and weighted draws would miss a third of them
         TrainingLoop(self, name, module, objectives, self._budget(samples), validate, weights, carried).run()
 
+    @property
+    def remedy_for_divergence(self) -> str:
+        """What to try when a loss is not finite."""
+        if isinstance(self.loss, str):
+            return "Lower trainer.learning_rate."
+        return (
+            "Check that your trainer.loss and its gradient are finite for negative forecasts, for rates of zero, and "
+            "where the forecast equals the actual rate. If they are, lower trainer.learning_rate."
+        )
+
     def build_optimizer(self, parameters: Iterable[Any]) -> torch.optim.Optimizer:
         """Return a new optimiser for some tensors, or for torch's parameter groups."""
         if isinstance(self.optimizer, str):
@@ -157,7 +170,8 @@ class Trainer(Settings):
         loss = instance_of("trainer.loss", self.loss)
         if isinstance(loss, nn.Module) and type(loss).__module__ == nn.L1Loss.__module__:
             loss.reduction = "none"  # type: ignore[assignment]
-        return partial(loss, **accepted(loss, {"reduction": "none"}))
+        by_value = partial(loss, **accepted(loss, {"reduction": "none"}))
+        return (lambda forecast, actual: by_value(actual, forecast)) if takes_actual_first(loss) else by_value
 
     def _budget(self, samples: int) -> Budget:
         if self.epoch_size is None:

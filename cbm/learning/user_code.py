@@ -1,7 +1,9 @@
 """Calling the classes and functions that a user names with `_target_`, such as a loss or an optimiser."""
 
 import inspect
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from cbm.errors import UserError
@@ -28,6 +30,17 @@ def instance_of(key: str, target: Any, **offered: Any) -> Any:
     if inspect.isclass(getattr(target, "func", target)):
         return call(key, target, **accepted(target, offered))
     return target
+
+
+def takes_actual_first(function: Callable) -> bool | None:
+    """Return whether a loss or metric names the measured values as its first argument, or None if it does not say."""
+    with suppress(ValueError):  # a compiled function has no signature
+        first = next(iter(inspect.signature(getattr(function, "forward", function)).parameters), "").lower()
+        if re.search("pred|hat|forecast|input|output|estimate", first):
+            return False
+        if re.search("true|truth|actual|target|label|observed|measured", first):
+            return True
+    return None
 
 
 def accepted(target: Callable, offered: dict[str, Any]) -> dict[str, Any]:

@@ -117,6 +117,7 @@ class Run(Output):
         folder = Path(scratch.name) if scratch else workplace
         assert folder is not None
         result = lifecycle.predict(task, data, self.model.fitted, self.model.verdict, folder, request)
+        result.notes += self.model.code_notes()
         config = self.config | changes | {"task": task, "request": _plain(request)}
         return Output(result, config, f"predict {self.title}", lifecycle.is_simulated(data), scratch=scratch)
 
@@ -137,6 +138,7 @@ class Run(Output):
         task, data = self._task(settings), self.own_data() if data is None else data
         split = self._split(split)
         result = lifecycle.evaluate(task, data, self.model.fitted, split)
+        result.notes += self.model.code_notes()
         if importance:
             seed = self.config.get("seed", 0)
             result.importance = task.importance(data, self.model.fitted, split, importance == "validation", seed)

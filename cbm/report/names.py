@@ -39,8 +39,9 @@ _OTHER_METRICS = {
 
 
 def arm_label(name: str) -> str:
-    """Return the usual name of one of cbm's models. Any other name stays as it is."""
-    return _ARMS.get(name.removeprefix("model="), name)
+    """Return the usual name of one of cbm's models. Any other name stays as it is, less a leading `model=`."""
+    bare = name.removeprefix("model=")
+    return _ARMS.get(bare, name if "=" in bare else bare)
 
 
 def metric_label(metric: str, error_unit: str) -> tuple[str, str]:

@@ -14,7 +14,7 @@ _WORD = r"(?!(?i:nan|inf)$)[A-Za-z_][A-Za-z0-9_/-]*"
 _GRAMMAR = r"""'.*'|".*"|\$\{.*\}|\{.*:.*\}|(range|choice|glob|interval|sort|shuffle)\(.*\)"""
 _ITEM = re.compile(r"""(?:'[^']*'|"[^"]*"|\[[^\]]*\]|\{[^}]*\}|[^,])+""")
 # These keys take a class of the user's, whose arguments no YAML file lists. Hydra would ask for a + before them.
-_OPEN_KEY = r"^\+?(?=(trainer\.(loss|optimizer|schedule)\.|metrics[.=]|model\.module[.=]))"
+_OPEN_KEY = r"^\+?(?=(trainer\.(loss|optimizer|schedule)\.|metrics[.=]|model\.(module|estimator)[.=]))"
 _FLAGS_WITH_VALUES = {"--config-dir", "-cd", "--config-name", "-cn", "--cfg", "-c", "--package", "-p"}
 _FLAGS = {*_FLAGS_WITH_VALUES, "--multirun", "-m", "--resolve", "--info"}
 
@@ -41,7 +41,7 @@ class Arguments:
                     )
                 flags += arg.split("=", 1)
             elif "=" in arg or arg.startswith("~"):
-                overrides.append(_quote_override(re.sub(_OPEN_KEY, "++", arg), sweep))
+                overrides.append(_quote_override(with_open_key(arg), sweep))
             else:
                 raise UserError(f"'{arg}' is not of the form key=value. Put quotes around a value that has spaces.")
         folders = [Path(flags[i + 1]).resolve() for i, flag in enumerate(flags[:-1]) if flag in ("--config-dir", "-cd")]
@@ -77,7 +77,8 @@ class Arguments:
         """Return the name and the tags of the sweep's parent run in MLflow."""
         swept = [key for key, value in self.given.items() if _is_swept(value) and key != "output_dir"]
         overrides = " ".join(self.divide(["hydra"])[1])[:5000]
-        return f"sweep {' × '.join(swept)}".strip(), {
+        model = "" if "model" in swept or "model" not in self.given else f" of {self.value('model')}"
+        return f"sweep {' × '.join(swept)}".strip() + model, {
             "command": verb,
             "sweep": ", ".join(swept),
             "overrides": overrides,
@@ -86,6 +87,11 @@ class Arguments:
     def value(self, key: str) -> str | None:
         values = [override.partition("=")[2] for override in self.overrides if key_of(override) == key]
         return re.sub(r"\\(['\\])", r"\1", values[-1].strip("'\"")) if values else None
+
+    def values(self, key: str) -> list[str]:
+        """Of a key that takes one value or a list in brackets."""
+        text = self.value(key) or ""
+        return [item.strip("'\"") for item in _ITEM.findall(text[1:-1])] if re.fullmatch(r"\[.+\]", text) else [text]
 
     def names(self, key: str) -> list[str]:
         """Of a key that takes one name or a list."""
@@ -111,6 +117,11 @@ def listed(overrides: object) -> list[str]:
     if not isinstance(overrides, list) or not all(isinstance(o, str) and re.match(r"~|[^-].*=", o) for o in overrides):
         raise UserError(f"`overrides: {overrides}` must be a list of key=value, such as [model=lstm, horizon=30].")
     return Arguments.parse(overrides).overrides
+
+
+def with_open_key(override: str) -> str:
+    """Let an override add its key, if that is an argument of a user's own class."""
+    return re.sub(_OPEN_KEY, "++", override)
 
 
 def key_of(override: str) -> str:

@@ -90,7 +90,9 @@ class Comparison:
         if any("published" in arm for arm in self.arms.values()):
             table["Published"] = [str(arm.get("published", MISSING)) for arm in self.arms.values()]
 
+        lacking = [column for column in self.columns if column not in results]
         legend = {
+            f"No fit has {', '.join(lacking)} in its metrics.json, so the table lacks it.": lacking and pairing.fits,
             "± is the standard deviation over an arm's fits.": results.arm.duplicated().any(),
             BOLD_NOTE: best.any(axis=None),
             "† counts the fits that ran out of budget before early stopping ended them.": not all(

@@ -19,8 +19,9 @@ from cbm.runs.references import require_id
 from cbm.runs.sources import fingerprint
 from cbm.runs.tracking import PARENT, find, open_store
 from cbm.stored.blueprints import build, is_directive
-from cbm.stored.documents import Config, read_config
+from cbm.stored.documents import Config, read_config, read_yaml
 from cbm.stored.folder import is_whole, read_metrics, write_yaml
+from cbm.stored.model import CODE, DESCRIPTION
 from cbm.task import Task
 
 _REPEATS = ["seed", "split.fold"]
@@ -29,8 +30,9 @@ _BASELINES = {"production": "persistence", "gas_content": "baseline", "surrogate
 
 
 def compare_sweep(config: Config, folder: Path) -> None:
-    reference = str(config["sweep"])
-    folders, notes = _members(reference)
+    """Write an experiment's tables into `folder`, for the members of the sweeps that `config["sweep"]` lists."""
+    reference = ", ".join(config["sweep"])
+    folders, notes = _members(config["sweep"])
     configs = [read_config(member / "config.yaml") for member in folders]
     if len({each["choices"]["task"] for each in configs}) > 1:
         raise UserError(f"The runs of {reference} are of several tasks, whose errors cannot be compared.")
@@ -45,6 +47,8 @@ def compare_sweep(config: Config, folder: Path) -> None:
     members = [Member(*each) for each in zip(names, [each["seed"] for each in configs], folds, folders, strict=True)]
     values = settings[keys].set_axis(names).groupby(level=0, sort=False).first()
 
+    own_metrics = dict.fromkeys(name for each in configs for name in each.get("metrics") or ())
+    notes += _unnamed_differences(settings, keys, names) + _code_changes(members)
     figures = {"errors": experiments.errors}
     if len(keys) == 2:
         figures["heat_map"] = partial(experiments.heat_map, values=values)
@@ -55,7 +59,7 @@ def compare_sweep(config: Config, folder: Path) -> None:
         members=members,
         arms={name: {"versus": best} for name, best in _best_rivals(values, members).items()},
         baseline=_BASELINES.get(task.name),
-        columns=["val_mae", "mae", "rmse", "r2"],
+        columns=["val_mae", "mae", "rmse", "r2", *own_metrics],
         figures=figures,
         tables=[],
         notes=["Choose by val_mae: choosing by mae tunes on the test data.", *notes],
@@ -70,18 +74,21 @@ def compare_sweep(config: Config, folder: Path) -> None:
         publish(comparison, folder, parent, [])
 
 
-def _members(reference: str) -> tuple[list[Path], list[str]]:
-    """The folders of the runs that have test scores, in the sweep's order, and a note of any that lack them."""
+def _folders(reference: str) -> list[Path]:
     if (place := Path(reference).expanduser()).is_dir():
-        folders = runs_in(place)
-    else:
-        require_id(reference)
-        logged = sorted(find(*open_store(), {PARENT: reference}), key=lambda run: run.info.start_time)
-        folders = [Path(run.data.tags["folder"]) for run in logged if "folder" in run.data.tags]
+        return [place] if (place / "model").is_dir() else runs_in(place)
+    require_id(reference)
+    logged = sorted(find(*open_store(), {PARENT: reference}), key=lambda run: run.info.start_time)
+    return [Path(run.data.tags["folder"]) for run in logged if "folder" in run.data.tags]
+
+
+def _members(references: list[str]) -> tuple[list[Path], list[str]]:
+    """The folders of the runs that have test scores, in the sweeps' order, and a note of any that lack them."""
+    folders = [folder for reference in references for folder in _folders(reference)]
     scored = [path for path in folders if is_whole(path) and (path / "model").is_dir() and "mae" in read_metrics(path)]
     if len(scored) < 2:
         raise UserError(
-            f"sweep={reference} has fewer than two finished runs with test scores on this machine. Give the "
+            f"sweep={','.join(references)} has fewer than two finished runs with test scores on this machine. Give the "
             "output_dir of a `cbm train -m`, or the id of its parent in MLflow."
         )
     if lacking := [path.name for path in folders if path not in scored]:
@@ -112,6 +119,28 @@ def _swept(settings: pd.DataFrame) -> list[str]:
         if settings.groupby(known)[key].nunique().max() > 1:
             keys.append(key)
     return keys
+
+
+def _unnamed_differences(settings: pd.DataFrame, keys: list[str], arms: pd.Series) -> list[str]:
+    """Return a note of the settings that differ between arms, but are neither in their names nor a model's own."""
+    within, overall = settings.groupby(arms).nunique().max(), settings.nunique()
+    named = {key.partition(".")[0] for key in keys if "." not in key} | {"model"}
+    others = [key for key in settings if overall[key] > within[key] == 1 and key not in keys]
+    others = [key for key in others if key.partition(".")[0] not in named and "null" not in set(settings[key])]
+    return [f"The arms also differ in {', '.join(others)}."] if others else []
+
+
+def _code_changes(members: list[Member]) -> list[str]:
+    """Return a note for each arm whose fits were made with different versions of the user's code."""
+    versions: dict[str, set[str]] = {}
+    for member in members:
+        if code := read_yaml(member.folder / "model" / DESCRIPTION).get(CODE):
+            versions.setdefault(member.arm, set()).add(str(code))
+    return [
+        f"Your code changed between the fits of {arm}, so they may not be one model. If so, sweep it again."
+        for arm, codes in versions.items()
+        if len(codes) > 1
+    ]
 
 
 def _best_rivals(values: pd.DataFrame, members: list[Member]) -> dict[str, str]:

@@ -30,6 +30,8 @@ def check_config(config: dict[str, Any]) -> dict[str, Any]:
         package = re.match(r"cbm\.(\w+)", str((config.get(group) or {}).get("_target_")))
         if package and package[1] in options("task") and package[1] != choices.get("task", package[1]):
             raise UserError(f"{group}={choices[group]} is for task={package[1]}, and this is task={choices['task']}.")
+    if config.get("metrics") and "metrics" not in config["task"]:
+        raise UserError(f"Metrics of your own are for task=production, and this is task={choices['task']}.")
     return checked(_Common, {key: config[key] for key in _Common.__annotations__ if key in config})
 
 

@@ -16,7 +16,7 @@ from optuna.trial import TrialState
 
 from cbm.errors import Diverged, UserError, describe
 from cbm.learning.progress import Epoch, watching
-from cbm.runs.arguments import quoted
+from cbm.runs.arguments import quoted, with_open_key
 from cbm.runs.faults import StoreError
 from cbm.runs.launch import compose, compose_each
 from cbm.runs.sharing import public_error
@@ -52,7 +52,7 @@ def as_overrides(settings: dict[str, Any]) -> list[str]:
             return f"[{','.join(map(spelt, value))}]"
         return "null" if value is None else quoted(value) if isinstance(value, str) else str(value)
 
-    return [f"{key}={spelt(value)}" for key, value in settings.items()]
+    return [with_open_key(f"{key}={spelt(value)}") for key, value in settings.items()]
 
 
 def score(objective: str, config: Config, data: Data) -> dict[str, float]:
@@ -142,6 +142,8 @@ class Workers:
                 run.tag(pruned="true")
                 return "pruned"
             metric, metrics = self.search["metric"], pd.DataFrame(by_seed).mean(skipna=False)
+            if (unsigned := metric.removeprefix("-")) != metric and unsigned in metrics:
+                metrics[metric] = -metrics[unsigned]
             if metric not in metrics:
                 raise UserError(f"There is no metric {metric}. Choose from: {', '.join(metrics.index)}.")
             if not math.isfinite(value := float(metrics[metric])):

@@ -128,7 +128,7 @@ def tune(config: Config, passed_on: list[str], launcher: list[str], config_dir: 
         counts = ", ".join(f"{n} {state}" for state, n in trials.state.value_counts().items())
         best = complete.nsmallest(5, search["metric"]).drop(columns=["state", "error"])
         show(
-            Result(summary=best, verdict=f"Trials: {counts}. The best, on validation data:", notes=notes),
+            Result(summary=best, verdict=f"Trials: {counts}. The lowest {search['metric']}:", notes=notes),
             folder,
             parent.id,
         )

@@ -194,7 +194,7 @@ def _settings_of(thing: Any) -> dict[str, Any]:
     except (AttributeError, ValueError) as error:
         raise UserError(
             f"A run cannot save the settings of a {name} ({error}). Give numbers, text, lists or dataclasses, and "
-            "keep each argument of a class under its own name."
+            "keep each argument of a class under its own name. For a module or a loss, give its class in a `partial`."
         ) from None
 
 

@@ -47,6 +47,12 @@ def vetted(content: Config, path: Path) -> Config:
     return content
 
 
+def require_trust(content: Config, trust: kinds.Trust) -> None:
+    """Refuse a document that names classes of packages that are not trusted, and name all of those at once."""
+    paths = [str(value) for key, value in _entries(content) if key == kinds.CLASS]
+    kinds.require_trust(paths, trust)
+
+
 @contextmanager
 def readable(path: Path) -> Iterator[None]:
     try:

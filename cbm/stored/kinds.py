@@ -116,24 +116,43 @@ def locate(path: str) -> Callable:
     try:
         return pkgutil.resolve_name(path)
     except (ImportError, AttributeError, ValueError) as error:
-        raise UserError(f"Cannot import {path}: {error}. Install its package, or add it to PYTHONPATH.") from None
+        remedy = (
+            "Install its package, or add it to PYTHONPATH." if isinstance(error, ImportError) else "Check the name."
+        )
+        raise UserError(f"Cannot import {path}: {error}. {remedy}") from None
+
+
+def require_trust(paths: Sequence[str], trust: Trust) -> None:
+    """Refuse the dotted `paths` of classes unless each is harmless, or its package is trusted or installed for cbm."""
+    trusted = ["cbm", *([trust] if isinstance(trust, str) else trust or ())]
+    trusted += [point.module.partition(".")[0] for point in entry_points(group=ENTRY_POINTS)]
+    foreign = [path for path in paths if not _is_harmless(path)]
+    if refused := [path for path in foreign if path.partition(".")[0] not in trusted]:
+        raise _untrusted(refused[0], sorted({path.partition(".")[0] for path in foreign} - {"cbm"}))
+
+
+def _untrusted(path: str, packages: list[str]) -> UserError:
+    those, value = ("that package", packages[0]) if len(packages) == 1 else ("its packages", f"[{','.join(packages)}]")
+    return UserError(
+        f"The run builds {path}, which is not part of cbm, so it is not loaded. If you trust {those}, add "
+        f"trust={value}, or install it with an entry point in the group {ENTRY_POINTS}."
+    )
+
+
+def _is_harmless(path: str) -> bool:
+    return is_harmless(path) or (path.startswith(HARMLESS) and path_of(locate(path)) == path)
 
 
 def _foreign(kind: str, path: str, trusted: list[str]) -> Callable:
     """Nothing is imported until its package is known to be installed for cbm, or trusted."""
-    if is_harmless(path):
+    if _is_harmless(path):
         return locate(path)
     package = path.partition(".")[0]
     for point in entry_points(group=ENTRY_POINTS):
         if point.module.partition(".")[0] == package and (point.name == kind or _is(point, path)):
             return point.load()
-    if path.startswith(HARMLESS) and path_of(target := locate(path)) == path:
-        return target
     if package != "cbm" and package not in trusted:
-        raise UserError(
-            f"The run builds {path}, which is not part of cbm, so it is not loaded. If you trust that package, add "
-            f"trust={package}, or install it with an entry point in the group {ENTRY_POINTS}."
-        )
+        raise _untrusted(path, [package])
     target = locate(path)
     own = getattr(target, "__module__", "").partition(".")[0] == package  # and not one that it has imported
     if not own or (package == "cbm" and not (inspect.isclass(target) and issubclass(target, Settings))):

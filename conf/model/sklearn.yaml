@@ -1,6 +1,6 @@
 # Any scikit-learn regressor, on the inputs of model=xgboost, standardised. One copy is fitted for each target.
 _target_: cbm.production.models.scikit.Sklearn
-estimator:  # add its arguments with a plus, as in +model.estimator.alpha=3
+estimator:  # its arguments go beside it, as in model.estimator.alpha=3
   _target_: sklearn.linear_model.Ridge
 imputer: ${impute}
 recipe: ${recipe}

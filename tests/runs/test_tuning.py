@@ -47,6 +47,26 @@ def test_a_study_resumes_without_repeats_and_its_winner_trains(cbm, data, monkey
     assert rate == pytest.approx(table["trainer.learning_rate"][table.val_mae.idxmin()])
 
 
+def test_a_minus_maximises_and_an_argument_of_a_users_loss_can_be_searched(cbm, data):
+    own = write_config(
+        "mine/search/huber.yaml", "{metric: -val_r2, space: {trainer.loss.delta: {low: 0.001, high: 1.0}}}"
+    )
+    cbm(
+        "tune",
+        *own,
+        "search=huber",
+        *data,
+        *SHORT,
+        "trainer.loss._target_=torch.nn.HuberLoss",
+        "trials=2",
+        "output_dir=s",
+    )
+    best = max(logged()[1:], key=lambda run: run.data.metrics["val_r2"])
+    chosen = yaml.safe_load(Path("s/best.yaml").read_text())["trainer"]["loss"]["delta"]
+    assert chosen == float(best.data.params["trainer.loss.delta"])
+    assert len({run.data.metrics["val_r2"] for run in logged()[1:]}) == 2
+
+
 def test_the_test_part_has_no_say(cbm, data):
     tune = ["tune", *data, *SHORT, "model=linear", "split.cutoff=2020-03-05", "trials=1"]
     cbm(*tune, "output_dir=study")

@@ -8,7 +8,7 @@ import pandas as pd
 
 from cbm.errors import UserError
 from cbm.learning.metrics import pinball, prefixed, scores
-from cbm.learning.user_code import call, instance_of
+from cbm.learning.user_code import call, instance_of, takes_actual_first
 from cbm.production.data.step import Step
 from cbm.production.evaluation.backtest import ForecastsAndRecords
 
@@ -121,8 +121,10 @@ def users_metrics(table: pd.DataFrame, functions: Mapping[str, Callable], taken:
             raise UserError(f"metrics.{name} needs a name of letters, digits and _ that no other metric has.")
         metric, gas = instance_of(f"metrics.{name}", setting), table[table.target == "gas"]
         for prefix, column in ("", "forecast"), ("persistence_", "persistence"):
-            actual, forecast = (gas[each].to_numpy(float) for each in ("actual", column))
-            found[prefix + name] = float(call(f"metrics.{name}", metric, actual, forecast))
+            order = (column, "actual") if takes_actual_first(metric) is False else ("actual", column)
+            found[prefix + name] = float(
+                call(f"metrics.{name}", metric, *(gas[each].to_numpy(float) for each in order))
+            )
     return found
 
 

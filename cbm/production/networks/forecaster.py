@@ -93,6 +93,11 @@ class NetworkForecaster(Forecaster):
         self.fine_tuning = False
         self.statistics: ChannelStatistics
 
+    @property
+    def fit_name(self) -> str:
+        """Names the loss curve and the progress bar."""
+        return type(self).__name__
+
     @abstractmethod
     def body(self, sizes: Sizes) -> nn.Module:
         """Build the model's own part of the network. It is called by `fit`, and again by `load`.
@@ -284,8 +289,7 @@ class NetworkForecaster(Forecaster):
             groups = [body, {"params": network.head.parameters()}]
         trainer = self.trainer.for_wells(len(np.unique(samples.wells))).for_groups(len(samples) / draws.size)
         objectives = [Objective(groups, training_loss, prepare=prepare)]
-        name = type(self).__name__
-        trainer.fit(name, network, objectives, draws.size, validation_loss, draws.weights)
+        trainer.fit(self.fit_name, network, objectives, draws.size, validation_loss, draws.weights)
         network.cpu()
 
 

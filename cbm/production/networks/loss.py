@@ -77,6 +77,7 @@ class Loss:
         """Return the loss of the network's output `change`, which is [batch, lead, target]."""
         wanted = targets.change
         if not isinstance(self.trainer.loss, str):
-            wanted = wanted.where(targets.weights > 0, change.detach()) - targets.to_zero
-            change = change - targets.to_zero
+            measured = targets.weights > 0
+            wanted = wanted.where(measured, change.detach()) - targets.to_zero
+            change = change.where(measured, change.detach()) - targets.to_zero
         return (self.trainer.penalty(change, wanted) * targets.weights).sum()

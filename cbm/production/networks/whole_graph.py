@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from cbm.errors import UserError
+from cbm.errors import UserError, describe
 from cbm.learning.user_code import call, instance_of
 from cbm.production.data.field import Field
 from cbm.production.inputs.neighbourhoods import adjacency_among
@@ -56,6 +56,10 @@ class WholeGraphForecaster(GraphForecaster):
 
     deferred = ("module",)
 
+    @property
+    def fit_name(self) -> str:
+        return getattr(self.module, "func", self.module).__name__
+
     def body(self, sizes: Sizes) -> WholeGraphBody:
         offered: dict[str, Any] = {"in_channels": sizes.node, "window": sizes.steps, "horizon": self.horizon}
         offered |= {"hidden_channels": self.hidden, "out_channels": self.hidden}
@@ -68,15 +72,8 @@ class WholeGraphForecaster(GraphForecaster):
         return Sizes(self.length, features=0, context=0, node=batch.snapshots[0].x.shape[-1])
 
     def new_network(self) -> Network:
-        """Run the module once on a small ring of wells, to find the size of its output and of any lazy layers."""
         body = self.body(self.sizes)
-        nodes = torch.arange(self.sizes.steps + 2)  # so that a module that returns time in place of nodes is noticed
-        edges = torch.stack([nodes, nodes.roll(1)])
-        edges = torch.cat([edges, edges.flip(0)], dim=1)
-        x = torch.zeros(2, self.sizes.steps, len(nodes), self.sizes.node)
-        with torch.no_grad():
-            outputs = body.eval().by_node(Snapshots(x, edges, torch.ones(edges.shape[1]))).shape[1]
-        return Network(body, self.new_head(outputs))
+        return Network(body, self.new_head(_output_size(body.eval(), self.sizes)))
 
     def draws(self, samples: ForecastSamples, weights: np.ndarray) -> Draws:
         """Draw origins. The module computes every well of an origin, so all of those are trained on together."""
@@ -124,3 +121,37 @@ class WholeGraphForecaster(GraphForecaster):
             return Batch(empty, empty, empty, own=torch.from_numpy(own).to(device), snapshots=tuple(snapshots))
 
         return batch
+
+
+@torch.no_grad()
+def _output_size(body: WholeGraphBody, sizes: Sizes) -> int:
+    """Run a new module on a small made-up graph, and return its outputs for each node. Lazy layers get their sizes.
+
+    Raises:
+        UserError: The module fails there, or treats a node by its number.
+    """
+    name, count = type(body.module).__name__, sizes.steps + 2  # unlike the steps, so that swapped axes are noticed
+    nodes = torch.arange(count)
+    edges = torch.stack([nodes, nodes.roll(1)])
+    edges = torch.cat([edges, edges.flip(0)], dim=1)
+    x = torch.randn(2, sizes.steps, count, sizes.node, generator=torch.Generator().manual_seed(0))
+
+    def run(shift: int) -> Tensor:
+        """Number the ring's nodes from another start, and return the outputs in the first order."""
+        output = body.by_node(Snapshots(x.roll(shift, 2), (edges + shift) % count, torch.ones(2 * count)))
+        return output.unflatten(0, (2, count)).roll(-shift, 1)
+
+    try:
+        first, again, shifted = run(0), run(0), run(1)
+    except (AssertionError, IndexError, RuntimeError, ValueError) as error:
+        raise UserError(
+            f"{name} failed on x of {list(x.shape)}, which is [batch, time, node, feature]: {describe(error)} "
+            "It must take any batch size and any number of nodes. docs/training.md shows how to use a layer such "
+            "as GATConv, which takes one graph at a time."
+        ) from error
+    if first.equal(again) and (first - shifted).abs().max() > 1e-3 * first.abs().max():
+        raise UserError(
+            f"{name} gives a well another output when the nodes are numbered differently. A well's number changes as "
+            "others come on line, so remove the weights or embeddings that go by node. Use model.attributes for those."
+        )
+    return first.shape[-1]

@@ -84,6 +84,23 @@ def test_an_output_of_another_shape_is_refused(shape):
         fitted(WholeGraphForecaster(QUICK, LastValue(), module=partial(Spy, shape=shape)))
 
 
+@pytest.mark.parametrize(
+    ("shape", "message"),
+    [
+        (lambda y: y + torch.arange(y.shape[2])[:, None], "go by node"),
+        (lambda y: y + torch.ones(40, 3), "any number of"),
+    ],
+)
+def test_weights_by_node_are_refused(shape, message):
+    with pytest.raises(UserError, match=message):
+        fitted(WholeGraphForecaster(QUICK, LastValue(), module=partial(Spy, shape=shape)))
+
+
+def test_a_loss_may_name_its_arguments_in_either_order():
+    for loss in (lambda y_true, y_pred: y_true - y_pred, lambda y_hat, y: y - y_hat, lambda a, b: b - a):
+        assert Trainer(loss=loss).penalty(torch.ones(1), torch.zeros(1)) == -1
+
+
 @pytest.mark.parametrize("loss", [nn.L1Loss, nn.functional.l1_loss, lambda forecast, actual: (forecast - actual).abs()])
 def test_a_users_absolute_loss_trains_as_the_named_one(loss):
     trainers = QUICK, replace(QUICK, loss=loss), replace(QUICK, loss=nn.MSELoss)
@@ -102,7 +119,7 @@ def test_a_loss_of_one_number_is_minimised():
 
 
 @pytest.mark.slow
-def test_the_manuals_example_runs(cbm, small, monkeypatch, no_report):
+def test_the_manuals_example_runs(cbm, small, monkeypatch, no_report, no_figures):
     Path("my_parts.py").write_text(code_blocks("docs/training.md", "python")[0])
     monkeypatch.syspath_prepend(Path.cwd())
     _, train, predict = code_blocks("docs/training.md", "sh")[0].replace("\\\n", "").splitlines()
@@ -120,7 +137,16 @@ def test_the_manuals_example_runs(cbm, small, monkeypatch, no_report):
     assert (again["mae"], again["worst"]) == pytest.approx((metrics["mae"], (rows.forecast - rows.actual).abs().max()))
 
     own = write_config("my_conf/model/gru_gcn.yaml", code_blocks("docs/training.md", "yaml")[0])
-    cbm("train", *own, "model=gru_gcn", *small, *TINY)
+    cbm("train", *own, "model=gru_gcn", *small, *TINY, "seed=1", "output_dir=first")
+    assert "has changed" not in cbm("eval", "run=first", "trust=my_parts").out
+    with Path("my_parts.py").open("a") as file:
+        file.write("# edited")
+    assert "Your code in my_parts has changed" in cbm("eval", "run=first", "trust=my_parts").out
+    cbm("train", *own, "model=gru_gcn", *small, *TINY, "output_dir=second")
+    cbm("train", "model=linear", *small, *TINY, "horizon=10", "output_dir=linear")
+    compared = cbm("ablate", "sweep=[first,second,linear]").out
+    assert "Your code changed between the fits of model=gru_gcn" in compared
+    assert "Linear autoregression" in compared
 
 
 @pytest.mark.slow
