@@ -71,7 +71,7 @@ def one_pressure(made: Basin, limit: float) -> np.ndarray:
 
 def wettest_shut_in(made: Basin, limit: float, bhp: np.ndarray, for_their_gas: bool) -> np.ndarray:
     """The pressures `bhp`, with wells shut in by their last month's water until the limit truly holds."""
-    gas, water = (np.nanmean(made.field.channel(name)[-30:], axis=0) for name in ("gas", "water"))
+    gas, water = (pd.DataFrame(made.field.channel(name)[-30:]).mean().to_numpy() for name in ("gas", "water"))
     plan = bhp.copy()
     for well in np.argsort(-water / (gas + 1e-9 if for_their_gas else 1)):
         if true_rates(made, plan)[1].sum() <= limit:

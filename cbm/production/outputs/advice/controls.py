@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.production import rolling
 from cbm.production.data.units import unit
 from cbm.production.forecasting.status import DOWN, ENDED, SHUT_IN
 from cbm.production.outputs.advice.request import OptimizeRequest
@@ -76,7 +75,7 @@ class Controls:
         if request.water_limit is not None:  # more drawdown would lift water that the limit cannot count
             unmetered = np.isnan(field.channel("water")).all(axis=0)
             least = np.where(unmetered, np.fmax(least, today), least)
-        most = np.fmax(rolling.last_value(np.fmax.accumulate(flowing_bhp)).round(DIGITS), today)
+        most = np.fmax(np.fmax.reduce(flowing_bhp).astype(float).round(DIGITS), today)
         return cls(projection, today, least, most, request.drawdown_rate and request.drawdown_rate * size, units)
 
     @property
