@@ -87,6 +87,7 @@ def test_with_no_least_bhp_no_well_goes_below_what_it_has_held(quick):
     assert list(by_well(advice).bhp_after) == [0.6, 0.8, 0.6, 0.6] and advice.water_value is None
 
 
+@pytest.mark.slow
 def test_a_pressure_falls_no_faster_than_the_pace_given(quick, tmp_path):
     field = steady_field()
     advice = optimize(field, quick, least_bhp=0.3, drawdown_rate=0.02)
@@ -97,6 +98,7 @@ def test_a_pressure_falls_no_faster_than_the_pace_given(quick, tmp_path):
     assert_predict_agrees(advice, field, quick, tmp_path)
 
 
+@pytest.mark.slow
 def test_field_units_and_gauge_pressures_give_the_same_advice(quick, tmp_path):
     field = steady_field()
     metric = optimize(field, quick, water_limit=9, least_bhp=0.3)
@@ -130,6 +132,7 @@ def test_with_economics_a_well_whose_water_costs_too_much_is_not_drawn_down(tmp_
     assert_predict_agrees(advice, field, fitted, tmp_path, **request)
 
 
+@pytest.mark.slow
 def test_wells_on_their_own_clocks_are_planned_from_their_own_ages(quick, tmp_path):
     field = replace(steady_field(), times=pd.RangeIndex(1, 201), calendar=False).ended(np.array([199, 150, 199, 180]))
     advice = optimize(field, quick, least_bhp=0.3)

@@ -102,7 +102,7 @@ class Controls:
         changes = np.diff(schedule, prepend=np.inf) < 0
         # Any other row would reopen a well that is long shut in, and "no" would be a return date for one that is down.
         changes[:, 0] = (status != ENDED) & (shut_in | (status != SHUT_IN))
-        words = np.where(shut_in, "yes", np.where(status == DOWN, None, "no"))
+        words = np.where(shut_in, "yes", np.where(status == DOWN, np.array(None), "no"))
         well, lead = np.nonzero(changes)
         plain = self.units == "metric" and not _datum(self.projection)
         columns = {

@@ -121,7 +121,10 @@ def advise_pressures(projection: Projection, request: OptimizeRequest, units: st
 
 def _no_water(projection: Projection) -> UserError:
     if "water" in projection.field.channels:
-        return UserError("This run's model forecasts gas alone, so it cannot keep to water_limit. Use model=gcn_bigru.")
+        return UserError(
+            "This run's model forecasts gas alone, so water_limit cannot be followed. Train one that forecasts water "
+            "too, such as model=gcn_bigru."
+        )
     return UserError(
         f"{projection.field.name} has no water on record, so water_limit cannot be followed. Add water to the "
         "production table and train again, or leave out the limit."
