@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.production import rolling
 from cbm.production.data.units import unit
 from cbm.production.forecasting.status import DOWN, ENDED, SHUT_IN
 from cbm.production.outputs.advice.request import OptimizeRequest
@@ -76,7 +75,7 @@ class Controls:
         if request.water_limit is not None:  # more drawdown would lift water that the limit cannot count
             unmetered = np.isnan(field.channel("water")).all(axis=0)
             least = np.where(unmetered, np.fmax(least, today), least)
-        most = np.fmax(rolling.last_value(np.fmax.accumulate(flowing_bhp)).round(DIGITS), today)
+        most = np.fmax(np.fmax.reduce(flowing_bhp).astype(float).round(DIGITS), today)
         return cls(projection, today, least, most, request.drawdown_rate and request.drawdown_rate * size, units)
 
     @property
@@ -103,7 +102,7 @@ class Controls:
         changes = np.diff(schedule, prepend=np.inf) < 0
         # Any other row would reopen a well that is long shut in, and "no" would be a return date for one that is down.
         changes[:, 0] = (status != ENDED) & (shut_in | (status != SHUT_IN))
-        words = np.where(shut_in, "yes", np.where(status == DOWN, None, "no"))
+        words = np.where(shut_in, "yes", np.where(status == DOWN, np.array(None), "no"))
         well, lead = np.nonzero(changes)
         plain = self.units == "metric" and not _datum(self.projection)
         columns = {
