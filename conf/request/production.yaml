@@ -3,7 +3,7 @@
 horizon: null  # days or months, as the data are; null: the trained horizon, past which the life model takes over
 until: null  # in place of horizon, the last time to forecast: 2031-06-30, 2031-06, 2031, or a day or month number
 plan: null  # a table of well, time, bhp and shut_in (docs/decisions.md)
-new_wells: null  # a table of wells to be drilled: well, start, and any columns of the wells table
+new_wells: null  # a table of wells to be drilled: well, start, and any columns of the wells table (docs/drilling.md)
 edits: null  # your own changes, a row a well; or an earlier prediction's folder, to carry its edits on (docs/monthly.md)
 against: null  # an earlier prediction's folder, to compare with the records since. It also gives the three keys above and the three below, unless you do; none drops one
 abandonment: null  # the gas rate at which every forecast ends, in m³/d (Mcf/d with units=field); null: no limit

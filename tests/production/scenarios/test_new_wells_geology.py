@@ -11,6 +11,8 @@ from cbm.production.forecasting.timeline import Timeline
 from cbm.production.reading.geology import GeologyMap
 from cbm.production.reading.new_wells import with_wells
 from cbm.production.scenarios.new_wells import NewWells
+from cbm.stored.kinds import KIND
+from cbm.stored.upgrades.from_2 import config_from_2
 from tests.fields import coal_field
 from tests.production.fitting import predict, rows_of, train
 
@@ -97,3 +99,9 @@ def test_a_map_is_the_geology_of_wells_that_state_none(fitted, tmp_path):
 def test_a_map_that_cannot_be_used_is_refused(points, wells, message):
     with pytest.raises(UserError, match=message):
         GeologyMap.read(points, wells)
+
+
+@pytest.mark.parametrize(("half_taken", "drainage"), [(1.0, True), (None, False)])
+def test_an_older_run_that_counted_no_interference_still_counts_none(half_taken, drainage):
+    old = {"task": {KIND: "production", "neighbours": {"most": 9, "half_taken": half_taken}}}
+    assert config_from_2(old)["task"]["neighbours"] == {"most": 9, "drainage": drainage}
