@@ -96,7 +96,10 @@ def test_a_sweep_has_a_parent_and_its_members_can_be_compared(cbm, no_report):
     swept = cbm("train", *field, "-m", "model.lags=2,3", "horizon=2,4", "output_dir=my sweep")
     parent, *members = logged()
     grid = [(lags, horizon) for lags in (2, 3) for horizon in (2, 4)]
-    assert parent.info.run_name == "sweep model.lags × horizon" and "horizon=2,4" in parent.data.tags["overrides"]
+    assert (
+        parent.info.run_name == "sweep model.lags × horizon of linear"
+        and "horizon=2,4" in parent.data.tags["overrides"]
+    )
     assert [run.info.run_name.split()[1:3] for run in members] == [[f"model.lags={a}", f"horizon={b}"] for a, b in grid]
     assert {(run.info.status, run.data.tags["mlflow.parentRunId"]) for run in members} == {
         ("FINISHED", parent.info.run_id)
