@@ -36,7 +36,7 @@ SCORES = ("mae", "rmse", "mse", "r2", "bias", "wape", "error", "ratio", "coverag
 OTHER_METRICS = (
     *("training_wells", "training_cases", "out_of_budget", "realised_plan", "seconds_per_forecast"),
     *("seconds", "parameters", "learning_rate"),
-    *("gas_volume_m3", "water_volume_m3", "remaining_gas_m3", "wells_on_watch"),
+    *("gas_volume_m3", "water_volume_m3", "remaining_gas_m3", "gas_gain_m3", "wells_on_watch"),
     *("wells", "depths", "traces", "tie", "schedules"),
 )
 # Sent as they are. `public_copy` cleans config.yaml, metrics.json, results.csv, trials.csv and model/ first.
