@@ -4,6 +4,7 @@ import ast
 import hashlib
 import importlib.util
 import json
+import os
 import platform
 import re
 import sys
@@ -116,10 +117,10 @@ def _users_files(packages: list[str], skipped: tuple[Path, ...]) -> tuple[set[Pa
             files.add(path)
             if path.suffix != ".py":
                 continue
-            imported, texts, code = _parsed(path)
+            imported, texts, code = _parsed(path.read_bytes())
             waiting += imported
-            places = [folder / text for text in texts for folder in (Path.cwd(), path.parent)]
-            files |= {place for place in places if _is_file(place)}
+            for folder in {Path.cwd(), path.parent}:
+                files |= {folder / text for text in texts if _is_file(folder, text)}
             if hidden := _HIDDEN_INPUT.search(code):
                 doubts.append(f"{path} uses {hidden[0]}")
     return files, doubts
@@ -137,10 +138,11 @@ def _files_of_package(name: str, skipped: tuple[Path, ...]) -> list[Path]:
     return [file for place in places if not _INSTALLED & set(place.parts) for file in _files_in(place, skipped)]
 
 
-def _parsed(path: Path) -> tuple[list[str], list[str], str]:
+@cache
+def _parsed(source: bytes) -> tuple[list[str], list[str], str]:
     """The packages that a module imports, its strings, and its code without comments."""
     try:
-        tree = ast.parse(path.read_bytes())
+        tree = ast.parse(source)
     except (SyntaxError, ValueError):  # so no fit can import it
         return [], [], ""
     modules, texts = [], []
@@ -151,7 +153,7 @@ def _parsed(path: Path) -> tuple[list[str], list[str], str]:
             modules.append(node.module)
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
             texts.append(node.value)
-    return [module.partition(".")[0] for module in modules], texts, ast.unparse(tree)
+    return [module.partition(".")[0] for module in modules], sorted(set(texts)), ast.unparse(tree)
 
 
 def _named(text: str, skipped: tuple[Path, ...]) -> list[Path]:
@@ -163,10 +165,9 @@ def _named(text: str, skipped: tuple[Path, ...]) -> list[Path]:
     return []
 
 
-def _is_file(path: Path) -> bool:
-    with suppress(OSError):  # a docstring is too long for a name
-        return path.is_file()
-    return False
+def _is_file(folder: Path, text: str) -> bool:
+    """It is asked of every string in a package, and `Path.is_file` takes five times as long."""
+    return os.path.isfile(os.path.join(folder, text))  # noqa: PTH113, PTH118
 
 
 def _files_in(place: Path, skipped: tuple[Path, ...]) -> Iterator[Path]:
