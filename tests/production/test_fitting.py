@@ -1,8 +1,11 @@
 """What a fit pays for, what its validation scores describe, and what survives its failures."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import mean_pinball_loss
 
 import cbm
 from cbm.production.forecasting.methods.life import LifeMethod
@@ -47,6 +50,20 @@ def test_validation_scores_are_of_the_delivered_forecast_whatever_the_origins_of
     assert trained("ranges.origins=2", split="all").metrics["val_mae"] == pytest.approx(
         run.metrics["val_mae"], rel=1e-5
     )
+
+
+def test_validation_without_paths_gives_the_quantiles_of_the_paths():
+    field = make_field()
+    values = field.values.copy()
+    values[120:, 0, :2] = 0  # shut in
+    values[:215, 1] = np.nan  # too young for the model
+    values[np.arange(len(values)) % 7 > 3, 2, :2] = 0  # on a weekly rhythm
+    run = cbm.train(replace(field, values=values), "linear", split="all", horizon=5, backtest={"origins": 4})
+    gas = run.to_frame().query("target == 'gas'")
+    assert {"W01", "W02", "W03"} <= set(gas.well)
+    quantiles = {0.1: gas.p90, 0.5: gas.forecast, 0.9: gas.p10}
+    losses = [mean_pinball_loss(gas.actual, values, alpha=level) for level, values in quantiles.items()]
+    assert run.metrics["val_pinball"] == pytest.approx(np.mean(losses), rel=1e-5)
 
 
 def test_a_long_min_history_trains_the_model_or_is_refused():
