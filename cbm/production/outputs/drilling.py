@@ -20,7 +20,10 @@ from cbm.production.outputs.tables import DECIMALS
 from cbm.production.outputs.value import Gain
 from cbm.production.outputs.volumes import MEASURES, measures_of
 from cbm.production.reading.geology import GeologyMap
+from cbm.production.scenarios.drainage import REACH
+from cbm.production.scenarios.economics import Economics
 from cbm.production.scenarios.new_wells import NewWells
+from cbm.production.scenarios.places import beyond_reach, distances_to, usual_spacing
 from cbm.production.scenarios.projection import Projection
 from cbm.production.scenarios.prospects import Prospects
 from cbm.words import counted, some
@@ -28,6 +31,7 @@ from cbm.words import counted, some
 ALL_WELLS = "all wells"  # the zone of the whole field's type well
 GRID_POINTS = 600  # about how many points the map's grid has
 GRID_BATCHES = 20  # about how many times the graph is built for them
+SAME_SPOT = 0.1  # spacings, within which two wells are said to share a spot
 MAX_SPACINGS_AWAY = 2.0  # a grid point further than this from every drilled well is left out
 
 
@@ -64,27 +68,43 @@ def new_wells_summary(
     gas = totals[totals.target == "gas"].set_index("well").loc[names, list(MEASURES)]
     reserves = reserves.set_index("well").loc[names]
 
-    taken_by_horizon = interference.share_taken(np.full(len(names), horizon / field.step.per_year))
-    taken_by_abandonment = interference.share_taken(reserves.years_left.to_numpy())
     table = gas.assign(
-        taken_from_neighbours=gas.forecast * taken_by_horizon,
+        taken_from_neighbours=gas.forecast * interference.share_taken(horizon / field.step.per_year),
         eur=reserves.eur,
-        eur_taken_from_neighbours=reserves.eur * taken_by_abandonment,
+        eur_taken_from_neighbours=reserves.eur * interference.share_ever_taken,
     ).round(DECIMALS)
     times = field.future_times(starts.max() + 1)[starts] if field.calendar else pd.Index(starts + 1)
     table.insert(0, "start", times.strftime(field.step.date_format) if field.dated else times)
     table = table.rename_axis("well").reset_index().assign(unit=unit(units, "gas")[0])
 
     volume = volume_text(gas.forecast.sum(), units)
-    text = f"New wells: {counted(len(names), 'well')} with {volume} of the forecast's gas."
-    eur, taken = reserves.eur.sum(), table.eur_taken_from_neighbours.sum()
-    if taken > 0.005 * eur:
-        text += f" Over their lives up to {taken / eur:.0%} of theirs is taken from the drilled wells' reserves."
+    lines = [f"New wells: {counted(len(names), 'well')} with {volume} of the forecast's gas."]
+    lines += lifetime_take(new_wells, reserves.eur.to_numpy())
     if projection.economics:
         gain = Gain.of_new_wells(projection)
         table = table.join(gain.by_well, on="well")
-        text += f" After drilling and what they take from others, they change the NPV by {gain.text}."
-    return NewWellsSummary(table, text, new_wells_notes(new_wells, horizon, projection.pipeline))
+        lines.append(f"After what they take from other wells, they change the NPV by {gain.text}.")
+        lines.append(drilling_counted(new_wells, projection.economics))
+    return NewWellsSummary(table, " ".join(lines), new_wells_notes(new_wells, horizon, projection.pipeline))
+
+
+def lifetime_take(new_wells: NewWells, eur: np.ndarray) -> list[str]:
+    """Say how much of the new wells' `eur`, [new well], the drilled wells lose, unless that is next to nothing."""
+    taken = eur @ new_wells.interference.share_ever_taken
+    if taken <= 0.005 * eur.sum():
+        return []
+    return [
+        f"Up to {taken / eur.sum():.0%} of the new wells' lifetime gas would otherwise be made by the drilled wells."
+    ]
+
+
+def drilling_counted(new_wells: NewWells, economics: Economics) -> str:
+    """Say whether the new wells' NPV includes a cost of drilling them."""
+    free = new_wells.starts.index[economics.costs(new_wells.wells).drilling_cost == 0]
+    if free.empty:
+        return "That includes the cost of drilling."
+    which = "" if len(free) == len(new_wells.starts) else f" for {some(list(free))}"
+    return f"Drilling was counted as free{which}: set economics.drilling_cost."
 
 
 def new_wells_notes(new_wells: NewWells, horizon: int, pipeline: Pipeline) -> list[str]:
@@ -96,9 +116,17 @@ def new_wells_notes(new_wells: NewWells, horizon: int, pipeline: Pipeline) -> li
     far_outside = (attributes < drilled.min() - margin) | (attributes > drilled.max() + margin)
     odd_columns = some(list(drilled.columns[far_outside.any()]))
     unplaced = np.isnan(well_coordinates(wells)[:, 0])
+    stand_in = "an average place among the wells" if new_wells.interference.curves else "the field's type well"
+    to_next = distances_to(pd.concat([prospects.drilled, wells]), wells, rank=2)
     wells_by_note = {
         "New wells that start after the forecast ends, and count in reserves alone": new_wells.starts >= horizon,
-        "New wells with no place, and so no neighbours, which get the field's type well": unplaced,
+        f"New wells with no place, which are forecast as {stand_in}": unplaced,
+        f"New wells over {REACH:g} well spacings from every drilled well, where nothing is known of the coal (their "
+        "range is at least the spread of the field's wells, and assumes that the seam goes on)": beyond_reach(
+            prospects.drilled, wells
+        ),
+        "New wells in almost the same spot as another well, new or drilled (check the coordinates)": to_next
+        < SAME_SPOT * usual_spacing(prospects.drilled),
         f"New wells far outside the field's range of {odd_columns} (check the units)": far_outside.any(axis=1),
     }
     notes = notes_naming(wells.index, wells_by_note)

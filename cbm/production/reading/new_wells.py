@@ -23,6 +23,7 @@ from cbm.tables.units import PRODUCT_UNITS
 from cbm.words import some
 
 MOST_WELLS = 5000
+DEGREES = ["longitude", "latitude"]
 NEVER_FAR = 10_000.0  # m from the nearest well; beyond it, a place is far once it is further than the field is wide
 _START_ALIASES = "start date, first production, first production date, on line, online date, first gas, 投产日期"
 _START = Column("start", "time", split_aliases(f"{_START_ALIASES}, date, time, day, month"), required=True, strict=True)
@@ -39,7 +40,7 @@ def read_new_wells(
         carried_for: If the table is an earlier prediction's, the steps of records since. A well that `field` now has,
             or that lies far from it, is then left out, and a start may have passed. The notes name those wells.
         candidates: Whether the rows are places to choose from. Each then needs coordinates, but the table needs no
-            names, and with no starts every well starts on the first lead.
+            names, and with no starts every well starts on the first lead. Their rows keep any `DEGREES`.
 
     Returns:
         The field with these wells added, each one's first lead on line (by name, counted from 0, and negative for an
@@ -68,8 +69,8 @@ def read_new_wells(
 
     used = field.wells.columns.union(COST_COLUMNS, sort=False)
     known = [name for name in used if name in table.frame and name not in ("x", "y", "label")]
-    new = table.frame[known].copy()
-    if unread := [name for name in table.frame if name not in (*used, "well", "start", "longitude", "latitude")]:
+    new = table.frame.filter([*known, *(DEGREES if candidates else ())]).copy()
+    if unread := [name for name in table.frame if name not in (*used, "well", "start", *DEGREES)]:
         notes.append(f"The field's wells table has no {some(unread)}, so that says nothing of the new wells.")
     if "zone" in new:
         spelling = {plain(zone): zone for zone in field.wells.zone.dropna()}

@@ -1,5 +1,7 @@
 """Wells' coordinates, checked and in metres."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -8,6 +10,7 @@ from cbm.words import some
 
 _DEGREE = 111_000  # m
 _FAR = 300_000  # m: a well nearer than this to the middle of the field is never doubted, but at zero
+_PROJECTED = "Longitude and latitude were projected to x and y in UTM zone "
 _SPREADS = 20  # times the median well's distance from the middle of the field
 
 
@@ -59,6 +62,18 @@ def to_utm(degrees: np.ndarray, zone: int, south: bool) -> np.ndarray:
     return np.transpose(projection(*degrees.T.tolist()))
 
 
+def in_degrees(wells: pd.DataFrame, notes: Sequence[str]) -> pd.DataFrame:
+    """Return `longitude` and `latitude` in the zone that `in_metres` named in `notes`. With none, no columns."""
+    zone = next((note.removeprefix(_PROJECTED) for note in notes if note.startswith(_PROJECTED)), None)
+    if zone is None:
+        return wells[[]]
+    import pyproj
+
+    projection = pyproj.Proj(proj="utm", zone=int(zone[:-2]), south=zone[-2] == "S", ellps="WGS84")
+    longitude, latitude = projection(wells["x"].tolist(), wells["y"].tolist(), inverse=True)
+    return pd.DataFrame({"longitude": longitude, "latitude": latitude}, wells.index).round(6)
+
+
 def _project(globe: pd.DataFrame, notes: list[str]) -> dict[str, pd.Series]:
     globe = _believable(globe[["longitude", "latitude"]], _DEGREE, notes)
     if (wrong := (globe["latitude"].abs() > 90) | (globe["longitude"].abs() > 360)).any():
@@ -72,5 +87,5 @@ def _project(globe: pd.DataFrame, notes: list[str]) -> dict[str, pd.Series]:
     x, y = to_utm(globe.to_numpy(), zone, south).T
     if (far := ~(np.abs(x - 500_000) < 3_000_000)).any():
         raise UserError(f"{some(list(globe.index[far]))}: thousands of km from the other wells. Check the longitude.")
-    notes.append(f"Longitude and latitude were projected to x and y in UTM zone {zone}{'S' if south else 'N'}.")
+    notes.append(f"{_PROJECTED}{zone}{'S' if south else 'N'}.")
     return {"x": pd.Series(x, globe.index), "y": pd.Series(y, globe.index)}

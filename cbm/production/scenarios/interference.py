@@ -26,6 +26,7 @@ INFILL_PACE = 2  # a new well matures this many times as fast as the type well, 
 UNRECORDED_MONTHS = 36  # over which the gas from before the records is taken out
 APART = 4.0  # spacings between two places that are tried in the same future
 OVERLAPPING = 1.5  # spacings within which two new wells are taken to share gas, when places are compared
+BLAMED = 8  # new wells to which a drilled well's loss is laid, besides any that crowd together
 MAX_VALUES = 2_000_000  # cells x futures that are run at once
 
 
@@ -115,7 +116,9 @@ class DrainedField:
             which those wells bear each one's take, [new well, drilled well].
         """
         own, lost, _ = self._run(xy, sizes, starts, np.zeros(len(xy), int), months)
-        blame = nearness(well_coordinates(self.wells), spatial.KDTree(xy), self.spacing, count=8)
+        tree = spatial.KDTree(xy)
+        crowd = tree.query_ball_point(xy, self.spacing, return_length=True).max()  # so that none of a group is missed
+        blame = nearness(well_coordinates(self.wells), tree, self.spacing, count=BLAMED + crowd)
         # A drilled well's loss is laid to the new wells near it, by the gas that each has made so far.
         made = own.cumsum(axis=1)
         taken = made * (blame.T @ (lost[:, 0] / np.maximum(blame @ made, 1e-30)))
@@ -123,9 +126,12 @@ class DrainedField:
         return own, taken, sparse.diags_array(1 / np.maximum(shares.sum(axis=1), 1e-30)) @ shares
 
     def one_by_one(
-        self, xy: np.ndarray, sizes: np.ndarray, starts: np.ndarray, months: int
+        self, xy: np.ndarray, sizes: np.ndarray, starts: np.ndarray, months: int, running: np.ndarray | float = 1.0
     ) -> tuple[np.ndarray, np.ndarray, sparse.csr_array]:
-        """Run the field with each new well alone. The arguments are those of `together`.
+        """Run the field with each new well alone. The first arguments are those of `together`.
+
+        Args:
+            running: [drilled well, month], the chance that it still runs, and so has gas to lose.
 
         Returns:
             Each one's gas, and what it takes from the drilled wells, both [new well, month] in m³/d. Then the share of
@@ -142,7 +148,7 @@ class DrainedField:
             for future in range(lost.shape[1]):
                 tried = np.flatnonzero(futures == first + future)
                 _, nearest = spatial.KDTree(xy[tried]).query(well_coordinates(self.wells))
-                np.add.at(taken, tried[nearest], lost[:, future])
+                np.add.at(taken, tried[nearest], running * lost[:, future])
             drives = contacts @ drives
             i, j = (near[name][np.isin(near["i"], rows)] for name in "ij")
             overlaps.append((1 - drives[j, futures[i] - first] / np.maximum(drives[j, -1], 1e-30), i, j))

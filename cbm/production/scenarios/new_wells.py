@@ -27,6 +27,7 @@ from cbm.production.forecasting.quantiles import ratio
 from cbm.production.forecasting.step import PipelineStep
 from cbm.production.forecasting.timeline import MAX_MONTHS, Timeline
 from cbm.production.scenarios import type_curves
+from cbm.production.scenarios.places import beyond_reach
 from cbm.production.scenarios.prospects import Prospects, spread_of
 
 MAX_LOST = 0.9  # of a drilled well's gas in any period
@@ -40,7 +41,8 @@ class Interference:
 
     Attributes:
         curves: By name, a new well's mean gas in m³/d by month of age. It lacks those that the model does not forecast.
-        elasticities: The same for the power of its deliverability to which that gas is proportional.
+        elasticities: The same for the power of its deliverability to which that gas is proportional. It lacks the
+            wells with no drilled well near them, whose range does not narrow with age.
         shares: [new well, month after the origin], the share of its gas to date that the drilled wells have lost.
         loss_shares: [new well, drilled well], how that loss is shared.
     """
@@ -60,38 +62,44 @@ class Interference:
             starts: [new well], the whole months after the origin at which they come on line.
             drilled: The wells whose losses are wanted.
         """
-        shares, rows = np.zeros((len(new), MAX_MONTHS)), np.flatnonzero(prospects.drains(new))
-        if prospects.field is None or not rows.size:
-            return cls({}, {}, shares, sparse.csr_array((len(new), len(drilled))))
-        new, starts, months = new.iloc[rows], starts[rows], max(MAX_MONTHS, starts.max() + FOLLOWED_MONTHS)
-        xy, sizes = well_coordinates(new), prospects.size_quantiles(new).mean(axis=1)
-        own, taken, borne = prospects.field.together(xy, sizes, starts, months)
-        better = prospects.field.together(xy, BETTER * sizes, starts, months)[0]
-        elasticity = np.log(ratio(better, own).clip(1, BETTER)) / np.log(BETTER)
+        field, drains = prospects.field, prospects.drains(new)
+        if field is None:
+            return cls({}, {}, np.zeros((len(new), MAX_MONTHS)), sparse.csr_array((len(new), len(drilled))))
+        months = max(MAX_MONTHS, starts.max() + FOLLOWED_MONTHS)
+        (own, taken), elasticity = np.zeros((2, len(new), months)), np.ones((len(new), months))
+        borne, forecast = sparse.lil_array((len(new), len(field.wells))), drains.copy()
+        if (rows := np.flatnonzero(drains)).size:
+            xy, sizes = well_coordinates(new)[rows], prospects.size_quantiles(new.iloc[rows]).mean(axis=1)
+            own[rows], taken[rows], borne[rows] = field.together(xy, sizes, starts[rows], months)
+            better = field.together(xy, BETTER * sizes, starts[rows], months)[0]
+            elasticity[rows] = np.log(ratio(better, own[rows]).clip(1, BETTER)) / np.log(BETTER)
+        if not drains.all() and (ordinary := prospects.ordinary_well(months)) is not None:
+            for row in np.flatnonzero(~drains):
+                own[row, starts[row] :], taken[row, starts[row] :] = ordinary[:, : months - starts[row]]
+                borne[row], forecast[row] = ratio(field.sizes, field.sizes.sum()), True
 
-        def by_age(values: np.ndarray) -> dict[str, np.ndarray]:
-            return {name: values[row, starts[row] :][:FOLLOWED_MONTHS] for row, name in enumerate(new.index)}
+        def by_age(values: np.ndarray, chosen: np.ndarray) -> dict[str, np.ndarray]:
+            return {new.index[row]: values[row, starts[row] :][:FOLLOWED_MONTHS] for row in np.flatnonzero(chosen)}
 
-        shares[rows] = ratio(taken.cumsum(axis=1), own.cumsum(axis=1))[:, :MAX_MONTHS].clip(max=1)
-
+        shares = ratio(taken.cumsum(axis=1), own.cumsum(axis=1))[:, :MAX_MONTHS].clip(max=1)
         borne = borne.tocoo()
-        columns = drilled.get_indexer(prospects.field.wells.index)[borne.col]
-        cells = rows[borne.row][columns >= 0], columns[columns >= 0]
+        columns = drilled.get_indexer(field.wells.index)[borne.col]
+        cells = borne.row[columns >= 0], columns[columns >= 0]
         return cls(
-            by_age(own),
-            by_age(elasticity),
+            by_age(own, forecast),
+            by_age(elasticity, drains & ~beyond_reach(prospects.drilled, new)),
             shares,
-            sparse.csr_array((borne.data[columns >= 0], cells), (len(shares), len(drilled))),
+            sparse.csr_array((borne.data[columns >= 0], cells), (len(new), len(drilled))),
         )
 
-    def share_taken(self, years: np.ndarray) -> np.ndarray:
-        """Return the share of each new well's gas that the drilled wells lose, by so many `years` after the origin.
+    def share_taken(self, years: float) -> np.ndarray:
+        """Return the share of each new well's gas that the drilled wells lose within so many `years`, [new well]."""
+        return self.shares[:, np.clip(round(12 * years), 1, MAX_MONTHS) - 1] * self.loss_shares.sum(axis=1)
 
-        Args:
-            years: [new well].
-        """
-        months = np.rint(12 * years).astype(int).clip(1, MAX_MONTHS)
-        return self.shares[np.arange(len(years)), months - 1] * self.loss_shares.sum(axis=1)
+    @property
+    def share_ever_taken(self) -> np.ndarray:
+        """[new well]: the most that `share_taken` reaches. The others go on losing gas after a new well has stopped."""
+        return self.shares.max(axis=1) * self.loss_shares.sum(axis=1)
 
 
 @dataclass(frozen=True)
@@ -184,11 +192,22 @@ class NewWells:
 
     def _curves_and_sizes(self, count: int) -> tuple[list[np.ndarray], np.ndarray]:
         """Each well's curve in m³/d by month of age, and [well, count] quantiles of its size as multiples of that."""
-        prospects = self.prospects
-        sizes, drains = prospects.size_quantiles(self.wells, count), prospects.drains(self.wells)
-        sizes[drains] = spread_of(sizes[drains])
+        prospects, wells = self.prospects, self.wells
+        sizes, own_curve = prospects.size_quantiles(wells, count), wells.index.isin(list(self.interference.curves))
+        sizes[own_curve] = spread_of(sizes[own_curve])
+        if prospects.sizes:
+            # A well with no drilled well near it is at least as uncertain as the field's wells are varied.
+            alone = beyond_reach(prospects.drilled, wells) | (own_curve & ~prospects.drains(wells))
+            varied = prospects.field_spread(count)
+            narrower = alone & (_width(spread_of(sizes)) < _width(varied))
+            sizes[narrower] = sizes[narrower].mean(axis=1, keepdims=True) * varied
         typical = prospects.sizes.curve if prospects.sizes else np.empty(0)
         return [self.interference.curves.get(name, typical) for name in self.starts.index], sizes
+
+
+def _width(sizes: np.ndarray) -> np.ndarray:
+    """P10 less P90, along the last axis."""
+    return np.ptp(np.quantile(sizes, [0.1, 0.9], axis=-1), axis=0)
 
 
 def water_curve(drilled: Field) -> np.ndarray:

@@ -4,15 +4,40 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
+import pandas as pd
 from scipy import optimize, sparse, spatial
 
 from cbm.learning.progress import shown
+from cbm.production.forecasting.neighbours.kriging import well_coordinates
+from cbm.production.lives import spacing_area
 from cbm.production.scenarios.drainage import CELLS_A_SPACING, REACH, grid_near
 
 MAX_GRID = 10_000  # candidates. A larger field gets a coarser grid.
 GROUP = 5  # places that the solver chooses afresh at a time. Its time grows very fast with their number.
 SHORTLIST = 60  # candidates from which it chooses them
 SOLVER_OPTIONS = {"mip_rel_gap": 1e-3, "node_limit": 500, "time_limit": 60.0}
+
+
+def usual_spacing(drilled: pd.DataFrame) -> float:
+    """Return the metres between the wells of a wells table: those of their pattern, or in a row those to the next."""
+    places = drilled.reindex(columns=["x", "y"]).dropna()
+    if np.isfinite(area := spacing_area(places)):
+        return float(np.sqrt(area))
+    xy = places.drop_duplicates().to_numpy()
+    return float(np.median(spatial.KDTree(xy).query(xy, 2)[0][:, 1])) if len(xy) > 1 else 0.0
+
+
+def distances_to(others: pd.DataFrame, wells: pd.DataFrame, rank: int = 1) -> np.ndarray:
+    """Return the metres from each of `wells` to the `rank`-th nearest of `others`, [well]. NaN with no place."""
+    xy, theirs = well_coordinates(wells), well_coordinates(others)
+    placed, distances = np.isfinite(xy).all(axis=1), np.full(len(xy), np.nan)
+    distances[placed] = spatial.KDTree(theirs[np.isfinite(theirs).all(axis=1)]).query(xy[placed], [rank])[0][:, 0]
+    return distances
+
+
+def beyond_reach(drilled: pd.DataFrame, wells: pd.DataFrame) -> np.ndarray:
+    """Return whether each of `wells` lies so far from all the `drilled` that they say nothing of its coal, [well]."""
+    return distances_to(drilled, wells) > REACH * usual_spacing(drilled)
 
 
 def grid_among(drilled: np.ndarray, spacing: float, least_spacing: float) -> np.ndarray:

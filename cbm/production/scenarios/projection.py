@@ -105,6 +105,11 @@ class Projection:
             npv[self.field.positions(list(new.starts.index))] -= self.economics.drilling(new.wells, start_days)[:, None]
         return npv
 
+    def still_running(self, days: np.ndarray) -> pd.DataFrame:
+        """Return the share of each well's paths that `ending` leaves running after so many `days`, [well, day]."""
+        lives = self._lives_and_npv[0] * self.drilled.step.days
+        return pd.DataFrame(np.column_stack([(lives > day).mean(axis=1) for day in days]), self.field.names)
+
     @cached_property
     def _lives_and_npv(self) -> tuple[np.ndarray, np.ndarray]:
         """The steps that each path runs, and its NPV before drilling, each [well of `field`, path]."""

@@ -16,8 +16,10 @@ from cbm.production.forecasting.pipeline import Pipeline
 from cbm.production.forecasting.quantiles import ratio
 from cbm.production.lives import spacing_area
 from cbm.production.scenarios.interference import DrainedField, at_ages
+from cbm.production.scenarios.places import grid_among
 
 GRAPH_BUILDS = 500  # up to this many wells each go into the graph alone; more go in a few at a time
+ORDINARY_PLACES = 40  # among the wells, whose mean stands for a well with no place
 QUANTILES = 100  # of a well's size, from which its mean is taken
 
 
@@ -100,7 +102,40 @@ class Prospects:
                 found[rows] = sizes.size_quantiles(bare[rows], count, 1 + len(wells) // builds)
         return found * richness(bare, self.drilled)[:, None]
 
-    def appraise(self, places: pd.DataFrame, starts: np.ndarray, months: int, builds: int) -> Appraisal:
+    def field_spread(self, count: int) -> np.ndarray:
+        """Return `count` evenly spaced quantiles of the drilled wells' own early gas, over their mean."""
+        sizes = self.sizes
+        assert sizes is not None
+        shown = np.exp(sizes.log_sizes(0, sizes.months)[0]) - sizes.settings.floor
+        shown = (shown.clip(0) * richness(sizes.field.wells, self.drilled))[sizes.known]
+        return spread_of(np.quantile(shown, (np.arange(count) + 0.5) / count)[None])[0]
+
+    def ordinary_well(self, months: int) -> np.ndarray | None:
+        """Average the places among the wells, each drilled now and alone.
+
+        Returns:
+            [(own gas, gas taken from the drilled wells), month], in m³/d. None with no model of drainage, or if no
+            place lies among the wells.
+        """
+        drilled = self.drilled.reindex(columns=["x", "y"]).dropna()
+        if self.field is None or np.isnan(spacing_area(drilled)):
+            return None
+        if not len(xy := grid_among(drilled.to_numpy(), self.field.spacing, self.field.spacing / 2)):
+            return None
+        xy = np.random.default_rng(0).permutation(xy)[:ORDINARY_PLACES]
+        places = pd.DataFrame(xy, [f"place {number}" for number in range(len(xy))], ["x", "y"])
+        own, taken, *_ = self.appraise(places, np.zeros(len(xy), int), months, GRAPH_BUILDS)
+        return np.mean([own, taken], axis=1) / DAYS_A_MONTH
+
+    def appraise(
+        self,
+        places: pd.DataFrame,
+        starts: np.ndarray,
+        months: int,
+        builds: int,
+        curve: np.ndarray | None = None,
+        running: np.ndarray | float = 1.0,
+    ) -> Appraisal:
         """Try each place by itself. With no model of drainage, nothing is taken and nothing overlaps.
 
         Args:
@@ -108,14 +143,18 @@ class Prospects:
             starts: [place], the whole months after the origin at which each would come on line.
             months: How many months after the origin to count.
             builds: As for `size_quantiles`.
+            curve: With no model of drainage, the type curve carried on to `months`. By default it ends level.
+            running: As for `DrainedField.one_by_one`.
         """
         assert self.sizes is not None
         quantiles = self.size_quantiles(places, builds=builds)
         sizes = quantiles.mean(axis=1)
         if self.field:
-            own, taken, overlap = self.field.one_by_one(well_coordinates(places), sizes, starts, months)
+            own, taken, overlap = self.field.one_by_one(well_coordinates(places), sizes, starts, months, running)
         else:
-            own = sizes[:, None] * at_ages(self.sizes.curve, np.arange(months) - starts[:, None])
+            own = sizes[:, None] * at_ages(
+                self.sizes.curve if curve is None else curve, np.arange(months) - starts[:, None]
+            )
             taken, overlap = np.zeros_like(own), sparse.csr_array((len(places), len(places)))
         scale = DAYS_A_MONTH * stated_over_interpolated(places, self.drilled)[:, None]
         return Appraisal(scale * own, scale * taken, spread_of(quantiles), overlap)

@@ -14,6 +14,7 @@ from cbm.report.style import MEASURED, MODEL, WATER, WIDTH, legend, panels, thou
 
 MOST_LABELS = 15  # the table has every place
 MOST_BARS = 60
+MAP_WIDTH = 0.72  # of the figure. The rest holds the labels.
 
 
 def front(advice: PlaceAdvice) -> Front:
@@ -28,8 +29,8 @@ def front(advice: PlaceAdvice) -> Front:
 
 def sections(advice: PlaceAdvice) -> list[Section]:
     on_map = (
-        "The colour is what each candidate would add if it alone were drilled. Each chosen place is labelled with what "
-        "it adds beside the others, and with its low and high case."
+        "The colour is a quick estimate of what each candidate would add if it alone were drilled. Each chosen place "
+        "is labelled with the full forecast of what it adds beside the others, and with its low and high case."
     )
     in_table = (
         f"Gas is in {unit(advice.units, 'gas')[0]} over {advice.period}, and x and y are in metres. A place's gain is "
@@ -57,7 +58,7 @@ def _map(advice: PlaceAdvice) -> Figure:
     width, height = np.maximum(np.ptp(points, axis=0), 1)
     figure, axis = panels(1, 1, WIDTH, np.clip(1.9 + 8 * height / width, 3, 9))
     gap = np.median(spatial.KDTree(candidates[["x", "y"]]).query(candidates[["x", "y"]], 2)[0][:, 1])
-    side = np.clip(72 * gap * min(7.4 / width, 6.6 / height), 1.5, 16)  # points, so that a grid's squares touch
+    side = np.clip(72 * gap * min(6.6 / width, 6.6 / height), 1.5, 16)  # points, so that a grid's squares touch
     dots = axis.scatter(
         candidates.x,
         candidates.y,
@@ -79,18 +80,18 @@ def _map(advice: PlaceAdvice) -> Figure:
     axis.plot(places.x, places.y, "*", color=WATER, markeredgecolor="white", markersize=13, label="chosen place")
     labelled = places.head(MOST_LABELS).sort_values("y")
     for number, row in enumerate(labelled.to_dict("records")):
-        mean, low, high = (f"{row[column + case] / size:,.3g}" for case in ("", "_p90", "_p10"))
+        mean, low, high = (f"{float(f'{row[column + case] / size:.3g}'):,g}" for case in ("", "_p90", "_p10"))
         axis.annotate(
             f"{row['well'][:16]}: {mean} ({low} to {high})",
             (row["x"], row["y"]),
-            (1.01, (number + 0.5) / len(labelled)),  # beside the map, since the best places often lie close together
-            textcoords="axes fraction",
+            (MAP_WIDTH + 0.01, (number + 0.5) / len(labelled)),  # beside the map: the places often lie close together
+            textcoords=("figure fraction", "axes fraction"),
             va="center",
             arrowprops={"arrowstyle": "-", "color": WATER, "linewidth": 0.6, "relpos": (0, 0.5)},
-        )
+        ).set_in_layout(False)
     axis.set(aspect=1, xlabel="x, m", ylabel="y, m")
     axis.margins(0.07)
-    figure.get_layout_engine().set(w_pad=0.25)  # room for the labels, which a fixed aspect would clip
+    figure.get_layout_engine().set(rect=(0, 0, MAP_WIDTH, 1))
     axis.grid(False)
     for ticks in (axis.xaxis, axis.yaxis):
         ticks.set(major_locator=MaxNLocator(5), major_formatter=thousands)

@@ -70,6 +70,7 @@ def test_what_an_infill_well_takes_is_missing_from_its_neighbours(monthly, resul
 
 def test_a_daily_well_starts_on_its_day_and_takes_no_plan(real):
     field = make_field(gaps=False)
+    field = replace(field, wells=field.wells.drop(columns="thickness"))  # no drainage, so it is the type well
     new = pd.DataFrame({"well": ["N"], "start": field.future_times(50)[[44]]})
     result = predict(field, real, horizon=200, new_wells=new)
     assert list(rows_of(result.rates, "N").forecast > 0) == [False] * 44 + [True] * 156

@@ -105,3 +105,28 @@ def test_a_map_that_cannot_be_used_is_refused(points, wells, message):
 def test_an_older_run_that_counted_no_interference_still_counts_none(half_taken, drainage):
     old = {"task": {KIND: "production", "neighbours": {"most": 9, "half_taken": half_taken}}}
     assert config_from_2(old)["task"]["neighbours"] == {"most": 9, "drainage": drainage}
+
+
+@pytest.mark.slow
+def test_a_well_far_away_or_nowhere_is_as_uncertain_as_the_field_is_varied(fitted):
+    factors = np.random.default_rng(0).lognormal(0, 0.5, 25).astype(np.float32)
+    field = replace(FIELD, values=FIELD.values * factors[:, None], wells=FIELD.wells.assign(gas_content=40.0))
+    new = pd.DataFrame({"well": ["Far", "None"], "start": "2021-01-01", "x": [6000, None], "y": [800, None]})
+    result = predict(field, fitted, horizon=36, new_wells=new)
+    wells, places = result.new_wells.set_index("well"), result.undrilled_places
+    drilled = result.type_wells.query("month == 36").iloc[0]
+    spread = (drilled.cumulative_p10 - drilled.cumulative_p90) / drilled.cumulative_mean
+    assert ((wells.p10 - wells.p90) / wells.forecast > 0.8 * spread).all()  # 20 paths give rough quantiles
+    assert wells.forecast["None"] == pytest.approx((places.forecast + places.taken_from_neighbours).mean(), rel=0.15)
+    assert "seam goes on): Far." in " ".join(result.notes)
+
+
+@pytest.mark.slow
+def test_wells_in_one_spot_take_alike_and_never_less_over_their_lives(fitted):
+    new = pd.concat([BARE] * 10, ignore_index=True).assign(well=list("ABCDEFGHIJ"))
+    result = predict(FIELD, fitted, horizon=120, new_wells=new, economics={"gas_price": 0.2, "well_cost": 2000})
+    wells = result.new_wells
+    shares = wells.taken_from_neighbours / wells.forecast
+    assert shares.min() > 0 and shares.max() == pytest.approx(shares.min(), rel=0.01)
+    assert (wells.eur_taken_from_neighbours >= wells.taken_from_neighbours).all()
+    assert "same spot" in " ".join(result.notes)

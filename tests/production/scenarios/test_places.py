@@ -110,3 +110,28 @@ def test_a_field_with_no_geology_gets_places_from_a_bare_list(fitted):
 def test_a_request_that_cannot_be_met_is_refused(fitted, wells, request_, message):
     with pytest.raises(UserError, match=message):
         optimize(fitted, replace(FIELD, wells=wells), **request_)
+
+
+@pytest.mark.slow
+def test_a_wildcat_is_left_out_and_a_lone_place_is_worth_what_it_was_chosen_for(fitted):
+    notes = ("Longitude and latitude were projected to x and y in UTM zone 31N.",)
+    field = replace(FIELD, wells=FIELD.wells[["x", "y"]] + [500_000, 0], notes=notes)
+    listed = pd.DataFrame({"well": ["In", "Wild"], "x": [500_200, 505_000], "y": 200})
+    advice = optimize(fitted, field, drill=1, candidates=listed, economics={"gas_price": 0.3, "well_cost": 1000})
+    assert list(advice.candidates.well) == ["In"] and "such wells): Wild" in " ".join(advice.notes)
+    assert advice.candidates.incremental_npv[0] == pytest.approx(advice.places.incremental_npv[0], rel=0.05)
+    assert "Drilling was counted as free" in advice.verdict and "rests on" not in advice.verdict
+    # The zone's middle is 3° east, and a degree at the equator is 111 km.
+    assert list(advice.places.loc[0, ["longitude", "latitude"]]) == pytest.approx([3.0018, 0.0018], abs=2e-5)
+
+
+@pytest.mark.slow
+def test_a_promise_above_every_well_or_beside_young_ones_is_doubted(fitted):
+    values = FIELD.values.copy()
+    values[:-9, 0] = np.nan
+    values[:, 12] /= 6
+    listed = pd.DataFrame({"well": ["Rich", "Young"], "x": [1400, 150], "y": [1400, 150], "thickness": [20, None]})
+    advice = optimize(fitted, replace(FIELD, values=values), drill=2, candidates=listed.assign(longitude=5, latitude=6))
+    assert "more is expected of Rich." in advice.verdict and "The forecast of Young rests on" in advice.verdict
+    assert "of the new wells' lifetime gas" in advice.verdict
+    assert list(advice.places.latitude) == [6, 6] and "latitude" not in advice.new_wells

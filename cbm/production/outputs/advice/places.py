@@ -1,39 +1,40 @@
 """The advice on where to drill. docs/drilling.md has the method."""
 
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, spatial
+from scipy import spatial
 
 from cbm.errors import UserError
 from cbm.production.data.field import Field
-from cbm.production.data.step import DAYS_A_MONTH
+from cbm.production.data.notes import notes_naming
+from cbm.production.data.step import DAYS_A_MONTH, DAYS_A_YEAR
 from cbm.production.data.units import money_text, unit, volume_text
-from cbm.production.forecasting.neighbours.ages import MIN_TYPE_WELLS
+from cbm.production.forecasting.neighbours.ages import MIN_TYPE_WELLS, rates_by_age
 from cbm.production.forecasting.neighbours.kriging import well_coordinates
 from cbm.production.forecasting.quantiles import ratio
 from cbm.production.lives import spacing_area
 from cbm.production.outputs.advice.request import OptimizeRequest
-from cbm.production.outputs.drilling import new_wells_notes
+from cbm.production.outputs.advice.screening import gains_alone
+from cbm.production.outputs.drilling import drilling_counted, lifetime_take, new_wells_notes
 from cbm.production.outputs.hindcast import span
 from cbm.production.outputs.tables import DECIMALS
 from cbm.production.outputs.value import INCREMENTAL, Gain
 from cbm.production.outputs.volumes import measures_of
 from cbm.production.reading.geology import GeologyMap
-from cbm.production.reading.new_wells import new_wells_copy, read_new_wells, unused_names, with_wells
-from cbm.production.scenarios.economics import economic_limit
-from cbm.production.scenarios.interference import at_ages
-from cbm.production.scenarios.new_wells import NewWells, water_curve, whole_months
-from cbm.production.scenarios.places import Candidates, grid_among
+from cbm.production.reading.new_wells import DEGREES, new_wells_copy, read_new_wells, unused_names, with_wells
+from cbm.production.reading.places import in_degrees
+from cbm.production.scenarios.drainage import REACH
+from cbm.production.scenarios.new_wells import NewWells
+from cbm.production.scenarios.places import Candidates, beyond_reach, distances_to, grid_among, usual_spacing
 from cbm.production.scenarios.projection import Projection
 from cbm.production.scenarios.prospects import Prospects
 from cbm.task import Result, table
 from cbm.words import counted, some
 
 LENGTHS = {"metric": ("m", 1.0), "field": ("ft", 0.3048)}
-GRAPH_BUILDS = 100  # for all the candidates
-NPV_MONTHS = 360  # over which candidates' NPVs are compared
 GAIN = ["gas_gain", "gas_gain_p90", "gas_gain_p50", "gas_gain_p10"]
 
 
@@ -74,21 +75,22 @@ def advise_places(projection: Projection, request: OptimizeRequest, units: str) 
             f"{field.name} has no coordinates, so places cannot be chosen. Add x and y, or longitude and latitude, to "
             "the wells table, and train again."
         )
-    least = _usual_spacing(drilled) / 2 if request.least_spacing is None else request.least_spacing * metres
+    least = usual_spacing(drilled) / 2 if request.least_spacing is None else request.least_spacing * metres
     apart = f"{least / metres:,.0f} {length} from each other and from the drilled wells"
     wells, starts, notes = _candidates(field, drilled, request, least)
+    degrees, wells = wells.filter(DEGREES), wells.drop(columns=DEGREES, errors="ignore")
     if len(wells) < count:
-        raise _no_room(request, len(wells), apart)
+        raise _no_room(request, len(wells), apart, notes)
     prospects = Prospects.of(field, projection.pipeline, wells)
     if prospects.sizes is None:
         raise UserError(
             f"Under {MIN_TYPE_WELLS} wells of {field.name} have made gas, which is too few to tell one place from "
             "another. Forecast places of your own with cbm predict new_wells=FILE."
         )
-    gains, shared = _gains(projection, prospects, wells, starts)
+    gains, shared = gains_alone(projection, prospects, wells, starts)
     chosen = Candidates(well_coordinates(wells), gains, shared, least).best(count)
     if len(chosen) < count:
-        raise _no_room(request, len(chosen), apart)
+        raise _no_room(request, len(chosen), apart, notes)
 
     chosen = chosen[np.argsort(-gains[chosen], kind="stable")]
     names = wells.index[chosen] if request.candidates is not None else unused_names(count, every_well)
@@ -99,18 +101,27 @@ def advise_places(projection: Projection, request: OptimizeRequest, units: str) 
     planned = replace(projection, new_wells=NewWells.of(*read_new_wells(new_wells, field)[:2], projection.pipeline))
     assert planned.new_wells is not None
     places, gas, npv = _promise(projection, planned, units)
-    places = new_wells[["well", "start", "x", "y"]].join(places, on="well")
+    degrees = degrees.iloc[chosen].set_axis(names).combine_first(in_degrees(planned.new_wells.wells, field.notes))
+    places = new_wells[["well", "start", "x", "y"]].join(degrees.filter(DEGREES), on="well").join(places, on="well")
+    days, to_date = _new_wells_to_date(planned)
 
     period, objective = f"the next {span(projection.horizon, field.step)}", "NPV" if projection.economics else "gas"
     column, size = (INCREMENTAL, 1.0) if projection.economics else ("gas_gain", unit(units, "gas")[1])
     candidates = wells[["x", "y"]].assign(
         **{column: (gains / size).round(DECIMALS)}, chosen=wells.index.isin(wells.index[chosen])
     )
-    source = "points of a grid among the wells" if request.candidates is None else "candidates"
+    source = f"{len(wells):,} points on a grid among the wells"
+    source = source if request.candidates is None else counted(len(wells), "candidate")
     findings = {
-        "gain": _gain(places, gas, npv, period, units),
-        "choice": [f"They add the most {objective} of {len(wells):,} {source}, and lie at least {apart}."],
-        "doubts": _doubts(places, prospects, projection),
+        "gain": _gain(places, gas, period, units)
+        + lifetime_take(planned.new_wells, to_date[:, -1])
+        + _worth(planned, npv),
+        "choice": [
+            f"The places were chosen from {source}, to add the most {objective} together.",
+            f"They lie at least {apart}.",
+        ],
+        "doubts": _thin_evidence(planned.new_wells, projection.horizon, days, to_date, units)
+        + _doubts(places, prospects, projection),
     }
     return PlaceAdvice(
         metrics={"gas_gain_m3": gas[0] * unit(units, "gas")[1]} | ({} if npv is None else {INCREMENTAL: npv[0]}),
@@ -128,34 +139,28 @@ def advise_places(projection: Projection, request: OptimizeRequest, units: str) 
     )
 
 
-def _usual_spacing(drilled: pd.DataFrame) -> float:
-    """The metres between wells on the map: those of their pattern, or in a row those to the nearest other well."""
-    if np.isfinite(area := spacing_area(drilled)):
-        return float(np.sqrt(area))
-    xy = drilled.drop_duplicates().to_numpy()
-    return float(np.median(spatial.KDTree(xy).query(xy, 2)[0][:, 1])) if len(xy) > 1 else 0.0
-
-
 def _candidates(
     field: Field, drilled: pd.DataFrame, request: OptimizeRequest, least: float
 ) -> tuple[pd.DataFrame, pd.Series, list[str]]:
-    """The candidates that lie `least` metres from the drilled wells: their wells table, their starts, and notes."""
+    """The candidates that are neither too near the drilled wells nor too far: their table, starts and notes."""
     if request.candidates is not None:
         both, starts, notes = read_new_wells(request.candidates, field, candidates=True)
         wells = both.wells.loc[starts.index]
-        clear = spatial.KDTree(drilled).query(well_coordinates(wells))[0] >= least
-        if not clear.all():
-            notes.append(
-                f"Candidates within least_spacing of a drilled well, and left out: {some(list(wells.index[~clear]))}."
-            )
-        wells, starts = wells[clear], starts[clear]
+        near, far = distances_to(drilled, wells) < least, beyond_reach(drilled, wells)
+        left_out = {
+            "Candidates within least_spacing of a drilled well, and left out": near,
+            f"Candidates over {REACH:g} well spacings from every drilled well, where nothing is known of the coal, and "
+            "left out (cbm predict new_wells=FILE forecasts such wells)": far,
+        }
+        notes += notes_naming(wells.index, left_out)
+        wells, starts = wells[~near & ~far], starts[~near & ~far]
     elif np.isnan(spacing_area(drilled)):
         raise UserError(
             f"The wells of {field.name} are too few, or lie in a row, so no place lies among them. List your own "
             "places, with x and y, as candidates=FILE."
         )
     else:
-        xy = grid_among(drilled.to_numpy(), _usual_spacing(drilled), least)
+        xy = grid_among(drilled.to_numpy(), usual_spacing(drilled), least)
         xy = xy[drilled.index[spatial.KDTree(drilled).query(xy)[1]].isin(field.names)]  # not on another lease
         wells, notes = pd.DataFrame(xy.astype(int), unused_names(len(xy), field.wells), ["x", "y"]), []
         starts = pd.Series(0, wells.index)
@@ -165,36 +170,14 @@ def _candidates(
     return wells, starts, notes
 
 
-def _no_room(request: OptimizeRequest, room: int, apart: str) -> UserError:
+def _no_room(request: OptimizeRequest, room: int, apart: str, notes: list[str]) -> UserError:
     where = "among the wells" if request.candidates is None else "among the candidates"
     remedy = "Lower drill or least_spacing" if room else "Lower least_spacing"
     return UserError(
         f"drill={request.drill} does not fit: room was found for {counted(room, 'place')} {where}, {apart}. "
         f"{remedy}, or list other places as candidates=FILE."
+        + "".join(f" {note}" for note in notes if "left out" in note)
     )
-
-
-def _gains(
-    projection: Projection, prospects: Prospects, wells: pd.DataFrame, starts: pd.Series
-) -> tuple[np.ndarray, sparse.csr_array]:
-    """The `gains` and `shared` of `Candidates`: m³ over the horizon, or with economics NPV."""
-    economics, first_months = projection.economics, whole_months(starts, projection.drilled)
-    months = max(round(projection.timeline.days.sum() / DAYS_A_MONTH), 1)
-    months = NPV_MONTHS + first_months.max() if economics else months
-    own, taken, _, overlap = prospects.appraise(wells, first_months, months, GRAPH_BUILDS)
-    gains = at_stake = (own - taken).sum(axis=1)
-    if economics:
-        days, ages = np.full(months, DAYS_A_MONTH), np.arange(months) - first_months[:, None]
-        curve = water_curve(projection.drilled)
-        water = DAYS_A_MONTH * at_ages(curve if len(curve) else np.zeros(1), ages)
-        cash_flow = economics.cash_flow(wells, own[..., None], water[..., None], days)
-        running = (np.arange(months) < economic_limit(cash_flow))[..., None]
-        lost = economics.gas_price * taken[..., None]
-        drilling = economics.drilling(wells, DAYS_A_MONTH * first_months)
-        gains = economics.npv(running * (cash_flow - lost), days)[:, 0] - drilling
-        at_stake = economics.npv(running * (economics.gas_price * own[..., None] - lost), days)[:, 0]
-    lost_to_other = sparse.csr_array(overlap * at_stake.clip(0))
-    return gains, lost_to_other + lost_to_other.T
 
 
 def _promise(base: Projection, planned: Projection, units: str) -> tuple[pd.DataFrame, np.ndarray, np.ndarray | None]:
@@ -207,7 +190,7 @@ def _promise(base: Projection, planned: Projection, units: str) -> tuple[pd.Data
     names, (name, size) = planned.new_wells.starts.index, unit(units, "gas")
     before, after = (_gas(each) / size for each in (base, planned))
     own = after[planned.field.positions(list(names))]
-    years, lost = np.full(len(names), base.horizon / base.drilled.step.per_year), before - after[~planned.is_new]
+    years, lost = base.horizon / base.drilled.step.per_year, before - after[~planned.is_new]
     # The drilled wells may lose less than the model of drainage has them lose, as where one stops sooner.
     shares = planned.new_wells.interference.share_taken(years)
     shares *= ratio(lost.mean(axis=1).sum(), shares @ own.mean(axis=1))
@@ -230,7 +213,7 @@ def _gas(projection: Projection) -> np.ndarray:
     return gas
 
 
-def _gain(places: pd.DataFrame, gas: np.ndarray, npv: np.ndarray | None, period: str, units: str) -> list[str]:
+def _gain(places: pd.DataFrame, gas: np.ndarray, period: str, units: str) -> list[str]:
     mean, low, _, high = (volume_text(each, units) for each in gas)
     lines = [
         f"Drilling {counted(len(places), 'place')} adds {mean} of gas in {period}, with a low case of {low} and a "
@@ -238,11 +221,51 @@ def _gain(places: pd.DataFrame, gas: np.ndarray, npv: np.ndarray | None, period:
     ]
     if taken := places.taken_from_neighbours.sum():
         lines.append(f"That is after {volume_text(taken, units)} that the drilled wells lose.")
-    if npv is not None:
-        mean, low, _, high = map(money_text, npv)
+    return lines
+
+
+def _worth(planned: Projection, npv: np.ndarray | None) -> list[str]:
+    if npv is None:
+        return []
+    assert planned.new_wells is not None and planned.economics is not None
+    mean, low, _, high = map(money_text, npv)
+    return [
+        f"Over the wells' lives the NPV changes by {mean}, with a low case of {low} and a high case of {high}.",
+        drilling_counted(planned.new_wells, planned.economics),
+    ]
+
+
+def _new_wells_to_date(planned: Projection) -> tuple[np.ndarray, np.ndarray]:
+    """The days to the edges of the periods of 50 years, and each new well's mean m³ by then, [new well, edge]."""
+    assert planned.new_wells is not None
+    whole, names = planned.whole_life(), planned.new_wells.starts.index
+    gas = np.zeros((len(names), len(whole.timeline) + 1))
+    for _, forecast in takewhile(lambda each: planned.is_new[each[0]].all(), whole.forecasts()):
+        gas[names.get_indexer(forecast.wells), 1:] = forecast.mean()[..., 0] * whole.timeline.days
+    return whole.timeline.day_edges, gas.cumsum(axis=1)
+
+
+def _thin_evidence(new: NewWells, horizon: int, days: np.ndarray, to_date: np.ndarray, units: str) -> list[str]:
+    """Name the places that promise more than any well has made, or rest on young wells."""
+    sizes = new.prospects.sizes
+    assert sizes is not None
+    lines, names, step = [], new.starts.index, sizes.field.step
+    months = int(np.clip(round(12 * horizon / step.per_year), 1, len(sizes.curve)))
+    best = DAYS_A_MONTH * np.nansum(rates_by_age(sizes.field, "gas")[:months], axis=0).max()
+    ends = step.days * new.starts + DAYS_A_MONTH * months
+    promised = np.array([np.interp(end, days, gas) for end, gas in zip(ends, to_date, strict=True)])
+    if (above := promised > best).any():
         lines.append(
-            f"Over the wells' lives, and after drilling, the NPV changes by {mean}, with a low case of {low} and a "
-            f"high case of {high}."
+            f"No drilled well has made over {volume_text(best / unit(units, 'gas')[1], units)} in its first "
+            f"{counted(months, 'month')}, yet more is expected of {some(list(names[above]))}. Choosing the highest "
+            "estimates favours those that are too high, so expect less."
+        )
+    known = sizes.field.wells.iloc[sizes.known]
+    is_young = (len(sizes.field) - sizes.field.start[sizes.known]) * step.days < DAYS_A_YEAR
+    if (young := distances_to(known[is_young], new.wells) <= distances_to(known, new.wells, rank=2)).any():
+        lines.append(
+            f"The forecast of {some(list(names[young]))} rests on nearby wells with under a year of records, whose "
+            "early rates may not last."
         )
     return lines
 

@@ -96,5 +96,8 @@ function moveChart(change) {
 function readingOf(view) {
   if (!outlook && view === "cumulative") return "The records alone.";
   if (!outlook || view === "recent" || view === "history") return "The band runs from P90, the low case, to P10, the high one.";
-  return "Each curve adds up to its case's remaining gas. It ends with the well, at any abandonment rate, or after 50 years.";
+  return (
+    "Each curve adds up to its case's remaining gas. It ends with the well, at any abandonment rate, or after 50 years. " +
+    "The cases rank the gas to date, so a high case that empties its coal early can later run below a low one."
+  );
 }
