@@ -30,7 +30,7 @@ from cbm.production.outputs.value import value_text
 from cbm.production.outputs.variance import Variance
 from cbm.production.outputs.volumes import Volumes
 from cbm.production.outputs.watch import watch_list
-from cbm.production.outputs.widening import widened
+from cbm.production.outputs.widening import widened_reserves, widened_volumes
 from cbm.production.reading.geology import GeologyMap
 from cbm.production.scenarios.projection import Projection, origins_of
 
@@ -67,7 +67,9 @@ def predict(
 
     volumes = Volumes.of(projection)
     past = hindcast(data, fitted, pipeline, projection.horizon, units)
-    volumes, reserves, widening = widened(volumes, Reserves.of(projection, volumes.groups), past)
+    volumes, of_volumes = widened_volumes(volumes, past)
+    reserves = Reserves.of(projection, volumes.groups)
+    reserves, of_reserves = widened_reserves(reserves, pipeline.long_term.fitted_at(data))
     tables, methods = Tables(projection, volumes, units), MethodComparison.of(projection, units)
     totals, by_month, by_year = tables.totals(), tables.field_monthly(), tables.field_yearly()
     whole = totals[totals.well.isna()].set_index("target")
@@ -82,9 +84,8 @@ def predict(
     decisions = [each.text for each in (variance, assumptions, unedited, effect, new) if each and each.text]
     value = [] if reserves.npv_by_group is None else [value_text(projection, reserves.npv_by_group[:, 0], units)]
     brief = Brief.of(projection, whole.loc["gas"], value, past, decisions, watched, eur, edits.overdue, units)
-    said += widening + [
-        note for each in (geology, planning, edits, variance, effect, new) if each for note in each.notes
-    ]
+    said += of_volumes + of_reserves
+    said += [note for each in (geology, planning, edits, variance, effect, new) if each for note in each.notes]
     said += notes.of_statuses(projection, volumes.methods) + notes.of_methods(projection, volumes.methods)
     said += notes.of_reserves(eur, abandonment, area, units) + fitted.remarks(data)
     metrics = {f"{target}_volume_m3": volume * unit(units, target)[1] for target, volume in whole.forecast.items()}

@@ -4,10 +4,13 @@ Such a miss shows an error that the wells share and their sample paths lack. It 
 grows with the square root of the lead. Means, P50s and single wells' ranges stay as they are.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from cbm.production.forecasting.long_term import LongTermMethod
+from cbm.production.forecasting.methods.blend import Blend
 from cbm.production.forecasting.quantiles import ratio
 from cbm.production.outputs.hindcast import Hindcast
 from cbm.production.outputs.reserves import Reserves
@@ -16,25 +19,18 @@ from cbm.production.outputs.volumes import PeriodVolumes, Volumes
 MAX_MISS = 3.0  # the largest ratio of actual to forecast, or its inverse, that a range is widened to cover
 
 
-def widened(volumes: Volumes, reserves: Reserves, past: Hindcast) -> tuple[Volumes, Reserves, list[str]]:
-    """Widen the gas ranges of the field and its groups, to cover an error as large as the hindcast's.
-
-    Reserves are widened as much as the total over the horizon, since the hindcast says nothing of later years. The low
-    and the high case of NPV move by the same share as those of the reserves.
+def widened_volumes(volumes: Volumes, past: Hindcast) -> tuple[Volumes, list[str]]:
+    """Widen the gas ranges of the field and its groups over the horizon, to cover as large an error as `past`.
 
     Returns:
-        The volumes, the reserves, and a list with one note for the user if anything was widened.
+        The volumes, and a list with one note for the user if they were widened.
     """
     if past.table is None:
-        return volumes, reserves, []
-    then, (_, p90, p50, p10) = past.table.iloc[-1], volumes.by_group.total[:, 0, 0, 0]
-    if then.p90 <= then.actual <= then.p10 or not min(p90, then.p50) > 0:
-        return volumes, reserves, []
-    miss = min(abs(np.log(then.actual / then.p50)), np.log(MAX_MISS))
-    half_width = np.log(p10 / p50 if then.actual > then.p50 else p50 / p90)
-    if miss <= half_width:
-        return volumes, reserves, []
-    variance, horizon = miss**2 - half_width**2, volumes.field_rates.shape[1]
+        return volumes, []
+    then, horizon = past.table.iloc[-1], volumes.field_rates.shape[1]
+    variance = _missing_variance((then.p90, then.p50, then.p10), then.actual, volumes.by_group.total[1:, 0, 0, 0])
+    if not variance:
+        return volumes, []
 
     def widen(measures: np.ndarray, firsts: np.ndarray) -> np.ndarray:
         middles = (firsts + np.append(firsts[1:], horizon)) / 2
@@ -50,11 +46,41 @@ def widened(volumes: Volumes, reserves: Reserves, past: Hindcast) -> tuple[Volum
         "The field's hindcast fell outside its own range, so the gas ranges of the field and of its groups are widened "
         "to hold a miss as large."
     )
-    volumes = replace(volumes, by_group=by_group, field_rates=widen(volumes.field_rates, np.arange(horizon)))
-    remaining = widen(reserves.by_group[..., None, None], np.array([0]))[..., 0, 0]
+    return replace(volumes, by_group=by_group, field_rates=widen(volumes.field_rates, np.arange(horizon))), [note]
+
+
+def widened_reserves(reserves: Reserves, method: LongTermMethod) -> tuple[Reserves, list[str]]:
+    """Do the same for the reserves, by the blend's longest hindcast, so that their range is the same at any horizon.
+
+    The low and the high case of NPV move by the same share as those of the reserves.
+    """
+    past = method.longest_hindcast() if isinstance(method, Blend) else None
+    if past is None or not (variance := _missing_variance(past[0].tolist(), past[1], reserves.by_group[1:, 0])):
+        return reserves, []
+    remaining = _with_variance(reserves.by_group[..., None, None], np.array([variance]))[..., 0, 0]
     if (npv := reserves.npv_by_group) is not None:
         npv = npv + np.abs(npv) * ratio(remaining - reserves.by_group, reserves.by_group)
-    return volumes, replace(reserves, by_group=remaining, npv_by_group=npv), [note]
+    note = (
+        f"Tried on the later half of this field's history, the long-term methods were {past[0][1] / past[1] - 1:+.0%} "
+        "off its gas, and outside their range. The range of the field's reserves is widened to hold such a miss."
+    )
+    return replace(reserves, by_group=remaining, npv_by_group=npv), [note]
+
+
+def _missing_variance(then: Sequence[float], actual: float, now: np.ndarray) -> float:
+    """Return what the variance of the log of today's range lacks to hold a hindcast's miss.
+
+    Args:
+        then: The hindcast's P90, P50 and P10.
+        actual: What was produced.
+        now: Today's P90, P50 and P10.
+    """
+    (low, middle, high), (p90, p50, p10) = then, now
+    if low <= actual <= high or not min(p90, middle, actual) > 0:
+        return 0.0
+    miss = min(abs(np.log(actual / middle)), np.log(MAX_MISS))
+    half_width = np.log(p10 / p50 if actual > middle else p50 / p90)
+    return max(miss**2 - half_width**2, 0.0)
 
 
 def _with_variance(measures: np.ndarray, added: np.ndarray) -> np.ndarray:

@@ -5,6 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from cbm.production.forecasting.long_term import LongTerm
+from cbm.production.forecasting.methods.blend import Blend
 from cbm.production.lives import spacing_area
 from tests.fields import make_field
 from tests.production.fitting import (
@@ -25,7 +27,7 @@ MCF, BBL, PSI = 28.3168466, 0.158987295, 0.00689475729
 
 @pytest.fixture
 def not_widened(monkeypatch):
-    monkeypatch.setattr("cbm.production.outputs.prediction.widened", lambda *parts: (*parts[:2], []))
+    monkeypatch.setattr("cbm.production.outputs.widening._missing_variance", lambda *_: 0.0)
 
 
 def test_means_add_up_and_ranges_do_not(real, not_widened):
@@ -72,9 +74,23 @@ def test_the_headline_range_holds_as_large_a_miss_as_the_hindcasts(fitted, chang
     assert np.log(well.p10 / well.p50) == pytest.approx(half_width, rel=0.02)
     expected = max(abs(np.log(then.actual / then.p50)), half_width)
     assert np.log([whole.p10 / whole.p50, whole.p50 / whole.p90]) == pytest.approx([expected] * 2, rel=0.02)
-    reserves = result.group_reserves.iloc[0]
-    assert np.log(reserves.remaining_p10 / reserves.remaining_p50) == pytest.approx(expected, rel=0.02)
     assert any("widened" in note for note in result.notes) == (change != 1)
+
+
+@pytest.mark.parametrize("change", [0.55, 1.0])
+def test_the_range_of_reserves_holds_the_methods_miss_at_any_horizon(fitted, change, monkeypatch):
+    rates = 900 * np.exp(-DECLINE * DAYS / 365.25) * np.where(DAYS >= 190, change, 1)
+    field, first, model = (
+        field_of(dict.fromkeys("ABC", rates)),
+        Exponential(),
+        changed(fitted, model=None, life=Exponential()),
+    )
+    blend = Blend((first, Exponential()), first).fit(field)
+    monkeypatch.setattr(LongTerm, "fitted_at", lambda *_: blend)
+    short, long = (predict(field, model, horizon=days).group_reserves.iloc[0] for days in (30, 250))
+    assert (short.remaining_p90, short.remaining_p10) == (long.remaining_p90, long.remaining_p10)
+    expected = max(abs(np.log(change)), 1.2816 * SPREAD)
+    assert np.log(short.remaining_p50 / short.remaining_p90) == pytest.approx(expected, rel=0.1)
 
 
 def test_a_hindcast_is_the_forecast_of_one_horizon_ago_beside_what_was_made(fitted):

@@ -53,13 +53,27 @@ class Blend(LongTermMethod):
     def weights(self, origin: Origin) -> np.ndarray:
         """Return each method's share of each well's paths, [well, method]. A row is zero if no method applies."""
         applies = np.column_stack([method.applies(origin) for method in self.methods])
-        prior = np.array([1 if method is self.life else PRIOR_WEIGHT for method in self.methods])
         weights = np.zeros(applies.shape)
         for chosen in np.unique(applies[applies.any(axis=1)], axis=0):
             if (key := chosen.tobytes()) not in self._weights:
-                self._weights[key] = fit_weights(self.hindcasts, chosen, prior)
+                self._weights[key] = fit_weights(self.hindcasts, chosen, self._prior)
             weights[(applies == chosen).all(axis=1)] = self._weights[key]
         return weights
+
+    def longest_hindcast(self) -> tuple[np.ndarray, float] | None:
+        """Return P90, P50 and P10 of the field's mean rate in the longest of `hindcasts`, and the actual rate."""
+        if not self.hindcasts:
+            return None
+        longest = max(self.hindcasts, key=lambda each: each.months)
+        applies = ~np.isnan(longest.gas[..., 0])
+        if not applies.any():
+            return None
+        weights = fit_weights(self.hindcasts, applies.any(axis=0), self._prior)
+        return longest.field_quantiles(weights), float(np.nansum(longest.actual[applies.any(axis=1)]))
+
+    @property
+    def _prior(self) -> np.ndarray:
+        return np.array([1 if method is self.life else PRIOR_WEIGHT for method in self.methods])
 
     def parts(self, origin: Origin) -> Iterator[tuple[LongTermMethod, Origin, np.ndarray]]:
         """Yield each method with the wells of `origin` to which it applies, and its weights for those, [well]."""

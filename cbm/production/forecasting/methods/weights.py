@@ -61,6 +61,14 @@ class MethodHindcast:
         actual = lives_of(records).filled_gas[-months:, records.positions(list(origin.wells))].mean(axis=0)
         return cls(months, gas, actual)
 
+    def field_quantiles(self, weights: np.ndarray) -> np.ndarray:
+        """Return P90, P50 and P10 of the wells' summed rate, with the methods mixed by `weights`, [method]."""
+        # A well to which a method does not apply counts there as the first method that does.
+        first = self.gas[np.arange(len(self.gas)), np.isnan(self.gas[..., 0]).argmin(axis=1)]
+        totals = np.nansum(np.where(np.isnan(self.gas), first[:, None], self.gas), axis=0)  # [method, path]
+        by_path = np.broadcast_to(weights[:, None], totals.shape)
+        return np.quantile(totals, [0.1, 0.5, 0.9], method="inverted_cdf", weights=by_path)
+
 
 def fit_weights(hindcasts: Sequence[MethodHindcast], chosen: np.ndarray, prior: np.ndarray) -> np.ndarray:
     """Return the weights, [method], for wells to which exactly the `chosen` methods apply.
