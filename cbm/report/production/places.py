@@ -56,7 +56,7 @@ def _map(advice: PlaceAdvice) -> Figure:
     (column, size, label), candidates, places = _scale(advice), advice.candidates, advice.places
     points = np.vstack([advice.drilled, candidates[["x", "y"]]])
     width, height = np.maximum(np.ptp(points, axis=0), 1)
-    figure, axis = panels(1, 1, WIDTH, np.clip(1.9 + 8 * height / width, 3, 9))
+    figure, axis = panels(1, 1, WIDTH, np.clip(1.9 + 6.6 * height / width, 3, 9))
     gap = np.median(spatial.KDTree(candidates[["x", "y"]]).query(candidates[["x", "y"]], 2)[0][:, 1])
     side = np.clip(72 * gap * min(6.6 / width, 6.6 / height), 1.5, 16)  # points, so that a grid's squares touch
     dots = axis.scatter(
