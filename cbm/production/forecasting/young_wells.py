@@ -62,10 +62,10 @@ def ages_in_months(field: Field) -> np.ndarray:
     return ((len(field) - field.start) * field.step.days / DAYS_A_MONTH + 1e-6).astype(int)
 
 
-def is_young(field: Field) -> np.ndarray:
-    """Return whether each well is on line and under a year old, [well]."""
+def is_young(field: Field, months: int = OLDEST) -> np.ndarray:
+    """Return whether each well is on line and under `months` old, [well]."""
     before_records = np.nan_to_num(field.age_at_start()) / DAYS_A_MONTH
-    return (field.start < len(field)) & (ages_in_months(field) + before_records < OLDEST)
+    return (field.start < len(field)) & (ages_in_months(field) + before_records < months)
 
 
 def young_adjustments(history: Field, sizes: WellSizes | None, gas_in_place: np.ndarray) -> np.ndarray:

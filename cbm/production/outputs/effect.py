@@ -23,6 +23,7 @@ from cbm.words import counted
 
 COLUMNS = ("base", "plan", "difference", "p90", "p50", "p10")  # the three cases are of the difference
 MIN_PAST_CHANGES = 3  # with fewer, the field's records are no check on a plan
+CHOKED = 0.01  # of the gas with no plan. A well that makes less has stopped.
 # The values of the column `outside`.
 UNSEEN_PRESSURE = "a pressure at which no well has flowed"
 UNSEEN_CHANGE = "a larger change than any on record"
@@ -122,7 +123,7 @@ def _comparison(volumes: np.ndarray) -> np.ndarray:
 
 def _ends_choked(base: Forecast, planned: Forecast) -> np.ndarray:
     """[well]: whether the plan leaves a well with no gas in the last period, although it is not shut in."""
-    stopped = planned.mean()[:, -1, 0] < 0.01 * base.mean()[:, -1, 0]
+    stopped = planned.mean()[:, -1, 0] < CHOKED * base.mean()[:, -1, 0]
     return stopped & (planned.methods[:, -1, 0] != Method.PLANNED_SHUT_IN)
 
 
@@ -193,8 +194,12 @@ def _check_against_past(planned: pd.DataFrame, past: pd.DataFrame) -> str:
         changes = changes.assign(pressure_change=relative_pressure_change(changes))
         return changes.dropna(subset=["pressure_change", "gas_change"])
 
+    def share(change: float, what: str) -> str:
+        return f"{abs(change):.0%} {'less' if change < 0 else 'more'} {what}"
+
     def medians(changes: pd.DataFrame) -> str:
-        return f"{changes.pressure_change.median():+z.0%} in pressure and {changes.gas_change.median():+z.0%} in gas"
+        pressure, gas = changes.pressure_change.median(), changes.gas_change.median()
+        return f"{share(pressure, 'pressure')} and {share(gas, 'gas')}"
 
     planned, past = with_pressure_change(planned), with_pressure_change(past)
     planned = planned[(planned.pressure_change.abs() >= MIN_LOG_CHANGE / 2) & (planned.basis != NO_RESPONSE)]
@@ -204,10 +209,13 @@ def _check_against_past(planned: pd.DataFrame, past: pd.DataFrame) -> str:
     planned = planned[planned.pressure_change * sign > 0]
     past = past[past.pressure_change * sign > 0]
 
-    text = f"In the second month, the median of the plan's {counted(len(planned), word)} is {medians(planned)}"
+    text = (
+        f"The plan has {counted(len(planned), word)} in pressure. "
+        f"In the second month, the median well has {medians(planned)}."
+    )
     if len(past) < MIN_PAST_CHANGES:
-        return f"{text}; the field's records hold too few lasting {word}s to check that."
-    return f"{text}; that of the field's own {counted(len(past), f'lasting {word}')} was {medians(past)}."
+        return f"{text} The field's records hold too few lasting {word}s to check that."
+    return f"{text} After the {counted(len(past), f'lasting {word}')} on record, the median well had {medians(past)}."
 
 
 def _notes(changes: pd.DataFrame, choked: pd.Index) -> list[str]:

@@ -38,9 +38,12 @@ def sections(advice: PressureAdvice) -> list[Section]:
     text = (
         f"The largest gain comes first. Gas is in {gas} over {advice.period}, water in {water}/d and pressure in "
         f"{changes.bhp_unit[0]}. A well that is shut in or raised gives up gas, and leaves room for other wells' "
-        "water. The last column marks advice that goes beyond the field's records."
+        "water. The last column marks advice that goes beyond the field's records. changes.csv has more columns."
     )
-    table = changes.drop(columns=["bhp_unit", "gas_unit", "water_unit", *changes.filter(like="p50")])
+    gain = INCREMENTAL if INCREMENTAL in changes else "gas_gain"
+    shown = ["well", "action", "bhp_before", "bhp_after", gain, f"{gain}_p90", f"{gain}_p10", "gas_before", "gas_gain"]
+    table = changes.filter(list(dict.fromkeys([*shown, "water_before", "water_change"])))
+    table = table.assign(beyond_records=np.where(changes.outside == "", "", "yes"))
     figures = {"changes": _changes(advice)} if (changes.action != KEEP).any() else {}
     found = [
         Section("By month", "The field's mean rates.", figures={"by_month": _by_month(advice)}),
@@ -48,7 +51,7 @@ def sections(advice: PressureAdvice) -> list[Section]:
     ]
     if advice.water_value is not None:
         text = (
-            "The best gain over today's settings under other water limits, and what one more "
+            "The plan's gain over today's settings under other water limits, and what one more "
             f"{water}/d would add at each. The dot is this plan's limit."
         )
         found.append(Section("Water capacity", text, figures={"water_value": _water_value(advice)}))

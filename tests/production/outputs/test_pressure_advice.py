@@ -7,7 +7,7 @@ import pytest
 
 from cbm.errors import UserError
 from cbm.production.data.field import Field
-from cbm.production.scenarios.plans.response import PlanSettings
+from cbm.production.scenarios.plans.response import PlanSettings, Response
 from cbm.production.task import Production
 from cbm.reservoir.coal.radial import RadialWell, produce
 from cbm.tables import write_csv
@@ -54,6 +54,7 @@ def test_the_wettest_well_gives_way_and_predict_gives_what_was_promised(quick, t
     assert list(advice.plan) == ["well", "date", "bhp", "shut_in"]
     assert list(by_well(advice).action) == ["lower", "lower", "lower", "shut in"]
     assert advice.plan.bhp.min() == 0.3 and advice.metrics["water_volume_m3"] <= 9 * 60
+    assert advice.water_value.set_index("water_limit").gas_gain[9] == pytest.approx(advice.metrics["gas_gain_m3"], 1e-4)
     assert advice.changes.gas_gain.is_monotonic_decreasing
     assert list(by_well(advice).outside[:3]) == 3 * ["a pressure at which no well has flowed"]
     assert_predict_agrees(advice, field, quick, tmp_path)
@@ -94,6 +95,7 @@ def test_a_pressure_falls_no_faster_than_the_pace_given(quick, tmp_path):
     rows = advice.plan[advice.plan.well == "W01"]
     assert list(rows.date) == list(field.future_times(25))
     np.testing.assert_allclose(rows.bhp, 0.8 - 0.02 * np.arange(1, 26))
+    assert "0.02 MPa a day, so the longest drawdown takes 25 days" in advice.verdict
     assert advice.metrics["gas_gain_m3"] < optimize(field, quick, least_bhp=0.3).metrics["gas_gain_m3"]
     assert_predict_agrees(advice, field, quick, tmp_path)
 
@@ -133,6 +135,42 @@ def test_with_economics_a_well_whose_water_costs_too_much_is_not_drawn_down(tmp_
 
 
 @pytest.mark.slow
+def test_with_economics_a_shut_in_ends_with_the_horizon(tmp_path):
+    field = replace(steady_field((1, 20), 120), step="month", times=pd.date_range("2010", periods=120, freq="MS"))
+    fitted = changed(train(field, horizon=3)[1], plan_settings=PlanSettings(long_term="response"))
+    request = {"horizon": 12, "economics": {"gas_price": 0.3}}
+    advice = optimize(field, fitted, water_limit=2, least_bhp=0.3, **request)
+    rows, wet = advice.plan[advice.plan.well == "W02"], by_well(advice).loc["W02"]
+    assert list(rows.shut_in) == ["yes", "no"] and list(rows.date) == list(pd.to_datetime(["2020", "2021"]))
+    assert wet.incremental_npv == pytest.approx(-0.3 * wet.gas_before / 1.1**0.5, rel=0.02)  # that year's gas alone
+    at_limit = advice.water_value.set_index("water_limit").incremental_npv[2]
+    assert at_limit == pytest.approx(advice.metrics["incremental_npv"], rel=1e-4)
+    assert_predict_agrees(advice, field, fitted, tmp_path, **request)
+
+
+def test_a_rise_that_would_stop_the_gas_is_a_shut_in(quick):
+    field = steady_field((1, 1, 1))
+    values = field.values.copy()
+    values[:, 0, 2], values[10:, 1, 2], values[10:, 2, 2] = 6, 5.5, 0.8
+    advice = optimize(replace(field, values=values), changed(quick, response=Response(log_gain=1)), least_bhp=5.6)
+    assert list(by_well(advice).action) == ["lower", "raise", "shut in"]
+    assert not any("too high a pressure" in note for note in advice.notes)
+
+
+def test_a_change_too_fine_to_set_is_not_advised(quick):
+    assert list(optimize(steady_field((1,)), quick, least_bhp=0.79).changes.action) == ["keep"]
+
+
+def test_notes_name_a_restarted_well_and_a_young_one_that_is_shut_in(quick):
+    field = steady_field((1, 1, 20), 500)
+    values = field.values.copy()
+    values[-30:-10, 0, :2], values[-30:, 0, 2], values[:100, 2] = 0, 1.5, np.nan  # W03 is 13 months old
+    notes = optimize(replace(field, values=values), quick, water_limit=4, least_bhp=0.3).notes
+    assert [note[-6:] for note in notes if "restart" in note] == [": W01."]
+    assert [note[-6:] for note in notes if "years old" in note] == [": W03."]
+
+
+@pytest.mark.slow
 def test_wells_on_their_own_clocks_are_planned_from_their_own_ages(quick, tmp_path):
     field = replace(steady_field(), times=pd.RangeIndex(1, 201), calendar=False).ended(np.array([199, 150, 199, 180]))
     advice = optimize(field, quick, least_bhp=0.3)
@@ -161,7 +199,7 @@ def test_the_command_writes_a_plan_and_a_report_and_is_logged(cbm, tmp_path, mon
     settings = [*TINY, "model=persistence", "horizon=10", "tail.paths=20", "plans.long_term=response", "report=false"]
     cbm("train", *write_field(steady_field(), tmp_path), *settings, "output_dir=run")
     said = cbm("optimize", "run=run", "water_limit=9", "least_bhp=0.3", "output_dir=advice").out
-    assert "Shut in 1 well." in said and "One more m³/d of capacity is worth" in said
+    assert "Shut in 1 well: W04." in said and "One more m³/d of capacity would add" in said
     assert "Water capacity" in (tmp_path / "advice/report.html").read_text("utf-8")
     run = logged()[-1].data
     assert run.tags["command"] == "optimize" and run.metrics["water_volume_m3"] <= 9 * 10

@@ -1,6 +1,6 @@
 """The pressures that each well may be set to, and the rows of plan.csv that take a well there."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -10,12 +10,14 @@ from cbm.errors import UserError
 from cbm.production.data.units import unit
 from cbm.production.forecasting.status import DOWN, ENDED, SHUT_IN
 from cbm.production.outputs.advice.request import OptimizeRequest
+from cbm.production.outputs.planning import Planning
 from cbm.production.scenarios.plans.pressures import PressureState, is_flowing
 from cbm.production.scenarios.projection import Projection
 from cbm.reservoir.isotherm import ATMOSPHERE
 
 FALLS = (1 / 3, 2 / 3, 1)  # shares of the way from today's pressure to the least
 RISES = (1.3, 1.8)  # factors on today's pressure
+LEAST_CHANGE = 0.02  # of today's pressure. A smaller change is too fine to set.
 LOWEST = 0.001  # MPa. A plan's pressures must be above zero.
 DIGITS = 4  # of a pressure in MPa
 
@@ -27,6 +29,7 @@ class Controls:
     Attributes:
         projection: The forecast with no plan.
         today: The last week's flowing pressure. NaN for a well that has none on record, or is long shut in.
+        usual: The median flowing pressure of the last four months.
         least: The lowest pressure that may be advised.
         most: The highest.
         pace: The fastest fall in MPa a day, or None.
@@ -35,6 +38,7 @@ class Controls:
 
     projection: Projection
     today: np.ndarray
+    usual: np.ndarray
     least: np.ndarray
     most: np.ndarray
     pace: float | None
@@ -50,7 +54,8 @@ class Controls:
         field, (name, size) = projection.field, unit(units, "pressure")
         wells = np.arange(len(field.names))
         running = ~np.isin(projection.status_names, (SHUT_IN, ENDED))
-        today = np.where(running, PressureState.of(field, wells).recent - ATMOSPHERE, np.nan).astype(float)
+        state = PressureState.of(field, wells)
+        today = np.where(running, state.recent - ATMOSPHERE, np.nan).astype(float)
         if np.isnan(today).all():
             raise UserError(
                 f"No running well of {field.name} has a flowing pressure on record, so cbm cannot choose pressures. "
@@ -76,14 +81,17 @@ class Controls:
             unmetered = np.isnan(field.channel("water")).all(axis=0)
             least = np.where(unmetered, np.fmax(least, today), least)
         most = np.fmax(np.fmax.reduce(flowing_bhp).astype(float).round(DIGITS), today)
-        return cls(projection, today, least, most, request.drawdown_rate and request.drawdown_rate * size, units)
+        pace = request.drawdown_rate and request.drawdown_rate * size
+        return cls(projection, today, state.usual - ATMOSPHERE, least, most, pace, units)
 
     @property
     def settings(self) -> np.ndarray:
         """[option, well]: the pressures to try, starting with the nearest to today's that is allowed."""
         falls = [self.today + share * (self.least - self.today) for share in FALLS]
         rises = [np.minimum((self.today + ATMOSPHERE) * factor - ATMOSPHERE, self.most) for factor in RISES]
-        return np.maximum(np.round([self.today, *falls, *rises], DIGITS), self.least)
+        settings = np.round([self.today, *falls, *rises], DIGITS)
+        too_fine = np.abs(settings - self.today) < LEAST_CHANGE * self.today
+        return np.maximum(np.where(too_fine, self.today, settings), self.least)
 
     def schedule(self, bhp: np.ndarray) -> np.ndarray:
         """Return the pressures, [well, lead], that lead from today's to `bhp` at the pace allowed."""
@@ -93,25 +101,35 @@ class Controls:
     def plan(self, bhp: np.ndarray, shut_in: np.ndarray) -> pd.DataFrame:
         """Return plan.csv, with a row for each well at the start, and another for each step of a gradual drawdown.
 
+        With economics the plan counts for the wells' lives, so a last row ends each shut-in after the horizon.
+
         Args:
             bhp: The pressure that each well is to reach, or NaN.
             shut_in: Whether the well is shut in instead.
         """
-        field, status = self.projection.field, self.projection.status_names
+        projection = self.projection
+        field, status = projection.field, projection.status_names
         schedule = np.where(shut_in[:, None], np.nan, self.schedule(bhp))
         changes = np.diff(schedule, prepend=np.inf) < 0
         # Any other row would reopen a well that is long shut in, and "no" would be a return date for one that is down.
         changes[:, 0] = (status != ENDED) & (shut_in | (status != SHUT_IN))
-        words = np.where(shut_in, "yes", np.where(status == DOWN, np.array(None), "no"))
-        well, lead = np.nonzero(changes)
+        reopens = shut_in & ~np.isin(status, (SHUT_IN, ENDED)) & (projection.economics is not None)
+        schedule = np.column_stack([schedule, np.where(self.today < self.least, self.least, np.nan)])
+        well, lead = np.nonzero(np.column_stack([changes, reopens]))
+        times = replace(projection, horizon=projection.horizon + 1).times
+        open_word = np.where(status == DOWN, np.array(None), "no")
         plain = self.units == "metric" and not _datum(self.projection)
         columns = {
             "well": field.wells.index[well],
-            "date" if field.dated else str(field.step): self.projection.times[well, lead],
+            "date" if field.dated else str(field.step): times[well, lead],
             "bhp" if plain else f"bhp ({self.unit})": self.in_units(schedule[well, lead]),
-            "shut_in": words[well],
+            "shut_in": np.where(shut_in[well] & (lead == 0), "yes", open_word[well]),
         }
         return pd.DataFrame(columns)
+
+    def planned(self, plan: pd.DataFrame) -> Projection:
+        """Return the projection under a plan.csv, which is read as `cbm predict` reads it."""
+        return Planning(self.projection).with_plan(plan, False, self.units).projection
 
     @property
     def unit(self) -> str:

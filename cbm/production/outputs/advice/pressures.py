@@ -6,28 +6,29 @@ import numpy as np
 import pandas as pd
 
 from cbm.errors import UserError
-from cbm.learning.progress import shown
 from cbm.production.data.notes import notes_naming
 from cbm.production.data.units import money_text, unit, volume_text
 from cbm.production.forecasting.status import DEWATERING, ENDED, SHUT_IN
 from cbm.production.forecasting.young_wells import is_young
 from cbm.production.outputs.advice.controls import Controls
 from cbm.production.outputs.advice.request import OptimizeRequest
+from cbm.production.outputs.advice.trials import Trials
 from cbm.production.outputs.effect import PlanEffect
 from cbm.production.outputs.hindcast import span
-from cbm.production.outputs.planning import Planning
 from cbm.production.outputs.tables import DECIMALS
 from cbm.production.outputs.value import INCREMENTAL
 from cbm.production.outputs.volumes import Periods
-from cbm.production.scenarios.plans.choice import Options
 from cbm.production.scenarios.projection import Projection
+from cbm.reservoir.isotherm import ATMOSPHERE
 from cbm.task import Result, table
-from cbm.words import counted
+from cbm.words import counted, some
 
 LOWER, RAISE, STOP, KEEP = "lower", "raise", "shut in", "keep"
 LEAST_GAS = 0.01  # of today's. A water limit that leaves less is met only by shutting in the field.
 LIMITS = 12  # points of water_value.csv
 CHANGES_SHOWN = 10
+YOUNG_YEARS = 3  # until this age a coal well's gas is often still rising
+UNSETTLED = 1.2  # last week's pressure over the usual one
 
 
 @dataclass(kw_only=True)
@@ -69,7 +70,8 @@ def advise_pressures(projection: Projection, request: OptimizeRequest, units: st
     if request.water_limit is not None and "water" not in projection.targets:
         raise _no_water(projection)
     controls = Controls.of(projection, request, units)
-    options, gas = _options(controls)
+    trials = Trials.of(controls)
+    options, gas = trials.options, trials.gas
 
     wells, chosen = np.arange(len(field.names)), options.best(limit)
     if options.water[:, 0].sum() > limit and gas[wells, chosen].sum() < LEAST_GAS * gas[:, 0].sum():
@@ -77,10 +79,10 @@ def advise_pressures(projection: Projection, request: OptimizeRequest, units: st
             f"water_limit={request.water_limit:g} {water_unit}/d cannot be met without shutting in the field, which "
             f"would lift {options.water[:, 0].sum() / water_size:,.4g} {water_unit}/d at today's pressures. Raise it."
         )
-    shut_in = chosen == len(controls.settings)
+    shut_in = trials.shut_in[wells, chosen]
     bhp = np.vstack([controls.settings, np.full(len(wells), np.nan)])[chosen, wells]
     plan, months = controls.plan(bhp, shut_in), Periods.of(field, timeline.times, "month")
-    effect = PlanEffect.of(_planned(controls, plan), months, units)
+    effect = PlanEffect.of(controls.planned(plan), months, units)
     changes = _changes(controls, controls.schedule(bhp)[:, -1], shut_in, effect.by_well)
 
     totals = effect.by_well[effect.by_well.well.isna()].set_index("target")
@@ -91,12 +93,12 @@ def advise_pressures(projection: Projection, request: OptimizeRequest, units: st
     month_days = np.add.reduceat(timeline.days, months.firsts)
     findings = {
         "gain": _gain(totals.loc["gas"], units),
-        "changes": _actions(changes, request, controls.unit),
+        "changes": _actions(changes, plan, request, controls),
         "water": _water(effect.by_month, month_days, request, units),
         "doubts": _doubts(changes, effect),
     }
     if request.water_limit is not None:
-        findings["water"].append(_capacity(projection, options.relaxed(limit)[1], units))
+        findings["water"].append(_capacity(projection, options.worth_of_water(limit), units))
     period, changed = f"the next {span(projection.horizon, field.step)}", changes[changes.action != KEEP]
     shortlist = changed.filter(["well", "action", "bhp_before", "bhp_after", INCREMENTAL, "gas_gain", "water_change"])
     return PressureAdvice(
@@ -108,7 +110,7 @@ def advise_pressures(projection: Projection, request: OptimizeRequest, units: st
         changes=changes,
         plan_effect=effect.by_well,
         plan_monthly=effect.by_month,
-        water_value=None if request.water_limit is None else _water_value(projection, options, limit, units),
+        water_value=None if request.water_limit is None else _water_value(projection, trials, limit, units),
         pressure_changes=effect.past_changes,
         field_name=field.name,
         period=period,
@@ -129,25 +131,6 @@ def _no_water(projection: Projection) -> UserError:
         f"{projection.field.name} has no water on record, so water_limit cannot be followed. Add water to the "
         "production table and train again, or leave out the limit."
     )
-
-
-def _planned(controls: Controls, plan: pd.DataFrame) -> Projection:
-    return Planning(controls.projection).with_plan(plan, False, controls.units).projection
-
-
-def _options(controls: Controls) -> tuple[Options, np.ndarray]:
-    """Forecast each of the settings, and add shutting in as the last. Also return the gas in m³, [well, option]."""
-    settings, days = controls.settings, controls.projection.timeline.days
-    gas, water, npv = np.zeros((3, settings.shape[1], len(settings) + 1))
-    # A plan for one well moves no other, so one forecast of the field tries a setting on every well.
-    for option in shown(range(len(settings)), "Trying pressures", "setting"):
-        planned = _planned(controls, controls.plan(settings[option], np.zeros(len(gas), bool)))
-        for rows, forecast in planned.forecasts():
-            volumes = days @ forecast.mean()  # [well, target]
-            gas[rows, option], water[rows, option] = volumes[:, 0], volumes[:, 1:].sum(axis=1)
-        if planned.economics:
-            npv[:, option] = planned.npv().mean(axis=1)
-    return Options(npv if controls.projection.economics else gas, water / days.sum()), gas
 
 
 def _changes(controls: Controls, bhp: np.ndarray, shut_in: np.ndarray, effect: pd.DataFrame) -> pd.DataFrame:
@@ -176,16 +159,18 @@ def _changes(controls: Controls, bhp: np.ndarray, shut_in: np.ndarray, effect: p
     return rows.sort_values("action", key=lambda action: action == KEEP, kind="stable", ignore_index=True)
 
 
-def _water_value(projection: Projection, options: Options, limit: float, units: str) -> pd.DataFrame:
-    """water_value.csv: the best gain under other limits, up to the most water that would be of use."""
-    of_use = options.water[np.arange(len(options.water)), options.value.argmax(axis=1)].sum()
+def _water_value(projection: Projection, trials: Trials, limit: float, units: str) -> pd.DataFrame:
+    """water_value.csv: the gain of the plan for each of some limits, up to the most water that would be of use."""
+    options, wells = trials.options, np.arange(len(trials.gain))
+    of_use = options.water[wells, options.value.argmax(axis=1)].sum()
     limits = np.union1d(np.linspace(0, max(of_use, limit), LIMITS + 1)[1:], limit)
-    values, slopes = np.transpose([options.relaxed(each) for each in limits])
+    gains = np.array([trials.gain[wells, options.best(each)].sum() for each in limits])
+    slopes = np.array([options.worth_of_water(each) for each in limits])
     name, size = (INCREMENTAL, 1.0) if projection.economics else ("gas_gain", unit(units, "gas")[1])
     water_size = unit(units, "water")[1]
     columns = {
         "water_limit": limits / water_size,
-        name: (values - options.value[:, 0].sum()) / size,
+        name: gains / size,
         "worth_of_one_more": slopes * water_size / size,
     }
     return pd.DataFrame(columns).round(DECIMALS)
@@ -203,20 +188,35 @@ def _gain(gas: pd.Series, units: str) -> list[str]:
     if INCREMENTAL in gas:
         mean, low, high = (money_text(gas[INCREMENTAL + case]) for case in ("", "_p90", "_p10"))
         lines.append(
-            f"Held for the wells' lives, it changes the NPV by {mean}, with a low case of {low} and a high case of "
-            f"{high}."
+            f"Over the wells' lives it changes the NPV by {mean}, with a low case of {low} and a high case of {high}."
         )
     return lines
 
 
-def _actions(changes: pd.DataFrame, request: OptimizeRequest, pressure_unit: str) -> list[str]:
-    counts = changes.action.value_counts()
-    phrases = {LOWER: "Lower the pressure of {}.", RAISE: "Raise the pressure of {}.", STOP: "Shut in {}."}
-    actions = [text.format(counted(counts[action], "well")) for action, text in phrases.items() if action in counts]
+def _actions(changes: pd.DataFrame, plan: pd.DataFrame, request: OptimizeRequest, controls: Controls) -> list[str]:
+    phrases = {
+        LOWER: "Lower the pressure of {count}.",
+        RAISE: "Raise the pressure of {count}: {names}.",
+        STOP: "Shut in {count}: {names}.",
+    }
+    lines = [
+        text.format(count=counted(len(wells), "well"), names=some(wells))
+        for action, text in phrases.items()
+        if (wells := sorted(changes.well[changes.action == action]))
+    ] or ["No change would gain anything."]
+    stopped = plan.shut_in == "yes"
+    if reopened := plan.well[stopped].isin(plan.well[~stopped]).sum():
+        lines.append(f"The plan reopens {counted(reopened, 'well')} when the horizon ends.")
     least = "the lowest pressure that it has held for a month. Set least_bhp to allow more drawdown"
     if request.least_bhp is not None:
-        least = f"{request.least_bhp:g} {pressure_unit}"
-    return [" ".join(actions) or "No change would gain anything.", f"No well goes below {least}."]
+        least = f"{request.least_bhp:g} {controls.unit}"
+    lines.append(f"No well goes below {least}.")
+    if (pace := request.drawdown_rate) and (fall := (changes.bhp_before - changes.bhp_after).max()) > 0:
+        lines.append(
+            f"No pressure falls by more than {pace:g} {unit(controls.units, 'pressure')[0]} a day, so the longest "
+            f"drawdown takes {counted(max(round(fall / pace), 1), 'day')}."
+        )
+    return lines
 
 
 def _water(by_month: pd.DataFrame, month_days: np.ndarray, request: OptimizeRequest, units: str) -> list[str]:
@@ -244,7 +244,10 @@ def _capacity(projection: Projection, slope: float, units: str) -> str:
         return f"One more {water}/d of capacity is worth {money_text(slope * water_size)} of NPV."
     volume = slope * water_size / gas_size
     daily = float(f"{volume / projection.timeline.days.sum():.3g}")
-    return f"One more {water}/d of capacity is worth {volume_text(volume, units)} of gas, or {daily:,g} {gas}/d."
+    return (
+        f"One more {water}/d of capacity would add {volume_text(volume, units)} of gas over the horizon, which is "
+        f"{daily:,g} {gas} a day."
+    )
 
 
 def _doubts(changes: pd.DataFrame, effect: PlanEffect) -> list[str]:
@@ -258,10 +261,15 @@ def _doubts(changes: pd.DataFrame, effect: PlanEffect) -> list[str]:
 def _notes(controls: Controls, shut_in: np.ndarray, request: OptimizeRequest) -> list[str]:
     field, status = controls.projection.field, controls.projection.status_names
     unmetered = np.isnan(field.channel("water")).all(axis=0) & (status != ENDED)
+    young = (is_young(field, 12 * YOUNG_YEARS) | (status == DEWATERING)) & (status != SHUT_IN)
     wells_by_note = {
-        "Advised to shut in, but young or still dewatering, so most of the gas at stake may come after the horizon. "
-        "Try a longer one": shut_in & (is_young(field) | (status == DEWATERING)) & (status != SHUT_IN),
-        "Below least_bhp today, and so not left as they are": controls.today < controls.least - 1e-4,
+        f"These wells are advised to shut in, but are under {YOUNG_YEARS} years old or still dewatering. A shut-in may "
+        "set back their later gas, and the advice does not count that": shut_in & young,
+        "These wells flow below least_bhp today, so the plan raises their pressure or shuts them in": (
+            controls.today < controls.least - 1e-4
+        ),
+        "Last week's pressure of these wells is far above their usual one, as it is after a restart. Their bhp_before "
+        "may fall without any change": controls.today + ATMOSPHERE > UNSETTLED * (controls.usual + ATMOSPHERE),
         "With no flowing pressure on record, so only kept or shut in": (
             np.isnan(controls.today) & ~np.isin(status, (SHUT_IN, ENDED))
         ),

@@ -32,15 +32,16 @@ class Options:
         )
         return found.x.reshape(value.shape).argmax(axis=1)
 
-    def relaxed(self, limit: float) -> tuple[float, float]:
-        """Return the greatest value within a limit, and what one more m³/d would add, if wells could mix options.
+    def worth_of_water(self, limit: float) -> float:
+        """Return the value that one more m³/d would add to a limit, if wells could mix options.
 
         The value of whole options rises with the limit in jumps, so only this relaxation has a slope.
         """
+        limit *= 1 + 1e-5  # at a bend, take the slope above it
         found = optimize.linprog(
             -self.value.ravel(), [self.water.ravel()], [limit], self._one_each, np.ones(len(self.value))
         )
-        return -found.fun, abs(found.ineqlin.marginals[0])
+        return abs(found.ineqlin.marginals[0])
 
     @property
     def _one_each(self) -> sparse.csr_array:

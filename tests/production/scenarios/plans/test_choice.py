@@ -20,8 +20,8 @@ def test_the_choice_is_as_good_as_the_best_of_all_combinations(seed):
 
 def test_more_capacity_is_worth_what_the_marginal_well_makes_of_it():
     options = Options(np.array([[100.0, 0], [60, 0], [10, 0]]), np.array([[1.0, 0], [2, 0], [5, 0]]))
-    assert options.relaxed(2) == pytest.approx((130, 30))
-    assert options.relaxed(9) == pytest.approx((170, 0))
+    assert options.worth_of_water(2) == pytest.approx(30)
+    assert options.worth_of_water(8) == options.worth_of_water(9) == 0
 
 
 def test_a_trifling_gain_leaves_a_well_alone():
