@@ -136,13 +136,18 @@ def test_with_economics_a_well_whose_water_costs_too_much_is_not_drawn_down(tmp_
 
 @pytest.mark.slow
 def test_with_economics_a_shut_in_ends_with_the_horizon(tmp_path):
-    field = replace(steady_field((1, 20), 120), step="month", times=pd.date_range("2010", periods=120, freq="MS"))
+    field = replace(steady_field((1, 20, 20), 120), step="month", times=pd.date_range("2010", periods=120, freq="MS"))
+    values = field.values.copy()
+    values[-1, 2, :2] = 0  # down
+    field = replace(field, values=values)
     fitted = changed(train(field, horizon=3)[1], plan_settings=PlanSettings(long_term="response"))
     request = {"horizon": 12, "economics": {"gas_price": 0.3}}
     advice = optimize(field, fitted, water_limit=2, least_bhp=0.3, **request)
     rows, wet = advice.plan[advice.plan.well == "W02"], by_well(advice).loc["W02"]
     assert list(rows.shut_in) == ["yes", "no"] and list(rows.date) == list(pd.to_datetime(["2020", "2021"]))
     assert wet.incremental_npv == pytest.approx(-0.3 * wet.gas_before / 1.1**0.5, rel=0.02)  # that year's gas alone
+    assert list(advice.plan.shut_in[advice.plan.well == "W03"].fillna("")) == ["yes", ""]
+    assert by_well(advice).incremental_npv["W03"] >= 1.05 * wet.incremental_npv
     at_limit = advice.water_value.set_index("water_limit").incremental_npv[2]
     assert at_limit == pytest.approx(advice.metrics["incremental_npv"], rel=1e-4)
     assert_predict_agrees(advice, field, fitted, tmp_path, **request)
