@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
+from cbm.production.data.costs import COST_COLUMNS
 from cbm.production.data.field import Field
 from cbm.production.forecaster import Forecaster
 from cbm.production.reading.headers import ATTRIBUTES, CHANNELS
@@ -22,7 +23,7 @@ def unread_columns(model: Forecaster | None, field: Field) -> list[str]:
     models = dict(_with_members(model, "model")) if model else {}
     if any(not each.forecast.__module__.startswith("cbm.") for each in models.values()):
         return []
-    standard = (*_STANDARD, *_OF_BUILT_IN_FIELDS.get(field.name, ()))
+    standard = (*_STANDARD, *COST_COLUMNS, *_OF_BUILT_IN_FIELDS.get(field.name, ()))
     columns = {"channels": field.channels, "attributes": list(field.wells.select_dtypes("number"))}
     in_graphs = [name for each in models.values() for name in _scaled_attributes(getattr(each, "graph", None))]
     sentences = []

@@ -11,13 +11,14 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
+from cbm.production.data.costs import UnreadCosts
 from cbm.production.data.joining import join_fields
 from cbm.production.data.row_index import RowIndex
 from cbm.production.data.step import Step, days_in_step, step_numbers
 
 TARGETS = ("gas", "water")
 _DESCRIPTION = ("channels", "step", "calendar", "name", "simulated", "notes", "last_reported")
-_STATED = ("as_recorded", "references", "start_dates")
+_STATED = ("as_recorded", "references", "start_dates", "unread_costs")
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +57,8 @@ class Field:
     `step` is the step number at which the volume became known."""
     row_indexes: tuple[RowIndex, ...] = ()
     """Where the records came from, oldest file first. See `source_rows`."""
+    unread_costs: UnreadCosts | None = None
+    """None if no table of wells was read."""
 
     task: ClassVar[str] = "production"
 
@@ -252,6 +255,8 @@ class Field:
         described = json.loads((folder / "field.json").read_text())
         described |= {key: tuple(described[key]) for key in ("channels", "notes")}
         described.setdefault("as_recorded", True)  # formats 1 and 2 kept records that had been judged already
+        if unread := described.get("unread_costs"):
+            described["unread_costs"] = UnreadCosts(unread[0], tuple(unread[1]))
         if "unrecorded" in described:
             described["unrecorded"] = pd.DataFrame(described["unrecorded"]).astype({"step": int, "gas": float})
         wells = pd.read_parquet(folder / "wells.parquet")

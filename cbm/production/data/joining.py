@@ -47,6 +47,7 @@ def join_fields(history: "Field", newer: "Field") -> "Field":
         references={**history.references, **newer.references},
         start_dates={**history.start_dates, **newer.start_dates},
         row_indexes=history.row_indexes + newer.row_indexes,
+        unread_costs=newer.unread_costs or history.unread_costs,
     )
     return replace(joined, unrecorded=_unrecorded(history, newer, joined))
 

@@ -26,7 +26,7 @@ from cbm.production.outputs.results import Outlook
 from cbm.production.outputs.segments import segments
 from cbm.production.outputs.tables import Tables
 from cbm.production.outputs.unedited import UneditedForecast
-from cbm.production.outputs.value import value_text
+from cbm.production.outputs.value import money_notes, value_text
 from cbm.production.outputs.variance import Variance
 from cbm.production.outputs.volumes import Volumes
 from cbm.production.outputs.watch import watch_list
@@ -87,7 +87,7 @@ def predict(
     said += of_volumes + of_reserves
     said += [note for each in (geology, planning, edits, variance, effect, new) if each for note in each.notes]
     said += notes.of_statuses(projection, volumes.methods) + notes.of_methods(projection, volumes.methods)
-    said += notes.of_reserves(eur, abandonment, area, units) + fitted.remarks(data)
+    said += notes.of_reserves(eur, abandonment, area, units) + money_notes(projection) + fitted.remarks(data)
     metrics = {f"{target}_volume_m3": volume * unit(units, target)[1] for target, volume in whole.forecast.items()}
     metrics |= {} if reserves.npv_by_group is None else {"npv": reserves.npv_by_group[0, 0]}
     headline = notes.headline(projection, brief.period, whole.loc["gas"], len(watched), units)

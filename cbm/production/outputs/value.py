@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from cbm.production.data.costs import COST_COLUMNS
+from cbm.production.data.costs import COST_COLUMNS, WATER_COST_PER_M3
 from cbm.production.data.units import money_text, unit
 from cbm.production.outputs.volumes import measures_of
 from cbm.production.scenarios.projection import Projection
@@ -54,7 +54,7 @@ class Gain:
 
 def value_text(projection: Projection, npv: np.ndarray, units: str) -> str:
     """State the field's `npv`, [measure], and the prices and costs behind it in `units`."""
-    economics, wells = projection.economics, projection.field.wells
+    economics = projection.economics
     assert economics is not None
     (gas, gas_size), (water, water_size) = unit(units, "gas"), unit(units, "water")
     prices = [
@@ -65,11 +65,33 @@ def value_text(projection: Projection, npv: np.ndarray, units: str) -> str:
     ]
     text = f"NPV at {100 * economics.discount:g}% a year, before tax and royalty: {_with_range(npv)}."
     text += f" That is with {', '.join(prices[:-1])} and {prices[-1]}."
-    own = wells.filter(COST_COLUMNS).notna()
-    if own.any(axis=None):
-        names = [f"{name} per {water}" if name == "water_cost" else name for name in own.columns[own.any()]]
-        text += f" Costs of their own replace these for {counted(own.any(axis=1).sum(), 'well')}: {', '.join(names)}."
-    return text
+    return " ".join([text, *_own_costs(projection, units)])
+
+
+def _own_costs(projection: Projection, units: str) -> list[str]:
+    """A sentence for each cost that wells have of their own, with its range in `units`."""
+    own = projection.field.wells.reindex(columns=[*COST_COLUMNS])
+    water, water_size = unit(units, "water")
+    costs = {
+        ("water cost", f" per {water}"): (own[WATER_COST_PER_M3] * water_size).fillna(own["water_cost"]),
+        ("operating cost", " per month"): own["well_cost"],
+        ("drilling cost", ""): own["drilling_cost"][projection.is_new],
+    }
+    sentences = []
+    for (name, per), amounts in costs.items():
+        if count := amounts.count():
+            ends = (f"{end:,.0f}" if end >= 1000 else f"{end:.4g}" for end in (amounts.min(), amounts.max()))
+            has = "has its" if count == 1 else "have their"
+            sentences.append(f"{counted(count, 'well')} {has} own {name}, of {' to '.join(dict.fromkeys(ends))}{per}.")
+    if own["drilling_cost"][~projection.is_new].any():
+        sentences.append("The drilling cost of a well that is already drilled is sunk, and is not in the NPV.")
+    return sentences
+
+
+def money_notes(projection: Projection) -> list[str]:
+    """Return the notes on columns of money that the economics leave out. There are none without economics."""
+    unread = projection.field.unread_costs
+    return list(unread.notes) if projection.economics and unread else []
 
 
 def _with_range(measures: np.ndarray) -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import spatial
 
 from cbm.errors import UserError
-from cbm.production.data.costs import COST_COLUMNS
+from cbm.production.data.costs import COST_COLUMNS, UnreadCosts
 from cbm.production.data.field import Field
 from cbm.production.data.step import step_starts
 from cbm.production.reading import costs, headers
@@ -17,7 +17,7 @@ from cbm.production.reading.channels import refuse_unlikely_units
 from cbm.production.reading.names import match_names, prefer_api, refuse_numbers
 from cbm.production.reading.places import to_utm, utm_zone
 from cbm.production.reading.plan import MOST_YEARS, leads_of
-from cbm.tables import Column, Table, read_table
+from cbm.tables import Column, Table
 from cbm.tables.columns import plain, split_aliases
 from cbm.tables.units import PRODUCT_UNITS
 from cbm.words import some
@@ -45,8 +45,10 @@ def read_new_wells(
         The field with these wells added, each one's first lead on line (by name, counted from 0, and negative for an
         overdue well), and notes.
     """
-    wanted = (headers.API, headers.WELL, replace(_START, required=not candidates), *headers.ATTRIBUTES, *costs.COLUMNS)
-    table = read_table(source, wanted, ignore=headers.CODES, settings=None)
+    wanted = (headers.API, headers.WELL, replace(_START, required=not candidates), *headers.ATTRIBUTES)
+    table, unread_costs = costs.read_with_costs(source, wanted, settings=None)
+    if candidates and unread_costs.fault:  # only their rows are handed on, so the fault cannot wait for economics
+        raise UserError(unread_costs.fault)
     refuse_numbers(source, table)
     prefer_api(table)
     table = table.keep(table.frame.notna().any(axis=1))
@@ -56,7 +58,6 @@ def read_new_wells(
     if len(table.frame) > MOST_WELLS:
         raise UserError(f"{table.labels[0]} has {len(table.frame):,} wells, and the limit is {MOST_WELLS:,}.")
     refuse_unlikely_units(table)
-    costs.convert_costs(table)
     if carried_for is not None:
         table = _still_to_drill(table, field)
     if carried_for is not None and table.frame.empty:
@@ -79,6 +80,9 @@ def read_new_wells(
         _refuse_far(table, field, distances)
         table.refuse(np.isnan(distances) & candidates, "no place is given. Give x and y, or longitude and latitude.")
 
+    earlier = field.unread_costs or UnreadCosts()
+    unread_costs = UnreadCosts(earlier.fault or unread_costs.fault, (*earlier.notes, *unread_costs.notes))
+    field = replace(field, unread_costs=unread_costs)
     return with_wells(field, new.set_axis(names)), pd.Series(starts, names).sort_index(), notes
 
 

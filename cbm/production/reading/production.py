@@ -8,6 +8,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from cbm.errors import UserError
+from cbm.production.data.costs import UnreadCosts
 from cbm.production.data.field import Field
 from cbm.production.reading import costs, flows, headers, names, steps
 from cbm.production.reading.assembling import assemble, own_attributes
@@ -17,7 +18,7 @@ from cbm.production.reading.reshaping import reshape
 from cbm.production.reading.rows import to_long
 from cbm.production.reading.settings import BasisName, ReadingSettings
 from cbm.production.reading.wells import attributes_from, final_attributes, listed_wells, non_producers, start_dates
-from cbm.tables import Column, Table, read_table
+from cbm.tables import Column, Table
 from cbm.tables.reading import given, read_parts
 from cbm.words import some
 
@@ -74,7 +75,7 @@ def read_field(
     options: dict[str, Any] = {"encoding": encoding and str(encoding), "date_order": date_order, "decimal": decimal}
     table = _records(production, settings, wells is not None, sheet=sheet, **options)
     settings = _with_own_columns(table, settings)
-    listed = None if wells is None else _wells(wells, settings, options)
+    listed, unread_costs = (None, None) if wells is None else _wells(wells, settings, options)
     if exclude is not None:
         table = _without(table, [exclude] if isinstance(exclude, str) else list(exclude))
     if not settings.as_recorded:
@@ -98,6 +99,7 @@ def read_field(
         name=str(name or (_name(production.resolve()) if isinstance(production, Path) else "field")),
         simulated=any((file.parent / SIMULATED_MARK).is_file() for file in files),
         notes=tuple(notes),
+        unread_costs=unread_costs,
     )
 
 
@@ -177,19 +179,19 @@ def _records(production: Path | pd.DataFrame, stated: ReadingSettings, has_wells
     return to_long(parts, stated, "" if isinstance(production, pd.DataFrame) else production.resolve().name)
 
 
-def _wells(wells: Path | pd.DataFrame, settings: ReadingSettings, options: dict[str, Any]) -> Table:
+def _wells(wells: Path | pd.DataFrame, settings: ReadingSettings, options: dict[str, Any]) -> tuple[Table, UnreadCosts]:
     """Read the wells table, which may name its wells under the production table's header or under a usual one."""
     chosen = {name: header for name, header in settings.columns.items() if name in _ATTRIBUTES}
     naming: Sequence[Column] = (API, WELL)
     if header := settings.columns.get("well"):
         parts = [Column(name, "text", (part,)) for name, part in _naming(header)[1].items() if name != "well"]
         naming = (*parts, replace(WELL, aliases=(header, "well", *WELL.aliases, *API.aliases)))
-    wanted = (*naming, headers.LABEL, *ATTRIBUTES, *STARTS, OPENING, *costs.COLUMNS)
+    wanted = (*naming, headers.LABEL, *ATTRIBUTES, *STARTS, OPENING)
     avoid = [headers.GAS_RECORDS]
-    table = read_table(wells, wanted, headers=chosen, units=settings.units, ignore=CODES, avoid=avoid, **options)
+    table, unread = costs.read_with_costs(wells, wanted, headers=chosen, units=settings.units, avoid=avoid, **options)
     names.refuse_numbers(wells, table)
     flows.refuse_other_units(table, settings)
-    return listed_wells(table)
+    return listed_wells(table), unread
 
 
 def _with_own_columns(table: Table, settings: ReadingSettings) -> ReadingSettings:

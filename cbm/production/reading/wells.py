@@ -4,7 +4,6 @@ import pandas as pd
 
 from cbm.errors import UserError
 from cbm.production.reading.channels import describe_columns, drop_non_measurements, refuse_unlikely_units
-from cbm.production.reading.costs import convert_costs
 from cbm.production.reading.headers import ATTRIBUTES, OPENING, STARTS
 from cbm.production.reading.names import counterparts, one_spelling, prefer_api
 from cbm.production.reading.places import in_metres
@@ -25,7 +24,6 @@ def listed_wells(table: Table) -> Table:
     table = table.keep(table.frame["well"].notna())
     refuse_unlikely_units(table)
     drop_non_measurements(table)
-    convert_costs(table)
     if source := table.sources.get(OPENING.name):
         if (unit := find_unit(source.unit or "", "volume")) is None:
             raise UserError(f"{table.labels[0]}: '{source.header}' needs a unit of volume, in brackets, such as (Mcf).")

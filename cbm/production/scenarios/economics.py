@@ -8,6 +8,7 @@ import pandas as pd
 
 from cbm.errors import UserError
 from cbm.production.data.costs import COSTS, WATER_COST_PER_M3
+from cbm.production.data.field import Field
 from cbm.production.data.step import DAYS_A_MONTH, DAYS_A_YEAR
 from cbm.production.data.units import unit
 from cbm.production.forecasting.abandonment import LIVES, Abandonment
@@ -94,6 +95,12 @@ class Economics(Settings):
     def drilling(self, wells: pd.DataFrame, start_days: np.ndarray) -> np.ndarray:
         """Return the present cost of drilling `wells`, [well], which start so many days after the origin."""
         return self.costs(wells)["drilling_cost"].to_numpy() * self.discount_factors(start_days)
+
+
+def require_costs(field: Field) -> None:
+    """Refuse economics for a `field` whose wells came with a cost that is wrong or ambiguous."""
+    if field.unread_costs and field.unread_costs.fault:
+        raise UserError(field.unread_costs.fault)
 
 
 def economic_limit(cash_flow: np.ndarray) -> np.ndarray:

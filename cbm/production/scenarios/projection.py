@@ -19,7 +19,7 @@ from cbm.production.forecasting.pipeline import Pipeline, apply
 from cbm.production.forecasting.status import UNDRILLED, last_records
 from cbm.production.forecasting.step import PipelineStep
 from cbm.production.forecasting.timeline import MAX_YEARS, Timeline
-from cbm.production.scenarios.economics import EconomicLimit, Economics
+from cbm.production.scenarios.economics import EconomicLimit, Economics, require_costs
 from cbm.production.scenarios.edited import Edit, OwnForecasts, ReturnDates
 from cbm.production.scenarios.new_wells import LostToNewWells, NewWells
 from cbm.production.scenarios.planned import ShutIns, plan_steps
@@ -58,6 +58,10 @@ class Projection:
     by_month: bool = False
     abandonment: float | None = None
     economics: Economics | None = None
+
+    def __post_init__(self) -> None:
+        if self.economics:
+            require_costs(self.field)
 
     def forecasts(self) -> Iterator[tuple[np.ndarray, Forecast]]:
         """Yield the forecast of a few wells at a time, with their positions in `field`.

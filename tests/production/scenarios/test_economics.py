@@ -152,6 +152,20 @@ def test_a_plan_and_new_wells_change_the_npv_by_what_they_say(run):
 
 
 @pytest.mark.slow
+def test_economics_show_the_costs_that_were_read_and_refuse_unclear_ones(run):
+    field = records(water_cost_per_m3=[0.5 / BBL, 2 / BBL], well_cost=[1250, np.nan], drilling_cost=4e5)
+    new = pd.DataFrame({"well": ["N"], "start": "2027-01-01", "Workover ($)": 900})
+    result = predict(field, run, "field", economics={"gas_price": 5}, new_wells=new)
+    assert "2 wells have their own water cost, of 0.5 to 2 per bbl." in result.verdict
+    assert "1 well has its own operating cost, of 1,250 per month." in result.verdict and "is sunk" in result.verdict
+    assert any("'Workover ($)'" in note and "'well_cost ($/month)'" in note for note in result.notes)
+    new["Well cost ($)"] = 450_000
+    assert not any("NPV" in note for note in predict(field, run, new_wells=new).notes)
+    with pytest.raises(UserError, match="states no period"):
+        predict(field, run, economics=PRICES, new_wells=new)
+
+
+@pytest.mark.slow
 def test_economics_are_carried_on_key_by_key_in_any_units(run, tmp_path):
     by_mcf = PRICES | {"gas_price": 0.2 * MCF, "water_cost": 10 * BBL}
     budget = predict(records(steps=43).until(39), run, "field", horizon=6, economics=by_mcf)

@@ -6,6 +6,7 @@ from cbm.production.outputs.advice.places import advise_places
 from cbm.production.outputs.advice.pressures import advise_pressures
 from cbm.production.outputs.advice.request import OptimizeRequest
 from cbm.production.outputs.prediction import base_projection
+from cbm.production.outputs.value import money_notes
 from cbm.task import Result
 
 
@@ -22,5 +23,5 @@ def optimize(data: Field, fitted: Fitted, units: str, request: OptimizeRequest) 
     projection = base_projection(data, fitted, units, request.forecast)
     advise = advise_pressures if request.drill is None else advise_places
     advice = advise(projection, request, units)
-    advice.notes += [*notes, *fitted.remarks(data)]
+    advice.notes += [*notes, *money_notes(projection), *fitted.remarks(data)]
     return advice
