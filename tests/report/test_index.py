@@ -47,7 +47,9 @@ def test_the_page_shows_what_is_finished_and_names_what_is_not(tmp_path):
 
 def test_the_page_lists_the_folders_that_make_paper_writes_and_is_written_last():
     root = Path(__file__).resolve().parents[2]
-    plan = subprocess.run(["make", "-n", "paper"], cwd=root, capture_output=True, text=True, check=True).stdout
+    plan = subprocess.run(
+        ["make", "-n", "--no-print-directory", "paper"], cwd=root, capture_output=True, text=True, check=True
+    ).stdout
     listed = [name for entries in yaml.safe_load((CONF / "paper.yaml").read_text()).values() for name in entries]
     looped = " ".join(re.findall(r"for name in (.*?);", plan)).split()
     assert {*looped, *re.findall(r"output_dir=outputs/paper/(\w+)", plan)} == set(listed)
