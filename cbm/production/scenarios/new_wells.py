@@ -200,7 +200,9 @@ class NewWells:
             alone = beyond_reach(prospects.drilled, wells) | (own_curve & ~prospects.drains(wells))
             varied = prospects.field_spread(count)
             narrower = alone & (_width(spread_of(sizes)) < _width(varied))
-            sizes[narrower] = sizes[narrower].mean(axis=1, keepdims=True) * varied
+            # The model of drainage gives a well's mean, and kriging gives its median. Each is kept.
+            level = np.where(own_curve, sizes.mean(axis=1), ratio(np.median(sizes, axis=1), np.median(varied)))
+            sizes[narrower] = level[narrower, None] * varied
         typical = prospects.sizes.curve if prospects.sizes else np.empty(0)
         return [self.interference.curves.get(name, typical) for name in self.starts.index], sizes
 
