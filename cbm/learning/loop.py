@@ -22,7 +22,7 @@ from cbm.learning.user_code import instance_of
 if TYPE_CHECKING:
     from cbm.learning.trainer import Trainer
 
-PREPARED_BATCHES = 16  # at a time
+PREPARED_BATCHES = 16  # how many batches are given to `Objective.prepare` in one call
 
 
 @dataclass(frozen=True)
@@ -231,7 +231,7 @@ class TrainingLoop:
         return self._has_stalled() or self.fit.epoch == self.budget.epochs
 
     def _has_converged(self) -> bool:
-        """Return whether a fit that has ended had its chance."""
+        """Return whether a finished fit converged, as opposed to being cut short by its budget."""
         planned_to_end = self.trainer.schedule == "cosine" or (self.schedulers and self.trainer.patience is None)
         if planned_to_end:
             return self._has_stalled() or not self.budget.capped
@@ -239,7 +239,7 @@ class TrainingLoop:
         return self._has_stalled() and self.fit.epoch * self.budget.epoch_size >= self.budget.samples
 
     def _identity(self) -> str:
-        """The fits of one run differ in their starting weights, their data or their rates."""
+        """Return a hash that tells this fit from the other fits of the same run, to name the checkpoint."""
         weights = [tensor.cpu().float().numpy() for tensor in self.best.weights.values()]
         return digest(self.name, self.budget, self.rates, self.best.loss, self.trainer.patience, *weights)[:16]
 

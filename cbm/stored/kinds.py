@@ -71,7 +71,7 @@ KINDS = {
     "dataset_tough": "cbm.surrogate.tough.read_tough",
 }
 # A run may name these without `trust`: they only compute on numbers.
-HARMLESS = ("torch.nn.modules.loss.", "torch.nn.functional.", "torch.optim.", "sklearn.metrics._regression.")
+_HARMLESS_IN_TORCH = ("torch.nn.modules.loss.", "torch.nn.functional.", "torch.optim.")
 _BY_PATH = {path: kind for kind, path in KINDS.items()}
 
 
@@ -126,7 +126,7 @@ def require_trust(paths: Sequence[str], trust: Trust) -> None:
     """Refuse the dotted `paths` of classes unless each is harmless, or its package is trusted or installed for cbm."""
     trusted = ["cbm", *([trust] if isinstance(trust, str) else trust or ())]
     trusted += [point.module.partition(".")[0] for point in entry_points(group=ENTRY_POINTS)]
-    foreign = [path for path in paths if not _is_harmless(path)]
+    foreign = [path for path in paths if not _needs_no_trust(path)]
     if refused := [path for path in foreign if path.partition(".")[0] not in trusted]:
         raise _untrusted(refused[0], sorted({path.partition(".")[0] for path in foreign} - {"cbm"}))
 
@@ -139,13 +139,14 @@ def _untrusted(path: str, packages: list[str]) -> UserError:
     )
 
 
-def _is_harmless(path: str) -> bool:
-    return is_harmless(path) or (path.startswith(HARMLESS) and path_of(locate(path)) == path)
+def _needs_no_trust(path: str) -> bool:
+    """Return whether `path` names a part of scikit-learn or of torch that a run may build without trust."""
+    return is_harmless(path) or (path.startswith(_HARMLESS_IN_TORCH) and path_of(locate(path)) == path)
 
 
 def _foreign(kind: str, path: str, trusted: list[str]) -> Callable:
     """Nothing is imported until its package is known to be installed for cbm, or trusted."""
-    if _is_harmless(path):
+    if _needs_no_trust(path):
         return locate(path)
     package = path.partition(".")[0]
     for point in entry_points(group=ENTRY_POINTS):

@@ -13,7 +13,8 @@ from cbm.production.data.leads import interpolation, knots
 from cbm.production.data.step import ByStep
 from cbm.production.inputs.lagged_neighbours import PATHS, LaggedNeighbours
 from cbm.production.inputs.windows import Windows
-from cbm.production.networks.forecaster import Batcher, NetworkForecaster
+from cbm.production.networks.batching import Batcher
+from cbm.production.networks.forecaster import NetworkForecaster
 from cbm.production.networks.parts import Batch, Network, Recurrent, Sizes
 from cbm.production.networks.spatial import GraphForecaster
 from cbm.settings import Count

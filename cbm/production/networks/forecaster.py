@@ -4,10 +4,10 @@ import copy
 import json
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import safetensors.torch
@@ -25,7 +25,8 @@ from cbm.production.inputs.relative import RelativeWindows
 from cbm.production.inputs.samples import ForecastSamples
 from cbm.production.inputs.series import ChannelStatistics, ImputedSeries
 from cbm.production.inputs.windows import OutputScaling, Windows, ZScoreWindows
-from cbm.production.networks.loss import Loss, Targets
+from cbm.production.networks.batching import Batcher, Draws, Prepared, prepare_batches
+from cbm.production.networks.loss import Loss
 from cbm.production.networks.parts import Batch, Head, Network, Sizes
 from cbm.settings import Chance, Count
 
@@ -34,28 +35,6 @@ VALIDATION_BATCH_SIZE = 1024
 """The batch size for validation."""
 MAX_VALIDATION_SAMPLES = 15_000
 """The most samples on which the validation loss is computed after each epoch."""
-
-Batcher = Callable[[np.ndarray, np.ndarray, torch.device], Batch]
-"""Builds a `Batch` on a device, from each sample's origin (a step index) and well (a position)."""
-
-
-class Draws(NamedTuple):
-    """What the trainer draws to make a batch: single samples, or groups of them."""
-
-    size: int
-    """How many there are to draw from."""
-    weights: np.ndarray | None
-    """[size]: the relative chance of each, or None for the same chance."""
-    rows: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
-    """From the drawn indices to the batch's samples, and each sample's weight in the batch's loss."""
-
-
-class Prepared(NamedTuple):
-    """One batch, ready for the network and the loss."""
-
-    batch: Batch
-    terms: Tensor
-    targets: Targets
 
 
 @dataclass
@@ -264,7 +243,7 @@ class NetworkForecaster(Forecaster):
 
         def prepare(drawn: list[np.ndarray]) -> Iterator[Prepared]:
             rows, shares = zip(*map(draws.rows, drawn), strict=True)
-            return _prepared(samples, rows, np.concatenate(shares), windows, batcher, loss, device)
+            return prepare_batches(samples, rows, np.concatenate(shares), windows, batcher, loss, device)
 
         def training_loss(prepared: Prepared) -> Tensor:
             return loss(forward(prepared.batch, prepared.terms), prepared.targets)
@@ -277,7 +256,7 @@ class NetworkForecaster(Forecaster):
 
         def validation_loss() -> float:
             shares = np.full(len(rows), 1 / len(rows))
-            batches = _prepared(held_out, chunks, shares, held_out_windows, held_out_batcher, loss, device)
+            batches = prepare_batches(held_out, chunks, shares, held_out_windows, held_out_batcher, loss, device)
             total = 0.0
             for batch, terms, targets in batches:
                 total += loss(forward(batch, terms).maximum(targets.to_zero), targets).item()
@@ -291,21 +270,3 @@ class NetworkForecaster(Forecaster):
         objectives = [Objective(groups, training_loss, prepare=prepare)]
         trainer.fit(self.fit_name, network, objectives, draws.size, validation_loss, draws.weights)
         network.cpu()
-
-
-def _prepared(
-    samples: ForecastSamples,
-    rows: Sequence[np.ndarray],
-    shares: np.ndarray,
-    windows: Windows,
-    batcher: Batcher,
-    loss: Loss,
-    device: torch.device,
-) -> Iterator[Prepared]:
-    """Yield a batch for each array of `rows`. `shares` are the samples' weights in their batches, end to end."""
-    together = samples.take(np.concatenate(rows))
-    scaling = windows.output_scaling(together.origins, together.wells)
-    tensors = torch.from_numpy(scaling.terms).to(device), *loss.targets(scaling, together.actual, shares, device)
-    sizes = [len(each) for each in rows]
-    for batch, terms, *targets in zip(rows, *(tensor.split(sizes) for tensor in tensors), strict=True):
-        yield Prepared(batcher(samples.origins[batch], samples.wells[batch], device), terms, Targets(*targets))

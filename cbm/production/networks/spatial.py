@@ -18,7 +18,8 @@ from cbm.production.data.field import Field
 from cbm.production.graph import Graph, WellGraph
 from cbm.production.inputs.neighbourhoods import Neighbourhoods, Subgraph, edge_table, graph_remarks
 from cbm.production.inputs.windows import Windows
-from cbm.production.networks.forecaster import Batcher, NetworkForecaster
+from cbm.production.networks.batching import Batcher
+from cbm.production.networks.forecaster import NetworkForecaster
 from cbm.production.networks.parts import Batch
 
 PAPER_ATTRIBUTES = ("depth", "thickness", "gas_content", "reservoir_pressure")

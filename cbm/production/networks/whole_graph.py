@@ -15,7 +15,7 @@ from cbm.production.data.field import Field
 from cbm.production.inputs.neighbourhoods import adjacency_among
 from cbm.production.inputs.samples import ForecastSamples
 from cbm.production.inputs.windows import Windows
-from cbm.production.networks.forecaster import Batcher, Draws
+from cbm.production.networks.batching import Batcher, Draws
 from cbm.production.networks.parts import Batch, Network, Sizes, Snapshots
 from cbm.production.networks.spatial import GraphForecaster
 from cbm.production.networks.stgcn import Stgcn

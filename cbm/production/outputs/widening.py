@@ -50,8 +50,9 @@ def widened_volumes(volumes: Volumes, past: Hindcast) -> tuple[Volumes, list[str
 
 
 def widened_reserves(reserves: Reserves, method: LongTermMethod) -> tuple[Reserves, list[str]]:
-    """Do the same for the reserves, by the blend's longest hindcast, so that their range is the same at any horizon.
+    """Widen the reserves' range for the field and each group, to cover the error of the blend's longest hindcast.
 
+    That hindcast does not depend on the horizon, so neither does the range.
     The low and the high case of NPV move by the same share as those of the reserves.
     """
     past = method.longest_hindcast() if isinstance(method, Blend) else None
@@ -68,7 +69,7 @@ def widened_reserves(reserves: Reserves, method: LongTermMethod) -> tuple[Reserv
 
 
 def _missing_variance(then: Sequence[float], actual: float, now: np.ndarray) -> float:
-    """Return what the variance of the log of today's range lacks to hold a hindcast's miss.
+    """Return the variance to add to the log of today's range, so that the range would cover a hindcast's error.
 
     Args:
         then: The hindcast's P90, P50 and P10.
